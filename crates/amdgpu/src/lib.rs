@@ -1,0 +1,1 @@
+//! AMDGPU code generation for wavelift (internal).

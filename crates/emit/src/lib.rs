@@ -1,0 +1,1 @@
+//! AMDGPU code objects and assembly for wavelift (internal).

@@ -1,0 +1,1 @@
+//! Typed SSA, its builder and its verifier for wavelift (internal).

@@ -1,0 +1,1 @@
+//! AMDGPU processors and instruction encodings for wavelift (internal).

@@ -1,0 +1,1 @@
+//! Legalisation and instruction selection for wavelift (internal).

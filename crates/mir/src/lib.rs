@@ -1,0 +1,1 @@
+//! Machine IR for wavelift (internal).

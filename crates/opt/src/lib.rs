@@ -1,0 +1,1 @@
+//! IR clean-up, uniformity analysis and control-flow restructuring for wavelift (internal).

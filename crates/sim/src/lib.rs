@@ -1,0 +1,1 @@
+//! A strict CPU emulator for AMDGPU code objects.

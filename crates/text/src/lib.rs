@@ -1,0 +1,1 @@
+//! LLVM IR text reader and printer for wavelift (internal).

@@ -1,0 +1,1 @@
+//! Example programs that embed wavelift.
