@@ -1,1 +1,22 @@
-//! Machine IR for wavelift (internal).
+//! Machine IR for wavelift. This crate is internal: its interface may change in any release.
+//!
+//! A [`Function`] stays in SSA form until registers are assigned, and its blocks are numbered in layout
+//! order: topologically but for back edges, with each loop a contiguous run from header to latch.
+//!
+//! It has two control-flow graphs over those blocks. One lane follows [`Graph::Lane`], which is the source
+//! program's. The wave follows [`Graph::Wave`], which visits both sides of a divergent branch. A register's
+//! [`Bank`] says on which graph its value lives. The two are the same until EXEC is made explicit.
+//!
+//! The crate knows no AMDGPU opcode; a [`Machine`] describes those.
+
+mod function;
+mod generic;
+mod inst;
+mod machine;
+mod operand;
+
+pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
+pub use generic::{Op, Ty};
+pub use inst::{Inst, InstData, Modifiers, Opcode};
+pub use machine::{Constraints, Machine};
+pub use operand::{Bank, File, Imm, Operand, Phys, Reg, RegData, VReg};

@@ -1,0 +1,248 @@
+//! Functions, blocks and frame slots.
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use crate::{Bank, Inst, InstData, Modifiers, Opcode, Operand, Reg, RegData, VReg};
+
+/// A basic block. Its number is its place in the layout.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "bb");
+
+/// A piece of a lane's private memory.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u32);
+entity_impl!(Slot, "slot");
+
+/// The extent of a frame slot, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    /// Its size.
+    pub size: u32,
+    /// Its alignment.
+    pub align: u32,
+    /// Its distance from the start of the frame.
+    pub offset: u32,
+}
+
+/// One of the two control-flow graphs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Graph {
+    /// The edges that a lane takes. Blocks that only switch lanes on and off have none.
+    Lane,
+    /// The edges that the wave takes, which are the ones that terminators name.
+    Wave,
+}
+
+/// How far compilation has got, which decides what a function may contain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Generic operations.
+    #[default]
+    Generic,
+    /// Machine instructions, with divergent branches as in the source.
+    Selected,
+    /// EXEC is explicit and the two graphs differ.
+    Linear,
+    /// Physical registers only, and no phis.
+    Assigned,
+}
+
+/// A block's instructions and edges.
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Phis first, and one terminator last.
+    pub insts: Vec<Inst>,
+    preds: [SmallVec<[Block; 4]>; 2],
+    succs: [SmallVec<[Block; 2]>; 2],
+}
+
+impl BlockData {
+    /// Forgets the edges of both graphs.
+    pub fn clear_edges(&mut self) {
+        self.preds.iter_mut().for_each(SmallVec::clear);
+        self.succs.iter_mut().for_each(SmallVec::clear);
+    }
+}
+
+/// A function in machine IR. [`Function::clear`] keeps its memory for the next one.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// Its symbol.
+    pub name: String,
+    /// How far it has been compiled.
+    pub stage: Stage,
+    /// Its blocks; the first is the entry.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// Its virtual registers.
+    pub regs: PrimaryMap<VReg, RegData>,
+    /// Its frame.
+    pub slots: PrimaryMap<Slot, SlotData>,
+    insts: PrimaryMap<Inst, InstData>,
+    operands: Vec<Operand>,
+    spare_blocks: Vec<BlockData>,
+}
+
+impl Function {
+    /// Empties the function.
+    pub fn clear(&mut self) {
+        self.name.clear();
+        self.stage = Stage::Generic;
+        self.spare_blocks.extend(self.blocks.values_mut().map(std::mem::take));
+        self.blocks.clear();
+        self.regs.clear();
+        self.slots.clear();
+        self.insts.clear();
+        self.operands.clear();
+    }
+
+    /// Appends an empty block to the layout.
+    pub fn add_block(&mut self) -> Block {
+        let mut data = self.spare_blocks.pop().unwrap_or_default();
+        data.insts.clear();
+        data.clear_edges();
+        self.blocks.push(data)
+    }
+
+    /// Adds an edge to one graph, unless it is there already.
+    pub fn add_edge(&mut self, graph: Graph, from: Block, to: Block) {
+        if !self.succs(graph, from).contains(&to) {
+            self.blocks[from].succs[graph as usize].push(to);
+            self.blocks[to].preds[graph as usize].push(from);
+        }
+    }
+
+    /// The blocks with an edge to `block`.
+    pub fn preds(&self, graph: Graph, block: Block) -> &[Block] {
+        &self.blocks[block].preds[graph as usize]
+    }
+
+    /// The blocks with an edge from `block`.
+    pub fn succs(&self, graph: Graph, block: Block) -> &[Block] {
+        &self.blocks[block].succs[graph as usize]
+    }
+
+    /// The entry block.
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    /// A new virtual register, whole. Vector banks are taken to be divergent, and the others uniform.
+    pub fn add_reg(&mut self, bank: Bank, size: u8) -> Reg {
+        let divergent = !matches!(bank, Bank::Scalar | Bank::Mask);
+        Reg { vreg: self.regs.push(RegData { bank, size, divergent }), offset: 0, size }
+    }
+
+    /// The bank of a virtual register operand.
+    pub fn bank(&self, operand: Operand) -> Option<Bank> {
+        operand.as_reg().map(|reg| self.regs[reg.vreg].bank)
+    }
+
+    /// The bytes of private memory that the slots take.
+    pub fn frame_size(&self) -> u32 {
+        self.slots.values().next_back().map_or(0, |slot| slot.offset.saturating_add(slot.size))
+    }
+
+    /// A new slot at the end of the frame. A frame too large to address has the size `u32::MAX`.
+    pub fn add_slot(&mut self, size: u32, align: u32) -> Slot {
+        let offset = self.frame_size().checked_next_multiple_of(align).unwrap_or(u32::MAX);
+        self.slots.push(SlotData { size, align, offset })
+    }
+
+    /// A new instruction without modifiers, in no block yet.
+    pub fn add_inst(&mut self, opcode: Opcode, defs: &[Operand], uses: &[Operand]) -> Inst {
+        self.add_inst_with(opcode, Modifiers::default(), defs, uses)
+    }
+
+    /// A new instruction, in no block yet.
+    pub fn add_inst_with(
+        &mut self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        defs: &[Operand],
+        uses: &[Operand],
+    ) -> Inst {
+        let first = self.operands.len() as u32;
+        self.operands.extend_from_slice(defs);
+        self.operands.extend_from_slice(uses);
+        let len = self.operands.len() as u32 - first;
+        self.insts.push(InstData { opcode, modifiers, first, defs: defs.len() as u32, len })
+    }
+
+    /// Gives an instruction a new list of uses, of any length.
+    pub fn set_uses(&mut self, inst: Inst, uses: &[Operand]) {
+        let data = &mut self.insts[inst];
+        let first = self.operands.len() as u32;
+        self.operands.extend_from_within(data.first as usize..(data.first + data.defs) as usize);
+        self.operands.extend_from_slice(uses);
+        (data.first, data.len) = (first, data.defs + uses.len() as u32);
+    }
+
+    /// The number of instructions ever added, which bounds their indices.
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// An instruction's definitions, then its uses.
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        let data = &self.insts[inst];
+        &self.operands[data.first as usize..][..data.len as usize]
+    }
+
+    /// An instruction's definitions, then its uses, to change in place.
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        let data = &self.insts[inst];
+        &mut self.operands[data.first as usize..][..data.len as usize]
+    }
+
+    /// What an instruction writes.
+    #[inline]
+    pub fn defs(&self, inst: Inst) -> &[Operand] {
+        let data = &self.insts[inst];
+        &self.operands[data.first as usize..][..data.defs as usize]
+    }
+
+    /// What an instruction reads.
+    #[inline]
+    pub fn uses(&self, inst: Inst) -> &[Operand] {
+        let data = &self.insts[inst];
+        &self.operands[(data.first + data.defs) as usize..(data.first + data.len) as usize]
+    }
+
+    /// What an instruction reads, to change in place.
+    #[inline]
+    pub fn uses_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        let data = &self.insts[inst];
+        &mut self.operands[(data.first + data.defs) as usize..(data.first + data.len) as usize]
+    }
+
+    /// A phi's predecessors, each with the value that comes from it.
+    pub fn incoming(&self, phi: Inst) -> impl Iterator<Item = (Block, Operand)> + '_ {
+        self.uses(phi).chunks_exact(2).filter_map(|pair| Some((pair[1].as_block()?, pair[0])))
+    }
+
+    /// The phis that a block starts with.
+    pub fn phis(&self, block: Block) -> &[Inst] {
+        let insts = &self.blocks[block].insts;
+        &insts[..insts.iter().take_while(|&&inst| self[inst].opcode == Opcode::Phi).count()]
+    }
+}
+
+impl std::ops::Index<Inst> for Function {
+    type Output = InstData;
+
+    #[inline]
+    fn index(&self, inst: Inst) -> &InstData {
+        &self.insts[inst]
+    }
+}
+
+impl std::ops::IndexMut<Inst> for Function {
+    #[inline]
+    fn index_mut(&mut self, inst: Inst) -> &mut InstData {
+        &mut self.insts[inst]
+    }
+}

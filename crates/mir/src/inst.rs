@@ -1,0 +1,84 @@
+//! Instructions.
+
+use cranelift_entity::entity_impl;
+
+use crate::{Op, Ty};
+
+/// An instruction of a function. It need not be in any block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Inst(u32);
+entity_impl!(Inst, "inst");
+
+/// What an instruction does. Operands are given as `definitions = uses`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    /// `d = value, block, value, block...`, one pair for each predecessor in the graph of `d`'s bank. A
+    /// value is a register of `d`'s file and size, a constant or undefined.
+    Phi,
+    /// `d1...dn = s1...sn`, all at once. A source may be a constant, or a scalar for a vector destination.
+    Copy,
+    /// `tuple = pieces...`, lowest first. A piece is anything that `Copy` takes.
+    Collect,
+    /// `a, b = b, a`: exchanges two physical registers of one file. Only after assignment.
+    Swap,
+    /// `= value, slot, dword`: stores a vector register in a frame slot, from that dword of it on.
+    Spill,
+    /// `value = slot, dword`: the reverse of `Spill`.
+    Reload,
+    /// `= scalar, holder, lane`: stores one scalar dword in a lane of a whole-wave register.
+    SpillToLane,
+    /// `scalar = holder, lane`: the reverse of `SpillToLane`.
+    ReloadFromLane,
+
+    /// `= target`.
+    Jump,
+    /// `= mask, then, else`: each lane goes its own way. Only until EXEC is explicit.
+    Branch,
+    /// `= set, clear`: branches on the condition flag that the instruction before it wrote.
+    BranchFlag,
+    /// `= mask, some, none`: switches off the lanes outside `mask`, and branches on whether any are left.
+    Keep,
+    /// `= mask, some, none`: switches off the lanes inside `mask`, and branches on whether any are left.
+    Drop,
+    /// `= mask, some, none`: makes exactly the lanes of `mask` active, and branches on whether there are any.
+    /// The two targets may be the same block.
+    Activate,
+    /// Ends the program.
+    End,
+
+    /// An operation that has yet to be selected, on values of this type.
+    Generic(Op, Ty),
+    /// An instruction of the machine, in its own numbering.
+    Target(u16),
+}
+
+impl Opcode {
+    /// Whether this ends a block. A terminator defines no register.
+    pub fn is_terminator(self) -> bool {
+        use Opcode::*;
+        matches!(self, Jump | Branch | BranchFlag | Keep | Drop | Activate | End)
+    }
+}
+
+/// What qualifies an instruction besides its operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Modifiers {
+    /// The bytes added to a memory address.
+    pub offset: i32,
+    /// A generic operation's flags, or a machine instruction's modifiers in the machine's own packing.
+    pub bits: u32,
+    /// For memory operations, an index into the function's accesses. Zero stands for none.
+    pub access: u32,
+}
+
+/// An instruction's fixed part. Its operands are in the function's pool, definitions first.
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    /// What it does.
+    pub opcode: Opcode,
+    /// What qualifies it.
+    pub modifiers: Modifiers,
+    pub(crate) first: u32,
+    pub(crate) defs: u32,
+    pub(crate) len: u32,
+}
