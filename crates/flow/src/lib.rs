@@ -1,1 +1,43 @@
-//! Graph algorithms for wavelift (internal).
+//! Graph algorithms for wavelift: orders, dominators, loops and cycles.
+//!
+//! This crate is internal to wavelift, and its interface may change in any release.
+//!
+//! Implement [`Graph`], snapshot it into a [`Cfg`], and hand that to the analyses. Each analysis starts
+//! empty (`Default`), is filled by `compute`, and keeps its memory for the next graph. Nothing recurses.
+
+mod cfg;
+mod components;
+mod dominators;
+mod frontiers;
+mod lists;
+mod loops;
+mod post_dominators;
+
+pub use cfg::{Cfg, Graph};
+pub use components::Components;
+pub use dominators::DomTree;
+pub use frontiers::Frontiers;
+pub use lists::Lists;
+pub use loops::{Loop, LoopForest};
+pub use post_dominators::PostDomTree;
+
+/// Marks an absent position in a table of `u32`.
+const NONE: u32 = u32::MAX;
+
+/// Makes `table` hold `len` copies of `value`, keeping its memory.
+pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
+    table.clear();
+    table.resize(len, value);
+}
+
+/// Implements `Default` field by field; deriving it would ask the same of the node type.
+macro_rules! empty_by_default {
+    ($name:ident { $($field:ident),* }) => {
+        impl<N> Default for $name<N> {
+            fn default() -> Self {
+                Self { $($field: Default::default()),* }
+            }
+        }
+    };
+}
+use empty_by_default;

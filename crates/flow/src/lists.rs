@@ -1,0 +1,67 @@
+//! Many short lists in one array.
+
+use crate::{empty_by_default, refill};
+
+/// One list for each key in `0..len`, stored back to back (compressed sparse rows).
+#[derive(Clone, Debug)]
+pub struct Lists<T> {
+    /// Where each list ends in `items`.
+    ends: Vec<u32>,
+    items: Vec<T>,
+}
+
+empty_by_default!(Lists { ends, items });
+
+impl<T: Copy> Lists<T> {
+    /// Removes every list.
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.items.clear();
+    }
+
+    /// Appends the list of the next key.
+    pub fn push(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.extend(items);
+        self.ends.push(self.items.len() as u32);
+    }
+
+    /// Replaces the contents with `(key, item)` pairs grouped by key. Items keep their order.
+    pub fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
+        refill(&mut self.ends, keys, 0);
+        self.items.clear();
+        pairs.clone().for_each(|(key, item)| {
+            self.ends[key] += 1;
+            self.items.push(item);
+        });
+        let mut start = 0;
+        for end in &mut self.ends {
+            start += std::mem::replace(end, start);
+        }
+        pairs.for_each(|(key, item)| {
+            self.items[self.ends[key] as usize] = item;
+            self.ends[key] += 1;
+        });
+    }
+
+    /// The number of lists.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are no lists.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The list of `key`.
+    #[inline]
+    pub fn get(&self, key: usize) -> &[T] {
+        let start = key.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.items[start as usize..self.ends[key] as usize]
+    }
+
+    /// Every list, by rising key.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|key| self.get(key))
+    }
+}
