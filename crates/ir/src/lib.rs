@@ -1,1 +1,36 @@
-//! Typed SSA, its builder and its verifier for wavelift (internal).
+//! Typed SSA with LLVM's meaning for each operation.
+//!
+//! This crate is internal to wavelift: its interface may change in any release.
+//!
+//! A [`Module`] holds [`Function`]s, [`Global`]s and the table of aggregate [`Types`]. In a function,
+//! parameters, constants and instructions are all [`Value`]s, each described by one small [`Inst`] record.
+//! The differences from LLVM IR are few:
+//!
+//! - There is no `getelementptr`. [`Op::PtrAdd`] adds a byte offset to a pointer.
+//! - There are no constant expressions beyond the address of a global plus an offset.
+//! - A terminator's targets are stored in its block, so the control-flow graph is a slice per block.
+//! - An `alloca` has a size and no type, and is always in the private address space.
+
+mod attributes;
+mod constant;
+mod effects;
+mod error;
+mod function;
+mod intrinsic;
+mod keyword;
+mod memory;
+mod module;
+mod op;
+mod types;
+
+pub use attributes::{
+    Attributes, CallConv, DenormalMode, Denormals, InlineHint, Linkage, Param, ParamFlags, Visibility,
+};
+pub use constant::Constant;
+pub use error::{Error, ErrorKind, Position, Result};
+pub use function::{Block, Function, Inst, Value};
+pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};
+pub use memory::{Access, Align, MemoryEffect, Ordering, RmwOp, Scope, SyncScope};
+pub use module::{FuncId, Global, GlobalId, Initializer, Module, Relocation, Symbol};
+pub use op::{Flags, FloatCmp, IntCmp, Op};
+pub use types::{AddressSpace, Aggregate, Type, TypeKind, Types};

@@ -1,0 +1,310 @@
+//! The table of intrinsics.
+
+use super::BufferOp::{Atomic, CmpSwap, Load, Store};
+use super::Family::{Mfma, Other, RawBuffer, StructBuffer, Wmma};
+use super::Shape::{Any, Bool, Descriptor, Immediate, Is, Pair};
+use super::{Class, IntrinsicInfo, Properties, Shape};
+use crate::RmwOp::{
+    Add, And, FAdd, FMax, FMin, Or, SMax, SMin, Sub, UDecWrap, UIncWrap, UMax, UMin, Xchg, Xor,
+};
+use crate::Type;
+
+const VOID: Shape = Is(Type::VOID);
+const I1: Shape = Is(Type::I1);
+const I16: Shape = Is(Type::I16);
+const I32: Shape = Is(Type::I32);
+const I64: Shape = Is(Type::I64);
+const F16: Shape = Is(Type::F16);
+const BF16: Shape = Is(Type::BF16);
+const F32: Shape = Is(Type::F32);
+const F64: Shape = Is(Type::F64);
+const V2BF16: Shape = Is(Type::BF16.vector(2));
+const V8BF16: Shape = Is(Type::BF16.vector(8));
+const V2F16: Shape = Is(Type::F16.vector(2));
+const V4F16: Shape = Is(Type::F16.vector(4));
+const V8F16: Shape = Is(Type::F16.vector(8));
+const V2F32: Shape = Is(Type::F32.vector(2));
+const V4F32: Shape = Is(Type::F32.vector(4));
+const V16F32: Shape = Is(Type::F32.vector(16));
+const V32F32: Shape = Is(Type::F32.vector(32));
+const V4F64: Shape = Is(Type::F64.vector(4));
+const V2I16: Shape = Is(Type::I16.vector(2));
+const V4I16: Shape = Is(Type::I16.vector(4));
+const V4I32: Shape = Is(Type::I32.vector(4));
+const V16I32: Shape = Is(Type::I32.vector(16));
+const V32I32: Shape = Is(Type::I32.vector(32));
+
+const FLAG: Shape = Immediate(Type::I1);
+const IMM: Shape = Immediate(Type::I32);
+const INT: Shape = Any(0, Class::Int);
+const FLOAT: Shape = Any(0, Class::Float);
+const DATA: Shape = Any(0, Class::Primitive);
+const EXPONENT: Shape = Any(1, Class::Int);
+const INT_AB: Shape = Any(1, Class::Int);
+const FLOAT_AB: Shape = Any(1, Class::Float);
+
+const PURE: Properties = Properties::SPECULATABLE;
+const MATH: Properties = PURE.union(Properties::ELEMENTWISE);
+const SYMMETRIC: Properties = MATH.union(Properties::COMMUTATIVE);
+const LANE_ID: Properties = PURE.union(Properties::DIVERGENT);
+const WAVE_INPUT: Properties = PURE.union(Properties::UNIFORM);
+const BROADCAST: Properties = Properties::CONVERGENT.union(Properties::UNIFORM);
+const MATRIX: Properties = Properties::CONVERGENT.union(Properties::DIVERGENT);
+const LOAD: Properties = Properties::READS;
+const STORE: Properties = Properties::WRITES;
+const EFFECT: Properties = LOAD.union(STORE);
+const ATOMIC: Properties = EFFECT.union(Properties::DIVERGENT);
+const BARRIER: Properties = EFFECT.union(Properties::CONVERGENT);
+
+/// A row is: variant, LLVM's name, `[arguments] -> result`, properties, and a family unless it is `Other`.
+macro_rules! intrinsics {
+    (@family) => { Other };
+    (@family $family:expr) => { $family };
+    ($($variant:ident $name:literal [$($param:expr),*] -> $result:expr, $properties:expr $(, $family:expr)?;)*) => {
+        /// An operation that LLVM IR writes as a call to a function named `llvm.*`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u16)]
+        pub enum Intrinsic {
+            $(#[doc = concat!("`llvm.", $name, "`.")] $variant,)*
+        }
+
+        impl Intrinsic {
+            /// Every intrinsic.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The intrinsic whose [name](Self::name) is `name`.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name.strip_prefix("llvm.")? {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+
+        pub(super) static TABLE: &[IntrinsicInfo] = &[$(IntrinsicInfo {
+            name: concat!("llvm.", $name),
+            result: $result,
+            params: &[$($param),*],
+            properties: $properties,
+            family: intrinsics!(@family $($family)?),
+        }),*];
+    };
+}
+
+intrinsics! {
+    // Integers.
+    SMin "smin" [INT, INT] -> INT, SYMMETRIC;
+    SMax "smax" [INT, INT] -> INT, SYMMETRIC;
+    UMin "umin" [INT, INT] -> INT, SYMMETRIC;
+    UMax "umax" [INT, INT] -> INT, SYMMETRIC;
+    SAddSat "sadd.sat" [INT, INT] -> INT, SYMMETRIC;
+    UAddSat "uadd.sat" [INT, INT] -> INT, SYMMETRIC;
+    SSubSat "ssub.sat" [INT, INT] -> INT, MATH;
+    USubSat "usub.sat" [INT, INT] -> INT, MATH;
+    Abs "abs" [INT, FLAG] -> INT, MATH;
+    Ctlz "ctlz" [INT, FLAG] -> INT, MATH;
+    Cttz "cttz" [INT, FLAG] -> INT, MATH;
+    Ctpop "ctpop" [INT] -> INT, MATH;
+    Bswap "bswap" [INT] -> INT, MATH;
+    BitReverse "bitreverse" [INT] -> INT, MATH;
+    Fshl "fshl" [INT, INT, INT] -> INT, MATH;
+    Fshr "fshr" [INT, INT, INT] -> INT, MATH;
+    SAddWithOverflow "sadd.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    UAddWithOverflow "uadd.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    SSubWithOverflow "ssub.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    USubWithOverflow "usub.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    SMulWithOverflow "smul.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    UMulWithOverflow "umul.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+
+    // Floats.
+    FAbs "fabs" [FLOAT] -> FLOAT, MATH;
+    Floor "floor" [FLOAT] -> FLOAT, MATH;
+    Ceil "ceil" [FLOAT] -> FLOAT, MATH;
+    Trunc "trunc" [FLOAT] -> FLOAT, MATH;
+    Rint "rint" [FLOAT] -> FLOAT, MATH;
+    NearbyInt "nearbyint" [FLOAT] -> FLOAT, MATH;
+    Round "round" [FLOAT] -> FLOAT, MATH;
+    RoundEven "roundeven" [FLOAT] -> FLOAT, MATH;
+    Sqrt "sqrt" [FLOAT] -> FLOAT, MATH;
+    Exp2 "exp2" [FLOAT] -> FLOAT, MATH;
+    Log2 "log2" [FLOAT] -> FLOAT, MATH;
+    Exp "exp" [FLOAT] -> FLOAT, MATH;
+    Log "log" [FLOAT] -> FLOAT, MATH;
+    Canonicalize "canonicalize" [FLOAT] -> FLOAT, MATH;
+    CopySign "copysign" [FLOAT, FLOAT] -> FLOAT, MATH;
+    MinNum "minnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    MaxNum "maxnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    Minimum "minimum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    Maximum "maximum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    Fma "fma" [FLOAT, FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    FMulAdd "fmuladd" [FLOAT, FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    Ldexp "ldexp" [FLOAT, EXPONENT] -> FLOAT, MATH;
+    Frexp "frexp" [FLOAT] -> Pair(&FLOAT, &EXPONENT), PURE;
+    IsFpClass "is.fpclass" [FLOAT, IMM] -> Bool, MATH;
+
+    // The hardware's approximations. Its logarithm is to base 2, and its angles are in whole turns.
+    AmdgcnRcp "amdgcn.rcp" [FLOAT] -> FLOAT, PURE;
+    AmdgcnRsq "amdgcn.rsq" [FLOAT] -> FLOAT, PURE;
+    AmdgcnSqrt "amdgcn.sqrt" [FLOAT] -> FLOAT, PURE;
+    AmdgcnExp2 "amdgcn.exp2" [FLOAT] -> FLOAT, PURE;
+    AmdgcnLog "amdgcn.log" [FLOAT] -> FLOAT, PURE;
+    AmdgcnFract "amdgcn.fract" [FLOAT] -> FLOAT, PURE;
+    AmdgcnSin "amdgcn.sin" [FLOAT] -> FLOAT, PURE;
+    AmdgcnCos "amdgcn.cos" [FLOAT] -> FLOAT, PURE;
+
+    // The dispatch.
+    WorkitemIdX "amdgcn.workitem.id.x" [] -> I32, LANE_ID;
+    WorkitemIdY "amdgcn.workitem.id.y" [] -> I32, LANE_ID;
+    WorkitemIdZ "amdgcn.workitem.id.z" [] -> I32, LANE_ID;
+    WorkgroupIdX "amdgcn.workgroup.id.x" [] -> I32, WAVE_INPUT;
+    WorkgroupIdY "amdgcn.workgroup.id.y" [] -> I32, WAVE_INPUT;
+    WorkgroupIdZ "amdgcn.workgroup.id.z" [] -> I32, WAVE_INPUT;
+    DispatchPtr "amdgcn.dispatch.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    ImplicitArgPtr "amdgcn.implicitarg.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    KernargSegmentPtr "amdgcn.kernarg.segment.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    IsShared "amdgcn.is.shared" [Is(Type::FLAT_PTR)] -> I1, PURE;
+    IsPrivate "amdgcn.is.private" [Is(Type::FLAT_PTR)] -> I1, PURE;
+
+    // Control, and work across lanes.
+    Trap "trap" [] -> VOID, EFFECT;
+    Barrier "amdgcn.s.barrier" [] -> VOID, BARRIER;
+    WaveBarrier "amdgcn.wave.barrier" [] -> VOID, BARRIER;
+    ReadFirstLane "amdgcn.readfirstlane" [DATA] -> DATA, BROADCAST;
+    ReadLane "amdgcn.readlane" [DATA, I32] -> DATA, BROADCAST;
+    Ballot "amdgcn.ballot" [I1] -> INT, BROADCAST;
+    MbcntLo "amdgcn.mbcnt.lo" [I32, I32] -> I32, LANE_ID;
+    MbcntHi "amdgcn.mbcnt.hi" [I32, I32] -> I32, LANE_ID;
+
+    // Buffers. A descriptor is made of a base, a stride, a number of records and its fourth word.
+    MakeBufferRsrc "amdgcn.make.buffer.rsrc" [Any(1, Class::Pointer), I16, I64, I32] -> Any(0, Class::Pointer), PURE;
+    RawBufferLoad "amdgcn.raw.buffer.load" [Descriptor, I32, I32, IMM] -> DATA, LOAD, RawBuffer(Load);
+    RawBufferStore "amdgcn.raw.buffer.store" [DATA, Descriptor, I32, I32, IMM] -> VOID, STORE, RawBuffer(Store);
+    RawBufferCmpSwap "amdgcn.raw.buffer.atomic.cmpswap" [INT, INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(CmpSwap);
+    RawBufferSwap "amdgcn.raw.buffer.atomic.swap" [DATA, Descriptor, I32, I32, IMM] -> DATA, ATOMIC, RawBuffer(Atomic(Xchg));
+    RawBufferAdd "amdgcn.raw.buffer.atomic.add" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(Add));
+    RawBufferSub "amdgcn.raw.buffer.atomic.sub" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(Sub));
+    RawBufferSMin "amdgcn.raw.buffer.atomic.smin" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(SMin));
+    RawBufferUMin "amdgcn.raw.buffer.atomic.umin" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UMin));
+    RawBufferSMax "amdgcn.raw.buffer.atomic.smax" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(SMax));
+    RawBufferUMax "amdgcn.raw.buffer.atomic.umax" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UMax));
+    RawBufferAnd "amdgcn.raw.buffer.atomic.and" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(And));
+    RawBufferOr "amdgcn.raw.buffer.atomic.or" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(Or));
+    RawBufferXor "amdgcn.raw.buffer.atomic.xor" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(Xor));
+    RawBufferInc "amdgcn.raw.buffer.atomic.inc" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UIncWrap));
+    RawBufferDec "amdgcn.raw.buffer.atomic.dec" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UDecWrap));
+    RawBufferFAdd "amdgcn.raw.buffer.atomic.fadd" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FAdd));
+    RawBufferFMin "amdgcn.raw.buffer.atomic.fmin" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FMin));
+    RawBufferFMax "amdgcn.raw.buffer.atomic.fmax" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FMax));
+    StructBufferLoad "amdgcn.struct.buffer.load" [Descriptor, I32, I32, I32, IMM] -> DATA, LOAD, StructBuffer(Load);
+    StructBufferStore "amdgcn.struct.buffer.store" [DATA, Descriptor, I32, I32, I32, IMM] -> VOID, STORE, StructBuffer(Store);
+    StructBufferCmpSwap "amdgcn.struct.buffer.atomic.cmpswap" [INT, INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(CmpSwap);
+    StructBufferSwap "amdgcn.struct.buffer.atomic.swap" [DATA, Descriptor, I32, I32, I32, IMM] -> DATA, ATOMIC, StructBuffer(Atomic(Xchg));
+    StructBufferAdd "amdgcn.struct.buffer.atomic.add" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(Add));
+    StructBufferSub "amdgcn.struct.buffer.atomic.sub" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(Sub));
+    StructBufferSMin "amdgcn.struct.buffer.atomic.smin" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(SMin));
+    StructBufferUMin "amdgcn.struct.buffer.atomic.umin" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UMin));
+    StructBufferSMax "amdgcn.struct.buffer.atomic.smax" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(SMax));
+    StructBufferUMax "amdgcn.struct.buffer.atomic.umax" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UMax));
+    StructBufferAnd "amdgcn.struct.buffer.atomic.and" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(And));
+    StructBufferOr "amdgcn.struct.buffer.atomic.or" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(Or));
+    StructBufferXor "amdgcn.struct.buffer.atomic.xor" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(Xor));
+    StructBufferInc "amdgcn.struct.buffer.atomic.inc" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UIncWrap));
+    StructBufferDec "amdgcn.struct.buffer.atomic.dec" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UDecWrap));
+    StructBufferFAdd "amdgcn.struct.buffer.atomic.fadd" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FAdd));
+    StructBufferFMin "amdgcn.struct.buffer.atomic.fmin" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMin));
+    StructBufferFMax "amdgcn.struct.buffer.atomic.fmax" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMax));
+
+    // Dot products. A last flag clamps the result; a flag before an operand says that it is signed.
+    FDot2 "amdgcn.fdot2" [V2F16, V2F16, F32, FLAG] -> F32, PURE;
+    FDot2F16F16 "amdgcn.fdot2.f16.f16" [V2F16, V2F16, F16] -> F16, PURE;
+    FDot2Bf16Bf16 "amdgcn.fdot2.bf16.bf16" [V2BF16, V2BF16, BF16] -> BF16, PURE;
+    FDot2F32Bf16 "amdgcn.fdot2.f32.bf16" [V2BF16, V2BF16, F32, FLAG] -> F32, PURE;
+    SDot2 "amdgcn.sdot2" [V2I16, V2I16, I32, FLAG] -> I32, PURE;
+    UDot2 "amdgcn.udot2" [V2I16, V2I16, I32, FLAG] -> I32, PURE;
+    SDot4 "amdgcn.sdot4" [I32, I32, I32, FLAG] -> I32, PURE;
+    UDot4 "amdgcn.udot4" [I32, I32, I32, FLAG] -> I32, PURE;
+    SuDot4 "amdgcn.sudot4" [FLAG, I32, FLAG, I32, I32, FLAG] -> I32, PURE;
+    SDot8 "amdgcn.sdot8" [I32, I32, I32, FLAG] -> I32, PURE;
+    UDot8 "amdgcn.udot8" [I32, I32, I32, FLAG] -> I32, PURE;
+    SuDot8 "amdgcn.sudot8" [FLAG, I32, FLAG, I32, I32, FLAG] -> I32, PURE;
+    Dot4F32Fp8Fp8 "amdgcn.dot4.f32.fp8.fp8" [I32, I32, F32] -> F32, PURE;
+    Dot4F32Fp8Bf8 "amdgcn.dot4.f32.fp8.bf8" [I32, I32, F32] -> F32, PURE;
+    Dot4F32Bf8Fp8 "amdgcn.dot4.f32.bf8.fp8" [I32, I32, F32] -> F32, PURE;
+    Dot4F32Bf8Bf8 "amdgcn.dot4.f32.bf8.bf8" [I32, I32, F32] -> F32, PURE;
+
+    // 8-bit floats. The immediate chooses a byte or a half of the packed word.
+    CvtF32Fp8 "amdgcn.cvt.f32.fp8" [I32, IMM] -> F32, PURE;
+    CvtPkF32Fp8 "amdgcn.cvt.pk.f32.fp8" [I32, FLAG] -> V2F32, PURE;
+    CvtPkFp8F32 "amdgcn.cvt.pk.fp8.f32" [F32, F32, I32, FLAG] -> I32, PURE;
+    CvtSrFp8F32 "amdgcn.cvt.sr.fp8.f32" [F32, I32, I32, IMM] -> I32, PURE;
+    CvtF32Bf8 "amdgcn.cvt.f32.bf8" [I32, IMM] -> F32, PURE;
+    CvtPkF32Bf8 "amdgcn.cvt.pk.f32.bf8" [I32, FLAG] -> V2F32, PURE;
+    CvtPkBf8F32 "amdgcn.cvt.pk.bf8.f32" [F32, F32, I32, FLAG] -> I32, PURE;
+    CvtSrBf8F32 "amdgcn.cvt.sr.bf8.f32" [F32, I32, I32, IMM] -> I32, PURE;
+
+    // WMMA. The lengths of the vectors depend on the generation and the wave size.
+    WmmaF32_16x16x16F16 "amdgcn.wmma.f32.16x16x16.f16" [FLOAT_AB, FLOAT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+    WmmaF32_16x16x16Bf16 "amdgcn.wmma.f32.16x16x16.bf16" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+    WmmaF16_16x16x16F16 "amdgcn.wmma.f16.16x16x16.f16" [FLOAT_AB, FLOAT_AB, FLOAT, FLAG] -> FLOAT, MATRIX, Wmma;
+    WmmaBf16_16x16x16Bf16 "amdgcn.wmma.bf16.16x16x16.bf16" [INT_AB, INT_AB, INT, FLAG] -> INT, MATRIX, Wmma;
+    WmmaI32_16x16x16Iu8 "amdgcn.wmma.i32.16x16x16.iu8" [FLAG, INT_AB, FLAG, INT_AB, INT, FLAG] -> INT, MATRIX, Wmma;
+    WmmaI32_16x16x16Iu4 "amdgcn.wmma.i32.16x16x16.iu4" [FLAG, INT_AB, FLAG, INT_AB, INT, FLAG] -> INT, MATRIX, Wmma;
+    WmmaI32_16x16x32Iu4 "amdgcn.wmma.i32.16x16x32.iu4" [FLAG, INT_AB, FLAG, INT_AB, INT, FLAG] -> INT, MATRIX, Wmma;
+    WmmaF32_16x16x16Fp8Fp8 "amdgcn.wmma.f32.16x16x16.fp8.fp8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+    WmmaF32_16x16x16Fp8Bf8 "amdgcn.wmma.f32.16x16x16.fp8.bf8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+    WmmaF32_16x16x16Bf8Fp8 "amdgcn.wmma.f32.16x16x16.bf8.fp8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+    WmmaF32_16x16x16Bf8Bf8 "amdgcn.wmma.f32.16x16x16.bf8.bf8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+
+    // MFMA from gfx908 on. The immediates are `cbsz`, `abid` and `blgp`.
+    MfmaF32_32x32x1F32 "amdgcn.mfma.f32.32x32x1f32" [F32, F32, V32F32, IMM, IMM, IMM] -> V32F32, MATRIX, Mfma;
+    MfmaF32_16x16x1F32 "amdgcn.mfma.f32.16x16x1f32" [F32, F32, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_4x4x1F32 "amdgcn.mfma.f32.4x4x1f32" [F32, F32, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x2F32 "amdgcn.mfma.f32.32x32x2f32" [F32, F32, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x4F32 "amdgcn.mfma.f32.16x16x4f32" [F32, F32, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x4F16 "amdgcn.mfma.f32.32x32x4f16" [V4F16, V4F16, V32F32, IMM, IMM, IMM] -> V32F32, MATRIX, Mfma;
+    MfmaF32_16x16x4F16 "amdgcn.mfma.f32.16x16x4f16" [V4F16, V4F16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_4x4x4F16 "amdgcn.mfma.f32.4x4x4f16" [V4F16, V4F16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x8F16 "amdgcn.mfma.f32.32x32x8f16" [V4F16, V4F16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x16F16 "amdgcn.mfma.f32.16x16x16f16" [V4F16, V4F16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaI32_32x32x4I8 "amdgcn.mfma.i32.32x32x4i8" [I32, I32, V32I32, IMM, IMM, IMM] -> V32I32, MATRIX, Mfma;
+    MfmaI32_16x16x4I8 "amdgcn.mfma.i32.16x16x4i8" [I32, I32, V16I32, IMM, IMM, IMM] -> V16I32, MATRIX, Mfma;
+    MfmaI32_4x4x4I8 "amdgcn.mfma.i32.4x4x4i8" [I32, I32, V4I32, IMM, IMM, IMM] -> V4I32, MATRIX, Mfma;
+    MfmaI32_32x32x8I8 "amdgcn.mfma.i32.32x32x8i8" [I32, I32, V16I32, IMM, IMM, IMM] -> V16I32, MATRIX, Mfma;
+    MfmaI32_16x16x16I8 "amdgcn.mfma.i32.16x16x16i8" [I32, I32, V4I32, IMM, IMM, IMM] -> V4I32, MATRIX, Mfma;
+    MfmaF32_32x32x2Bf16 "amdgcn.mfma.f32.32x32x2bf16" [V2I16, V2I16, V32F32, IMM, IMM, IMM] -> V32F32, MATRIX, Mfma;
+    MfmaF32_16x16x2Bf16 "amdgcn.mfma.f32.16x16x2bf16" [V2I16, V2I16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_4x4x2Bf16 "amdgcn.mfma.f32.4x4x2bf16" [V2I16, V2I16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x4Bf16 "amdgcn.mfma.f32.32x32x4bf16" [V2I16, V2I16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x8Bf16 "amdgcn.mfma.f32.16x16x8bf16" [V2I16, V2I16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+
+    // MFMA from gfx90a on.
+    MfmaF32_32x32x4Bf16_1k "amdgcn.mfma.f32.32x32x4bf16.1k" [V4I16, V4I16, V32F32, IMM, IMM, IMM] -> V32F32, MATRIX, Mfma;
+    MfmaF32_16x16x4Bf16_1k "amdgcn.mfma.f32.16x16x4bf16.1k" [V4I16, V4I16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_4x4x4Bf16_1k "amdgcn.mfma.f32.4x4x4bf16.1k" [V4I16, V4I16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x8Bf16_1k "amdgcn.mfma.f32.32x32x8bf16.1k" [V4I16, V4I16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x16Bf16_1k "amdgcn.mfma.f32.16x16x16bf16.1k" [V4I16, V4I16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF64_16x16x4F64 "amdgcn.mfma.f64.16x16x4f64" [F64, F64, V4F64, IMM, IMM, IMM] -> V4F64, MATRIX, Mfma;
+    MfmaF64_4x4x4F64 "amdgcn.mfma.f64.4x4x4f64" [F64, F64, F64, IMM, IMM, IMM] -> F64, MATRIX, Mfma;
+
+    // MFMA from gfx942 on.
+    MfmaI32_16x16x32I8 "amdgcn.mfma.i32.16x16x32.i8" [I64, I64, V4I32, IMM, IMM, IMM] -> V4I32, MATRIX, Mfma;
+    MfmaI32_32x32x16I8 "amdgcn.mfma.i32.32x32x16.i8" [I64, I64, V16I32, IMM, IMM, IMM] -> V16I32, MATRIX, Mfma;
+    MfmaF32_16x16x8Xf32 "amdgcn.mfma.f32.16x16x8.xf32" [V2F32, V2F32, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x4Xf32 "amdgcn.mfma.f32.32x32x4.xf32" [V2F32, V2F32, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x32Fp8Fp8 "amdgcn.mfma.f32.16x16x32.fp8.fp8" [I64, I64, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16Fp8Fp8 "amdgcn.mfma.f32.32x32x16.fp8.fp8" [I64, I64, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x32Fp8Bf8 "amdgcn.mfma.f32.16x16x32.fp8.bf8" [I64, I64, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16Fp8Bf8 "amdgcn.mfma.f32.32x32x16.fp8.bf8" [I64, I64, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x32Bf8Fp8 "amdgcn.mfma.f32.16x16x32.bf8.fp8" [I64, I64, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16Bf8Fp8 "amdgcn.mfma.f32.32x32x16.bf8.fp8" [I64, I64, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x32Bf8Bf8 "amdgcn.mfma.f32.16x16x32.bf8.bf8" [I64, I64, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16Bf8Bf8 "amdgcn.mfma.f32.32x32x16.bf8.bf8" [I64, I64, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+
+    // MFMA of gfx950.
+    MfmaF32_16x16x32F16 "amdgcn.mfma.f32.16x16x32.f16" [V8F16, V8F16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16F16 "amdgcn.mfma.f32.32x32x16.f16" [V8F16, V8F16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaF32_16x16x32Bf16 "amdgcn.mfma.f32.16x16x32.bf16" [V8BF16, V8BF16, V4F32, IMM, IMM, IMM] -> V4F32, MATRIX, Mfma;
+    MfmaF32_32x32x16Bf16 "amdgcn.mfma.f32.32x32x16.bf16" [V8BF16, V8BF16, V16F32, IMM, IMM, IMM] -> V16F32, MATRIX, Mfma;
+    MfmaI32_16x16x64I8 "amdgcn.mfma.i32.16x16x64.i8" [V4I32, V4I32, V4I32, IMM, IMM, IMM] -> V4I32, MATRIX, Mfma;
+    MfmaI32_32x32x32I8 "amdgcn.mfma.i32.32x32x32.i8" [V4I32, V4I32, V16I32, IMM, IMM, IMM] -> V16I32, MATRIX, Mfma;
+}
