@@ -1,1 +1,21 @@
-//! AMDGPU code objects and assembly for wavelift (internal).
+//! Turns finished functions and data into an AMDGPU code object, a relocatable object or assembly.
+//!
+//! Describe the input as a [`Program`], then call [`Program::code_object`], [`Program::relocatable_object`]
+//! or [`Program::assembly`]. The three outputs share one layout of the sections, one list of descriptor
+//! fields and one description of the metadata.
+//!
+//! This crate is internal to wavelift. Its interface can change in any release.
+
+#![expect(dead_code, reason = "the writers need the encoder")]
+
+mod error;
+mod inputs;
+mod kernel;
+mod program;
+mod registers;
+
+pub use error::{Error, Problem};
+pub use inputs::{InitialSgprs, Input, Inputs};
+pub use kernel::{AddressSpace, Argument, ArgumentKind, Denormals, FloatMode, Hidden, Kernel};
+pub use program::{CodeObjectVersion, Data, Definition, Linkage, Pointer, Program, Symbol};
+pub use registers::RegisterUse;

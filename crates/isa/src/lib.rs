@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to wavelift. Its interface can change in any release.
 
+mod code;
 mod constant;
 mod features;
 mod immediates;
@@ -15,6 +16,7 @@ mod reg;
 mod table;
 mod target;
 
+pub use code::{Code, Edit};
 pub use constant::Type;
 pub use features::Features;
 pub use immediates::{CombinedWait, DelayAlu, Depctr, HwReg, Waitcnt};

@@ -1,0 +1,125 @@
+//! The description of a program that every output is made from.
+
+use wavelift_isa::{Code, Target};
+
+use crate::Kernel;
+
+/// Finished functions and data for one target.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The processor and its modes.
+    pub target: Target,
+    /// The version of the code object format.
+    pub version: CodeObjectVersion,
+    /// Everything that is defined or imported. Operands and [`Pointer`]s hold indices into this list.
+    pub symbols: Vec<Symbol>,
+}
+
+/// A version of the AMDHSA code object format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CodeObjectVersion {
+    /// Version 5.
+    V5 = 5,
+    /// Version 6.
+    #[default]
+    V6 = 6,
+}
+
+/// A named function or variable.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    /// Any text without a NUL, different from every other symbol's.
+    pub name: String,
+    /// Who else can see it. A kernel is always exported.
+    pub linkage: Linkage,
+    /// What it stands for.
+    pub definition: Definition,
+}
+
+/// Who can see a symbol. An exported definition is protected: no other code object replaces it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// This object only.
+    Local,
+    /// The objects that this one is linked with, but not the loader.
+    Hidden,
+    /// Everyone.
+    Global,
+    /// Everyone, and a linker may prefer another definition.
+    Weak,
+}
+
+/// What a symbol stands for.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// Something that the linker or loader supplies.
+    Import,
+    /// Code that other code calls.
+    Function(Code),
+    /// Code that the runtime launches.
+    Kernel(Code, Kernel),
+    /// A variable or constant.
+    Data(Data),
+}
+
+/// The initial contents of a variable or constant.
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    /// Whether the program may store to it.
+    pub writable: bool,
+    /// The alignment in bytes, a power of two.
+    pub align: u32,
+    /// The size in bytes.
+    pub size: u64,
+    /// The leading bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// The addresses that it holds, by ascending offset. They replace the bytes under them.
+    pub pointers: Vec<Pointer>,
+}
+
+/// A 64-bit address inside [`Data`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pointer {
+    /// Bytes from the start of the data.
+    pub offset: u64,
+    /// The index of the symbol that it points to.
+    pub symbol: u32,
+    /// Bytes to add to that symbol's address.
+    pub addend: i64,
+}
+
+impl Program {
+    /// A program with no symbols, in the default format version.
+    pub fn new(target: Target) -> Self {
+        Self { target, version: CodeObjectVersion::default(), symbols: Vec::new() }
+    }
+
+    /// Each kernel with its index in `symbols` and its name.
+    pub(crate) fn kernels(&self) -> impl Iterator<Item = (usize, &str, &Kernel)> + Clone {
+        self.symbols.iter().enumerate().filter_map(|(index, symbol)| match &symbol.definition {
+            Definition::Kernel(_, kernel) => Some((index, symbol.name.as_str(), kernel)),
+            _ => None,
+        })
+    }
+}
+
+impl Symbol {
+    /// The linkage in the output, where kernels and imports need the loader to see them.
+    pub(crate) fn effective_linkage(&self) -> Linkage {
+        match (&self.definition, self.linkage) {
+            (Definition::Kernel(..) | Definition::Import, Linkage::Local | Linkage::Hidden) => {
+                Linkage::Global
+            }
+            (_, linkage) => linkage,
+        }
+    }
+
+    /// The code and its alignment in bytes, if this is a function or kernel.
+    pub(crate) fn code(&self) -> Option<(&Code, u32)> {
+        match &self.definition {
+            Definition::Function(code) => Some((code, 4)),
+            Definition::Kernel(code, _) => Some((code, 256)),
+            Definition::Import | Definition::Data(_) => None,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! How many registers a function names, and how many a wave must then be given.
+
+use wavelift_isa::{Code, Features, Format, Operand, Reg, Target};
+
+use crate::{InitialSgprs, Kernel};
+
+/// The registers that code names. Each count is one more than the highest number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterUse {
+    /// The VGPRs.
+    pub vgprs: u32,
+    /// The AGPRs.
+    pub agprs: u32,
+    /// The numbered SGPRs.
+    pub sgprs: u32,
+    /// Whether either half of VCC is named.
+    pub vcc: bool,
+    /// Whether FLAT_SCRATCH is named, or read by a scratch instruction.
+    pub flat_scratch: bool,
+}
+
+impl RegisterUse {
+    /// Counts the registers of `code`. Do it last: a long branch adds the spare pair.
+    pub fn of(code: &Code) -> Self {
+        let mut used = Self::default();
+        for inst in code.insts() {
+            used.flat_scratch |= inst.info().format == Format::Scratch;
+            inst.operands.iter().copied().filter_map(Operand::reg).for_each(|reg| used.add(reg));
+        }
+        used
+    }
+
+    #[inline]
+    fn add(&mut self, reg: Reg) {
+        let end = u32::from(reg.number()) + u32::from(reg.dwords());
+        if reg.is_vgpr() {
+            self.vgprs = self.vgprs.max(end);
+        } else if reg.is_sgpr() {
+            self.sgprs = self.sgprs.max(end);
+        } else if reg.is_agpr() {
+            self.agprs = self.agprs.max(end);
+        } else {
+            self.vcc |= reg.overlaps(Reg::VCC);
+            self.flat_scratch |= reg.overlaps(Reg::FLAT_SCRATCH);
+        }
+    }
+
+    /// What a function needs together with one that it calls.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            vgprs: self.vgprs.max(other.vgprs),
+            agprs: self.agprs.max(other.agprs),
+            sgprs: self.sgprs.max(other.sgprs),
+            vcc: self.vcc || other.vcc,
+            flat_scratch: self.flat_scratch || other.flat_scratch,
+        }
+    }
+}
+
+/// The SGPR count that chips with the initialisation bug must always ask for.
+pub(crate) const INIT_BUG_SGPRS: u32 = 96;
+
+impl Kernel {
+    /// The vector registers that a wave needs: its VGPRs, and its AGPRs where they share a file or a size.
+    pub fn total_vgprs(&self, target: &Target) -> u32 {
+        match self.registers.agprs {
+            agprs @ 1.. if target.has(Features::CDNA2_PLUS) => self.accum_offset(target) + agprs,
+            agprs => self.named_vgprs(target).max(agprs),
+        }
+    }
+
+    /// The SGPRs that a wave needs, those behind VCC, the XNACK mask and FLAT_SCRATCH included.
+    pub fn total_sgprs(&self, target: &Target) -> u32 {
+        let needed = self.named_sgprs(target) + self.extra_sgprs(target);
+        if target.has(Features::SGPR_INIT_BUG) { needed.max(INIT_BUG_SGPRS) } else { needed }
+    }
+
+    /// Where the AGPRs start in a shared file.
+    pub(crate) fn accum_offset(&self, target: &Target) -> u32 {
+        self.named_vgprs(target).next_multiple_of(4)
+    }
+
+    /// The VGPRs of the code, or those that the hardware writes if they are more.
+    pub(crate) fn named_vgprs(&self, target: &Target) -> u32 {
+        let last_id = if target.has(Features::PACKED_WORK_ITEM_IDS) { 0 } else { self.last_workitem_axis };
+        self.registers.vgprs.max(u32::from(last_id) + 1)
+    }
+
+    /// The SGPRs of the code, or those that the hardware writes if they are more.
+    pub(crate) fn named_sgprs(&self, target: &Target) -> u32 {
+        self.registers.sgprs.max(InitialSgprs::new(target, self.inputs).count())
+    }
+
+    fn extra_sgprs(&self, target: &Target) -> u32 {
+        target.extra_sgprs(self.registers.vcc, self.registers.flat_scratch)
+    }
+}

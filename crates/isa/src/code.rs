@@ -1,0 +1,204 @@
+//! The instructions of one function, after registers are assigned.
+
+use std::ops::Range;
+
+use crate::{Flags, Inst, Operand, Reg};
+
+/// Instructions cut into blocks, in the order in which they are laid out.
+///
+/// - An [`Operand::Label`] is a block's index, and block 0 is the entry.
+/// - Branches stand only at the end of a block: one, or a conditional one and then `s_branch`. Otherwise a
+///   block runs on into the next, unless its last instruction never falls through. SCC is not live across a
+///   branch.
+/// - A relative [`Operand::Symbol`] measures from the result of the last `s_getpc_b64` before it, so its
+///   addend is only the offset into the symbol: **no `+4` or `+12`**. Emission adds the distance to the
+///   literal, which lets later passes put instructions in between.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    insts: Vec<Inst>,
+    starts: Vec<u32>,
+    /// An aligned SGPR pair that nothing else uses, for branches too long for their 16-bit field.
+    pub spare_sgprs: Option<Reg>,
+}
+
+/// A change to the instruction at an index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// Puts an instruction before it, in the same block.
+    Insert(u32, Inst),
+    /// Takes it out.
+    Remove(u32),
+}
+
+impl Edit {
+    const fn index(&self) -> u32 {
+        let (Self::Insert(index, _) | Self::Remove(index)) = *self;
+        index
+    }
+}
+
+impl Code {
+    /// Code with no blocks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Forgets everything but the allocated memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.starts.clear();
+        self.spare_sgprs = None;
+    }
+
+    /// Makes room for `insts` more instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+    }
+
+    /// Starts the next block and returns its index. Call it before the first [`push`](Self::push).
+    pub fn begin_block(&mut self) -> u32 {
+        self.starts.push(self.insts.len() as u32);
+        self.starts.len() as u32 - 1
+    }
+
+    /// Adds an instruction to the last block.
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        debug_assert!(!self.starts.is_empty(), "an instruction outside every block");
+        self.insts.push(inst);
+    }
+
+    /// Every instruction.
+    pub fn insts(&self) -> &[Inst] {
+        &self.insts
+    }
+
+    /// Every instruction, to change in place.
+    pub fn insts_mut(&mut self) -> &mut [Inst] {
+        &mut self.insts
+    }
+
+    /// The indices of the blocks.
+    pub fn blocks(&self) -> Range<u32> {
+        0..self.starts.len() as u32
+    }
+
+    /// Where the instructions of `block` are in [`insts`](Self::insts).
+    #[inline]
+    pub fn span(&self, block: u32) -> Range<usize> {
+        let end = self.starts.get(block as usize + 1).map_or(self.insts.len(), |&next| next as usize);
+        self.starts[block as usize] as usize..end
+    }
+
+    /// The instructions of `block`.
+    #[inline]
+    pub fn block(&self, block: u32) -> &[Inst] {
+        &self.insts[self.span(block)]
+    }
+
+    /// The block that `block` runs on into, if it does.
+    pub fn fallthrough(&self, block: u32) -> Option<u32> {
+        let stops = self.block(block).last().is_some_and(|last| last.info().has(Flags::NO_FALLTHROUGH));
+        Some(block + 1).filter(|next| !stops && self.blocks().contains(next))
+    }
+
+    /// Applies `edits`, which go by ascending index. Insertions at one index keep their order, and come
+    /// before its removal.
+    pub fn apply(&mut self, edits: &[Edit]) {
+        debug_assert!(edits.is_sorted_by_key(Edit::index));
+        let (mut pending, mut growth) = (edits.iter().peekable(), 0);
+        for start in &mut self.starts {
+            while let Some(edit) = pending.next_if(|edit| edit.index() < *start) {
+                growth += if matches!(edit, Edit::Insert(..)) { 1 } else { -1 };
+            }
+            *start = start.wrapping_add_signed(growth);
+        }
+        self.close_gaps(edits);
+        self.open_gaps(edits);
+    }
+
+    /// Carries out the removals, moving each instruction at most once.
+    fn close_gaps(&mut self, edits: &[Edit]) {
+        let mut removals = edits
+            .iter()
+            .filter(|edit| matches!(edit, Edit::Remove(_)))
+            .map(|edit| edit.index() as usize)
+            .peekable();
+        let mut removed = 0;
+        while let Some(index) = removals.next() {
+            let end = removals.peek().copied().unwrap_or(self.insts.len());
+            self.insts.copy_within(index + 1..end, index - removed);
+            removed += 1;
+        }
+        self.insts.truncate(self.insts.len() - removed);
+    }
+
+    /// Carries out the insertions, last first, once the removals are done.
+    fn open_gaps(&mut self, edits: &[Edit]) {
+        let mut end = self.insts.len();
+        self.insts.extend(edits.iter().filter_map(|edit| match edit {
+            Edit::Insert(_, inst) => Some(inst),
+            Edit::Remove(_) => None,
+        }));
+        let mut inserted = self.insts.len() - end;
+        let mut removed = edits.len() - inserted;
+        for edit in edits.iter().rev() {
+            let Edit::Insert(index, inst) = edit else {
+                removed -= 1;
+                continue;
+            };
+            let start = *index as usize - removed;
+            self.insts.copy_within(start..end, start + inserted);
+            inserted -= 1;
+            self.insts[start + inserted] = *inst;
+            end = start;
+        }
+    }
+}
+
+impl Inst {
+    /// The block that this instruction branches to, if it is a branch to a label.
+    #[inline]
+    pub fn branch_target(&self) -> Option<u32> {
+        if !self.info().has(Flags::BRANCH) {
+            return None;
+        }
+        self.operands
+            .iter()
+            .find_map(|operand| if let Operand::Label(block) = *operand { Some(block) } else { None })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Opcode;
+
+    fn nop(mark: u64) -> Inst {
+        Inst::new(Opcode::S_NOP, &[Operand::Imm(mark)])
+    }
+
+    fn code(blocks: &[&[u64]]) -> Code {
+        let mut code = Code::new();
+        for block in blocks {
+            code.begin_block();
+            block.iter().for_each(|&mark| code.push(nop(mark)));
+        }
+        code
+    }
+
+    #[test]
+    fn edits_stay_in_the_block_of_their_instruction() {
+        let mut edited = code(&[&[0, 1], &[], &[2, 3, 4], &[5]]);
+        edited.apply(&[
+            Edit::Insert(0, nop(10)),
+            Edit::Remove(1),
+            Edit::Insert(2, nop(11)),
+            Edit::Insert(2, nop(12)),
+            Edit::Remove(2),
+            Edit::Insert(4, nop(13)),
+            Edit::Remove(5),
+        ]);
+        assert_eq!(edited, code(&[&[10, 0], &[], &[11, 12, 3, 13, 4], &[]]));
+    }
+}
