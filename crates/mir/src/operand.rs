@@ -89,6 +89,13 @@ pub struct Phys {
     pub size: u8,
 }
 
+impl Phys {
+    /// The numbers of its registers.
+    pub fn indices(self) -> std::ops::Range<u16> {
+        self.index..self.index + u16::from(self.size)
+    }
+}
+
 /// A constant's bits, zero-extended. Held in halves so that an operand needs only 4-byte alignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Imm([u32; 2]);

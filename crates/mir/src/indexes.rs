@@ -1,0 +1,64 @@
+//! Slot indexes: a number for each point in a function's layout.
+
+use cranelift_entity::EntityRef;
+
+use crate::{Block, Function, Inst, Opcode};
+
+/// A point in the layout. An instruction reads at an even point and writes at the next one.
+pub type Point = u32;
+
+/// The point of each instruction and block. A block starts with two points of its own, which its phis share.
+#[derive(Clone, Debug, Default)]
+pub struct SlotIndexes {
+    pub(crate) insts: Vec<Point>,
+    /// Where each block starts, and then where the last one ends.
+    starts: Vec<Point>,
+}
+
+impl SlotIndexes {
+    /// Numbers a function with `step` points from one instruction to the next.
+    pub(crate) fn compute(&mut self, function: &Function, step: u32) {
+        self.insts.resize(function.inst_count(), 0);
+        self.starts.clear();
+        let mut point = 0;
+        for block in function.blocks.values() {
+            self.starts.push(point);
+            for &inst in &block.insts {
+                if function[inst].opcode != Opcode::Phi {
+                    point += step;
+                }
+                self.insts[inst.index()] = point;
+            }
+            point += step;
+        }
+        self.starts.push(point);
+    }
+
+    /// Where an instruction reads its operands.
+    #[inline]
+    pub fn of(&self, inst: Inst) -> Point {
+        self.insts[inst.index()]
+    }
+
+    /// A block's first point.
+    #[inline]
+    pub fn start(&self, block: Block) -> Point {
+        self.starts[block.index()]
+    }
+
+    /// The point after a block's last.
+    #[inline]
+    pub fn end(&self, block: Block) -> Point {
+        self.starts[block.index() + 1]
+    }
+
+    /// Where a block's terminator reads. Its successors' phis take their values just before this.
+    pub fn exit(&self, function: &Function, block: Block) -> Point {
+        function.blocks[block].insts.last().map_or(self.start(block), |&last| self.of(last))
+    }
+
+    /// The point after the function's last.
+    pub fn limit(&self) -> Point {
+        self.starts.last().copied().unwrap_or(0)
+    }
+}

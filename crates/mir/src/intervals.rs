@@ -1,0 +1,342 @@
+//! Live intervals, one for each dword of each virtual register, on the graph that its bank lives on.
+//!
+//! - A definition starts at its instruction's write point, and covers that point even if nothing reads it.
+//! - A use lasts through the read point, or through the write point if it is an early clobber.
+//! - A tied use ends, and its definition starts, just before the read point, where a copy may join them.
+//! - A phi's value ends just before the predecessor's terminator, for the same reason.
+//!
+//! Most values never leave their block and are done after one forward walk. The others are traced back from
+//! their uses, so the cost follows the size of the answer.
+
+use cranelift_entity::EntityRef;
+
+use crate::{Block, Constraints, File, Function, Graph, Inst, Machine, Opcode, Operand, Phys, Point};
+use crate::{Reg, SlotIndexes, VReg};
+
+/// One dword of a virtual register. The parts of a tuple have consecutive numbers.
+pub type Part = u32;
+
+const NONE: u32 = u32::MAX;
+
+/// The points from `start` up to, but without, `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Segment {
+    /// Its first point.
+    pub start: Point,
+    /// The point after its last.
+    pub end: Point,
+}
+
+/// A stretch over which an operand keeps a physical register busy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixed {
+    /// The register's file, never [`File::Special`].
+    pub file: File,
+    /// The register's number.
+    pub index: u16,
+    /// When it is busy.
+    pub segment: Segment,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct PartData {
+    vreg: VReg,
+    /// The defining block, and the part's life there as far as the uses in that block go.
+    block: Block,
+    local: Segment,
+    used: bool,
+    /// The head of its list of uses in other blocks.
+    far_uses: u32,
+    /// Its whole interval in the pool of segments, if it has such uses.
+    pooled: (u32, u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct FarUse {
+    block: Block,
+    end: Point,
+    next: u32,
+}
+
+/// Where each value of a function in SSA form is live.
+#[derive(Clone, Debug, Default)]
+pub struct LiveIntervals {
+    pub(crate) indexes: SlotIndexes,
+    first_parts: Vec<Part>,
+    parts: Vec<PartData>,
+    far_uses: Vec<FarUse>,
+    segments: Vec<Segment>,
+    fixed: Vec<Fixed>,
+    /// For each physical register, its latest entry in `fixed`.
+    latest_fixed: [Vec<u32>; 3],
+    /// For each block, how far into it the part being traced lives, or zero.
+    live_to: Vec<Point>,
+    worklist: Vec<Block>,
+}
+
+impl Function {
+    /// What an instruction demands. Only machine instructions demand anything.
+    #[inline]
+    pub fn constraints(&self, machine: &dyn Machine, inst: Inst) -> Constraints {
+        match self[inst].opcode {
+            Opcode::Target(opcode) => machine.constraints(opcode),
+            _ => Constraints::default(),
+        }
+    }
+
+    /// The use that must share the first definition's registers, unless either of the two is left out.
+    #[inline]
+    pub fn tied_use(&self, inst: Inst, constraints: Constraints) -> Option<Operand> {
+        let tied = *self.uses(inst).get(usize::from(constraints.tied?))?;
+        (tied != Operand::Off && *self.defs(inst).first()? != Operand::Off).then_some(tied)
+    }
+}
+
+impl Constraints {
+    /// Whether no definition may overlap the use with this index.
+    #[inline]
+    pub fn clobbers(self, index: usize) -> bool {
+        index < 16 && self.early_clobber >> index & 1 != 0
+    }
+
+    /// Whether a use is read from the first definition's registers: the tied use, or a repeat of it.
+    #[inline]
+    pub fn shares_def(self, tied: Option<Operand>, index: usize, operand: Operand) -> bool {
+        tied == Some(operand)
+            && (self.tied == Some(index as u8) || operand.as_reg().is_some() && !self.clobbers(index))
+    }
+}
+
+impl LiveIntervals {
+    /// Numbers a function without gaps and finds its intervals. Uses that nothing defines are ignored.
+    pub fn compute(&mut self, function: &Function, machine: &dyn Machine) {
+        self.compute_with_step(function, machine, 2);
+    }
+
+    pub(crate) fn compute_with_step(&mut self, function: &Function, machine: &dyn Machine, step: u32) {
+        self.indexes.compute(function, step);
+        self.first_parts.clear();
+        self.first_parts.resize(function.regs.len(), NONE);
+        self.parts.clear();
+        self.far_uses.clear();
+        self.segments.clear();
+        self.clear_fixed();
+        self.live_to.resize(function.blocks.len(), 0);
+
+        for (block, data) in function.blocks.iter() {
+            for &inst in &data.insts {
+                self.record(function, machine, block, inst);
+            }
+        }
+        for block in function.blocks.keys() {
+            for (pred, value) in function.phis(block).iter().flat_map(|&phi| function.incoming(phi)) {
+                if let Operand::Reg(reg) = value {
+                    self.record_use(reg, pred, self.indexes.exit(function, pred));
+                }
+            }
+        }
+        for part in 0..self.parts.len() {
+            if self.parts[part].far_uses != NONE {
+                self.trace(function, part as Part);
+            }
+        }
+    }
+
+    /// The numbering that the intervals are in.
+    #[inline]
+    pub fn indexes(&self) -> &SlotIndexes {
+        &self.indexes
+    }
+
+    /// The number of parts. They are numbered in the order of their definitions.
+    pub fn part_count(&self) -> u32 {
+        self.parts.len() as u32
+    }
+
+    /// The first part of a register or slice, if anything defines it.
+    #[inline]
+    pub fn part(&self, reg: Reg) -> Option<Part> {
+        let first = *self.first_parts.get(reg.vreg.index())?;
+        (first != NONE).then(|| first + u32::from(reg.offset))
+    }
+
+    /// The register that a part belongs to.
+    #[inline]
+    pub fn vreg(&self, part: Part) -> VReg {
+        self.parts[part as usize].vreg
+    }
+
+    /// Whether nothing reads a part.
+    pub fn is_unused(&self, part: Part) -> bool {
+        !self.parts[part as usize].used
+    }
+
+    /// Whether a part is read outside the block that defines it.
+    pub fn leaves_block(&self, part: Part) -> bool {
+        self.parts[part as usize].far_uses != NONE
+    }
+
+    /// Where a part is live, in order. A hole that holds only blocks outside the part's graph is filled.
+    #[inline]
+    pub fn segments(&self, part: Part) -> &[Segment] {
+        let data = &self.parts[part as usize];
+        match data.far_uses {
+            NONE => std::slice::from_ref(&data.local),
+            _ => &self.segments[data.pooled.0 as usize..data.pooled.1 as usize],
+        }
+    }
+
+    /// Where operands keep physical registers busy.
+    pub fn fixed(&self) -> &[Fixed] {
+        &self.fixed
+    }
+
+    /// Notes an instruction's definitions and, unless it is a phi, its uses.
+    #[inline]
+    fn record(&mut self, function: &Function, machine: &dyn Machine, block: Block, inst: Inst) {
+        let read = self.indexes.of(inst);
+        let constraints = function.constraints(machine, inst);
+        let tied = function.tied_use(inst, constraints);
+        if function[inst].opcode != Opcode::Phi {
+            for (index, &operand) in function.uses(inst).iter().enumerate() {
+                let end = use_end(constraints, tied, index, operand, read);
+                match operand {
+                    Operand::Reg(reg) => self.record_use(reg, block, end),
+                    Operand::Phys(reg) => self.record_fixed_use(reg, block, end),
+                    _ => {}
+                }
+            }
+        }
+        let mut start = read + u32::from(tied.is_none());
+        for &operand in function.defs(inst) {
+            let local = Segment { start, end: read + 2 };
+            match operand {
+                Operand::Reg(Reg { vreg, size, .. }) => {
+                    self.first_parts[vreg.index()] = self.parts.len() as Part;
+                    let data = PartData { vreg, block, local, used: false, far_uses: NONE, pooled: (0, 0) };
+                    self.parts.extend(std::iter::repeat_n(data, size.into()));
+                }
+                Operand::Phys(reg) if reg.file != File::Special => {
+                    reg.indices().for_each(|index| self.push_fixed(reg.file, index, local));
+                }
+                _ => {}
+            }
+            start = read + 1;
+        }
+    }
+
+    #[inline]
+    fn record_use(&mut self, reg: Reg, block: Block, end: Point) {
+        let Some(first) = self.part(reg) else { return };
+        for data in &mut self.parts[first as usize..][..reg.size.into()] {
+            data.used = true;
+            if data.block == block {
+                data.local.end = data.local.end.max(end);
+                continue;
+            }
+            match self.far_uses.get_mut(data.far_uses as usize) {
+                Some(latest) if latest.block == block => latest.end = latest.end.max(end),
+                _ => {
+                    self.far_uses.push(FarUse { block, end, next: data.far_uses });
+                    data.far_uses = self.far_uses.len() as u32 - 1;
+                }
+            }
+        }
+    }
+
+    fn clear_fixed(&mut self) {
+        self.fixed.clear();
+        self.latest_fixed.iter_mut().for_each(Vec::clear);
+    }
+
+    fn push_fixed(&mut self, file: File, index: u16, segment: Segment) {
+        let latest = &mut self.latest_fixed[file as usize];
+        latest.resize(latest.len().max(usize::from(index) + 1), NONE);
+        latest[usize::from(index)] = self.fixed.len() as u32;
+        self.fixed.push(Fixed { file, index, segment });
+    }
+
+    fn record_fixed_use(&mut self, reg: Phys, block: Block, end: Point) {
+        if reg.file == File::Special {
+            return;
+        }
+        let (block_start, limit) = (self.indexes.start(block), self.indexes.limit());
+        for index in reg.indices() {
+            let latest = self.latest_fixed[reg.file as usize].get(usize::from(index));
+            match latest.and_then(|&latest| self.fixed.get_mut(latest as usize)) {
+                Some(Fixed { segment, .. }) if segment.end > block_start => {
+                    segment.end = segment.end.max(end)
+                }
+                // An input that is read after the entry block may be read again by a loop.
+                _ => {
+                    let end = if block_start == 0 { end } else { limit };
+                    self.push_fixed(reg.file, index, Segment { start: 0, end });
+                }
+            }
+        }
+    }
+
+    /// Follows a part back from its uses in other blocks to its definition.
+    fn trace(&mut self, function: &Function, part: Part) {
+        let data = self.parts[part as usize];
+        let graph = function.regs[data.vreg].bank.graph();
+        let mut last = data.block;
+        let mut reach = |block: Block, end: Point, worklist: &mut Vec<Block>| {
+            if block >= data.block {
+                let live_to = &mut self.live_to[block.index()];
+                if *live_to == 0 && block != data.block {
+                    worklist.push(block);
+                }
+                *live_to = end.max(*live_to);
+                last = last.max(block);
+            }
+        };
+        reach(data.block, data.local.end, &mut self.worklist);
+        let mut next = data.far_uses;
+        while let Some(far) = self.far_uses.get(next as usize) {
+            reach(far.block, far.end, &mut self.worklist);
+            next = far.next;
+        }
+        while let Some(block) = self.worklist.pop() {
+            for &pred in function.preds(graph, block) {
+                reach(pred, self.indexes.end(pred), &mut self.worklist);
+            }
+        }
+
+        let first = self.segments.len() as u32;
+        let end = std::mem::take(&mut self.live_to[data.block.index()]);
+        let mut open = Segment { start: data.local.start, end };
+        // The start of a block that would continue the open segment.
+        let mut joins_at = end;
+        for block in (data.block.index() + 1..=last.index()).map(Block::new) {
+            let (start, end) = (self.indexes.start(block), std::mem::take(&mut self.live_to[block.index()]));
+            if end != 0 {
+                if start != joins_at {
+                    self.segments.push(open);
+                    open.start = start;
+                }
+                (open.end, joins_at) = (end, end);
+            } else if start == joins_at && graph == Graph::Lane && function.preds(graph, block).is_empty() {
+                joins_at = self.indexes.end(block);
+            }
+        }
+        self.segments.push(open);
+        self.parts[part as usize].pooled = (first, self.segments.len() as u32);
+    }
+}
+
+/// The point at which a use by the instruction at `read` lets go of its registers.
+#[inline]
+fn use_end(
+    constraints: Constraints,
+    tied: Option<Operand>,
+    index: usize,
+    operand: Operand,
+    read: Point,
+) -> Point {
+    if constraints.shares_def(tied, index, operand) {
+        read
+    } else {
+        read + 1 + u32::from(constraints.clobbers(index))
+    }
+}

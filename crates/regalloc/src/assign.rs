@@ -1,0 +1,161 @@
+//! Gives each bundle of one file the lowest registers that are free over its whole life.
+
+use wavelift_mir::{Bank, File, LiveIntervals, Phys, Segment};
+
+use crate::Options;
+use crate::coalesce::{Bundles, Tuple};
+use crate::occupancy::{Occupancy, RegisterSet};
+
+/// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
+const SHORT_MASK_LIFE: u32 = 96;
+
+const UNASSIGNED: u16 = u16::MAX;
+
+/// The order in which bundles choose. Wide bundles always go before narrow ones, which can fill the holes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// This needs no more registers than are live at once, as long as all values are single dwords.
+    Earliest,
+    Longest,
+}
+
+/// One file's share of the problem.
+#[derive(Clone, Copy)]
+pub(crate) struct Problem<'a> {
+    pub live: &'a LiveIntervals,
+    pub bundles: &'a Bundles,
+    pub options: &'a Options,
+    pub file: File,
+    pub limit: u16,
+}
+
+impl Problem<'_> {
+    pub fn bundles(&self) -> impl Iterator<Item = Tuple> {
+        self.bundles.iter().filter(|bundle| bundle.bank.file() == self.file)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Assigner {
+    /// The register of each column.
+    pub registers: Vec<u16>,
+    /// Whether anything was in VCC when its file was last assigned.
+    pub uses_vcc: bool,
+    occupancy: Occupancy,
+    queue: Vec<(u64, Tuple)>,
+    count: u16,
+}
+
+impl Assigner {
+    /// Assigns a file, and returns how many of its registers are used if everything fits.
+    pub fn run(&mut self, problem: Problem<'_>, order: Order) -> Option<u16> {
+        let mut queue = std::mem::take(&mut self.queue);
+        queue.clear();
+        self.registers.resize(problem.bundles.part_count(), UNASSIGNED);
+        for bundle in problem.bundles() {
+            let hull = problem.bundles.hull(bundle);
+            let rank = match order {
+                Order::Earliest => hull.start,
+                Order::Longest => !(hull.end - hull.start),
+            };
+            queue.push((u64::from(!bundle.size) << 32 | u64::from(rank), bundle));
+            self.registers[bundle.first as usize] = UNASSIGNED;
+        }
+        queue.sort_by_key(|&(key, _)| key);
+
+        self.take_fixed(problem);
+        self.follow_hints(problem);
+        if let Some(vcc) = problem.options.vcc.filter(|vcc| vcc.file == problem.file) {
+            self.fill_vcc(problem, vcc, &queue);
+            let mut busy = RegisterSet::default();
+            self.occupancy.add_busy(Segment { start: 0, end: problem.live.indexes().limit() }, &mut busy);
+            self.uses_vcc = vcc.indices().any(|index| busy.contains(index));
+        }
+        let fits = queue.iter().all(|&(_, bundle)| {
+            self.is_assigned(bundle) || {
+                let lowest = self.free_places(problem, bundle, problem.limit).first();
+                lowest.map(|register| self.place(problem, bundle, register)).is_some()
+            }
+        });
+        self.queue = queue;
+        fits.then_some(self.count)
+    }
+
+    fn take_fixed(&mut self, Problem { live, options, file, .. }: Problem<'_>) {
+        let everywhere = Segment { start: 0, end: live.indexes().limit() };
+        self.occupancy.reset(everywhere.end);
+        self.count = 0;
+        for index in options.reserved.iter().filter(|reg| reg.file == file).flat_map(|reg| reg.indices()) {
+            self.occupancy.take(index, everywhere);
+        }
+        for fixed in live.fixed().iter().filter(|fixed| fixed.file == file) {
+            self.occupancy.take(fixed.index, fixed.segment);
+            if fixed.index < options.limit(file) {
+                self.count = self.count.max(fixed.index + 1);
+            }
+        }
+    }
+
+    fn follow_hints(&mut self, problem: Problem<'_>) {
+        for &(part, hint) in &problem.bundles.hints {
+            let bundle = problem.bundles.bundle(part);
+            let offset = (problem.bundles.column(part) - bundle.first) as u16;
+            if hint.file == problem.file && bundle.bank.file() == hint.file && hint.index >= offset {
+                self.try_place(problem, bundle, hint.index - offset);
+            }
+        }
+    }
+
+    /// Puts masks with short lives in VCC, where short encodings can name them.
+    fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[(u64, Tuple)]) {
+        // The shortest go first, so that one mask does not keep out several.
+        for lives in [0..SHORT_MASK_LIFE / 8, SHORT_MASK_LIFE / 8..SHORT_MASK_LIFE] {
+            for &(_, bundle) in queue.iter().filter(|(_, bundle)| bundle.bank == Bank::Mask) {
+                let hull = problem.bundles.hull(bundle);
+                if lives.contains(&(hull.end - hull.start)) {
+                    self.try_place(problem, bundle, vcc.index);
+                }
+            }
+        }
+    }
+
+    fn try_place(&mut self, problem: Problem<'_>, bundle: Tuple, register: u16) {
+        let place = Phys { file: problem.file, index: register, size: bundle.size };
+        let in_vcc = bundle.bank == Bank::Mask && problem.options.vcc == Some(place);
+        let limit = if in_vcc { place.indices().end } else { problem.limit };
+        if !self.is_assigned(bundle) && self.free_places(problem, bundle, limit).contains(register) {
+            self.place(problem, bundle, register);
+        }
+    }
+
+    fn is_assigned(&self, bundle: Tuple) -> bool {
+        self.registers[bundle.first as usize] != UNASSIGNED
+    }
+
+    /// The registers at which a bundle could start.
+    #[inline]
+    fn free_places(&self, problem: Problem<'_>, bundle: Tuple, limit: u16) -> RegisterSet {
+        let mut places = RegisterSet::multiples(bundle.align, (limit + 1).saturating_sub(bundle.size.into()));
+        for column in bundle.parts() {
+            let mut busy = RegisterSet::default();
+            for segment in problem.bundles.columns.segments(column) {
+                self.occupancy.add_busy(segment, &mut busy);
+            }
+            places.remove_below(busy, column - bundle.first);
+        }
+        places
+    }
+
+    #[inline]
+    fn place(&mut self, problem: Problem<'_>, bundle: Tuple, first: u16) {
+        for (column, register) in bundle.parts().zip(first..) {
+            self.registers[column as usize] = register;
+            for segment in problem.bundles.columns.segments(column) {
+                self.occupancy.take(register, segment);
+            }
+        }
+        if first < problem.limit {
+            self.count = self.count.max(first + u16::from(bundle.size));
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
+
+use wavelift_mir::{
+    Bank, File, Function, Inst, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Stage, VReg,
+};
+
+use crate::Error;
+use crate::coalesce::{Bundles, for_each_copy};
+use crate::parallel::{ParallelMoves, Step};
+
+/// Where everything was put.
+#[derive(Clone, Copy)]
+pub(crate) struct Assignment<'a> {
+    pub live: &'a LiveIntervals,
+    pub bundles: &'a Bundles,
+    /// By column.
+    pub registers: &'a [u16],
+    /// The registers that hold spilled scalars, in order.
+    pub holders: &'a [(VReg, u16)],
+}
+
+impl Assignment<'_> {
+    #[inline]
+    fn part(&self, part: Part, bank: Bank, size: u8) -> Operand {
+        Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }.into()
+    }
+
+    #[inline]
+    fn operand(&self, function: &Function, operand: Operand) -> Result<Operand, Error> {
+        let Operand::Reg(reg) = operand else { return Ok(operand) };
+        let bank = function.regs[reg.vreg].bank;
+        match self.live.part(reg) {
+            Some(part) if bank != Bank::WholeWave => Ok(self.part(part, bank, reg.size)),
+            _ => match self.holders.binary_search_by_key(&reg.vreg, |&(holder, _)| holder) {
+                Ok(found) => Ok(Phys { file: File::Vector, index: self.holders[found].1, size: 1 }.into()),
+                Err(_) => Err(Error::Unallocatable(reg.vreg)),
+            },
+        }
+    }
+
+    /// Whether nothing reads any part of a definition.
+    fn is_dead(&self, def: Operand) -> bool {
+        def.as_reg()
+            .and_then(|reg| self.live.part(reg))
+            .is_some_and(|first| (first..first + u32::from(def.size())).all(|part| self.live.is_unused(part)))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Rewriter {
+    moves: Moves,
+    insts: Vec<Inst>,
+}
+
+impl Rewriter {
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        machine: &dyn Machine,
+        places: Assignment<'_>,
+    ) -> Result<(), Error> {
+        let mut webs = places.bundles.webs.iter().peekable();
+        let mut incoming = places.bundles.incoming.iter().peekable();
+        for block in function.blocks.keys() {
+            while let Some(web) = webs.next_if(|web| web.block == block) {
+                let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size);
+                if !places.is_dead(web.def.into()) {
+                    self.moves.add(places.operand(function, web.def.into())?, from);
+                }
+            }
+            self.moves.flush(function);
+
+            std::mem::swap(&mut self.insts, &mut function.blocks[block].insts);
+            for &inst in &self.insts {
+                let opcode = function[inst].opcode;
+                if opcode.is_terminator() {
+                    while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
+                        let def = edge.web.def;
+                        let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size);
+                        self.moves.add(to, places.operand(function, edge.value)?);
+                    }
+                }
+                match opcode {
+                    Opcode::Phi => {}
+                    Opcode::Copy | Opcode::Collect => self.moves.copy(function, places, inst)?,
+                    _ => self.moves.instruction(function, machine, places, inst)?,
+                }
+            }
+            std::mem::swap(&mut self.moves.out, &mut function.blocks[block].insts);
+            self.moves.out.clear();
+        }
+        function.stage = Stage::Assigned;
+        Ok(())
+    }
+}
+
+/// The block being written, and the parallel move that is to come next in it.
+#[derive(Default)]
+struct Moves {
+    out: Vec<Inst>,
+    registers: ParallelMoves,
+    constants: Vec<(Phys, Operand)>,
+    pending: bool,
+}
+
+impl Moves {
+    fn copy(&mut self, function: &mut Function, places: Assignment<'_>, inst: Inst) -> Result<(), Error> {
+        let mut result = Ok(());
+        for_each_copy(function, inst, |to, from| {
+            match (places.operand(function, to), places.operand(function, from)) {
+                (Err(error), _) | (_, Err(error)) => result = Err(error),
+                (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => self.add(place, from),
+                _ => {}
+            }
+        });
+        self.flush(function);
+        result
+    }
+
+    #[inline]
+    fn instruction(
+        &mut self,
+        function: &mut Function,
+        machine: &dyn Machine,
+        places: Assignment<'_>,
+        inst: Inst,
+    ) -> Result<(), Error> {
+        let constraints = function.constraints(machine, inst);
+        if constraints.rematerializable && matches!(*function.defs(inst), [def] if places.is_dead(def)) {
+            return Ok(());
+        }
+        if let tied @ Some(value) = function.tied_use(inst, constraints) {
+            let def = places.operand(function, function.defs(inst)[0])?;
+            self.add(def, places.operand(function, value)?);
+            for (index, operand) in function.uses_mut(inst).iter_mut().enumerate() {
+                if constraints.shares_def(tied, index, *operand) {
+                    *operand = def;
+                }
+            }
+        }
+        for index in 0..function.operands(inst).len() {
+            function.operands_mut(inst)[index] = places.operand(function, function.operands(inst)[index])?;
+        }
+        self.flush(function);
+        self.out.push(inst);
+        Ok(())
+    }
+
+    fn add(&mut self, to: Operand, from: Operand) {
+        let Operand::Phys(to) = to else { return };
+        match from {
+            Operand::Undef | Operand::Off => return,
+            Operand::Phys(from) if from == to => return,
+            Operand::Phys(from) => {
+                for dword in 0..u16::from(to.size) {
+                    self.registers
+                        .add(location(to.file, to.index + dword), location(from.file, from.index + dword));
+                }
+            }
+            Operand::Imm(imm) if !(is_scalar_pair(to) && (-16..=64).contains(&(imm.bits() as i64))) => {
+                let dwords = (0..).zip(to.indices());
+                self.constants.extend(
+                    dwords.map(|(dword, index)| (Phys { index, size: 1, ..to }, from.slice(dword, 1))),
+                );
+            }
+            // Addresses cannot be split, and the smallest constants fill a pair in one move.
+            _ => self.constants.push((to, from)),
+        }
+        self.pending = true;
+    }
+
+    #[inline]
+    fn flush(&mut self, function: &mut Function) {
+        if std::mem::take(&mut self.pending) {
+            self.emit(function);
+        }
+    }
+
+    fn emit(&mut self, function: &mut Function) {
+        let mut previous: Option<(Inst, [u32; 2])> = None;
+        self.registers.drain(|step| match (step, previous.take()) {
+            (Step::Swap(a, b), _) => {
+                let [a, b] = [a, b].map(|place| register(place, 1).into());
+                self.out.push(function.add_inst(Opcode::Swap, &[a, b], &[b, a]));
+            }
+            (Step::Move { to, from }, Some((inst, low)))
+                if low == [to, from].map(|high| high.wrapping_sub(1))
+                    && low.iter().all(|&low| is_scalar_pair(register(low, 2))) =>
+            {
+                function.operands_mut(inst).copy_from_slice(&low.map(|low| register(low, 2).into()));
+            }
+            (Step::Move { to, from }, _) => {
+                let inst =
+                    function.add_inst(Opcode::Copy, &[register(to, 1).into()], &[register(from, 1).into()]);
+                self.out.push(inst);
+                previous = Some((inst, [to, from]));
+            }
+        });
+        for (to, from) in self.constants.drain(..) {
+            self.out.push(function.add_inst(Opcode::Copy, &[to.into()], &[from]));
+        }
+    }
+}
+
+/// The span of location numbers that each file takes.
+const FILE_STRIDE: u32 = 1024;
+
+fn location(file: File, index: u16) -> u32 {
+    file as u32 * FILE_STRIDE + u32::from(index)
+}
+
+fn register(location: u32, size: u8) -> Phys {
+    let file =
+        [File::Scalar, File::Vector, File::Accumulator, File::Special][(location / FILE_STRIDE) as usize];
+    Phys { file, index: (location % FILE_STRIDE) as u16, size }
+}
+
+fn is_scalar_pair(reg: Phys) -> bool {
+    matches!(reg.file, File::Scalar | File::Special) && reg.size == 2 && reg.index.is_multiple_of(2)
+}
