@@ -1,1 +1,21 @@
-//! IR clean-up, uniformity analysis and control-flow restructuring for wavelift (internal).
+//! IR clean-up, uniformity analysis and control-flow restructuring for wavelift.
+//!
+//! This crate is internal to wavelift, and its interface may change in any release.
+//!
+//! An [`Optimizer`] copies one function out of a module, runs the passes listed in `pipeline.rs` on the
+//! copy, and returns it as [`Prepared`], whose documentation lists what instruction selection may rely on.
+
+mod address_spaces;
+mod analysis;
+mod dead_code;
+mod edit;
+mod inline;
+mod pipeline;
+mod prepared;
+mod structure;
+mod target;
+
+pub use pipeline::{Job, Level, Optimizer};
+pub use prepared::Prepared;
+pub use structure::LoopRange;
+pub use target::{Atomic, Target};

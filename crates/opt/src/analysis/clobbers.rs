@@ -1,0 +1,99 @@
+//! Finds the loads of global memory that nothing can have written since the kernel started.
+//!
+//! The scalar cache does not see vector stores, so only those loads may use it. They are marked with
+//! [`Flags::NOCLOBBER`], and the flag is taken off every other load.
+
+use cranelift_entity::EntityRef;
+use wavelift_flow::refill;
+use wavelift_ir::{AddressSpace, Flags, Function, Intrinsic, Op, ParamFlags, Scope, Value};
+
+use super::{Objects, Origins};
+use crate::structure::Layout;
+
+#[derive(Default)]
+pub(crate) struct Clobbers {
+    objects: Objects,
+    /// The objects that may have been written on the way to each block.
+    reaching: Vec<u64>,
+    /// The objects that may be written at all.
+    writable: u64,
+    /// The objects that the kernel writes anywhere.
+    written: u64,
+}
+
+impl Clobbers {
+    pub fn run(&mut self, function: &mut Function, layout: &Layout) {
+        self.objects.compute(function, function.blocks());
+        self.summarize(function);
+        refill(&mut self.reaching, function.block_count(), 0);
+        if !function.is_kernel() {
+            self.reaching[0] = Origins::ANY;
+        }
+        for block in function.blocks() {
+            let mut dirty = self.reaching[block.index()];
+            let outermost = layout.innermost(block).map(|it| layout.range(it)).filter(|it| it.depth == 1);
+            if let Some(range) = outermost.filter(|range| range.header == block) {
+                let insts = range.blocks().flat_map(|block| function.insts(block));
+                dirty = insts.fold(dirty, |dirty, &inst| dirty | self.changed_by(function, inst));
+            }
+            for position in 0..function.insts(block).len() {
+                let inst = function.insts(block)[position];
+                if matches!(function.op(inst), Op::Load(_)) {
+                    let clean = self.is_clean(function, inst, dirty);
+                    function.inst_mut(inst).flags.set(Flags::NOCLOBBER, clean);
+                }
+                dirty |= self.changed_by(function, inst);
+            }
+            for successor in function.successors(block) {
+                self.reaching[successor.index()] |= dirty;
+            }
+        }
+    }
+
+    fn summarize(&mut self, function: &Function) {
+        let params = function.params.iter().enumerate();
+        self.writable = params
+            .filter(|(_, param)| !param.flags.contains(ParamFlags::READONLY))
+            .fold(Objects::SHARED, |set, (index, _)| set | self.objects.of(function.param(index)));
+        // With nothing known to be written yet, an instruction that only synchronises adds no parameter.
+        self.written = 0;
+        let insts = function.blocks().flat_map(|block| function.insts(block));
+        self.written = insts.fold(0, |set, &inst| set | self.changed_by(function, inst));
+    }
+
+    /// The objects in global memory that `inst` writes, or in which it makes the writes of others visible.
+    fn changed_by(&self, function: &Function, inst: Value) -> u64 {
+        let acquired = |scope| self.written | if scope > Scope::Workgroup { Objects::SHARED } else { 0 };
+        let through = |operand| {
+            let pointer = function.operand(inst, operand);
+            match function.ty(pointer).address_space() {
+                Some(AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::REGION) => 0,
+                _ => self.objects.of(pointer) & self.writable,
+            }
+        };
+        match function.op(inst) {
+            Op::Load(access) if access.is_atomic() => acquired(access.sync.scope),
+            Op::Store(_) => through(1),
+            Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => through(0) | acquired(access.sync.scope),
+            Op::Fence(_, sync) => acquired(sync.scope),
+            Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquired(Scope::Workgroup),
+            Op::Load(_) | Op::Intrinsic(Intrinsic::Trap) => 0,
+            _ if function.memory_effect(inst).writes() => self.writable,
+            _ => 0,
+        }
+    }
+
+    fn is_clean(&self, function: &Function, load: Value, dirty: u64) -> bool {
+        let (pointer, flags) = (function.operand(load, 0), function.flags(load));
+        if flags.contains(Flags::VOLATILE) || function.op(load).access().is_some_and(|it| it.is_atomic()) {
+            return false;
+        }
+        match function.ty(pointer).address_space() {
+            Some(AddressSpace::CONSTANT | AddressSpace::CONSTANT_32) => true,
+            Some(AddressSpace::GLOBAL) => {
+                flags.intersects(Flags::INVARIANT | Flags::NOCLOBBER) || self.objects.of(pointer) & dirty == 0
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Finds the values on which the lanes of a wave may disagree.
+//!
+//! One sweep in block order settles everything outside loops. Inside a loop, a header's phi may turn out
+//! divergent after its users have been seen, so an instruction that looks uniform there leaves a note with
+//! each value and loop on which that verdict depends. No instruction is looked at more than twice.
+
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_flow::{Loop, refill};
+use wavelift_ir::{AddressSpace, Block, Flags, Function, Op, ParamFlags, Properties, Type, Value};
+
+use super::joins::{Joins, Split};
+use crate::structure::Layout;
+
+/// The end of a list of notes.
+const END: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(crate) struct Uniformity {
+    divergent: Vec<bool>,
+    divergent_loops: Vec<bool>,
+    is_join: Vec<bool>,
+    /// The block of each instruction, and the entry for other values.
+    homes: Vec<Block>,
+    /// The first note of each value, and of each loop.
+    value_notes: Vec<u32>,
+    loop_notes: Vec<u32>,
+    /// An instruction to mark as divergent, and the next note of the same list.
+    notes: Vec<(Value, u32)>,
+    worklist: Vec<Value>,
+    joins: Joins,
+    holds: Vec<PackedOption<Value>>,
+    scratch: Vec<Value>,
+}
+
+/// Whether `inst` is divergent or uniform whatever its operands are.
+fn inherent_divergence(function: &Function, inst: Value) -> Option<bool> {
+    match function.op(inst) {
+        Op::Load(_) => {
+            let space = function.ty(function.operand(inst, 0)).address_space();
+            matches!(space, Some(AddressSpace::PRIVATE | AddressSpace::FLAT)).then_some(true)
+        }
+        Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Call(_) | Op::CallIndirect(_) | Op::Hold => Some(true),
+        Op::Intrinsic(intrinsic) if intrinsic.has(Properties::DIVERGENT) => Some(true),
+        Op::Intrinsic(intrinsic) if intrinsic.has(Properties::UNIFORM) => Some(false),
+        _ => None,
+    }
+}
+
+impl Uniformity {
+    pub fn run(&mut self, function: &mut Function, layout: &Layout) {
+        self.reset(function, layout);
+        for block in function.blocks() {
+            for &inst in function.insts(block) {
+                let divergent = inherent_divergence(function, inst)
+                    .unwrap_or_else(|| self.inherits_divergence(function, layout, block, inst));
+                if divergent {
+                    self.mark(function, layout, inst);
+                }
+            }
+        }
+        if self.divergent_loops.contains(&true) {
+            self.insert_holds(function, layout);
+        }
+    }
+
+    #[inline]
+    pub fn is_divergent(&self, value: Value) -> bool {
+        self.divergent[value.index()]
+    }
+
+    /// The smallest divergent loop that holds `block`.
+    pub fn divergent_loop(&self, layout: &Layout, block: Block) -> Option<Loop> {
+        layout.around(block).find(|inner| self.divergent_loops[inner.index()])
+    }
+
+    fn reset(&mut self, function: &Function, layout: &Layout) {
+        refill(&mut self.divergent, function.value_count(), false);
+        refill(&mut self.homes, function.value_count(), Block::ENTRY);
+        refill(&mut self.value_notes, function.value_count(), END);
+        refill(&mut self.divergent_loops, layout.loops().len(), false);
+        refill(&mut self.loop_notes, layout.loops().len(), END);
+        refill(&mut self.is_join, function.block_count(), false);
+        self.notes.clear();
+        self.joins.prepare(function, layout);
+        for block in function.blocks().skip(1) {
+            for inst in function.insts(block) {
+                self.homes[inst.index()] = block;
+            }
+        }
+        for (divergent, param) in self.divergent.iter_mut().zip(&function.params) {
+            *divergent = !function.is_kernel() && !param.flags.contains(ParamFlags::INREG);
+        }
+    }
+
+    /// The loops that `value` leaves on its way to a use in `block`, from the inside out.
+    fn loops_left<'a>(
+        &self,
+        layout: &'a Layout,
+        value: Value,
+        block: Block,
+    ) -> impl Iterator<Item = Loop> + use<'a> {
+        layout.around(self.homes[value.index()]).take_while(move |&it| !layout.range(it).contains(block))
+    }
+
+    fn inherits_divergence(
+        &mut self,
+        function: &Function,
+        layout: &Layout,
+        block: Block,
+        inst: Value,
+    ) -> bool {
+        let operands = function.operands(inst);
+        if operands.iter().any(|&operand| self.is_divergent(operand)) {
+            return true;
+        }
+        let may_change = layout.innermost(block).is_some();
+        for &operand in operands.iter().filter(|&&operand| function.op(operand).is_instruction()) {
+            for left in self.loops_left(layout, operand, block) {
+                if self.divergent_loops[left.index()] {
+                    return true;
+                }
+                if may_change {
+                    note(&mut self.notes, &mut self.loop_notes[left.index()], inst);
+                }
+            }
+            if may_change {
+                note(&mut self.notes, &mut self.value_notes[operand.index()], inst);
+            }
+        }
+        false
+    }
+
+    /// Makes `value` divergent, and everything that is known so far to depend on it.
+    fn mark(&mut self, function: &Function, layout: &Layout, value: Value) {
+        self.worklist.push(value);
+        while let Some(value) = self.worklist.pop() {
+            if std::mem::replace(&mut self.divergent[value.index()], true) {
+                continue;
+            }
+            self.follow_notes(self.value_notes[value.index()]);
+            if matches!(function.op(value), Op::CondBr) {
+                self.split_lanes(function, layout, self.homes[value.index()]);
+            }
+        }
+    }
+
+    fn follow_notes(&mut self, mut next: u32) {
+        while let Some(&(inst, after)) = self.notes.get(next as usize) {
+            self.worklist.push(inst);
+            next = after;
+        }
+    }
+
+    fn split_lanes(&mut self, function: &Function, layout: &Layout, block: Block) {
+        let mut split = Split::Branch(block);
+        while let Some(left) = self.joins.search(function, layout, split, |join| {
+            if !std::mem::replace(&mut self.is_join[join.index()], true) {
+                self.worklist.extend(function.phis(join));
+            }
+        }) {
+            if std::mem::replace(&mut self.divergent_loops[left.index()], true) {
+                break;
+            }
+            self.follow_notes(self.loop_notes[left.index()]);
+            split = Split::Loop(left);
+        }
+    }
+
+    /// Scalar registers and lane masks are overwritten for the whole wave in each iteration. A value in one
+    /// of them needs a copy for the lanes that have already left the loop.
+    fn insert_holds(&mut self, function: &mut Function, layout: &Layout) {
+        refill(&mut self.holds, function.value_count(), None.into());
+        let mut held_in = Vec::new();
+        for block in function.blocks() {
+            for position in 0..function.insts(block).len() {
+                let inst = function.insts(block)[position];
+                for index in 0..function.operands(inst).len() {
+                    let operand = function.operand(inst, index);
+                    if !self.loops_left(layout, operand, block).any(|it| self.divergent_loops[it.index()]) {
+                        continue;
+                    }
+                    let ty = function.ty(operand);
+                    if self.is_divergent(operand) && ty.element() != Type::I1 && !ty.is_aggregate() {
+                        continue;
+                    }
+                    let hold = self.holds[operand.index()].expand().unwrap_or_else(|| {
+                        held_in.push(self.homes[operand.index()]);
+                        function.create(Op::Hold, ty, Flags::empty(), &[operand])
+                    });
+                    self.holds[operand.index()] = hold.into();
+                    function.set_operand(inst, index, hold);
+                }
+            }
+        }
+        self.divergent.resize(function.value_count(), true);
+        held_in.sort_unstable();
+        held_in.dedup();
+        for block in held_in {
+            let phi_count = function.phis(block).len();
+            std::mem::swap(&mut self.scratch, function.insts_mut(block));
+            let (phis, others) = self.scratch.split_at(phi_count);
+            let hold = |inst: &Value| self.holds[inst.index()].expand();
+            let insts = function.insts_mut(block);
+            insts.clear();
+            insts.extend(phis.iter().copied().chain(phis.iter().filter_map(hold)));
+            insts.extend(others.iter().flat_map(|inst| std::iter::once(*inst).chain(hold(inst))));
+        }
+    }
+}
+
+/// Puts `inst` at the front of the list that starts at `first`.
+fn note(notes: &mut Vec<(Value, u32)>, first: &mut u32, inst: Value) {
+    notes.push((inst, std::mem::replace(first, notes.len() as u32)));
+}

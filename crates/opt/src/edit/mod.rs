@@ -1,0 +1,72 @@
+//! The tools with which passes change a function.
+
+mod cursor;
+mod phis;
+
+use wavelift_ir::{Block, Function, Op};
+
+pub(crate) use cursor::Cursor;
+pub(crate) use phis::{PhiRepair, rename_predecessors};
+
+use crate::analysis::Flow;
+
+/// The function being prepared, with what its passes share.
+///
+/// Between passes every block is reachable. Once switches are lowered, no block has more than two
+/// successors, and no two edges join the same pair of blocks.
+#[derive(Default)]
+pub(crate) struct Body {
+    pub function: Function,
+    pub flow: Flow,
+    pub repair: PhiRepair,
+}
+
+impl Body {
+    /// Ends a series of changes to the edges: brings phis up to date and drops unreachable blocks.
+    pub fn finish_edges(&mut self) {
+        self.repair.apply(&mut self.function);
+        self.flow.invalidate();
+        self.flow.need_cfg(&self.function);
+        let cfg = &self.flow.cfg;
+        if cfg.rpo().len() < self.function.block_count() {
+            let kept: Vec<Block> = self.function.blocks().filter(|&block| cfg.is_reachable(block)).collect();
+            self.function.reorder_blocks(&kept);
+            self.flow.invalidate();
+        }
+    }
+
+    /// Replaces the conditional branch of `block` with a jump to its successor number `taken`.
+    pub fn fold_branch(&mut self, block: Block, taken: usize) {
+        let targets = self.function.successors(block);
+        let target = targets[taken];
+        self.repair.lost_edge(targets[1 - taken]);
+        jump(&mut self.function, block, target);
+    }
+
+    /// Folds the branch of `block` if it can go only one way, and says whether it did.
+    pub fn fold_decided_branch(&mut self, block: Block) -> bool {
+        let function = &self.function;
+        let (Some(branch), &[first, second]) = (function.terminator(block), function.successors(block))
+        else {
+            return false;
+        };
+        let condition = function.operand(branch, 0);
+        let decided = first == second || function.is_constant(condition);
+        if decided {
+            self.fold_branch(block, usize::from(function.as_int(condition) != Some(1)));
+        }
+        decided
+    }
+}
+
+/// Ends `block` with a jump to `target`.
+pub(crate) fn jump(function: &mut Function, block: Block, target: Block) {
+    function.set_terminator(block, Op::Br, &[], &[target]);
+}
+
+/// Makes the edges from `block` to `old` lead to `new`. Phis are left to the caller.
+pub(crate) fn retarget(function: &mut Function, block: Block, old: Block, new: Block) {
+    for target in function.successors_mut(block).iter_mut().filter(|target| **target == old) {
+        *target = new;
+    }
+}

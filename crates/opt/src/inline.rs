@@ -1,0 +1,236 @@
+//! Replaces every call with a copy of its callee.
+
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+use wavelift_flow::refill;
+use wavelift_ir::{
+    Align, Block, Error, Flags, FuncId, Function, InlineHint, Module, Op, Param, ParamFlags, Result, Type,
+    Value,
+};
+
+use crate::edit::{Body, Cursor, jump, rename_predecessors};
+
+/// The most values that inlining may add to one function. Nested calls can double it at every level.
+const GROWTH_LIMIT: usize = 2_000_000;
+
+/// The search is depth first, so the callees between `Enter` and `Leave` are the chain of calls.
+enum Step {
+    Enter(FuncId),
+    Scan(Block),
+    Leave(FuncId),
+}
+
+#[derive(Default)]
+pub(crate) struct Inliner {
+    steps: Vec<Step>,
+    on_chain: Vec<bool>,
+    /// The copy of each value of the callee at hand.
+    copies: Vec<PackedOption<Value>>,
+    /// For each block, the block that its terminator has moved to.
+    tails: Vec<Block>,
+    /// The stack slots of callees, which move to the entry so that they stay static.
+    slots: Vec<Value>,
+    growth: usize,
+    scratch: Vec<Value>,
+}
+
+fn is_call(function: &Function, inst: Value) -> bool {
+    matches!(function.op(inst), Op::Call(_) | Op::CallIndirect(_))
+}
+
+impl Inliner {
+    pub fn run(&mut self, body: &mut Body, module: &Module, id: FuncId) -> Result<()> {
+        body.finish_edges();
+        let function = &mut body.function;
+        self.steps.clear();
+        self.steps.extend(function.blocks().rev().map(Step::Scan));
+        self.tails.clear();
+        self.slots.clear();
+        self.growth = 0;
+        refill(&mut self.on_chain, module.functions.len(), false);
+        self.on_chain[id.index()] = true;
+        while let Some(step) = self.steps.pop() {
+            match step {
+                Step::Enter(callee) => self.on_chain[callee.index()] = true,
+                Step::Scan(block) => self.inline_calls(function, module, block)?,
+                Step::Leave(callee) => self.on_chain[callee.index()] = false,
+            }
+        }
+        if self.growth > 0 {
+            rename_predecessors(function, |block| self.tails.get(block.index()).copied().unwrap_or(block));
+            function.insts_mut(Block::ENTRY).splice(0..0, self.slots.drain(..));
+            body.finish_edges();
+        }
+        Ok(())
+    }
+
+    fn inline_calls(&mut self, function: &mut Function, module: &Module, block: Block) -> Result<()> {
+        if !function.insts(block).iter().any(|&inst| is_call(function, inst)) {
+            return Ok(());
+        }
+        let successors = SmallVec::<[Block; 4]>::from_slice(function.successors(block));
+        let insts = std::mem::take(function.insts_mut(block));
+        let mut cursor = Cursor::new(function, block);
+        for inst in insts {
+            if is_call(cursor.function, inst) {
+                let callee = self.callee(module, cursor.function.op(inst));
+                let callee = callee.map_err(|error| cursor.function.locate(inst, error))?;
+                self.inline_call(&mut cursor, module, inst, callee)?;
+            } else {
+                cursor.keep(inst);
+            }
+        }
+        let tail = cursor.block;
+        function.set_successors(tail, &successors);
+        self.tails.extend((self.tails.len()..=block.index()).map(Block::new));
+        self.tails[block.index()] = tail;
+        Ok(())
+    }
+
+    /// The function that `call` calls, if it can be inlined.
+    fn callee(&mut self, module: &Module, call: Op) -> Result<FuncId> {
+        let Op::Call(id) = call else {
+            return Err(Error::unsupported(
+                "an indirect call cannot be inlined, and calls are not supported",
+            ));
+        };
+        let callee = &module.functions[id];
+        self.growth += callee.value_count() + 1;
+        let obstacle = if callee.is_declaration() {
+            "it is not defined in this module".to_owned()
+        } else if callee.call_conv.is_entry() {
+            "it is an entry point".to_owned()
+        } else if callee.attributes.inline == InlineHint::Never {
+            "it is `noinline`".to_owned()
+        } else if self.on_chain[id.index()] {
+            "it is recursive".to_owned()
+        } else if self.growth > GROWTH_LIMIT {
+            format!("inlining would add more than {GROWTH_LIMIT} instructions")
+        } else {
+            return Ok(id);
+        };
+        let name = &callee.name;
+        Err(Error::unsupported(format!(
+            "calls are not supported, and `{name}` cannot be inlined: {obstacle}"
+        )))
+    }
+
+    /// Leaves `cursor` in a new block, where `call` has become the phi of the returned values.
+    fn inline_call(&mut self, cursor: &mut Cursor, module: &Module, call: Value, id: FuncId) -> Result<()> {
+        let callee = &module.functions[id];
+        cursor.position = cursor.function.position_of(call);
+        refill(&mut self.copies, callee.value_count(), None.into());
+        for (index, param) in callee.params.iter().enumerate() {
+            let argument = self.pass(cursor, module, param, cursor.function.operand(call, index));
+            self.copies[index] = argument.map_err(|error| cursor.function.locate(call, error))?.into();
+        }
+        let function = &mut *cursor.function;
+        let first = function.block_count();
+        let renamed = |block: Block| Block::new(first + block.index());
+        function.reserve(callee.value_count());
+        self.steps.push(Step::Leave(id));
+        for block in callee.blocks() {
+            let copy = function.add_block();
+            self.copy_instructions(function, callee, block, copy);
+            let successors: SmallVec<[Block; 4]> =
+                callee.successors(block).iter().map(|&to| renamed(to)).collect();
+            function.set_successors(copy, &successors);
+            self.steps.push(Step::Scan(copy));
+        }
+        self.steps.push(Step::Enter(id));
+
+        let after = function.add_block();
+        function.replace(call, Op::Phi, Flags::empty(), &[]);
+        for block in callee.blocks() {
+            for &inst in callee.insts(block) {
+                self.copy_operands(function, callee, inst, renamed);
+            }
+            if let Some(ret) = function.terminator(renamed(block)).filter(|&it| function.op(it) == Op::Ret) {
+                if let Some(&result) = function.operands(ret).first() {
+                    function.add_incoming(call, renamed(block), result);
+                }
+                jump(function, renamed(block), after);
+            }
+        }
+        jump(function, cursor.block, renamed(Block::ENTRY));
+        cursor.block = after;
+        if callee.result != Type::VOID {
+            cursor.keep(call);
+        }
+        Ok(())
+    }
+
+    /// What the callee sees of `argument`: for a `byval` parameter, the address of a copy.
+    fn pass(
+        &mut self,
+        cursor: &mut Cursor,
+        module: &Module,
+        param: &Param,
+        argument: Value,
+    ) -> Result<Value> {
+        let Some(pointee) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BYVAL)) else {
+            return Ok(argument);
+        };
+        let size = u32::try_from(module.types.size(pointee))
+            .map_err(|_| Error::unsupported("a `byval` argument is larger than private memory"))?;
+        let align = module.types.align(pointee).max(param.align.unwrap_or(Align::ONE));
+        let slot = cursor.function.create(Op::Alloca { size, align }, Type::PRIVATE_PTR, Flags::empty(), &[]);
+        self.slots.push(slot);
+        let length = cursor.function.const_int(Type::I32, size.into());
+        cursor.emit(
+            Op::MemCpy(align, param.align.unwrap_or(Align::ONE)),
+            Type::VOID,
+            &[slot, argument, length],
+        );
+        Ok(if param.ty == Type::PRIVATE_PTR {
+            slot
+        } else {
+            cursor.emit(Op::AddrSpaceCast, param.ty, &[slot])
+        })
+    }
+
+    /// The copies keep the callee's operands, until every instruction has a copy.
+    fn copy_instructions(&mut self, function: &mut Function, callee: &Function, from: Block, to: Block) {
+        self.scratch.clear();
+        for &inst in callee.insts(from) {
+            let record = callee.inst(inst);
+            let operands = if matches!(record.op, Op::Phi) { &[] } else { callee.operands(inst) };
+            let copy = function.create(record.op, record.ty, record.flags - Flags::NOCLOBBER, operands);
+            function.set_position(copy, callee.position_of(inst));
+            self.copies[inst.index()] = copy.into();
+            let is_static =
+                from == Block::ENTRY && matches!(record.op, Op::Alloca { .. }) && operands.is_empty();
+            if is_static { &mut self.slots } else { &mut self.scratch }.push(copy);
+        }
+        function.insts_mut(to).extend_from_slice(&self.scratch);
+    }
+
+    fn copy_operands(
+        &mut self,
+        function: &mut Function,
+        callee: &Function,
+        inst: Value,
+        renamed: impl Fn(Block) -> Block,
+    ) {
+        let copy = self.copy_of(function, callee, inst);
+        for (index, &operand) in callee.operands(inst).iter().enumerate() {
+            let operand = self.copy_of(function, callee, operand);
+            if matches!(callee.op(inst), Op::Phi) {
+                function.add_incoming(copy, renamed(callee.incoming_block(inst, index)), operand);
+            } else {
+                function.set_operand(copy, index, operand);
+            }
+        }
+    }
+
+    #[inline]
+    fn copy_of(&mut self, function: &mut Function, callee: &Function, value: Value) -> Value {
+        self.copies[value.index()].expand().unwrap_or_else(|| {
+            let constant = callee.constant(value).expect("every parameter and instruction has a copy");
+            let copy = function.import_constant(callee, value, constant);
+            self.copies[value.index()] = copy.into();
+            copy
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! What the passes need to know about the processor.
+
+use wavelift_ir::{AddressSpace, Flags, RmwOp, Scope, Type};
+
+/// An `atomicrmw` of at least 32 bits, outside private memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Atomic {
+    /// The operation.
+    pub op: RmwOp,
+    /// The type of the value in memory.
+    pub ty: Type,
+    /// The address space of the pointer.
+    pub space: AddressSpace,
+    /// Who synchronises with it.
+    pub scope: Scope,
+    /// The instruction's flags, which say what kinds of memory it cannot address.
+    pub flags: Flags,
+}
+
+/// The processor, as far as the IR is concerned.
+pub trait Target {
+    /// Whether an instruction does `atomic`. If none does, it becomes a loop around an integer `cmpxchg`.
+    fn has_atomic(&self, atomic: Atomic) -> bool;
+}
