@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use crate::{Bank, Inst, InstData, Modifiers, Opcode, Operand, Reg, RegData, VReg};
+use crate::{Bank, Inst, InstData, Memory, Modifiers, Opcode, Operand, Reg, RegData, VReg};
 
 /// A basic block. Its number is its place in the layout.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,6 +81,7 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     insts: PrimaryMap<Inst, InstData>,
     operands: Vec<Operand>,
+    memory: Vec<Memory>,
     spare_blocks: Vec<BlockData>,
 }
 
@@ -95,6 +96,7 @@ impl Function {
         self.slots.clear();
         self.insts.clear();
         self.operands.clear();
+        self.memory.clear();
     }
 
     /// Appends an empty block to the layout.
@@ -123,6 +125,11 @@ impl Function {
         &self.blocks[block].succs[graph as usize]
     }
 
+    /// One of the two graphs, for the algorithms of `wavelift-flow`.
+    pub fn graph(&self, graph: Graph) -> impl wavelift_flow::Graph<Node = Block> + '_ {
+        GraphView(self, graph)
+    }
+
     /// The entry block.
     pub fn entry(&self) -> Block {
         Block::new(0)
@@ -148,6 +155,19 @@ impl Function {
     pub fn add_slot(&mut self, size: u32, align: u32) -> Slot {
         let offset = self.frame_size().checked_next_multiple_of(align).unwrap_or(u32::MAX);
         self.slots.push(SlotData { size, align, offset })
+    }
+
+    /// Records the facts about an access, and gives the key for its [`Modifiers::access`].
+    pub fn add_memory(&mut self, memory: Memory) -> u32 {
+        if self.memory.last() != Some(&memory) {
+            self.memory.push(memory);
+        }
+        self.memory.len() as u32
+    }
+
+    /// The facts about the access of an instruction with these modifiers.
+    pub fn memory(&self, modifiers: Modifiers) -> Option<&Memory> {
+        self.memory.get((modifiers.access as usize).checked_sub(1)?)
     }
 
     /// A new instruction without modifiers, in no block yet.
@@ -244,5 +264,23 @@ impl std::ops::IndexMut<Inst> for Function {
     #[inline]
     fn index_mut(&mut self, inst: Inst) -> &mut InstData {
         &mut self.insts[inst]
+    }
+}
+
+struct GraphView<'a>(&'a Function, Graph);
+
+impl wavelift_flow::Graph for GraphView<'_> {
+    type Node = Block;
+
+    fn node_count(&self) -> usize {
+        self.0.blocks.len()
+    }
+
+    fn entry(&self) -> Block {
+        self.0.entry()
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.0.succs(self.1, block).iter().copied()
     }
 }

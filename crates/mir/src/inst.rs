@@ -1,6 +1,7 @@
 //! Instructions.
 
 use cranelift_entity::entity_impl;
+use wavelift_ir::{Access, AddressSpace, Flags, Intrinsic, Ordering};
 
 use crate::{Op, Ty};
 
@@ -19,6 +20,9 @@ pub enum Opcode {
     Copy,
     /// `tuple = pieces...`, lowest first. A piece is anything that `Copy` takes.
     Collect,
+    /// `d = value`: a divergent copy in which each lane keeps the value of its own last iteration of a loop.
+    /// Only until EXEC is explicit.
+    Hold,
     /// `a, b = b, a`: exchanges two physical registers of one file. Only after assignment.
     Swap,
     /// `= value, slot, dword`: stores a vector register in a frame slot, from that dword of it on.
@@ -48,6 +52,8 @@ pub enum Opcode {
 
     /// An operation that has yet to be selected, on values of this type.
     Generic(Op, Ty),
+    /// An intrinsic that has yet to be selected, with one operand for each argument.
+    Intrinsic(Intrinsic),
     /// An instruction of the machine, in its own numbering.
     Target(u16),
 }
@@ -67,8 +73,21 @@ pub struct Modifiers {
     pub offset: i32,
     /// A generic operation's flags, or a machine instruction's modifiers in the machine's own packing.
     pub bits: u32,
-    /// For memory operations, an index into the function's accesses. Zero stands for none.
+    /// For memory operations, the key for [`Function::memory`](crate::Function::memory). Zero is none.
     pub access: u32,
+}
+
+/// What the source program says about a memory access or a fence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    /// The address space.
+    pub space: AddressSpace,
+    /// Alignment, ordering and scope.
+    pub access: Access,
+    /// The ordering of a compare-and-swap that fails.
+    pub failure: Option<Ordering>,
+    /// Volatility and the other promises about the access.
+    pub flags: Flags,
 }
 
 /// An instruction's fixed part. Its operands are in the function's pool, definitions first.

@@ -14,13 +14,15 @@ mod generic;
 mod indexes;
 mod inst;
 mod intervals;
+mod loop_ranges;
 mod machine;
 mod operand;
 
 pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
 pub use generic::{Op, Ty};
 pub use indexes::{Point, SlotIndexes};
-pub use inst::{Inst, InstData, Modifiers, Opcode};
+pub use inst::{Inst, InstData, Memory, Modifiers, Opcode};
 pub use intervals::{Fixed, LiveIntervals, Part, Segment};
+pub use loop_ranges::{LoopRange, LoopRanges};
 pub use machine::{Constraints, Machine};
 pub use operand::{Bank, File, Imm, Operand, Phys, Reg, RegData, VReg};
