@@ -134,6 +134,11 @@ bitflags::bitflags! {
         const TRUTH_TABLE = 1 << 36;
         /// A DS compare-and-store, whose two data fields change places before gfx11.
         const COMPARES = 1 << 37;
+        /// Where it is VOP1 or VOP2, that is its only encoding.
+        const NO_LONG_FORM = 1 << 38;
+        /// On gfx12, `op_sel` picks a byte: of the source by bits 1 (low) and 0, or of the result, also on
+        /// gfx942 and gfx950, by bits 2 (low) and 3.
+        const BYTE_SELECT = 1 << 39;
 
         /// The modifiers of an operation from floats to a float.
         const FLOAT = Self::FROM_FLOAT.bits() | Self::OMOD.bits();

@@ -5,7 +5,7 @@ use crate::Kind;
 
 rows! {
     control:
-    S_GETPC_B64 = salu(B64, &[]), Sop1 { 6..=7: 0x1f, 8..=9: 0x1c, 10: 0x1f, 11..=12: 0x47 };
+    S_GETPC_B64 = salu(B64, &[]), SIDE_EFFECTS, Sop1 { 6..=7: 0x1f, 8..=9: 0x1c, 10: 0x1f, 11..=12: 0x47 };
     S_SETPC_B64 = salu_reads(&[B64]).only(0, Kind::Sgpr), TERMINATOR | NO_FALLTHROUGH,
         Sop1 { 6..=7: 0x20, 8..=9: 0x1d, 10: 0x20, 11..=12: 0x48 };
     S_SWAPPC_B64 = salu(B64, &[B64]).only(1, Kind::Sgpr), CALL,
@@ -64,6 +64,7 @@ rows! {
     S_WAIT_LOADCNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x40 };
     S_WAIT_STORECNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x41 };
     S_WAIT_SAMPLECNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x42 };
+    S_WAIT_BVHCNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x43 };
     S_WAIT_EXPCNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x44 };
     S_WAIT_DSCNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x46 };
     S_WAIT_KMCNT = nothing().imm16(), SIDE_EFFECTS | WAIT, Sopp { 12: 0x47 };

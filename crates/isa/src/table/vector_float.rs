@@ -89,8 +89,9 @@ rows! {
         Vop2 { 6..=7: 0x10, 8..=9: 0x0b, 10..=11: 0x10, 12: 0x16 as "v_max_num_f32" };
     V_FMAC_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
         Vop2 { 9: 0x3b if FMAC_F32, 10..=12: 0x2b };
-    V_FMAMK_F32 = valu(F32, &[F32, F32]).literal(2, F32), Vop2 { 9: 0x17 if CDNA3_PLUS, 10..=12: 0x2c };
-    V_FMAAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES,
+    V_FMAMK_F32 = valu(F32, &[F32, F32]).literal(2, F32), NO_LONG_FORM | NO_EXTENSIONS,
+        Vop2 { 9: 0x17 if CDNA3_PLUS, 10..=12: 0x2c };
+    V_FMAAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
         Vop2 { 9: 0x18 if CDNA3_PLUS, 10..=12: 0x2d };
     V_CVT_PK_RTZ_F16_F32 / "v_cvt_pkrtz_f16_f32" = valu(V2F16, &[F32, F32]), FLOAT,
         Vop2 { 6..=7: 0x2f, 8..=9: 0x296 in Vop3, 10..=12: 0x2f };
@@ -99,8 +100,10 @@ rows! {
     V_SUBREV_F16 = valu(F16, &[F16, F16]).swaps(V_SUB_F16), FLOAT, Vop2 { 8..=9: 0x21, 10..=12: 0x34 };
     V_MUL_F16 = valu(F16, &[F16, F16]), FLOAT | COMMUTES, Vop2 { 8..=9: 0x22, 10..=12: 0x35 };
     V_FMAC_F16 = valu(F16, &[F16, F16]).accumulates(), FLOAT | COMMUTES, Vop2 { 10..=12: 0x36 };
-    V_FMAMK_F16 = valu(F16, &[F16, F16]).literal(2, F16), Vop2 { 10..=12: 0x37 };
-    V_FMAAK_F16 = valu(F16, &[F16, F16]).literal(3, F16), COMMUTES, Vop2 { 10..=12: 0x38 };
+    V_FMAMK_F16 = valu(F16, &[F16, F16]).literal(2, F16), NO_LONG_FORM | NO_EXTENSIONS,
+        Vop2 { 10..=12: 0x37 };
+    V_FMAAK_F16 = valu(F16, &[F16, F16]).literal(3, F16), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
+        Vop2 { 10..=12: 0x38 };
     V_MAX_F16 = valu(F16, &[F16, F16]), FLOAT | COMMUTES,
         Vop2 { 8..=9: 0x2d, 10..=11: 0x39, 12: 0x31 as "v_max_num_f16" };
     V_MIN_F16 = valu(F16, &[F16, F16]), FLOAT | COMMUTES,
@@ -155,6 +158,10 @@ rows! {
         Vop3 { 11: 0x260, 12: 0x26b as "v_maxmin_num_f16" };
     V_MINMAX_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES,
         Vop3 { 11: 0x261, 12: 0x26a as "v_minmax_num_f16" };
+    V_DIV_SCALE_F32 = valu(F32, &[F32, F32, F32]).carry_out(), FLOAT,
+        Vop3 { 6..=7: 0x16d, 8..=9: 0x1e0, 10: 0x16d, 11..=12: 0x2fc };
+    V_DIV_SCALE_F64 = valu(F64, &[F64, F64, F64]).carry_out(), FLOAT,
+        Vop3 { 6..=7: 0x16e, 8..=9: 0x1e1, 10: 0x16e, 11..=12: 0x2fd };
     V_CVT_PK_I16_F32 = valu(V2B16, &[F32, F32]), FROM_FLOAT, Vop3 { 11..=12: 0x306 };
     V_CVT_PK_U16_F32 = valu(V2B16, &[F32, F32]), FROM_FLOAT, Vop3 { 11..=12: 0x307 };
     V_PACK_B32_F16 = valu(B32, &[F16, F16]), FROM_FLOAT | OP_SEL, Vop3 { 9: 0x2a0, 10..=12: 0x311 };
@@ -180,8 +187,8 @@ rows! {
         Vop3 { 6..=7: 0x168, 8..=9: 0x284, 10: 0x168, 11..=12: 0x32b };
     V_TRIG_PREOP_F64 = valu(F64, &[F64, B32]), FLOAT,
         Vop3 { 6..=7: 0x174, 8..=9: 0x292, 10: 0x174, 11..=12: 0x32f };
-    V_CVT_F32_FP8 = valu(F32, &[B32]), Vop1 { 9: 0x54 if CDNA3_PLUS, 12: 0x6c };
-    V_CVT_F32_BF8 = valu(F32, &[B32]), Vop1 { 9: 0x55 if CDNA3_PLUS, 12: 0x6d };
+    V_CVT_F32_FP8 = valu(F32, &[B32]), BYTE_SELECT, Vop1 { 9: 0x54 if CDNA3_PLUS, 12: 0x6c };
+    V_CVT_F32_BF8 = valu(F32, &[B32]), BYTE_SELECT, Vop1 { 9: 0x55 if CDNA3_PLUS, 12: 0x6d };
     V_CVT_PK_F32_FP8 = valu(V2F32, &[B16]), Vop1 { 9: 0x56 if CDNA3_PLUS, 12: 0x6e };
     V_CVT_PK_F32_BF8 = valu(V2F32, &[B16]), Vop1 { 9: 0x57 if CDNA3_PLUS, 12: 0x6f };
     V_EXP_LEGACY_F32 = valu(F32, &[F32]), FLOAT | TRANSCENDENTAL, Vop1 { 7: 0x46, 8..=9: 0x4b };
@@ -196,13 +203,14 @@ rows! {
     V_RSQ_CLAMP_F64 = valu(F64, &[F64]), FLOAT | TRANSCENDENTAL, Vop1 { 6..=7: 0x32 };
     V_FMAC_F64 = valu(F64, &[F64, F64]).accumulates(), FLOAT | COMMUTES, Vop2 { 9: 0x04 if CDNA2_PLUS };
     V_MAC_F16 = valu(F16, &[F16, F16]).accumulates(), FLOAT | COMMUTES, Vop2 { 8..=9: 0x23 };
-    V_MADMK_F16 = valu(F16, &[F16, F16]).literal(2, F16), Vop2 { 8..=9: 0x24 };
-    V_MADAK_F16 = valu(F16, &[F16, F16]).literal(3, F16), COMMUTES, Vop2 { 8..=9: 0x25 };
+    V_MADMK_F16 = valu(F16, &[F16, F16]).literal(2, F16), NO_LONG_FORM | NO_EXTENSIONS, Vop2 { 8..=9: 0x24 };
+    V_MADAK_F16 = valu(F16, &[F16, F16]).literal(3, F16), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
+        Vop2 { 8..=9: 0x25 };
     V_MAC_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
         Vop2 { 6..=7: 0x1f, 8: 0x16, 9: 0x16 if NOT_CDNA3_PLUS, 10: 0x1f if BEFORE_GFX10_3 };
-    V_MADMK_F32 = valu(F32, &[F32, F32]).literal(2, F32),
+    V_MADMK_F32 = valu(F32, &[F32, F32]).literal(2, F32), NO_LONG_FORM | NO_EXTENSIONS,
         Vop2 { 8: 0x17, 9: 0x17 if NOT_CDNA3_PLUS, 10: 0x20 if BEFORE_GFX10_3 };
-    V_MADAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES,
+    V_MADAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
         Vop2 { 8: 0x18, 9: 0x18 if NOT_CDNA3_PLUS, 10: 0x21 if BEFORE_GFX10_3 };
     V_MAC_LEGACY_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
         Vop2 { 6..=7: 0x06, 10: 0x06 if BEFORE_GFX10_3 };
@@ -258,9 +266,9 @@ rows! {
         Vop3 { 9: 0x2a2 if CDNA3_PLUS, 12: 0x369 };
     V_CVT_PK_BF8_F32 = valu(B16, &[F32, F32]).keeps_old(), OP_SEL | SOURCE_MODIFIERS,
         Vop3 { 9: 0x2a3 if CDNA3_PLUS, 12: 0x36a };
-    V_CVT_SR_FP8_F32 = valu(B32, &[F32, B32]).keeps_old(), OP_SEL | SOURCE_MODIFIERS,
+    V_CVT_SR_FP8_F32 = valu(B32, &[F32, B32]).keeps_old(), OP_SEL | SOURCE_MODIFIERS | BYTE_SELECT,
         Vop3 { 9: 0x2a4 if CDNA3_PLUS, 12: 0x36b };
-    V_CVT_SR_BF8_F32 = valu(B32, &[F32, B32]).keeps_old(), OP_SEL | SOURCE_MODIFIERS,
+    V_CVT_SR_BF8_F32 = valu(B32, &[F32, B32]).keeps_old(), OP_SEL | SOURCE_MODIFIERS | BYTE_SELECT,
         Vop3 { 9: 0x2a5 if CDNA3_PLUS, 12: 0x36c };
     V_MAD_LEGACY_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES, Vop3 { 9: 0x1ea };
     V_FMA_LEGACY_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES, Vop3 { 9: 0x1ee };

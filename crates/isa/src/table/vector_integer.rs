@@ -10,7 +10,7 @@ rows! {
     V_NOP = nothing(), SIDE_EFFECTS | NO_EXTENSIONS, Vop1 { 6..=12: 0x00 };
     V_MOV_B32 = valu(B32, &[B32]), Vop1 { 6..=12: 0x01 };
     V_READFIRSTLANE_B32 =
-        valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr), CONVERGENT | NO_EXTENSIONS,
+        valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
         Vop1 { 8..=12: 0x02 };
     V_PIPEFLUSH = nothing(), SIDE_EFFECTS | NO_EXTENSIONS, Vop1 { 10..=12: 0x1b };
     V_MOV_B16 = valu(B16, &[B16]), Vop1 { 11: 0x1c };
@@ -28,11 +28,11 @@ rows! {
     V_MOVRELSD_2_B32 = valu(B32, &[B32]).only(1, Kind::Vgpr), READS_M0 | SIDE_EFFECTS | NO_EXTENSIONS,
         Vop1 { 10..=12: 0x48 };
     V_SAT_PK_U8_I16 = valu(B16, &[B32]), Vop1 { 9: 0x4f, 10..=12: 0x62 };
-    V_SWAP_B32 = swap(B32), NO_EXTENSIONS, Vop1 { 9: 0x51, 10..=12: 0x65 };
-    V_SWAP_B16 = swap(B16), NO_EXTENSIONS, Vop1 { 11: 0x66 };
-    V_PERMLANE64_B32 = valu(B32, &[B32]).only(1, Kind::Vgpr), CONVERGENT | NO_EXTENSIONS,
+    V_SWAP_B32 = swap(B32), NO_EXTENSIONS | NO_LONG_FORM, Vop1 { 9: 0x51, 10..=12: 0x65 };
+    V_SWAP_B16 = swap(B16), NO_EXTENSIONS | NO_LONG_FORM, Vop1 { 11: 0x66 };
+    V_PERMLANE64_B32 = valu(B32, &[B32]).only(1, Kind::Vgpr), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
         Vop1 { 11..=12: 0x67 };
-    V_SWAPREL_B32 = swap(B32), NO_EXTENSIONS | READS_M0 | SIDE_EFFECTS, Vop1 { 10..=12: 0x68 };
+    V_SWAPREL_B32 = swap(B32), NO_EXTENSIONS | READS_M0 | SIDE_EFFECTS | NO_LONG_FORM, Vop1 { 10..=12: 0x68 };
     V_NOT_B16 = valu(B16, &[B16]), Vop1 { 11..=12: 0x69 };
     V_CVT_I32_I16 = valu(B32, &[B16]), Vop1 { 11..=12: 0x6a };
     V_CVT_U32_U16 = valu(B32, &[B16]), Vop1 { 11..=12: 0x6b };
@@ -213,10 +213,10 @@ rows! {
     V_LSHRREV_B64 = valu(B64, &[B32, B64]), Vop3 { 8..=9: 0x290, 10: 0x300, 11..=12: 0x33d };
     V_ASHRREV_I64 = valu(I64, &[B32, I64]), Vop3 { 8..=9: 0x291, 10: 0x301, 11..=12: 0x33e };
     V_READLANE_B32 =
-        valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr).lane_select(), CONVERGENT | NO_EXTENSIONS,
+        valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr).lane_select(), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
         Vop3 { 6..=7: 0x01 in Vop2, 8..=9: 0x289, 10..=12: 0x360 };
     V_WRITELANE_B32 =
-        valu(B32, &[B32]).only(1, Kind::ScalarSource).lane_select().keeps_old(), CONVERGENT | NO_EXTENSIONS,
+        valu(B32, &[B32]).only(1, Kind::ScalarSource).lane_select().keeps_old(), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
         Vop3 { 6..=7: 0x02 in Vop2, 8..=9: 0x28a, 10..=12: 0x361 };
     V_AND_B16 = valu(B16, &[B16, B16]), COMMUTES, Vop3 { 11..=12: 0x362 };
     V_OR_B16 = valu(B16, &[B16, B16]), COMMUTES, Vop3 { 11..=12: 0x363 };
