@@ -86,13 +86,14 @@ impl Type {
         (bits << spare) as i64 >> spare
     }
 
-    const fn inline_floats(self) -> &'static [u64; 9] {
-        match self {
+    fn inline_floats(self, target: &Target) -> &'static [u64] {
+        let all = match self {
             Self::F16 | Self::V2F16 => &HALVES,
             Self::Bf16 | Self::V2Bf16 => &BFLOATS,
             Self::B64 | Self::I64 | Self::F64 => &DOUBLES,
             Self::B16 | Self::B32 | Self::F32 | Self::V2B16 | Self::V2F32 => &SINGLES,
-        }
+        };
+        if target.has(Features::GFX8_PLUS) { all } else { &all[..8] }
     }
 
     /// The source code that stands for `bits`, if there is one.
@@ -102,13 +103,29 @@ impl Type {
             value @ 0..=64 => Some(ZERO_CODE + value as u8),
             value @ -16..=-1 => Some(ZERO_CODE + 64 + value.unsigned_abs() as u8),
             _ => {
-                let floats = &self.inline_floats()[..if target.has(Features::GFX8_PLUS) { 9 } else { 8 }];
+                let floats = self.inline_floats(target);
                 floats
                     .iter()
                     .position(|&float| float == self.truncate(bits))
                     .map(|i| FIRST_FLOAT_CODE + i as u8)
             }
         }
+    }
+
+    /// Which of the inline floats a source code stands for.
+    pub(crate) fn inline_float_index(code: u8) -> Option<usize> {
+        code.checked_sub(FIRST_FLOAT_CODE).map(usize::from)
+    }
+
+    /// The constant that a source code stands for.
+    pub(crate) fn inline_value(self, target: &Target, code: u32) -> Option<u64> {
+        let code = u8::try_from(code).ok()?;
+        let bits = match code.checked_sub(ZERO_CODE)? {
+            value @ 0..=64 => value.into(),
+            value @ 65..=80 => 64u64.wrapping_sub(value.into()),
+            _ => *self.inline_floats(target).get(Self::inline_float_index(code)?)?,
+        };
+        Some(self.truncate(bits))
     }
 
     /// Whether the constant costs nothing: no literal dword and no place on the constant bus.

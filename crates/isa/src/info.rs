@@ -139,6 +139,8 @@ bitflags::bitflags! {
         /// On gfx12, `op_sel` picks a byte: of the source by bits 1 (low) and 0, or of the result, also on
         /// gfx942 and gfx950, by bits 2 (low) and 3.
         const BYTE_SELECT = 1 << 39;
+        /// Has no DPP form although its operands would allow one.
+        const NO_DPP = 1 << 40;
 
         /// The modifiers of an operation from floats to a float.
         const FLOAT = Self::FROM_FLOAT.bits() | Self::OMOD.bits();

@@ -3,28 +3,44 @@
 //!
 //! This crate is internal to wavelift. Its interface can change in any release.
 
+mod check;
 mod code;
+mod codes;
 mod constant;
+mod decode;
+mod dual;
+mod encode;
+mod error;
 mod features;
+mod fields;
+mod form;
 mod immediates;
 mod info;
 mod inst;
+mod layout;
 mod limits;
 mod modifiers;
+mod print;
 mod processor;
 mod reg;
+mod shrink;
 mod table;
 mod target;
 
 pub use code::{Code, Edit};
 pub use constant::Type;
+pub use decode::{Decoded, Decoder};
+pub use encode::{Fixup, check, encode};
+pub use error::{DecodeError, InstError, Problem};
 pub use features::Features;
 pub use immediates::{CombinedWait, DelayAlu, Depctr, HwReg, Waitcnt};
 pub use info::{Encoding, Flags, Format, Info, Kind, OperandSpec, Role, Unit};
 pub use inst::{Dual, Form, Inst, MAX_OPERANDS, Operand, SymbolKind};
 pub use limits::MemoryKind;
 pub use modifiers::{Cache, Control, Dpp, Fill, ModifierFlags, Modifiers, OutputModifier, Scope, Select};
+pub use print::{Names, Numbered, print};
 pub use processor::{Generation, Processor};
 pub use reg::Reg;
+pub use shrink::shrink;
 pub use table::Opcode;
 pub use target::{Os, Setting, Target, TargetError, WaveSize};

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Features, Flags, Format, Generation, Opcode, Target, Type};
+use crate::{Features, Flags, Generation, Opcode, Target, Type};
 
 /// The ways to reach memory that differ in their immediate offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -254,6 +254,6 @@ impl Target {
 
     /// Whether the operation has a 32-bit VALU encoding besides, or instead of, the long one.
     pub fn has_short_form(&self, opcode: Opcode) -> bool {
-        opcode.encoding(self).is_some_and(|e| matches!(e.format, Format::Vop1 | Format::Vop2 | Format::Vopc))
+        opcode.encoding(self).is_some_and(|e| e.format.is_short_valu())
     }
 }

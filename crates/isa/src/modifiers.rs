@@ -110,6 +110,11 @@ pub enum OutputModifier {
     Div2,
 }
 
+impl OutputModifier {
+    /// Every factor, in the order of the hardware's numbers.
+    pub const ALL: [Self; 4] = [Self::None, Self::Mul2, Self::Mul4, Self::Div2];
+}
+
 /// The cache policy of a memory access: single bits before gfx12, a hint and a scope on it. Parts combine
 /// with `|`.
 ///
@@ -262,6 +267,15 @@ impl Select {
     /// Word 0 or 1, zero-filled.
     pub const fn word(number: u8) -> Self {
         Self(4 + (number & 1))
+    }
+
+    /// The bits of the SDWA word: the part, and above it the fill.
+    pub(crate) const fn code(self) -> u8 {
+        self.0
+    }
+
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        (code & 7 <= Self::DWORD.0 && code >> 3 <= Fill::Preserve as u8).then_some(Self(code))
     }
 
     /// The same part with another fill.

@@ -209,9 +209,9 @@ rows! {
     V_MAC_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
         Vop2 { 6..=7: 0x1f, 8: 0x16, 9: 0x16 if NOT_CDNA3_PLUS, 10: 0x1f if BEFORE_GFX10_3 };
     V_MADMK_F32 = valu(F32, &[F32, F32]).literal(2, F32), NO_LONG_FORM | NO_EXTENSIONS,
-        Vop2 { 8: 0x17, 9: 0x17 if NOT_CDNA3_PLUS, 10: 0x20 if BEFORE_GFX10_3 };
+        Vop2 { 6..=7: 0x20, 8: 0x17, 9: 0x17 if NOT_CDNA3_PLUS, 10: 0x20 if BEFORE_GFX10_3 };
     V_MADAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
-        Vop2 { 8: 0x18, 9: 0x18 if NOT_CDNA3_PLUS, 10: 0x21 if BEFORE_GFX10_3 };
+        Vop2 { 6..=7: 0x21, 8: 0x18, 9: 0x18 if NOT_CDNA3_PLUS, 10: 0x21 if BEFORE_GFX10_3 };
     V_MAC_LEGACY_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
         Vop2 { 6..=7: 0x06, 10: 0x06 if BEFORE_GFX10_3 };
     V_MIN_LEGACY_F32 = valu(F32, &[F32, F32]), FLOAT, Vop2 { 6..=7: 0x0d };

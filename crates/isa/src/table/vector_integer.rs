@@ -11,7 +11,7 @@ rows! {
     V_MOV_B32 = valu(B32, &[B32]), Vop1 { 6..=12: 0x01 };
     V_READFIRSTLANE_B32 =
         valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
-        Vop1 { 8..=12: 0x02 };
+        Vop1 { 6..=12: 0x02 };
     V_PIPEFLUSH = nothing(), SIDE_EFFECTS | NO_EXTENSIONS, Vop1 { 10..=12: 0x1b };
     V_MOV_B16 = valu(B16, &[B16]), Vop1 { 11: 0x1c };
     V_NOT_B32 = valu(B32, &[B32]), Vop1 { 6..=7: 0x37, 8..=9: 0x2b, 10..=12: 0x37 };

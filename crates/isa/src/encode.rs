@@ -1,0 +1,330 @@
+//! Turns instructions into words.
+
+use crate::check::Subject;
+use crate::codes::{NO_BASE_CODE, literal_word, null_code, scalar_code};
+use crate::fields::{Field, Fields, Layout};
+use crate::layout::{
+    self, DPP8_CODE, DPP16_CODE, HIGH_HALF_BIT, LITERAL_CODE, SDWA_CODE, SEGMENTS, VECTOR_BIT,
+};
+use crate::{
+    Cache, Control, Features, Flags, Format, Generation, Inst, InstError, Kind, ModifierFlags, Modifiers,
+    Operand, OperandSpec, Problem, Reg, Role, Target,
+};
+
+/// A place in the code that waits for the address of a label or symbol, and holds zeros until then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixup {
+    /// The index of the word in the output.
+    pub word: usize,
+    /// What belongs there. A `Label` goes in the word's low 16 bits, as a distance in dwords from the next
+    /// word. A `Symbol` or a `LabelDifference` fills the word.
+    pub operand: Operand,
+}
+
+/// Appends the words of `inst` to `out`, or leaves it as it was if [`check`] would fail.
+pub fn encode(target: &Target, inst: &Inst, out: &mut Vec<u32>) -> Result<Option<Fixup>, InstError> {
+    Ok(assemble(target, inst)?.append_to(out))
+}
+
+/// Checks that the target can carry out `inst` as written: its form, the kinds, sizes and alignment of its
+/// operands, ties and early clobbers, literals, the constant bus, its offset and its other modifiers.
+pub fn check(target: &Target, inst: &Inst) -> Result<(), InstError> {
+    assemble(target, inst).map(drop)
+}
+
+/// The words of one instruction.
+pub(crate) struct Assembled {
+    pub(crate) words: [u32; 3],
+    pub(crate) len: usize,
+    /// What follows the words as a literal: an `Imm` of the dword itself, or what is not known yet.
+    pub(crate) literal: Operand,
+    label: Operand,
+}
+
+impl Assembled {
+    pub(crate) fn new(words: [u32; 3], len: usize, literal: Operand) -> Self {
+        Self { words, len, literal, label: Operand::Off }
+    }
+
+    #[inline]
+    pub(crate) fn append_to(&self, out: &mut Vec<u32>) -> Option<Fixup> {
+        out.extend(self.words[..self.len].iter().copied());
+        let pending = match self.literal {
+            Operand::Off => self.label,
+            Operand::Imm(word) => {
+                out.push(word as u32);
+                Operand::Off
+            }
+            pending => {
+                out.push(0);
+                pending
+            }
+        };
+        (!pending.is_off()).then(|| Fixup { word: out.len() - 1, operand: pending })
+    }
+}
+
+#[inline]
+pub(crate) fn assemble(target: &Target, inst: &Inst) -> Result<Assembled, InstError> {
+    let result = Subject::checked(target, inst).and_then(|subject| {
+        let layout = layout::of_operation(subject.info, subject.format, target.generation());
+        let out = Assembled::new([0; 3], layout.fixed.len(), Operand::Off);
+        Encoder { subject, layout, fields: Fields::new(), out }.run()
+    });
+    result.map_err(|problem| InstError { opcode: inst.opcode, problem })
+}
+
+/// The modifier flags that have a field to themselves.
+pub(crate) const FLAG_FIELDS: [(ModifierFlags, Field); 7] = [
+    (ModifierFlags::CLAMP, Field::Clamp),
+    (ModifierFlags::OFFEN, Field::Offen),
+    (ModifierFlags::IDXEN, Field::Idxen),
+    (ModifierFlags::ADDR64, Field::Addr64),
+    (ModifierFlags::GDS, Field::Gds),
+    (ModifierFlags::BOUND_CTRL, Field::BoundCtrl),
+    (ModifierFlags::FETCH_INACTIVE, Field::FetchInactive),
+];
+
+/// The cache bits that have a field to themselves.
+pub(crate) const CACHE_FIELDS: [(Cache, Field); 3] =
+    [(Cache::GLC, Field::Glc), (Cache::SLC, Field::Slc), (Cache::DLC, Field::Dlc)];
+
+/// The field whose lowest bit makes a vector memory atomic return the old value.
+pub(crate) fn return_field(target: &Target) -> Field {
+    if target.has(Features::GFX12_PLUS) { Field::Hint } else { Field::Glc }
+}
+
+struct Encoder<'a> {
+    subject: Subject<'a>,
+    layout: &'static Layout,
+    fields: Fields,
+    out: Assembled,
+}
+
+impl Encoder<'_> {
+    #[inline]
+    fn run(&mut self) -> Result<Assembled, Problem> {
+        let Subject { target, inst, info, encoding, format } = self.subject;
+        let base = if format == encoding.format {
+            0
+        } else {
+            layout::long_form_base(encoding.format, target.generation())
+        };
+        self.fields[Field::Op] = (base + encoding.number).into();
+        if inst.modifiers != Modifiers::NONE {
+            self.modifiers();
+        }
+        for (index, spec) in info.operands().iter().enumerate().filter(|(_, spec)| spec.tied_to.is_none()) {
+            self.operand(index, spec)?;
+        }
+        match format {
+            Format::Smem if info.access_bytes > 0 => self.scalar_offset(),
+            Format::Flat | Format::Global | Format::Scratch => self.flat_addressing(),
+            Format::Vop3p if !info.has(Flags::MFMA) => self.fields[Field::OpSelHi] = inst.op_sel_hi().into(),
+            _ => {}
+        }
+        if info.is_returning_atomic() && format != Format::Ds {
+            self.fields[return_field(target)] |= 1;
+        }
+        let extension = self.control()?;
+        self.layout.pack(&mut self.fields, &mut self.out.words);
+        if let Some(extension) = extension {
+            extension.pack(&mut self.fields, &mut self.out.words[self.out.len..]);
+            self.out.len += 1;
+        }
+        self.fields.leftover().map_or(Ok(Assembled { ..self.out }), |name| Err(Problem::BadModifier(name)))
+    }
+
+    fn modifiers(&mut self) {
+        let (modifiers, fields) = (&self.subject.inst.modifiers, &mut self.fields);
+        fields[Field::Offset] = modifiers.offset as u32;
+        if modifiers.offset < 0 && self.subject.info.memory_kind().is_some() {
+            fields[Field::Offset] &= layout::offset_mask(self.layout);
+        }
+        for (flag, field) in FLAG_FIELDS {
+            fields[field] = modifiers.has(flag).into();
+        }
+        for (bit, field) in CACHE_FIELDS {
+            fields[field] = modifiers.cache.contains(bit).into();
+        }
+        fields[Field::Hint] = modifiers.cache.hint().into();
+        fields[Field::CacheScope] = modifiers.cache.scope() as u32;
+        fields[Field::Neg] = modifiers.neg.into();
+        fields[Field::NegHi] = modifiers.neg_hi.into();
+        fields[if self.subject.info.has(Flags::MIX) { Field::NegHi } else { Field::Abs }] |=
+            u32::from(modifiers.abs);
+        fields[Field::Omod] = modifiers.omod as u32;
+        // The short forms keep these in the register numbers.
+        if !self.subject.format.is_short_valu() {
+            fields[Field::OpSel] = modifiers.op_sel.into();
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, index: usize, spec: &OperandSpec) -> Result<(), Problem> {
+        let Subject { target, inst, info, format, .. } = self.subject;
+        let operand = inst.operands[index];
+        let code = match (operand, spec.kind) {
+            (Operand::Reg(reg), _) if !reg.is_scalar() => self.vector_register(index, spec, reg),
+            (Operand::Reg(reg), kind) => {
+                let code = scalar_code(target, reg).ok_or(Problem::OutOfRange(index as u8))?;
+                if kind == Kind::LaneMask && format.is_short_valu() {
+                    if reg.index() == Reg::VCC.index() {
+                        return Ok(());
+                    }
+                    self.fields[Field::HasSdst] = 1;
+                }
+                code
+            }
+            (Operand::Off, Kind::LaneMask) if !format.is_short_valu() => Reg::EXEC.index().into(),
+            (Operand::Off | Operand::Imm(_), Kind::ScalarSource) if format == Format::Buffer => {
+                let inline = || spec.ty.inline_code(target, operand.imm().unwrap_or(0)).map(u32::from);
+                let code = if target.has(Features::GFX12_PLUS) { null_code(target) } else { inline() };
+                code.ok_or(Problem::BadLiteral(index as u8))?
+            }
+            (Operand::Off, _) => return Ok(()),
+            (Operand::Label(_), _) => {
+                self.out.label = operand;
+                0
+            }
+            (Operand::Imm(bits), Kind::Imm16 | Kind::Label) => u32::from(bits as u16),
+            (_, _) => self.constant(index, spec, operand)?,
+        };
+        if let Some(field) = Field::of(spec.role, info, target) {
+            let inverted = field == Field::Src1 && format.is_short_valu() && spec.kind == Kind::Source;
+            self.fields[field] = if inverted { code ^ VECTOR_BIT } else { code };
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn vector_register(&mut self, index: usize, spec: &OperandSpec, reg: Reg) -> u32 {
+        let Subject { target, inst, info, format, .. } = self.subject;
+        let mut code = u32::from(reg.number());
+        if matches!(spec.role, Role::Src0 | Role::Src1 | Role::Src2) {
+            code |= VECTOR_BIT;
+        }
+        if format.is_short_valu() && inst.modifiers.op_sel & inst.op_sel_bit(index) != 0 {
+            code |= HIGH_HALF_BIT;
+        }
+        if reg.is_agpr() {
+            match (spec.kind, spec.role) {
+                (Kind::Matrix, Role::Src0 | Role::Src1) => {
+                    self.fields[Field::AccSources] |= 1 << (index - info.defs().len())
+                }
+                (Kind::Matrix | Kind::Data, _) => {
+                    self.fields[Field::AccData] = target.has(Features::CDNA2_PLUS).into()
+                }
+                _ => {}
+            }
+        }
+        code
+    }
+
+    fn constant(&mut self, index: usize, spec: &OperandSpec, operand: Operand) -> Result<u32, Problem> {
+        let literal = match operand {
+            Operand::Imm(bits) => match spec.ty.inline_code(self.subject.target, bits) {
+                Some(code) if spec.kind != Kind::Literal => return Ok(code.into()),
+                _ => {
+                    Operand::Imm(literal_word(spec.ty, bits).ok_or(Problem::BadLiteral(index as u8))?.into())
+                }
+            },
+            _ => operand,
+        };
+        // A relocation patches one operand's worth, so only plain constants can share the dword.
+        if !self.out.literal.is_off() && (self.out.literal != literal || literal.imm().is_none()) {
+            return Err(Problem::TwoLiterals);
+        }
+        self.out.literal = literal;
+        Ok(LITERAL_CODE)
+    }
+
+    fn scalar_offset(&mut self) {
+        let Subject { target, inst, .. } = self.subject;
+        let fields = &mut self.fields;
+        let has_register = !inst.operand(Role::ScalarOffset).is_off();
+        if let Some(null) = null_code(target) {
+            if !has_register {
+                fields[Field::ScalarOffset] = null;
+            }
+            return;
+        }
+        if target.has(Features::BEFORE_GFX8) {
+            fields[Field::Offset] /= 4;
+        }
+        if has_register && inst.modifiers.offset == 0 {
+            fields[Field::Offset] = fields.take(Field::ScalarOffset);
+        } else if inst.has_literal_offset(target) {
+            self.out.literal =
+                Operand::Imm(std::mem::replace(&mut fields[Field::Offset], LITERAL_CODE).into());
+        } else {
+            fields[Field::HasImmediate] = 1;
+            fields[Field::HasScalarOffset] = has_register.into();
+        }
+    }
+
+    fn flat_addressing(&mut self) {
+        let Subject { target, inst, format, .. } = self.subject;
+        self.fields[Field::Segment] =
+            SEGMENTS.iter().position(|&segment| segment == format).unwrap_or(0) as u32;
+        let has_address = !inst.operand(Role::Address).is_off();
+        if format == Format::Scratch && target.has(Features::ARCHITECTED_SCRATCH) {
+            self.fields[Field::HasAddress] = has_address.into();
+        }
+        if inst.operand(Role::Base).is_off() {
+            self.fields[Field::Base] = match null_code(target) {
+                Some(_) if !has_address && target.generation() == Generation::Gfx10 => NO_BASE_CODE,
+                Some(null) => null,
+                None if format == Format::Flat => 0,
+                None => NO_BASE_CODE,
+            };
+        }
+    }
+
+    /// Fills in the fields of the control, and gives the layout of the word that it adds.
+    #[inline]
+    fn control(&mut self) -> Result<Option<&'static Layout>, Problem> {
+        let Subject { target, inst, format, .. } = self.subject;
+        let fields = &mut self.fields;
+        let mut set =
+            |values: &[(Field, u8)]| values.iter().for_each(|&(field, value)| fields[field] = value.into());
+        let extension = match inst.modifiers.control {
+            Control::None => None,
+            Control::Offsets(offsets) => {
+                fields[Field::Offset] = u16::from_le_bytes(offsets).into();
+                None
+            }
+            Control::Matrix { cbsz, abid, blgp } => {
+                set(&[(Field::Cbsz, cbsz), (Field::Abid, abid), (Field::Blgp, blgp)]);
+                None
+            }
+            Control::TruthTable(table) => {
+                set(&[(Field::Neg, table & 7), (Field::Abs, table >> 3 & 7), (Field::Omod, table >> 6)]);
+                None
+            }
+            Control::Sdwa { dst, sources: [first, second] } => {
+                let dst = if inst.info().sdwa_selects_result() { dst.code() } else { 0 };
+                let second = if format == Format::Vop1 { 0 } else { second.code() };
+                set(&[
+                    (Field::DstSelect, dst),
+                    (Field::Src0Select, first.code()),
+                    (Field::Src1Select, second),
+                ]);
+                Some((SDWA_CODE, layout::sdwa(format, target)))
+            }
+            Control::Dpp16 { lanes, row_mask, bank_mask } => {
+                set(&[(Field::RowMask, row_mask), (Field::BankMask, bank_mask)]);
+                fields[Field::Lanes] = lanes.code(target).ok_or(Problem::BadModifier("dpp"))?;
+                Some((DPP16_CODE, layout::DPP16))
+            }
+            Control::Dpp8([low, middle, high]) => {
+                fields[Field::Lanes] = u32::from_le_bytes([low, middle, high, 0]);
+                Some((DPP8_CODE + fields.take(Field::FetchInactive), layout::DPP8))
+            }
+        };
+        Ok(extension.map(|(code, layout)| {
+            fields[Field::ExtendedSrc0] = std::mem::replace(&mut fields[Field::Src0], code) ^ VECTOR_BIT;
+            layout
+        }))
+    }
+}

@@ -1,0 +1,144 @@
+//! The numbers in an instruction, apart from where a format puts them.
+//!
+//! The encoder fills in [`Fields`] and packs them by a [`Layout`]; the decoder does the reverse with the
+//! same layout. Each side removes what it uses, so a value left over is an error, never a dropped bit.
+
+use std::ops::{Index, IndexMut};
+
+use crate::{Features, Flags, Format, Info, Role, Target};
+
+macro_rules! fields {
+    ($($field:ident $name:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Field {
+            $($field),*
+        }
+
+        const NAMES: &[&str] = &[$($name),*];
+    };
+}
+
+fields! {
+    Op "opcode" Dst "dst" CarryOut "sdst" Src0 "src0" Src1 "src1" Src2 "src2" Immediate "simm16"
+    Address "vaddr" Data "vdata" Data1 "data1" Base "sbase" ScalarOffset "soffset" Offset "offset"
+    HasImmediate "imm" HasScalarOffset "soe" HasAddress "sve" Offen "offen" Idxen "idxen" Addr64 "addr64"
+    Segment "seg" Gds "gds" Glc "glc" Slc "slc" Dlc "dlc or sc1" Hint "th" CacheScope "scope"
+    Abs "abs" Neg "neg" NegHi "neg_hi" OpSel "op_sel" OpSelHi "op_sel_hi" Clamp "clamp" Omod "omod"
+    AccData "AGPR data" AccSources "AGPR source" Cbsz "cbsz" Abid "abid" Blgp "blgp"
+    ExtendedSrc0 "src0" Lanes "dpp" RowMask "row_mask" BankMask "bank_mask" BoundCtrl "bound_ctrl"
+    FetchInactive "fi" DstSelect "dst_sel" Src0Select "src0_sel" Src1Select "src1_sel" HasSdst "sdst"
+}
+
+impl Field {
+    /// The field that holds an operand, if any does.
+    #[inline]
+    pub(crate) fn of(role: Role, info: &Info, target: &Target) -> Option<Self> {
+        let exchanged = || info.has(Flags::COMPARES) && target.has(Features::BEFORE_GFX11);
+        Some(match role {
+            Role::Dst if info.format == Format::Buffer => Self::Data,
+            Role::Src0 if info.format == Format::Sopk => Self::Dst,
+            Role::Data if exchanged() => Self::Data1,
+            Role::Data1 if exchanged() => Self::Data,
+            Role::Dst => Self::Dst,
+            Role::CarryOut => Self::CarryOut,
+            Role::Src0 => Self::Src0,
+            Role::Src1 => Self::Src1,
+            Role::Src2 => Self::Src2,
+            Role::Address => Self::Address,
+            Role::Data => Self::Data,
+            Role::Data1 => Self::Data1,
+            Role::Base => Self::Base,
+            Role::ScalarOffset => Self::ScalarOffset,
+            Role::Immediate => Self::Immediate,
+            Role::Literal | Role::Implied => return None,
+        })
+    }
+}
+
+/// A value for every field; 0 for those not in use.
+pub(crate) struct Fields([u32; NAMES.len()]);
+
+impl Fields {
+    pub(crate) const fn new() -> Self {
+        Self([0; NAMES.len()])
+    }
+
+    /// Removes a field's value.
+    #[inline]
+    pub(crate) fn take(&mut self, field: Field) -> u32 {
+        std::mem::take(&mut self[field])
+    }
+
+    /// The name of a field that still has a value.
+    #[inline]
+    pub(crate) fn leftover(&self) -> Option<&'static str> {
+        if self.0.iter().fold(0, |all, value| all | value) == 0 {
+            return None;
+        }
+        self.0.iter().position(|&value| value != 0).map(|i| NAMES[i])
+    }
+}
+
+impl Index<Field> for Fields {
+    type Output = u32;
+
+    fn index(&self, field: Field) -> &u32 {
+        &self.0[field as usize]
+    }
+}
+
+impl IndexMut<Field> for Fields {
+    fn index_mut(&mut self, field: Field) -> &mut u32 {
+        &mut self.0[field as usize]
+    }
+}
+
+/// Where some bits of a field lie in an instruction. It never straddles two words.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub(crate) field: Field,
+    /// The lowest bit of the field's value that goes here.
+    pub(crate) from: u8,
+    /// The lowest bit of the instruction that it takes.
+    pub(crate) at: u8,
+    pub(crate) mask: u32,
+}
+
+/// The bits of one format on some generations.
+pub(crate) struct Layout {
+    /// The bits that are the same in every instruction, for each word.
+    pub(crate) fixed: &'static [u32],
+    pub(crate) slots: &'static [Slot],
+}
+
+impl Layout {
+    /// Moves the bits that the layout has a place for from `fields` to the start of `words`.
+    #[inline]
+    pub(crate) fn pack(&self, fields: &mut Fields, words: &mut [u32]) {
+        for (word, &fixed) in words.iter_mut().zip(self.fixed) {
+            *word = fixed;
+        }
+        for slot in self.slots {
+            let value = &mut fields[slot.field];
+            words[usize::from(slot.at / 32)] |= (*value >> slot.from & slot.mask) << (slot.at % 32);
+            *value &= !(slot.mask << slot.from);
+        }
+    }
+
+    /// Adds the fields in `words`, which are the layout's length, and says whether the other bits are right.
+    pub(crate) fn unpack(&self, words: &[u32], fields: &mut Fields) -> bool {
+        let mut covered = [0; 3];
+        for slot in self.slots {
+            let word = usize::from(slot.at / 32);
+            fields[slot.field] |= (words[word] >> (slot.at % 32) & slot.mask) << slot.from;
+            covered[word] |= slot.mask << (slot.at % 32);
+        }
+        words.iter().zip(covered).zip(self.fixed).all(|((word, covered), fixed)| word & !covered == *fixed)
+    }
+
+    /// The opcode number in a first word.
+    pub(crate) fn opcode_number(&self, word: u32) -> u32 {
+        let slot = self.slots.iter().find(|slot| slot.field == Field::Op);
+        slot.map_or(0, |slot| word >> slot.at & slot.mask)
+    }
+}

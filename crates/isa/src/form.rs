@@ -1,0 +1,101 @@
+//! Which encoding an instruction takes, and how long it is.
+
+use crate::{
+    Control, Encoding, Features, Flags, Form, Format, Generation, Info, Inst, Kind, Operand, OperandSpec,
+    Role, Target, layout,
+};
+
+impl Format {
+    /// Whether this is VOP1, VOP2 or VOPC.
+    pub const fn is_short_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc)
+    }
+}
+
+impl Info {
+    /// Whether the operation, so encoded, has both a short and a long form.
+    #[inline]
+    pub(crate) fn has_two_forms(&self, target: &Target, encoding: &Encoding) -> bool {
+        let rdna_dot = self.has(Flags::DOT) && target.has(Features::GFX10_PLUS);
+        encoding.format.is_short_valu() && !self.has(Flags::NO_LONG_FORM) && !rdna_dot
+    }
+
+    /// Whether SDWA can write a part of the result: it is one VGPR.
+    pub(crate) fn sdwa_selects_result(&self) -> bool {
+        self.specs[0].ty.dwords() == 1
+    }
+}
+
+impl OperandSpec {
+    /// Whether `operand` takes the literal dword in this place.
+    #[inline]
+    pub fn needs_literal(&self, target: &Target, operand: Operand) -> bool {
+        match (operand, self.kind) {
+            (Operand::Off | Operand::Reg(_), _) | (_, Kind::Imm16 | Kind::Label) => false,
+            (Operand::Imm(bits), kind) => kind == Kind::Literal || !self.ty.is_inline_constant(target, bits),
+            _ => true,
+        }
+    }
+}
+
+impl Inst {
+    /// The format that the instruction's form stands for.
+    #[inline]
+    pub(crate) fn format_in(&self, target: &Target, encoding: &Encoding) -> Format {
+        let long = self.form == Form::Long && self.info().has_two_forms(target, encoding);
+        if long { Format::Vop3 } else { encoding.format }
+    }
+
+    /// The format that the instruction is encoded in.
+    #[inline]
+    pub fn format(&self, target: &Target) -> Format {
+        self.opcode.encoding(target).map_or(self.info().format, |encoding| self.format_in(target, encoding))
+    }
+
+    /// Whether an SDWA or DPP word follows the instruction's own.
+    pub const fn is_extended(&self) -> bool {
+        matches!(self.modifiers.control, Control::Sdwa { .. }) || self.is_dpp()
+    }
+
+    /// Whether the first source comes from another lane.
+    pub const fn is_dpp(&self) -> bool {
+        matches!(self.modifiers.control, Control::Dpp16 { .. } | Control::Dpp8(_))
+    }
+
+    /// Whether the offset of a scalar load is too large for its field, and follows as a literal (gfx7).
+    pub(crate) fn has_literal_offset(&self, target: &Target) -> bool {
+        target.generation() == Generation::Gfx7
+            && self.info().format == Format::Smem
+            && self.modifiers.offset > 255 * 4
+    }
+
+    /// The length in bytes of a valid instruction.
+    pub fn size(&self, target: &Target) -> u32 {
+        let mut operands = self.info().operands().iter().zip(self.operands);
+        let literal = operands.any(|(spec, operand)| spec.needs_literal(target, operand));
+        let extra = literal || self.is_extended() || self.has_literal_offset(target);
+        4 * (layout::of_format(self.format(target), target.generation()).fixed.len() as u32
+            + u32::from(extra))
+    }
+
+    /// The bit of `op_sel` that belongs to operand `index`.
+    pub(crate) fn op_sel_bit(&self, index: usize) -> u8 {
+        match self.info().specs[index].role {
+            Role::Dst => crate::Modifiers::OP_SEL_DST,
+            Role::Src0 => 1,
+            // The literal of `v_fmamk_f16` counts as its second source.
+            Role::Src1 | Role::Src2 => 1 << (index - self.info().defs().len()),
+            _ => 0,
+        }
+    }
+
+    /// Whether operand `index` names half of a VGPR, as it does from gfx11 on if it has 16 bits.
+    #[inline]
+    pub(crate) fn names_half(&self, target: &Target, index: usize) -> bool {
+        let info = self.info();
+        info.specs[index].ty.is_16_bit()
+            && target.has(Features::GFX11_PLUS)
+            && info.format != Format::Vop3p
+            && self.operands[index].reg().is_some_and(|reg| reg.is_vgpr())
+    }
+}

@@ -1,0 +1,152 @@
+//! Chooses the shortest encoding of an instruction.
+
+use crate::Opcode::{self, *};
+use crate::{
+    Control, Features, Form, Inst, Kind, ModifierFlags, Modifiers, Operand, Reg, Role, Target, Type, Unit,
+};
+
+/// Rewrites `inst` to the shortest instruction that does the same. It may change the form, exchange
+/// sources or change the opcode, but never which registers are read and written.
+///
+/// It also makes valid what only a short form allows, such as a literal before gfx10.
+#[inline]
+pub fn shrink(target: &Target, inst: &mut Inst) {
+    let shorter = match inst.info().unit() {
+        Unit::Valu => shrink_vector(target, inst),
+        Unit::Salu => shrink_scalar(target, inst),
+        _ => None,
+    };
+    if let Some(shorter) = shorter {
+        *inst = shorter;
+    }
+}
+
+fn shrink_vector(target: &Target, inst: &Inst) -> Option<Inst> {
+    if inst.opcode == V_MOV_B32
+        && inst.modifiers == Modifiers::NONE
+        && let Some(value) = literal(target, inst.operands[1])
+        && let Some((opcode, source)) = [(V_BFREV_B32, value.reverse_bits()), (V_NOT_B32, !value)]
+            .into_iter()
+            .find(|&(_, source)| Type::B32.is_inline_constant(target, source.into()))
+    {
+        return Some(
+            Inst::new(opcode, &[inst.operands[0], Operand::Imm(source.into())]).with_form(Form::Short),
+        );
+    }
+    match multiply_add_forms(inst.opcode) {
+        Some(forms) => shrink_multiply_add(target, inst, forms),
+        None => short_form(target, inst).or_else(|| short_form(target, &inst.commuted(target)?)),
+    }
+}
+
+/// The instruction in its short form, if its operands and modifiers fit that.
+fn short_form(target: &Target, inst: &Inst) -> Option<Inst> {
+    let (info, encoding) = (inst.info(), inst.opcode.encoding(target)?);
+    let modifiers = inst.modifiers;
+    let fitting = match modifiers.control {
+        Control::Sdwa { .. } => return Some(inst.with_form(Form::Short)),
+        Control::Dpp16 { .. } => {
+            Modifiers { neg: modifiers.neg & 3, abs: modifiers.abs & 3, ..Modifiers::NONE }
+        }
+        _ => Modifiers::NONE,
+    };
+    let flags = modifiers.flags - ModifierFlags::CLAMP;
+    if !encoding.format.is_short_valu()
+        || modifiers != (Modifiers { flags, control: modifiers.control, ..fitting })
+    {
+        return None;
+    }
+    let fits = info.operands().iter().zip(inst.operands).enumerate().all(|(index, (spec, operand))| {
+        match (operand.reg(), spec.kind, spec.role) {
+            (Some(reg), Kind::LaneMask, _) => reg.index() == Reg::VCC.index(),
+            (Some(reg), ..) if reg.is_vgpr() => reg.number() < 128 || !inst.names_half(target, index),
+            (_, kind, role) => kind != Kind::Source || role != Role::Src1,
+        }
+    });
+    fits.then(|| inst.with_form(if info.has_two_forms(target, encoding) { Form::Short } else { Form::Long }))
+}
+
+/// The short relatives of a multiply-add: accumulating, with a literal addend, and with a literal factor.
+fn multiply_add_forms(opcode: Opcode) -> Option<[Option<Opcode>; 3]> {
+    match opcode {
+        V_FMA_F32 => Some([V_FMAC_F32, V_FMAAK_F32, V_FMAMK_F32].map(Some)),
+        V_MAD_F32 => Some([V_MAC_F32, V_MADAK_F32, V_MADMK_F32].map(Some)),
+        V_FMA_F16 => Some([V_FMAC_F16, V_FMAAK_F16, V_FMAMK_F16].map(Some)),
+        V_FMA_F64 => Some([Some(V_FMAC_F64), None, None]),
+        _ => None,
+    }
+}
+
+fn shrink_multiply_add(
+    target: &Target,
+    inst: &Inst,
+    [accumulating, addend, factor]: [Option<Opcode>; 3],
+) -> Option<Inst> {
+    if inst.modifiers != Modifiers::NONE {
+        return None;
+    }
+    let [dst, a, b, c, _] = inst.operands;
+    let is_literal = |operand| inst.info().specs[1].needs_literal(target, operand);
+    [(a, b), (b, a)].into_iter().find_map(|(a, b)| {
+        let opcode = match () {
+            () if is_literal(c) => addend,
+            () if is_literal(b) && c != dst => factor,
+            () => accumulating.filter(|_| c == dst),
+        };
+        short_form(target, &Inst::new(opcode?, &[dst, a, b, c]))
+    })
+}
+
+/// The value of a 32-bit constant that is not inline.
+fn literal(target: &Target, operand: Operand) -> Option<u32> {
+    operand.imm().filter(|&bits| !Type::B32.is_inline_constant(target, bits)).map(|bits| bits as u32)
+}
+
+fn shrink_scalar(target: &Target, inst: &Inst) -> Option<Inst> {
+    let info = inst.info();
+    let (first, second) = match *inst.uses() {
+        [only] => (Operand::Off, only),
+        [first, second] => (first, second),
+        _ => return None,
+    };
+    if literal(target, first).is_some() && second.reg().is_some() {
+        return shrink_scalar(target, &inst.commuted(target)?);
+    }
+    let value = literal(target, second).filter(|_| info.uses()[0].ty == Type::B32)?;
+    let (dst, immediate) = (inst.operands[0], Operand::Imm(u64::from(value as u16)));
+    let (signed, unsigned) = (i16::try_from(value as i32).is_ok(), u16::try_from(value).is_ok());
+    let reversed = u64::from(value.reverse_bits());
+    match inst.opcode {
+        S_MOV_B32 if signed => Some(Inst::new(S_MOVK_I32, &[dst, immediate])),
+        S_MOV_B32 if Type::B32.is_inline_constant(target, reversed) => {
+            Some(Inst::new(S_BREV_B32, &[dst, Operand::Imm(reversed)]))
+        }
+        S_ADD_I32 if signed && first == dst => Some(Inst::new(S_ADDK_I32, &[dst, dst, immediate])),
+        S_MUL_I32 if signed && first == dst => Some(Inst::new(S_MULK_I32, &[dst, dst, immediate])),
+        opcode
+            if target.has(Features::BEFORE_GFX12) && first.reg().is_some_and(|reg| !reg.is_read_only()) =>
+        {
+            let (if_signed, if_unsigned) = immediate_comparisons(opcode);
+            let opcode = if_signed.filter(|_| signed).or(if_unsigned.filter(|_| unsigned))?;
+            Some(Inst::new(opcode, &[first, immediate]))
+        }
+        _ => None,
+    }
+}
+
+/// The comparisons that do the same with a sign-extended and with a zero-extended immediate.
+fn immediate_comparisons(opcode: Opcode) -> (Option<Opcode>, Option<Opcode>) {
+    match opcode {
+        S_CMP_EQ_I32 | S_CMP_EQ_U32 => (Some(S_CMPK_EQ_I32), Some(S_CMPK_EQ_U32)),
+        S_CMP_LG_I32 | S_CMP_LG_U32 => (Some(S_CMPK_LG_I32), Some(S_CMPK_LG_U32)),
+        S_CMP_GT_I32 => (Some(S_CMPK_GT_I32), None),
+        S_CMP_GE_I32 => (Some(S_CMPK_GE_I32), None),
+        S_CMP_LT_I32 => (Some(S_CMPK_LT_I32), None),
+        S_CMP_LE_I32 => (Some(S_CMPK_LE_I32), None),
+        S_CMP_GT_U32 => (None, Some(S_CMPK_GT_U32)),
+        S_CMP_GE_U32 => (None, Some(S_CMPK_GE_U32)),
+        S_CMP_LT_U32 => (None, Some(S_CMPK_LT_U32)),
+        S_CMP_LE_U32 => (None, Some(S_CMPK_LE_U32)),
+        _ => (None, None),
+    }
+}
