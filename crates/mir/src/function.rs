@@ -137,7 +137,7 @@ impl Function {
 
     /// A new virtual register, whole. Vector banks are taken to be divergent, and the others uniform.
     pub fn add_reg(&mut self, bank: Bank, size: u8) -> Reg {
-        let divergent = !matches!(bank, Bank::Scalar | Bank::Mask);
+        let divergent = bank.usually_diverges();
         Reg { vreg: self.regs.push(RegData { bank, size, divergent }), offset: 0, size }
     }
 

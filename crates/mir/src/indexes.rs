@@ -10,7 +10,7 @@ pub type Point = u32;
 /// The point of each instruction and block. A block starts with two points of its own, which its phis share.
 #[derive(Clone, Debug, Default)]
 pub struct SlotIndexes {
-    pub(crate) insts: Vec<Point>,
+    insts: Vec<Point>,
     /// Where each block starts, and then where the last one ends.
     starts: Vec<Point>,
 }
@@ -32,6 +32,31 @@ impl SlotIndexes {
             point += step;
         }
         self.starts.push(point);
+    }
+
+    /// Numbers the instruction that is new at `position`, if there is room between its neighbours.
+    pub(crate) fn insert(&mut self, function: &Function, block: Block, position: usize) -> bool {
+        let insts = &function.blocks[block].insts;
+        self.insts.resize(function.inst_count(), 0);
+        let before = position.checked_sub(1).map_or(self.start(block), |earlier| self.of(insts[earlier]));
+        let after = insts.get(position + 1).map_or(self.end(block), |&later| self.of(later));
+        // Instructions tend to be added in order, so most of the gap is left for those to come.
+        let is_phi = function[insts[position]].opcode == Opcode::Phi;
+        let step = if is_phi { 0 } else { 2 * ((after - before) / 4).min(4) };
+        self.insts[insts[position].index()] = before + step;
+        is_phi || step > 0
+    }
+
+    /// Whether every instruction has a point of its own within its block, in the order of the layout.
+    pub(crate) fn fits(&self, function: &Function) -> bool {
+        let is_ordered = |block| {
+            let (phis, others) = function.blocks[block].insts.split_at(function.phis(block).len());
+            let points = others.iter().map(|&inst| self.of(inst)).chain([self.end(block)]);
+            phis.iter().all(|&phi| self.of(phi) == self.start(block))
+                && std::iter::once(self.start(block)).chain(points).is_sorted_by(|a, b| a + 2 <= *b)
+        };
+        (self.insts.len(), self.starts.len()) == (function.inst_count(), function.blocks.len() + 1)
+            && function.blocks.keys().all(is_ordered)
     }
 
     /// Where an instruction reads its operands.

@@ -115,31 +115,52 @@ impl LiveIntervals {
 
     pub(crate) fn compute_with_step(&mut self, function: &Function, machine: &dyn Machine, step: u32) {
         self.indexes.compute(function, step);
+        self.find(function, machine);
+    }
+
+    /// Finds the intervals in the present numbering.
+    pub(crate) fn find(&mut self, function: &Function, machine: &dyn Machine) {
         self.first_parts.clear();
         self.first_parts.resize(function.regs.len(), NONE);
         self.parts.clear();
         self.far_uses.clear();
         self.segments.clear();
-        self.clear_fixed();
+        self.fixed.clear();
+        self.latest_fixed.iter_mut().for_each(Vec::clear);
         self.live_to.resize(function.blocks.len(), 0);
 
         for (block, data) in function.blocks.iter() {
             for &inst in &data.insts {
-                self.record(function, machine, block, inst);
+                self.record(function, machine, block, inst, |_| true);
             }
         }
-        for block in function.blocks.keys() {
-            for (pred, value) in function.phis(block).iter().flat_map(|&phi| function.incoming(phi)) {
-                if let Operand::Reg(reg) = value {
-                    self.record_use(reg, pred, self.indexes.exit(function, pred));
-                }
-            }
+        for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
+            self.record_phi(function, phi, |_| true);
         }
-        for part in 0..self.parts.len() {
-            if self.parts[part].far_uses != NONE {
-                self.trace(function, part as Part);
-            }
+        self.trace_from(function, 0);
+    }
+
+    /// Finds one register's interval again, from all the instructions that name it. It gets new parts.
+    pub(crate) fn refresh(
+        &mut self,
+        function: &Function,
+        machine: &dyn Machine,
+        vreg: VReg,
+        mentions: &[(Block, Inst)],
+    ) {
+        let first = self.part_count();
+        self.first_parts.resize(function.regs.len(), NONE);
+        self.first_parts[vreg.index()] = NONE;
+        let is_ours = |operand: Operand| operand.as_reg().is_some_and(|reg| reg.vreg == vreg);
+        let mut mentions = mentions.to_vec();
+        mentions.sort_by_key(|&(_, inst)| self.indexes.of(inst));
+        for &(block, inst) in &mentions {
+            self.record(function, machine, block, inst, is_ours);
         }
+        for &(_, phi) in mentions.iter().filter(|&&(_, inst)| function[inst].opcode == Opcode::Phi) {
+            self.record_phi(function, phi, is_ours);
+        }
+        self.trace_from(function, first);
     }
 
     /// The numbering that the intervals are in.
@@ -148,7 +169,7 @@ impl LiveIntervals {
         &self.indexes
     }
 
-    /// The number of parts. They are numbered in the order of their definitions.
+    /// The number of parts. Until an edit, they are numbered in the order of their definitions.
     pub fn part_count(&self) -> u32 {
         self.parts.len() as u32
     }
@@ -193,7 +214,14 @@ impl LiveIntervals {
 
     /// Notes an instruction's definitions and, unless it is a phi, its uses.
     #[inline]
-    fn record(&mut self, function: &Function, machine: &dyn Machine, block: Block, inst: Inst) {
+    fn record(
+        &mut self,
+        function: &Function,
+        machine: &dyn Machine,
+        block: Block,
+        inst: Inst,
+        wanted: impl Fn(Operand) -> bool,
+    ) {
         let read = self.indexes.of(inst);
         let constraints = function.constraints(machine, inst);
         let tied = function.tied_use(inst, constraints);
@@ -201,6 +229,7 @@ impl LiveIntervals {
             for (index, &operand) in function.uses(inst).iter().enumerate() {
                 let end = use_end(constraints, tied, index, operand, read);
                 match operand {
+                    _ if !wanted(operand) => {}
                     Operand::Reg(reg) => self.record_use(reg, block, end),
                     Operand::Phys(reg) => self.record_fixed_use(reg, block, end),
                     _ => {}
@@ -211,6 +240,7 @@ impl LiveIntervals {
         for &operand in function.defs(inst) {
             let local = Segment { start, end: read + 2 };
             match operand {
+                _ if !wanted(operand) => {}
                 Operand::Reg(Reg { vreg, size, .. }) => {
                     self.first_parts[vreg.index()] = self.parts.len() as Part;
                     let data = PartData { vreg, block, local, used: false, far_uses: NONE, pooled: (0, 0) };
@@ -222,6 +252,14 @@ impl LiveIntervals {
                 _ => {}
             }
             start = read + 1;
+        }
+    }
+
+    fn record_phi(&mut self, function: &Function, phi: Inst, wanted: impl Fn(Operand) -> bool) {
+        for (pred, value) in function.incoming(phi).filter(|&(_, value)| wanted(value)) {
+            if let Operand::Reg(reg) = value {
+                self.record_use(reg, pred, self.indexes.exit(function, pred));
+            }
         }
     }
 
@@ -242,11 +280,6 @@ impl LiveIntervals {
                 }
             }
         }
-    }
-
-    fn clear_fixed(&mut self) {
-        self.fixed.clear();
-        self.latest_fixed.iter_mut().for_each(Vec::clear);
     }
 
     fn push_fixed(&mut self, file: File, index: u16, segment: Segment) {
@@ -272,6 +305,14 @@ impl LiveIntervals {
                     let end = if block_start == 0 { end } else { limit };
                     self.push_fixed(reg.file, index, Segment { start: 0, end });
                 }
+            }
+        }
+    }
+
+    fn trace_from(&mut self, function: &Function, first: Part) {
+        for part in first..self.part_count() {
+            if self.leaves_block(part) {
+                self.trace(function, part);
             }
         }
     }

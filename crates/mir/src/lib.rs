@@ -9,6 +9,7 @@
 //!
 //! The crate knows no AMDGPU opcode; a [`Machine`] describes those.
 
+mod editor;
 mod function;
 mod generic;
 mod indexes;
@@ -17,7 +18,10 @@ mod intervals;
 mod loop_ranges;
 mod machine;
 mod operand;
+mod text;
+mod verify;
 
+pub use editor::Editor;
 pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
 pub use generic::{Op, Ty};
 pub use indexes::{Point, SlotIndexes};
@@ -26,3 +30,5 @@ pub use intervals::{Fixed, LiveIntervals, Part, Segment};
 pub use loop_ranges::{LoopRange, LoopRanges};
 pub use machine::{Constraints, Machine};
 pub use operand::{Bank, File, Imm, Operand, Phys, Reg, RegData, VReg};
+pub use text::ParseError;
+pub use verify::VerifyError;

@@ -34,6 +34,11 @@ impl Bank {
         }
     }
 
+    /// Whether a register of this bank is taken to be divergent unless something says otherwise.
+    pub fn usually_diverges(self) -> bool {
+        self.file() != File::Scalar
+    }
+
     /// The graph along which this bank's values live, and whose edges its phis name.
     pub fn graph(self) -> Graph {
         match self {
@@ -90,6 +95,11 @@ pub struct Phys {
 }
 
 impl Phys {
+    /// Whether these are two registers that one scalar instruction can move.
+    pub fn is_scalar_pair(self) -> bool {
+        matches!(self.file, File::Scalar | File::Special) && self.size == 2 && self.index.is_multiple_of(2)
+    }
+
     /// The numbers of its registers.
     pub fn indices(self) -> std::ops::Range<u16> {
         self.index..self.index + u16::from(self.size)

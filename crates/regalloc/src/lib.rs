@@ -15,6 +15,7 @@
 //! with no other value.
 
 mod assign;
+mod check;
 mod coalesce;
 mod columns;
 mod occupancy;
@@ -26,6 +27,7 @@ mod spill;
 use wavelift_mir::{File, Function, LiveIntervals, Machine, VReg};
 
 use assign::{Assigner, Order, Problem};
+pub use check::check;
 use coalesce::{Bundles, Coalescing};
 use options::FILES;
 pub use options::{Error, Options, Usage};
@@ -60,6 +62,7 @@ impl Allocator {
         machine: &dyn Machine,
         options: &Options,
     ) -> Result<Usage, Error> {
+        let original = options.check.then(|| function.clone());
         let plain = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
         let usage = match self.attempt(function, machine, options, plain) {
             Ok(usage) if options.preferred_vectors.is_none_or(|preferred| usage.vectors <= preferred) => {
@@ -73,6 +76,7 @@ impl Allocator {
         self.rewriter
             .run(function, machine, assignment)
             .inspect_err(|_| self.rewriter = Rewriter::default())?;
+        original.map_or(Ok(()), |original| check(&original, function, machine, options, &usage))?;
         Ok(usage)
     }
 

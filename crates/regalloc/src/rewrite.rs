@@ -157,7 +157,7 @@ impl Moves {
                         .add(location(to.file, to.index + dword), location(from.file, from.index + dword));
                 }
             }
-            Operand::Imm(imm) if !(is_scalar_pair(to) && (-16..=64).contains(&(imm.bits() as i64))) => {
+            Operand::Imm(imm) if !(to.is_scalar_pair() && (-16..=64).contains(&(imm.bits() as i64))) => {
                 let dwords = (0..).zip(to.indices());
                 self.constants.extend(
                     dwords.map(|(dword, index)| (Phys { index, size: 1, ..to }, from.slice(dword, 1))),
@@ -185,7 +185,7 @@ impl Moves {
             }
             (Step::Move { to, from }, Some((inst, low)))
                 if low == [to, from].map(|high| high.wrapping_sub(1))
-                    && low.iter().all(|&low| is_scalar_pair(register(low, 2))) =>
+                    && low.iter().all(|&low| register(low, 2).is_scalar_pair()) =>
             {
                 function.operands_mut(inst).copy_from_slice(&low.map(|low| register(low, 2).into()));
             }
@@ -213,8 +213,4 @@ fn register(location: u32, size: u8) -> Phys {
     let file =
         [File::Scalar, File::Vector, File::Accumulator, File::Special][(location / FILE_STRIDE) as usize];
     Phys { file, index: (location % FILE_STRIDE) as u16, size }
-}
-
-fn is_scalar_pair(reg: Phys) -> bool {
-    matches!(reg.file, File::Scalar | File::Special) && reg.size == 2 && reg.index.is_multiple_of(2)
 }

@@ -1,0 +1,127 @@
+//! The checks that need no dataflow: each instruction alone, against its original and the options.
+
+use hashbrown::HashSet;
+use wavelift_mir::{File, Function, Inst, Machine, Opcode, Operand, Phys};
+
+use super::state::Place;
+use crate::{Options, Usage};
+
+pub(super) struct Rules<'a> {
+    original: &'a Function,
+    assigned: &'a Function,
+    machine: &'a dyn Machine,
+    options: &'a Options,
+    usage: &'a Usage,
+    /// The registers that the original names, which need not be allocatable.
+    named: HashSet<Place>,
+    /// The registers whose lanes hold spilled scalars.
+    holders: HashSet<Place>,
+}
+
+fn all_insts(function: &Function) -> impl Iterator<Item = Inst> {
+    function.blocks.values().flat_map(|block| block.insts.iter().copied())
+}
+
+/// The index, among its operands, of the holder that an instruction names.
+fn holder_index(opcode: Opcode) -> Option<usize> {
+    matches!(opcode, Opcode::SpillToLane | Opcode::ReloadFromLane).then_some(1)
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(
+        original: &'a Function,
+        assigned: &'a Function,
+        machine: &'a dyn Machine,
+        options: &'a Options,
+        usage: &'a Usage,
+    ) -> Self {
+        let named = all_insts(original)
+            .flat_map(|inst| original.operands(inst))
+            .flat_map(Place::of_operand)
+            .collect();
+        let holder = |inst| assigned.operands(inst).get(holder_index(assigned[inst].opcode)?);
+        let holders = all_insts(assigned).filter_map(holder).flat_map(Place::of_operand).collect();
+        Rules { original, assigned, machine, options, usage, named, holders }
+    }
+
+    pub fn check(&self, inst: Inst) -> Result<(), &'static str> {
+        let opcode = self.assigned[inst].opcode;
+        for (index, operand) in self.assigned.operands(inst).iter().enumerate() {
+            match *operand {
+                Operand::Reg(_) => return Err("a virtual register is left"),
+                Operand::Phys(reg) => self.check_register(reg)?,
+                _ => {}
+            }
+            if holder_index(opcode) != Some(index)
+                && Place::of_operand(operand).any(|place| self.holders.contains(&place))
+            {
+                return Err("a register that holds spilled scalars is used for something else");
+            }
+        }
+        if inst.as_u32() < self.original.inst_count() as u32 {
+            self.check_against_original(inst)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check_register(&self, reg: Phys) -> Result<(), &'static str> {
+        let Usage { scalars, vectors, accumulators, .. } = *self.usage;
+        for index in reg.indices() {
+            let in_vcc =
+                self.options.vcc.is_some_and(|vcc| vcc.file == reg.file && vcc.indices().contains(&index));
+            let in_file = index < self.options.limit(reg.file);
+            let allocatable = in_vcc || in_file && !self.options.is_reserved(reg.file, index);
+            if !allocatable && !self.named.contains(&Place::Register(reg.file, index)) {
+                return Err("a register is not available");
+            }
+            if in_vcc && !self.usage.vcc
+                || in_file && index >= [scalars, vectors, accumulators][reg.file as usize]
+            {
+                return Err("a register is missing from the reported usage");
+            }
+        }
+        if reg.file != File::Special
+            && !reg.index.is_multiple_of(self.machine.alignment(reg.file, reg.size).into())
+        {
+            return Err("a tuple is misaligned");
+        }
+        Ok(())
+    }
+
+    fn check_against_original(&self, inst: Inst) -> Result<(), &'static str> {
+        let Rules { original, assigned, .. } = *self;
+        let (before, after) = (original[inst], assigned[inst]);
+        let (defs, uses) = (assigned.defs(inst), assigned.uses(inst));
+        if (before.opcode, before.modifiers, original.defs(inst).len(), original.uses(inst).len())
+            != (after.opcode, after.modifiers, defs.len(), uses.len())
+        {
+            return Err("the instruction has changed");
+        }
+        let constraints = original.constraints(self.machine, inst);
+        let tied =
+            constraints.tied.filter(|_| original.tied_use(inst, constraints).is_some()).map(usize::from);
+        if tied.is_some_and(|tied| uses[tied] != defs[0]) {
+            return Err("a tied use is not in its definition's registers");
+        }
+        for (index, pair) in original.operands(inst).iter().zip(assigned.operands(inst)).enumerate() {
+            let fits = match pair {
+                _ if tied.is_some_and(|tied| index == defs.len() + tied) => true,
+                (Operand::Reg(old), Operand::Phys(new)) => {
+                    (original.regs[old.vreg].bank.file(), old.size) == (new.file, new.size)
+                }
+                (old, new) => old == new,
+            };
+            if !fits {
+                return Err("an operand has changed its kind");
+            }
+        }
+        let written: Vec<Place> = defs.iter().flat_map(Place::of_operand).collect();
+        let mut protected =
+            (0..uses.len()).filter(|&index| constraints.clobbers(index) && tied != Some(index));
+        if protected.any(|index| Place::of_operand(&uses[index]).any(|place| written.contains(&place))) {
+            return Err("a definition overlaps a use that it clobbers early");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! What each place is known to hold at one point of the assigned code.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use wavelift_mir::{File, Graph, Operand, Phys, Slot};
+
+use super::values::Value;
+
+/// Room for one dword.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Register(File, u16),
+    /// A dword of a frame slot.
+    Frame(Slot, u64),
+    /// A lane of a vector register that holds spilled scalars.
+    Lane(u16, u64),
+}
+
+impl Place {
+    pub fn of(reg: Phys) -> impl Iterator<Item = Place> {
+        reg.indices().map(move |index| Place::Register(reg.file, index))
+    }
+
+    /// The registers that an operand names, if any.
+    pub fn of_operand(operand: &Operand) -> impl Iterator<Item = Place> + use<> {
+        let reg = if let Operand::Phys(reg) = *operand { Some(reg) } else { None };
+        reg.into_iter().flat_map(Place::of)
+    }
+
+    /// Each lane has its own copy of some places, which changes only along that lane's path.
+    pub fn graph(self) -> Graph {
+        match self {
+            Place::Register(File::Vector | File::Accumulator, _) | Place::Frame(..) => Graph::Lane,
+            Place::Register(File::Scalar | File::Special, _) | Place::Lane(..) => Graph::Wave,
+        }
+    }
+}
+
+/// Sorted values that are all equal to what some place holds.
+pub(super) type Contents = SmallVec<[Value; 2]>;
+
+/// The places of one graph.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct State {
+    places: HashMap<Place, Contents>,
+    /// The phis that are undefined on every path to here, so that any place holds them. Sorted.
+    undefined: Vec<Value>,
+}
+
+impl State {
+    pub fn get(&self, place: Place) -> Contents {
+        self.places.get(&place).cloned().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, place: Place, mut contents: Contents) {
+        contents.sort_unstable();
+        contents.dedup();
+        if contents.is_empty() {
+            self.places.remove(&place);
+        } else {
+            self.places.insert(place, contents);
+        }
+    }
+
+    pub fn holds(&self, place: Place, value: Value) -> bool {
+        self.places.get(&place).is_some_and(|contents| contents.binary_search(&value).is_ok())
+            || self.is_undefined(value)
+    }
+
+    fn is_undefined(&self, value: Value) -> bool {
+        value == Value::UNDEFINED || self.undefined.binary_search(&value).is_ok()
+    }
+
+    /// The state after an edge on which each `(input, phi)` pair takes effect at once.
+    pub fn across(&self, pairs: &mut [(Value, Value)]) -> State {
+        pairs.sort_unstable();
+        let mut phis: Vec<Value> = pairs.iter().map(|&(_, phi)| phi).collect();
+        phis.sort_unstable();
+        let survives = |value: &Value| phis.binary_search(value).is_err();
+        let fed_by = |value: &Value| {
+            let (value, first) = (*value, pairs.partition_point(|(input, _)| input < value));
+            pairs[first..].iter().take_while(move |&&(input, _)| input == value).map(|&(_, phi)| phi)
+        };
+
+        let mut after = State::default();
+        for (&place, contents) in &self.places {
+            after.set(
+                place,
+                contents.iter().copied().filter(survives).chain(contents.iter().flat_map(fed_by)).collect(),
+            );
+        }
+        after.undefined.extend(self.undefined.iter().copied().filter(survives));
+        after
+            .undefined
+            .extend(pairs.iter().filter(|&&(input, _)| self.is_undefined(input)).map(|&(_, phi)| phi));
+        after.undefined.sort_unstable();
+        after
+    }
+
+    /// What holds in both states.
+    pub fn meet(&self, other: &State) -> State {
+        let mut both = State::default();
+        for &place in
+            self.places.keys().chain(other.places.keys().filter(|place| !self.places.contains_key(*place)))
+        {
+            let either = self.get(place).into_iter().chain(other.get(place));
+            both.set(
+                place,
+                either.filter(|&value| self.holds(place, value) && other.holds(place, value)).collect(),
+            );
+        }
+        both.undefined.extend(self.undefined.iter().filter(|&&value| other.is_undefined(value)));
+        both
+    }
+}
