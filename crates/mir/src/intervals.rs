@@ -10,7 +10,7 @@
 
 use cranelift_entity::EntityRef;
 
-use crate::{Block, Constraints, File, Function, Graph, Inst, Machine, Opcode, Operand, Phys, Point};
+use crate::{Block, File, Function, Graph, Inst, Machine, Opcode, Operand, Phys, Point};
 use crate::{Reg, SlotIndexes, VReg};
 
 /// One dword of a virtual register. The parts of a tuple have consecutive numbers.
@@ -72,39 +72,6 @@ pub struct LiveIntervals {
     /// For each block, how far into it the part being traced lives, or zero.
     live_to: Vec<Point>,
     worklist: Vec<Block>,
-}
-
-impl Function {
-    /// What an instruction demands. Only machine instructions demand anything.
-    #[inline]
-    pub fn constraints(&self, machine: &dyn Machine, inst: Inst) -> Constraints {
-        match self[inst].opcode {
-            Opcode::Target(opcode) => machine.constraints(opcode),
-            _ => Constraints::default(),
-        }
-    }
-
-    /// The use that must share the first definition's registers, unless either of the two is left out.
-    #[inline]
-    pub fn tied_use(&self, inst: Inst, constraints: Constraints) -> Option<Operand> {
-        let tied = *self.uses(inst).get(usize::from(constraints.tied?))?;
-        (tied != Operand::Off && *self.defs(inst).first()? != Operand::Off).then_some(tied)
-    }
-}
-
-impl Constraints {
-    /// Whether no definition may overlap the use with this index.
-    #[inline]
-    pub fn clobbers(self, index: usize) -> bool {
-        index < 16 && self.early_clobber >> index & 1 != 0
-    }
-
-    /// Whether a use is read from the first definition's registers: the tied use, or a repeat of it.
-    #[inline]
-    pub fn shares_def(self, tied: Option<Operand>, index: usize, operand: Operand) -> bool {
-        tied == Some(operand)
-            && (self.tied == Some(index as u8) || operand.as_reg().is_some() && !self.clobbers(index))
-    }
 }
 
 impl LiveIntervals {
@@ -224,10 +191,14 @@ impl LiveIntervals {
     ) {
         let read = self.indexes.of(inst);
         let constraints = function.constraints(machine, inst);
-        let tied = function.tied_use(inst, constraints);
+        let tie = function.tie(inst, constraints);
         if function[inst].opcode != Opcode::Phi {
             for (index, &operand) in function.uses(inst).iter().enumerate() {
-                let end = use_end(constraints, tied, index, operand, read);
+                let end = if tie.is_some_and(|tie| tie.covers(index, operand)) {
+                    read
+                } else {
+                    read + 1 + u32::from(constraints.clobbers(index))
+                };
                 match operand {
                     _ if !wanted(operand) => {}
                     Operand::Reg(reg) => self.record_use(reg, block, end),
@@ -236,7 +207,7 @@ impl LiveIntervals {
                 }
             }
         }
-        let mut start = read + u32::from(tied.is_none());
+        let mut start = read + u32::from(tie.is_none());
         for &operand in function.defs(inst) {
             let local = Segment { start, end: read + 2 };
             match operand {
@@ -363,21 +334,5 @@ impl LiveIntervals {
         }
         self.segments.push(open);
         self.parts[part as usize].pooled = (first, self.segments.len() as u32);
-    }
-}
-
-/// The point at which a use by the instruction at `read` lets go of its registers.
-#[inline]
-fn use_end(
-    constraints: Constraints,
-    tied: Option<Operand>,
-    index: usize,
-    operand: Operand,
-    read: Point,
-) -> Point {
-    if constraints.shares_def(tied, index, operand) {
-        read
-    } else {
-        read + 1 + u32::from(constraints.clobbers(index))
     }
 }

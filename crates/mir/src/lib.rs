@@ -28,7 +28,7 @@ pub use indexes::{Point, SlotIndexes};
 pub use inst::{Inst, InstData, Memory, Modifiers, Opcode};
 pub use intervals::{Fixed, LiveIntervals, Part, Segment};
 pub use loop_ranges::{LoopRange, LoopRanges};
-pub use machine::{Constraints, Machine};
+pub use machine::{Constraints, Machine, Tie};
 pub use operand::{Bank, File, Imm, Operand, Phys, Reg, RegData, VReg};
 pub use text::ParseError;
 pub use verify::VerifyError;

@@ -1,6 +1,6 @@
 //! What machine-independent passes need to know of the machine.
 
-use crate::{File, Function, Inst, Phys};
+use crate::{File, Function, Inst, Opcode, Operand, Phys};
 
 /// What a machine instruction demands of the passes that move it and assign its registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,56 @@ pub struct Constraints {
     pub reads_flag: bool,
     /// It overwrites the condition flag.
     pub writes_flag: bool,
+}
+
+impl Constraints {
+    /// Whether no definition may overlap the use with this index.
+    #[inline]
+    pub fn clobbers(self, index: usize) -> bool {
+        index < 16 && self.early_clobber >> index & 1 != 0
+    }
+}
+
+/// A use that must be in the same registers as its instruction's first definition.
+#[derive(Clone, Copy, Debug)]
+pub struct Tie {
+    /// Its index among the uses.
+    pub index: usize,
+    /// The use.
+    pub value: Operand,
+    /// The definition.
+    pub def: Operand,
+    /// The other uses that may be read from the definition's registers if they repeat `value`.
+    sharers: u16,
+}
+
+impl Tie {
+    /// Whether a use is read from the definition's registers: the tied use, or a repeat of it.
+    #[inline]
+    pub fn covers(self, index: usize, operand: Operand) -> bool {
+        index == self.index || index < 16 && self.sharers >> index & 1 != 0 && operand == self.value
+    }
+}
+
+impl Function {
+    /// What an instruction demands. Only machine instructions demand anything.
+    #[inline]
+    pub fn constraints(&self, machine: &dyn Machine, inst: Inst) -> Constraints {
+        match self[inst].opcode {
+            Opcode::Target(opcode) => machine.constraints(opcode),
+            _ => Constraints::default(),
+        }
+    }
+
+    /// An instruction's tie, unless either end of it is left out.
+    #[inline]
+    pub fn tie(&self, inst: Inst, constraints: Constraints) -> Option<Tie> {
+        let index = usize::from(constraints.tied?);
+        let (value, def) = (*self.uses(inst).get(index)?, *self.defs(inst).first()?);
+        let same_bank = self.bank(value).is_some_and(|bank| Some(bank) == self.bank(def));
+        let sharers = if same_bank { !constraints.early_clobber } else { 0 };
+        (value != Operand::Off && def != Operand::Off).then_some(Tie { index, value, def, sharers })
+    }
 }
 
 /// A target, as machine IR sees it.

@@ -216,8 +216,8 @@ impl Bundles {
                 }
             }),
             _ => {
-                if let Some(tied) = function.tied_use(inst, function.constraints(machine, inst)) {
-                    self.relate(live, function.defs(inst)[0], tied, depth);
+                if let Some(tie) = function.tie(inst, function.constraints(machine, inst)) {
+                    self.relate(live, tie.def, tie.value, depth);
                 }
             }
         }

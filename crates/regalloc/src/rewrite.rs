@@ -129,11 +129,11 @@ impl Moves {
         if constraints.rematerializable && matches!(*function.defs(inst), [def] if places.is_dead(def)) {
             return Ok(());
         }
-        if let tied @ Some(value) = function.tied_use(inst, constraints) {
-            let def = places.operand(function, function.defs(inst)[0])?;
-            self.add(def, places.operand(function, value)?);
+        if let Some(tie) = function.tie(inst, constraints) {
+            let def = places.operand(function, tie.def)?;
+            self.add(def, places.operand(function, tie.value)?);
             for (index, operand) in function.uses_mut(inst).iter_mut().enumerate() {
-                if constraints.shares_def(tied, index, *operand) {
+                if tie.covers(index, *operand) {
                     *operand = def;
                 }
             }

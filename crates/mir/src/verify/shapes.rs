@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Verdict, require};
-use crate::{File, Function, Inst, Machine, Opcode, Operand, Stage};
+use crate::{File, Function, Inst, Machine, Opcode, Operand, Stage, Tie};
 
 pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> Verdict {
     let opcode = function[inst].opcode;
@@ -158,13 +158,12 @@ fn check_machine_instruction(function: &Function, machine: &dyn Machine, inst: I
         let align = file_of(function, operand).map_or(1, |file| machine.alignment(file, operand.size()));
         require(first.is_multiple_of(align.into()), "a tuple is misaligned")?;
     }
-    if let Some(tied) = function.tied_use(inst, function.constraints(machine, inst)) {
-        let def = function.defs(inst)[0];
+    if let Some(Tie { value, def, .. }) = function.tie(inst, function.constraints(machine, inst)) {
         require(
-            function.stage < Stage::Assigned || tied == def,
+            function.stage < Stage::Assigned || value == def,
             "a tied use is not in its definition's registers",
         )?;
-        check_move(function, def, tied)?;
+        check_move(function, def, value)?;
     }
     machine.check(function, inst)
 }

@@ -114,6 +114,9 @@ impl Checker<'_> {
 
     fn enter(&mut self, block: Block, states: [Option<State>; 2]) {
         self.states = states;
+        if let [Some(lane), Some(wave)] = &mut self.states {
+            lane.inherit_undefined(wave, |value| self.values.moved(value, Graph::Wave, Graph::Lane, block));
+        }
         for &(place, value) in &self.values.initial[block] {
             if let Some(state) = &mut self.states[place.graph() as usize] {
                 state.set(place, Contents::from_slice(&[value]));

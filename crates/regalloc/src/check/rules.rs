@@ -99,8 +99,7 @@ impl<'a> Rules<'a> {
             return Err("the instruction has changed");
         }
         let constraints = original.constraints(self.machine, inst);
-        let tied =
-            constraints.tied.filter(|_| original.tied_use(inst, constraints).is_some()).map(usize::from);
+        let tied = original.tie(inst, constraints).map(|tie| tie.index);
         if tied.is_some_and(|tied| uses[tied] != defs[0]) {
             return Err("a tied use is not in its definition's registers");
         }

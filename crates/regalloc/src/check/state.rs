@@ -71,6 +71,13 @@ impl State {
         value == Value::UNDEFINED || self.undefined.binary_search(&value).is_ok()
     }
 
+    /// Takes whatever `copy` makes of a value that is undefined in `other` to be undefined too.
+    pub fn inherit_undefined(&mut self, other: &State, copy: impl FnMut(Value) -> Value) {
+        self.undefined.extend(other.undefined.iter().copied().map(copy));
+        self.undefined.sort_unstable();
+        self.undefined.dedup();
+    }
+
     /// The state after an edge on which each `(input, phi)` pair takes effect at once.
     pub fn across(&self, pairs: &mut [(Value, Value)]) -> State {
         pairs.sort_unstable();

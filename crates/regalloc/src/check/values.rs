@@ -175,10 +175,10 @@ impl Values {
     fn instruction(&mut self, function: &Function, machine: &dyn Machine, block: Block, inst: Inst) -> bool {
         let (defs, is_phi) = (function.defs(inst), function[inst].opcode == Opcode::Phi);
         let constraints = function.constraints(machine, inst);
-        let tied = constraints.tied.filter(|_| function.tied_use(inst, constraints).is_some());
+        let tied = function.tie(inst, constraints).map(|tie| tie.index);
         let mut uses = Operands::new();
         for (index, &operand) in function.uses(inst).iter().enumerate().filter(|_| !is_phi) {
-            let like = if tied == Some(index as u8) { defs[0] } else { operand };
+            let like = if tied == Some(index) { defs[0] } else { operand };
             uses.push(
                 (0..like.size())
                     .map(|dword| self.read(function, block, operand, dword, graph_of(function, like)))
