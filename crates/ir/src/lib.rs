@@ -11,10 +11,12 @@
 //! - A terminator's targets are stored in its block, so the control-flow graph is a slice per block.
 //! - An `alloca` has a size and no type, and is always in the private address space.
 
+mod address;
 mod attributes;
 mod constant;
 mod effects;
 mod error;
+mod float;
 mod function;
 mod intrinsic;
 mod keyword;
@@ -22,15 +24,18 @@ mod memory;
 mod module;
 mod op;
 mod types;
+mod verify;
 
 pub use attributes::{
     Attributes, CallConv, DenormalMode, Denormals, InlineHint, Linkage, Param, ParamFlags, Visibility,
 };
 pub use constant::Constant;
 pub use error::{Error, ErrorKind, Position, Result};
+pub use float::round_float;
 pub use function::{Block, Function, Inst, Value};
 pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};
 pub use memory::{Access, Align, MemoryEffect, Ordering, RmwOp, Scope, SyncScope};
 pub use module::{FuncId, Global, GlobalId, Initializer, Module, Relocation, Symbol};
 pub use op::{Flags, FloatCmp, IntCmp, Op};
 pub use types::{AddressSpace, Aggregate, Type, TypeKind, Types};
+pub use verify::{Verifier, check_instruction, verify};

@@ -1,0 +1,36 @@
+//! Conversion of `f64` literals to the narrower float types.
+
+use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
+use rustc_apfloat::{Float, FloatConvert};
+
+use crate::{Type, TypeKind};
+
+/// The bits of the value of the float type `ty` that is nearest to `value`, and whether it is exact.
+///
+/// A NaN keeps its sign and the top of its payload, and so stays signalling if it was.
+pub fn round_float(ty: Type, value: f64) -> (u64, bool) {
+    match ty.kind() {
+        TypeKind::F16 => narrow::<Half>(value),
+        TypeKind::BF16 => narrow::<BFloat>(value),
+        TypeKind::F32 => narrow::<Single>(value),
+        _ => (value.to_bits(), true),
+    }
+}
+
+fn narrow<T: Float>(value: f64) -> (u64, bool)
+where
+    Double: FloatConvert<T>,
+{
+    let bits = value.to_bits();
+    if value.is_nan() {
+        let dropped = Double::PRECISION - T::PRECISION;
+        let payload = bits & ((1 << (Double::PRECISION - 1)) - 1);
+        let kept = payload >> dropped;
+        let infinity = if value.is_sign_negative() { -T::INFINITY } else { T::INFINITY };
+        let fraction = if kept == 0 { 1 << (T::PRECISION - 2) } else { kept };
+        return (infinity.to_bits() as u64 | fraction, kept << dropped == payload);
+    }
+    let mut inexact = false;
+    let narrowed: T = Double::from_bits(bits.into()).convert(&mut inexact).value;
+    (narrowed.to_bits() as u64, !inexact)
+}

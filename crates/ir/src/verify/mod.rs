@@ -1,0 +1,223 @@
+//! The verifier. In a module that passes it:
+//!
+//! - Symbols have distinct, non-empty names, and each global's initializer fits it.
+//! - Parameters and results have types that suit them, a kernel returns nothing, and the workgroup sizes
+//!   that a function states are possible and agree.
+//! - Every block is phis, then other instructions, then one terminator with as many successors as it needs.
+//! - No edge leads to the entry block, and no instruction is in two places.
+//! - Every instruction has operands and a result of the number and types that its [`Op`] demands. Immediate
+//!   arguments, shuffle masks and switch cases are constants, and the cases of a switch differ.
+//! - Atomic operations have an ordering that suits them, and a size that is a power of two of bytes.
+//! - A call matches its callee's signature, and the callee is not a kernel or a shader.
+//! - A phi has one entry for each edge into its block, and one value for all edges from the same block.
+//! - Every operand that is an instruction is in a block. In reachable blocks it dominates its use; for a
+//!   phi, the end of the block that it comes from. Unreachable blocks may hold cycles of values.
+
+mod signature;
+mod symbols;
+mod typing;
+
+use cranelift_entity::EntityRef;
+use wavelift_flow::{Cfg, DomTree, Graph, refill};
+
+pub use typing::check_instruction;
+
+use crate::{Block, Error, Function, Module, Op, Result, Value};
+
+impl Graph for Function {
+    type Node = Block;
+
+    fn node_count(&self) -> usize {
+        self.block_count()
+    }
+
+    fn entry(&self) -> Block {
+        Block::ENTRY
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.successors(block).iter().copied()
+    }
+}
+
+/// Checks `module` with a new [`Verifier`].
+pub fn verify(module: &Module) -> Result<()> {
+    Verifier::default().module(module)
+}
+
+/// Where an instruction is.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    block: Block,
+    /// Counts from 1, so that 0 can stand for a parameter or a constant, which precede the entry block.
+    rank: u32,
+}
+
+const UNPLACED: u32 = u32::MAX;
+
+/// The edges from one block into the block whose phis are being checked.
+#[derive(Clone, Copy, Debug, Default)]
+struct Edges {
+    count: u32,
+    /// The phi that last had an entry for them, its value, and how many entries it had.
+    seen: Option<(Value, Value, u32)>,
+}
+
+/// Checks modules and functions, and keeps its memory from one to the next.
+#[derive(Debug, Default)]
+pub struct Verifier {
+    cfg: Cfg<Block>,
+    dominators: DomTree<Block>,
+    places: Vec<Place>,
+    edges: Vec<Edges>,
+}
+
+impl Verifier {
+    /// Checks the symbols of `module` and all of its functions.
+    pub fn module(&mut self, module: &Module) -> Result<()> {
+        symbols::check_symbols(module)?;
+        module.functions.values().try_for_each(|function| self.function(module, function))
+    }
+
+    /// Checks `function`, which takes its types and callees from `module` but need not be in it.
+    pub fn function(&mut self, module: &Module, function: &Function) -> Result<()> {
+        let mut check = || {
+            symbols::check_header(function)?;
+            if function.is_declaration() {
+                return Ok(());
+            }
+            self.place_instructions(function)?;
+            self.cfg.compute(function);
+            self.dominators.compute(&self.cfg);
+            refill(&mut self.edges, function.block_count(), Edges::default());
+            function.blocks().try_for_each(|block| self.check_block(module, function, block))
+        };
+        check().map_err(|error: Error| error.at(function.position).in_function(&function.name))
+    }
+
+    /// Checks the shape of every block, and notes where each instruction is.
+    fn place_instructions(&mut self, function: &Function) -> Result<()> {
+        self.places.clear();
+        self.places.extend(function.values().map(|value| Place {
+            block: Block::ENTRY,
+            rank: if function.op(value).is_instruction() { UNPLACED } else { 0 },
+        }));
+        for block in function.blocks() {
+            let Some(terminator) = function.terminator(block) else {
+                return Err(Error::invalid(format!("block {} has no terminator", block.index())));
+            };
+            let mut among_phis = true;
+            for (rank, &value) in (1..).zip(function.insts(block)) {
+                let op = function.op(value);
+                let place = std::mem::replace(&mut self.places[value.index()], Place { block, rank });
+                if place.rank != UNPLACED {
+                    return Err(fault(function, value, "it is in two places"));
+                }
+                if op.is_terminator() && value != terminator {
+                    return Err(fault(function, value, "it is not the last in its block"));
+                }
+                if matches!(op, Op::Phi) && !among_phis {
+                    return Err(fault(function, value, "it must come before the block's other instructions"));
+                }
+                among_phis = matches!(op, Op::Phi);
+            }
+            check_successors(function, block, terminator)?;
+        }
+        Ok(())
+    }
+
+    fn check_block(&mut self, module: &Module, function: &Function, block: Block) -> Result<()> {
+        let phis = function.phis(block).len();
+        if phis > 0 {
+            self.check_phis(function, block)?;
+        }
+        for (index, &value) in function.insts(block).iter().enumerate() {
+            if index >= phis {
+                for operand in 0..function.operands(value).len() {
+                    self.check_use(function, value, operand, self.places[value.index()])?;
+                }
+            }
+            check_instruction(module, function, value)
+                .map_err(|error| function.locate(value, error.context(label(function, value))))?;
+        }
+        Ok(())
+    }
+
+    fn check_phis(&mut self, function: &Function, block: Block) -> Result<()> {
+        let predecessors = self.cfg.predecessors(block);
+        for predecessor in predecessors {
+            self.edges[predecessor.index()].count += 1;
+        }
+        for &phi in function.phis(block) {
+            if block == Block::ENTRY {
+                return Err(fault(function, phi, "the entry block cannot have one"));
+            }
+            for (index, (from, value)) in function.incoming(phi).enumerate() {
+                let entry = |problem| fault(function, phi, &format!("entry {} {problem}", index + 1));
+                let Some(edges) = self.edges.get_mut(from.index()).filter(|edges| edges.count > 0) else {
+                    return Err(entry("names a block that does not branch here"));
+                };
+                let (_, first, earlier) = edges.seen.filter(|seen| seen.0 == phi).unwrap_or((phi, value, 0));
+                if earlier == edges.count || first != value {
+                    return Err(entry("names the same block as an earlier entry"));
+                }
+                edges.seen = Some((phi, value, earlier + 1));
+                self.check_use(function, phi, index, Place { block: from, rank: UNPLACED })?;
+            }
+            let (entries, edges) = (function.operands(phi).len(), predecessors.len());
+            if entries != edges {
+                let problem = format!(
+                    "it needs an entry for each of the {edges} edges into its block, and has {entries}"
+                );
+                return Err(fault(function, phi, &problem));
+            }
+        }
+        for predecessor in predecessors {
+            self.edges[predecessor.index()].count = 0;
+        }
+        Ok(())
+    }
+
+    /// Checks that operand `index` of `user` is defined on every path to `at`.
+    #[inline]
+    fn check_use(&self, function: &Function, user: Value, index: usize, at: Place) -> Result<()> {
+        let problem = match self.places.get(function.operand(user, index).index()) {
+            None | Some(Place { rank: UNPLACED, .. }) => "is in no block",
+            Some(place) if place.block == at.block && place.rank < at.rank => return Ok(()),
+            Some(place) if place.block != at.block && self.dominators.dominates(place.block, at.block) => {
+                return Ok(());
+            }
+            Some(_) if !self.cfg.is_reachable(at.block) => return Ok(()),
+            Some(_) => "is not defined on every path that leads here",
+        };
+        Err(fault(function, user, &format!("operand {} {problem}", index + 1)))
+    }
+}
+
+fn check_successors(function: &Function, block: Block, terminator: Value) -> Result<()> {
+    let successors = function.successors(block);
+    let expected = match function.op(terminator) {
+        Op::Br => 1,
+        Op::CondBr => 2,
+        Op::Switch => function.operands(terminator).len(),
+        _ => 0,
+    };
+    if successors.len() != expected
+        || successors.iter().any(|target| target.index() >= function.block_count())
+    {
+        return Err(fault(function, terminator, "its targets do not suit it"));
+    }
+    if successors.contains(&Block::ENTRY) {
+        return Err(fault(function, terminator, "it cannot lead to the entry block"));
+    }
+    Ok(())
+}
+
+fn label(function: &Function, value: Value) -> String {
+    format!("`{}`", function.op(value).name())
+}
+
+#[cold]
+fn fault(function: &Function, value: Value, problem: &str) -> Error {
+    function.locate(value, Error::invalid(problem).context(label(function, value)))
+}

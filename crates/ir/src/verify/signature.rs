@@ -1,0 +1,100 @@
+//! Matching a call against an intrinsic's row of the table.
+
+use crate::{Aggregate, Class, Error, Function, Intrinsic, Result, Shape, Type, Types, Value};
+
+/// The types that a call gives to the [`Shape::Any`] places of a signature, by number.
+type Overloads = [Option<Type>; 2];
+
+impl Intrinsic {
+    /// Checks the operands and result of `call` against the signature, and returns the types that LLVM
+    /// appends to the intrinsic's name.
+    pub fn overloads(self, types: &Types, function: &Function, call: Value) -> Result<Overloads> {
+        let (info, arguments) = (self.info(), function.operands(call));
+        if arguments.len() != info.params.len() {
+            return Err(super::typing::wrong_count(info.params.len(), arguments.len()));
+        }
+        let mut bound = Overloads::default();
+        for (number, (&shape, &argument)) in (1..).zip(info.params.iter().zip(arguments)) {
+            let ty = function.ty(argument);
+            if !bind(types, shape, ty, &mut bound) {
+                let (expected, found) = (describe(shape, &bound), types.display(ty));
+                return Err(Error::invalid(format!("argument {number} must be {expected}, not `{found}`")));
+            }
+            if matches!(shape, Shape::Immediate(_)) && function.as_int(argument).is_none() {
+                return Err(Error::invalid(format!("argument {number} must be a constant")));
+            }
+        }
+        if !bind(types, info.result, function.ty(call), &mut bound) {
+            let (expected, found) = (describe(info.result, &bound), types.display(function.ty(call)));
+            return Err(Error::invalid(format!("the result must be {expected}, not `{found}`")));
+        }
+        match (self, bound) {
+            (Self::Bswap, [Some(ty), _]) if !ty.element_bits().is_multiple_of(16) => {
+                Err(Error::invalid(format!("`{ty}` does not have an even number of bytes")))
+            }
+            (Self::Ballot, [Some(ty), _]) if ty != Type::I32 && ty != Type::I64 => {
+                Err(Error::invalid(format!("the result must be `i32` or `i64`, not `{ty}`")))
+            }
+            (Self::Ldexp | Self::Frexp, [Some(float), Some(int)])
+                if float.with_element(int.element()) != int =>
+            {
+                Err(Error::invalid(format!("an exponent of type `{int}` does not suit `{float}`")))
+            }
+            _ => Ok(bound),
+        }
+    }
+}
+
+fn bind(types: &Types, shape: Shape, ty: Type, bound: &mut Overloads) -> bool {
+    match shape {
+        Shape::Is(expected) | Shape::Immediate(expected) => ty == expected,
+        Shape::Any(number, class) => {
+            class.contains(ty) && *bound[usize::from(number)].get_or_insert(ty) == ty
+        }
+        Shape::Bool => bound[0].is_some_and(|first| ty == first.with_element(Type::I1)),
+        Shape::Descriptor => ty == Type::BUFFER_RESOURCE || ty == Type::I32.vector(4),
+        Shape::Pair(first, second) => match types.aggregate(ty) {
+            Some(Aggregate::Struct { fields, packed: false }) if fields.len() == 2 => {
+                bind(types, *first, fields[0], bound) && bind(types, *second, fields[1], bound)
+            }
+            _ => false,
+        },
+    }
+}
+
+fn describe(shape: Shape, bound: &Overloads) -> String {
+    match shape {
+        Shape::Is(ty) | Shape::Immediate(ty) => format!("`{ty}`"),
+        Shape::Any(number, class) => {
+            bound[usize::from(number)].map_or_else(|| class.describe().to_owned(), |ty| format!("`{ty}`"))
+        }
+        Shape::Bool => "`i1` in each lane".to_owned(),
+        Shape::Descriptor => "a buffer descriptor".to_owned(),
+        Shape::Pair(first, second) => {
+            format!("a struct of {} and {}", describe(*first, bound), describe(*second, bound))
+        }
+    }
+}
+
+impl Class {
+    /// Whether `ty` is of the class.
+    #[inline]
+    pub(crate) fn contains(self, ty: Type) -> bool {
+        match self {
+            Self::Int => ty.is_int(),
+            Self::Float => ty.is_float(),
+            Self::Pointer => ty.is_pointer() && !ty.is_vector(),
+            Self::Primitive => ty.is_primitive(),
+        }
+    }
+
+    /// The class in words, for a message.
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::Int => "an integer",
+            Self::Float => "a float",
+            Self::Pointer => "a pointer",
+            Self::Primitive => "an integer, a float or a pointer",
+        }
+    }
+}

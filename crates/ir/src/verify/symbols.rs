@@ -1,0 +1,69 @@
+//! Checks of everything but function bodies.
+
+use hashbrown::HashSet;
+
+use crate::{Attributes, Error, Function, Global, Initializer, Module, Result, Type};
+
+pub(super) fn check_symbols(module: &Module) -> Result<()> {
+    let globals = module.globals.values().map(|global| (global.name.as_str(), global.position));
+    let functions = module.functions.values().map(|function| (function.name.as_str(), function.position));
+    let mut names = HashSet::new();
+    for (name, position) in globals.chain(functions) {
+        let problem = if name.is_empty() || name.contains('\0') {
+            format!("{name:?} cannot be the name of a symbol")
+        } else if name.starts_with("llvm.") {
+            format!("the name `{name}` is reserved for intrinsics")
+        } else if !names.insert(name) {
+            format!("two symbols are named `{name}`")
+        } else {
+            continue;
+        };
+        return Err(Error::invalid(problem).at(position));
+    }
+    match module.globals.values().find(|global| !initializer_fits(global)) {
+        Some(Global { name, position, .. }) => {
+            Err(Error::invalid(format!("the initializer of `{name}` does not fit it")).at(*position))
+        }
+        None => Ok(()),
+    }
+}
+
+fn initializer_fits(global: &Global) -> bool {
+    let Initializer::Data { bytes, relocations } = &global.initializer else { return true };
+    bytes.len() as u64 == global.size
+        && relocations.is_sorted_by(|a, b| a.offset + 8 <= b.offset)
+        && relocations.last().is_none_or(|last| last.offset + 8 <= global.size)
+}
+
+pub(super) fn check_header(function: &Function) -> Result<()> {
+    if function.is_kernel() && function.result != Type::VOID {
+        return Err(Error::invalid("a kernel cannot return a value"));
+    }
+    if function.result == Type::TOKEN {
+        return Err(Error::invalid("a function cannot return a token"));
+    }
+    for (number, param) in (1..).zip(&function.params) {
+        if !param.ty.is_sized() {
+            return Err(Error::invalid(format!("parameter {number} cannot have type `{}`", param.ty)));
+        }
+        if param.pointee.is_some_and(|pointee| !pointee.is_sized() || !param.ty.is_pointer()) {
+            return Err(Error::invalid(format!("parameter {number} must be a pointer to a sized type")));
+        }
+    }
+    check_workgroup_size(&function.attributes)
+}
+
+fn check_workgroup_size(attributes: &Attributes) -> Result<()> {
+    let limit = Attributes::WORKGROUP_LIMIT;
+    let (least, most) = attributes.flat_workgroup_size.unwrap_or((1, limit));
+    if least == 0 || least > most || most > limit {
+        let problem = format!("a workgroup has 1 to {limit} work-items, so it cannot have {least} to {most}");
+        return Err(Error::invalid(problem));
+    }
+    match attributes.required_workgroup_size {
+        Some([x, y, z]) if !(least..=most).contains(&attributes.max_workgroup_size()) => Err(Error::invalid(
+            format!("a workgroup of {x} x {y} x {z} does not have {least} to {most} work-items"),
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,247 @@
+//! Calls, and the intrinsics that become something other than an [`Op::Intrinsic`].
+
+use smallvec::SmallVec;
+use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, ParamFlags, Result, Type, Value};
+
+use super::Reader;
+use super::cursor::Cursor;
+
+/// What a call to a function named `llvm.*` turns into.
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Intrinsic(Intrinsic),
+    MemCpy,
+    MemMove,
+    MemSet,
+    /// The lanes of a vector, joined from first to last by this operation.
+    Reduce(Op),
+    /// A hint that gives back its first argument.
+    Identity,
+    /// A hint that does nothing.
+    Dropped,
+}
+
+impl Callee {
+    /// The meaning of `name`. Its type suffixes are not checked, since the arguments give the types.
+    fn find(name: &str) -> Option<Self> {
+        let name = name.replacen(".ptr.buffer.", ".buffer.", 1);
+        let mut stem = name.as_str();
+        loop {
+            if let Some(callee) =
+                Intrinsic::from_name(stem).map(Self::Intrinsic).or_else(|| Self::special(stem))
+            {
+                return Some(callee);
+            }
+            stem = stem.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix))?.0;
+        }
+    }
+
+    fn special(name: &str) -> Option<Self> {
+        let reduce = |intrinsic| Self::Reduce(Op::Intrinsic(intrinsic));
+        Some(match name.strip_prefix("llvm.")? {
+            "memcpy" | "memcpy.inline" => Self::MemCpy,
+            "memmove" => Self::MemMove,
+            "memset" | "memset.inline" => Self::MemSet,
+            "vector.reduce.add" => Self::Reduce(Op::Add),
+            "vector.reduce.mul" => Self::Reduce(Op::Mul),
+            "vector.reduce.and" => Self::Reduce(Op::And),
+            "vector.reduce.or" => Self::Reduce(Op::Or),
+            "vector.reduce.xor" => Self::Reduce(Op::Xor),
+            "vector.reduce.fadd" => Self::Reduce(Op::FAdd),
+            "vector.reduce.fmul" => Self::Reduce(Op::FMul),
+            "vector.reduce.smin" => reduce(Intrinsic::SMin),
+            "vector.reduce.smax" => reduce(Intrinsic::SMax),
+            "vector.reduce.umin" => reduce(Intrinsic::UMin),
+            "vector.reduce.umax" => reduce(Intrinsic::UMax),
+            "vector.reduce.fmin" => reduce(Intrinsic::MinNum),
+            "vector.reduce.fmax" => reduce(Intrinsic::MaxNum),
+            "vector.reduce.fminimum" => reduce(Intrinsic::Minimum),
+            "vector.reduce.fmaximum" => reduce(Intrinsic::Maximum),
+            "expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" => {
+                Self::Identity
+            }
+            "lifetime.start"
+            | "lifetime.end"
+            | "invariant.start"
+            | "invariant.end"
+            | "assume"
+            | "donothing"
+            | "sideeffect"
+            | "experimental.noalias.scope.decl"
+            | "prefetch"
+            | "fake.use"
+            | "dbg.value"
+            | "dbg.declare"
+            | "dbg.assign"
+            | "dbg.label" => Self::Dropped,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether `suffix` names a type, as `v4f32`, `p1` and the looser `float` do.
+fn is_type_suffix(suffix: &str) -> bool {
+    let numbered = |prefix| {
+        suffix.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    matches!(suffix, "f16" | "bf16" | "f32" | "f64" | "half" | "bfloat" | "float" | "double")
+        || ['i', 'v', 'p'].into_iter().any(numbered)
+}
+
+#[derive(Default)]
+struct Arguments {
+    values: SmallVec<[Value; 8]>,
+    /// The alignments stated for the first two.
+    aligns: [Option<Align>; 2],
+    /// The attributes of all of them together.
+    flags: ParamFlags,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads what follows `call`. Returns `None` if the call is dropped.
+    pub(super) fn call(&mut self) -> Result<Option<Value>> {
+        let flags = self.flags_among(Flags::FAST)?;
+        let call_conv = self.call_conv()?;
+        let mut result = Param::new(Type::VOID);
+        self.param_attributes(&mut result)?;
+        self.address_space()?;
+        let ty = self.ty()?;
+        self.cursor.skip_arguments()?;
+
+        let place = self.cursor;
+        if place.rest().starts_with(b"@llvm.") {
+            return self.intrinsic_call(ty, flags);
+        }
+        if place.peek_word() == "asm" {
+            return Err(place.unsupported("inline assembly"));
+        }
+        if place.peek() == b'@' {
+            let name = self.cursor.name(b'@')?;
+            let callee = self.callee(place, name)?;
+            let arguments = self.arguments()?;
+            return Ok(Some(self.emit(Op::Call(callee), ty, flags, &arguments.values)));
+        }
+        let callee = self.value(Type::FLAT_PTR)?;
+        let mut arguments = self.arguments()?;
+        let hints = ParamFlags::NOALIAS | ParamFlags::READONLY | ParamFlags::WRITEONLY;
+        if !hints.contains(arguments.flags | result.flags) {
+            return Err(
+                place.unsupported("an indirect call with attributes that change how values are passed")
+            );
+        }
+        arguments.values.insert(0, callee);
+        Ok(Some(self.emit(Op::CallIndirect(call_conv), ty, flags, &arguments.values)))
+    }
+
+    /// Reads the arguments and whatever follows them.
+    fn arguments(&mut self) -> Result<Arguments> {
+        let mut arguments = Arguments::default();
+        self.cursor.expect(b'(')?;
+        self.list(b')', |reader| {
+            let mut argument = Param::new(reader.sized_type()?);
+            reader.param_attributes(&mut argument)?;
+            if let Some(align) = arguments.aligns.get_mut(arguments.values.len()) {
+                *align = argument.align;
+            }
+            arguments.flags |= argument.flags;
+            reader.value(argument.ty).map(|value| arguments.values.push(value))
+        })?;
+        self.skip_call_attributes()?;
+        if self.cursor.eat(b'[') {
+            let start = self.cursor;
+            return Err(start.unsupported(format_args!("the operand bundle \"{}\"", self.cursor.string()?)));
+        }
+        Ok(arguments)
+    }
+
+    fn skip_call_attributes(&mut self) -> Result<()> {
+        if self.cursor.peek() == b'%' {
+            Ok(())
+        } else {
+            self.function_attributes(&mut Attributes::default(), false)
+        }
+    }
+
+    fn intrinsic_call(&mut self, ty: Type, flags: Flags) -> Result<Option<Value>> {
+        let place = self.cursor;
+        self.cursor.expect(b'@')?;
+        let name = self.cursor.word();
+        let callee = match self.intrinsics.get(name) {
+            Some(&callee) => callee,
+            None => {
+                let callee = Callee::find(name)
+                    .ok_or_else(|| place.unsupported(format_args!("the intrinsic `{name}`")))?;
+                self.intrinsics.insert(name, callee);
+                callee
+            }
+        };
+        if let Callee::Dropped = callee {
+            self.cursor.skip_group()?;
+            self.skip_call_attributes()?;
+            if self.cursor.peek() == b'[' {
+                self.cursor.skip_group()?;
+            }
+            // The result of `llvm.invariant.start` goes only to `llvm.invariant.end`.
+            return Ok(ty.is_sized().then(|| self.function.poison(ty)));
+        }
+
+        let Arguments { mut values, aligns, .. } = self.arguments()?;
+        let [first, second] = aligns.map(|align| align.unwrap_or(Align::ONE));
+        let value = match callee {
+            Callee::Intrinsic(intrinsic) => {
+                self.upgrade_arguments(intrinsic, &mut values);
+                Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
+            }
+            Callee::MemCpy => self.bulk_memory(Op::MemCpy(first, second), &values),
+            Callee::MemMove => self.bulk_memory(Op::MemMove(first, second), &values),
+            Callee::MemSet => self.bulk_memory(Op::MemSet(first), &values),
+            Callee::Reduce(op) => self.reduce(op, flags, &values),
+            Callee::Identity | Callee::Dropped => values
+                .first()
+                .map(|&value| self.emit(Op::Bitcast, self.function.ty(value), Flags::empty(), &[value])),
+        };
+        self.check_result(place, name, value, ty)
+    }
+
+    fn check_result(
+        &self,
+        place: Cursor<'a>,
+        name: &str,
+        value: Option<Value>,
+        ty: Type,
+    ) -> Result<Option<Value>> {
+        let value = value.ok_or_else(|| place.invalid(format_args!("the arguments do not suit `{name}`")))?;
+        self.check_type(&place, self.function.ty(value), ty)?;
+        Ok(Some(value))
+    }
+
+    /// Before LLVM 22, a descriptor's number of records had 32 bits.
+    fn upgrade_arguments(&mut self, intrinsic: Intrinsic, arguments: &mut [Value]) {
+        if let (Intrinsic::MakeBufferRsrc, [_, _, records, _]) = (intrinsic, arguments)
+            && self.function.ty(*records) == Type::I32
+        {
+            *records = self.emit(Op::ZExt, Type::I64, Flags::empty(), &[*records]);
+        }
+    }
+
+    fn bulk_memory(&mut self, op: Op, arguments: &[Value]) -> Option<Value> {
+        let [destination, source, length, volatile] = *arguments else { return None };
+        let flags = if self.function.as_int(volatile)? == 0 { Flags::empty() } else { Flags::VOLATILE };
+        Some(self.emit(op, Type::VOID, flags, &[destination, source, length]))
+    }
+
+    fn reduce(&mut self, op: Op, flags: Flags, arguments: &[Value]) -> Option<Value> {
+        let (mut total, vector) = match (op.is_float_binary(), arguments) {
+            (true, &[start, vector]) => (Some(start), vector),
+            (false, &[vector]) => (None, vector),
+            _ => return None,
+        };
+        let ty = self.function.ty(vector);
+        for lane in 0..ty.lanes() {
+            let index = self.function.const_int(Type::I32, lane.into());
+            let next = self.emit(Op::ExtractElement, ty.element(), Flags::empty(), &[vector, index]);
+            total = Some(total.map_or(next, |total| self.emit(op, ty.element(), flags, &[total, next])));
+        }
+        total
+    }
+}

@@ -1,0 +1,267 @@
+//! Operands: literals, aggregates and constant expressions.
+
+use smallvec::SmallVec;
+use wavelift_ir::{
+    Aggregate, Block, Flags, Op, Result, Type, TypeKind, Value, check_instruction, round_float,
+};
+
+use super::Reader;
+use super::cursor::Cursor;
+use super::instruction::{binary_op, cast_op};
+use crate::spelling::is_name_byte;
+
+/// Takes a decimal number, or the bits of an `f64` in hexadecimal.
+pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
+    if let Some(hex) = cursor.peek_word().strip_prefix("0x") {
+        let bits = u64::from_str_radix(hex, 16).ok()?;
+        cursor.word();
+        return Some(f64::from_bits(bits));
+    }
+    let rest = cursor.rest();
+    let len =
+        rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
+    let value = str::from_utf8(&rest[..len]).ok()?.parse().ok()?;
+    cursor.advance(len);
+    Some(value)
+}
+
+/// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.
+fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 4]>> {
+    let mut words = SmallVec::from_elem(0, count);
+    for digit in digits.chars() {
+        let mut carry = u128::from(digit.to_digit(radix)?);
+        for word in &mut words {
+            carry += u128::from(*word) * u128::from(radix);
+            (*word, carry) = (carry as u64, carry >> 64);
+        }
+    }
+    (!digits.is_empty()).then_some(words)
+}
+
+impl<'a> Reader<'a> {
+    /// Reads an operand of type `ty`.
+    #[inline]
+    pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
+        match self.cursor.peek() {
+            b'%' if self.nesting == 0 && self.function_id.is_some() => self.local(ty),
+            b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_int() => self.integer(ty),
+            b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_float() => self.float(ty),
+            b'@' => self.symbol_address(ty),
+            _ => self.other_constant(ty),
+        }
+    }
+
+    /// Reads a type and an operand of that type.
+    #[inline]
+    pub(super) fn typed_value(&mut self) -> Result<Value> {
+        let ty = self.sized_type()?;
+        self.value(ty)
+    }
+
+    /// Reads a comma, a type and an operand.
+    #[inline]
+    pub(super) fn next_typed_value(&mut self) -> Result<Value> {
+        self.cursor.expect(b',')?;
+        self.typed_value()
+    }
+
+    #[cold]
+    fn not_a_value(&self, place: &Cursor<'_>, ty: Type) -> wavelift_ir::Error {
+        place.expected(format_args!("a value of type `{}`", self.module.types.display(ty)))
+    }
+
+    /// As in LLVM, an integer that does not fit its type is truncated.
+    #[inline]
+    fn integer(&mut self, ty: Type) -> Result<Value> {
+        let negative = self.cursor.peek() == b'-';
+        let sign = usize::from(negative);
+        match self.cursor.digits(sign) {
+            Some((magnitude, len)) if ty.bits() <= 64 && !is_name_byte(self.cursor.peek_at(sign + len)) => {
+                self.cursor.advance(sign + len);
+                Ok(self.function.const_int(ty, if negative { magnitude.wrapping_neg() } else { magnitude }))
+            }
+            _ => self.long_integer(ty),
+        }
+    }
+
+    fn long_integer(&mut self, ty: Type) -> Result<Value> {
+        let start = self.cursor;
+        let word = self.cursor.word();
+        let (digits, radix) =
+            word.strip_prefix("u0x").map_or((word.strip_prefix('-').unwrap_or(word), 10), |hex| (hex, 16));
+        let mut words = parse_words(digits, radix, ty.bits().div_ceil(64) as usize)
+            .ok_or_else(|| self.not_a_value(&start, ty))?;
+        if word.starts_with('-') {
+            let mut carry = true;
+            for word in &mut words {
+                (*word, carry) = (!*word).overflowing_add(carry.into());
+            }
+        }
+        Ok(self.function.const_words(ty, &words, 0))
+    }
+
+    fn float(&mut self, ty: Type) -> Result<Value> {
+        let start = self.cursor;
+        let prefix = match ty.kind() {
+            TypeKind::F16 => Some("0xH"),
+            TypeKind::BF16 => Some("0xR"),
+            _ => None,
+        };
+        let own_bits = |word: &str| u16::from_str_radix(word.strip_prefix(prefix?)?, 16).ok();
+        if let Some(bits) = self.cursor.eat_keyword(own_bits) {
+            return Ok(self.function.const_float(ty, bits.into()));
+        }
+        let value = float_literal(&mut self.cursor).ok_or_else(|| self.not_a_value(&start, ty))?;
+        match round_float(ty, value) {
+            (bits, true) => Ok(self.function.const_float(ty, bits)),
+            _ => Err(start.invalid(format_args!("`{ty}` cannot hold this number exactly"))),
+        }
+    }
+
+    fn other_constant(&mut self, ty: Type) -> Result<Value> {
+        let start = self.cursor;
+        let scalar = !ty.is_vector();
+        Ok(match self.cursor.word() {
+            "poison" => self.function.poison(ty),
+            "undef" => self.function.undef(ty),
+            "zeroinitializer" => self.function.const_zero(ty),
+            "null" if scalar && ty.is_pointer() => self.function.const_zero(ty),
+            word @ ("true" | "false") if ty == Type::I1 => self.function.const_bool(word == "true"),
+            word if word.starts_with("u0x") && scalar && ty.is_int() => {
+                self.cursor = start;
+                self.long_integer(ty)?
+            }
+            word @ ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth") => {
+                return Err(start.unsupported(format_args!("`{word}`")));
+            }
+            word => self.computed_constant(start, word, ty)?,
+        })
+    }
+
+    /// Reads a constant that may need instructions, which go to the function's prologue.
+    fn computed_constant(&mut self, start: Cursor<'a>, word: &str, ty: Type) -> Result<Value> {
+        let block = std::mem::replace(&mut self.block, Block::ENTRY);
+        let before = self.function.insts(Block::ENTRY).len();
+        let outermost = self.nesting == 0;
+        let value = self.nested(|reader| match word {
+            "" if matches!(start.peek(), b'<' | b'[' | b'{') => reader.aggregate(ty),
+            "c" => reader.byte_array(start, ty),
+            "splat" if ty.is_vector() => {
+                reader.cursor.expect(b'(')?;
+                let scalar = reader.element(ty.element())?;
+                reader.cursor.expect(b')')?;
+                Ok(reader.function.append_splat(Block::ENTRY, scalar, ty.lanes()))
+            }
+            _ => reader.constant_expression(start, word, ty),
+        })?;
+        if outermost {
+            self.prologue.extend(self.function.insts_mut(Block::ENTRY).drain(before..));
+        }
+        self.block = block;
+        Ok(value)
+    }
+
+    fn constant_expression(&mut self, start: Cursor<'a>, word: &str, ty: Type) -> Result<Value> {
+        let op = match word {
+            "getelementptr" => Op::PtrAdd,
+            "add" | "sub" | "mul" | "shl" | "xor" => binary_op(word).unwrap_or(Op::Add),
+            _ => cast_op(word).ok_or_else(|| self.not_a_value(&start, ty))?,
+        };
+        let flags = self.flags(op)?;
+        self.cursor.expect(b'(')?;
+        let value = match op {
+            Op::PtrAdd => self.getelementptr(flags)?,
+            _ if op.is_cast() => self.cast(op, flags)?,
+            _ => {
+                let operands = [self.typed_value()?, self.next_typed_value()?];
+                self.emit(op, ty, flags, &operands)
+            }
+        };
+        self.cursor.expect(b')')?;
+        self.check_type(&start, self.function.ty(value), ty)?;
+        // The verifier never sees the expressions in an initializer.
+        if !self.function.is_constant(value) {
+            check_instruction(&self.module, &self.function, value).map_err(|error| start.locate(error))?;
+        }
+        Ok(value)
+    }
+
+    /// Reads the type and value of an element that must have type `ty`.
+    fn element(&mut self, ty: Type) -> Result<Value> {
+        self.expect_type(ty)?;
+        self.value(ty)
+    }
+
+    /// Reads a vector, struct or array constant, calling `member` with each member's type and byte offset.
+    pub(super) fn members(
+        &mut self,
+        ty: Type,
+        mut member: impl FnMut(&mut Self, Type, u64) -> Result<()>,
+    ) -> Result<()> {
+        let start = self.cursor;
+        let (open, close): (&[u8], &[u8]) = match self.module.types.aggregate(ty) {
+            Some(Aggregate::Array { .. }) => (b"[", b"]"),
+            Some(Aggregate::Struct { packed: false, .. }) => (b"{", b"}"),
+            Some(Aggregate::Struct { packed: true, .. }) => (b"<{", b"}>"),
+            None if ty.is_vector() => (b"<", b">"),
+            None => return Err(self.not_a_value(&start, ty)),
+        };
+        let count = if ty.is_vector() { ty.lanes().into() } else { self.module.types.member_count(ty) };
+        let wrong_count = || start.invalid(format_args!("this constant must have {count} elements"));
+        open.iter().try_for_each(|&bracket| self.cursor.expect(bracket))?;
+        let mut index = 0;
+        self.list(close[0], |reader| {
+            if index == count {
+                return Err(wrong_count());
+            }
+            let (member_type, offset) = reader.module.types.member(ty, index).unwrap_or((ty.element(), 0));
+            index += 1;
+            reader.expect_type(member_type)?;
+            member(reader, member_type, offset)
+        })?;
+        close[1..].iter().try_for_each(|&bracket| self.cursor.expect(bracket))?;
+        if index == count { Ok(()) } else { Err(wrong_count()) }
+    }
+
+    fn aggregate(&mut self, ty: Type) -> Result<Value> {
+        let mut elements = SmallVec::<[Value; 16]>::new();
+        let mut computed = Vec::new();
+        self.members(ty, |reader, member, _| {
+            let mut element = reader.value(member)?;
+            if !reader.function.is_constant(element) {
+                computed.push((elements.len() as u32, element));
+                element = reader.function.poison(member);
+            }
+            elements.push(element);
+            Ok(())
+        })?;
+        let mut value = self.function.const_aggregate(ty, &elements);
+        for (index, element) in computed {
+            value = if ty.is_vector() {
+                let index = self.function.const_int(Type::I32, index.into());
+                self.emit(Op::InsertElement, ty, Flags::empty(), &[value, element, index])
+            } else {
+                self.emit(Op::InsertValue(index), ty, Flags::empty(), &[value, element])
+            };
+        }
+        Ok(value)
+    }
+
+    /// The bytes of a `c"..."` whose `c`, at `start`, is taken already.
+    pub(super) fn bytes_of(&mut self, start: Cursor<'a>, ty: Type) -> Result<Vec<u8>> {
+        if self.cursor.peek() != b'"' {
+            return Err(self.not_a_value(&start, ty));
+        }
+        let bytes = self.cursor.byte_string()?;
+        let found = self.module.types.array(Type::I8, bytes.len() as u64)?;
+        self.check_type(&start, found, ty)?;
+        Ok(bytes)
+    }
+
+    fn byte_array(&mut self, start: Cursor<'a>, ty: Type) -> Result<Value> {
+        let bytes = self.bytes_of(start, ty)?;
+        let elements: Vec<_> =
+            bytes.iter().map(|&byte| self.function.const_int(Type::I8, byte.into())).collect();
+        Ok(self.function.const_aggregate(ty, &elements))
+    }
+}

@@ -1,0 +1,223 @@
+//! The names of the values and blocks in a function, and uses that come before their definitions.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use hashbrown::HashMap;
+use wavelift_ir::{Block, Flags, Op, Result, Type, Value};
+
+use super::Reader;
+use super::cursor::{Cursor, Name};
+
+#[derive(Clone, Copy, Default)]
+enum Slot {
+    #[default]
+    Free,
+    Value(Value),
+    Block(Block),
+    /// An index into [`Locals::forward_values`].
+    ForwardValue(u32),
+    /// A block that is used but has not begun.
+    ForwardBlock(Block),
+}
+
+struct ForwardValue<'a> {
+    first_use: Cursor<'a>,
+    /// Stands in operand lists until the end of the function.
+    placeholder: Value,
+    definition: Option<Value>,
+}
+
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    numbered: Vec<Slot>,
+    /// Numbers too large for `numbered`.
+    sparse: HashMap<u32, Slot>,
+    named: HashMap<Cow<'a, str>, Slot>,
+    /// The number of the next value or block that is given no name.
+    next_number: u32,
+    /// In order of their placeholders.
+    forward_values: Vec<ForwardValue<'a>>,
+    /// The values made for each instruction that used a placeholder.
+    forward_users: Vec<Range<usize>>,
+    used_placeholder: bool,
+    /// For each block, its first use until it begins.
+    forward_blocks: Vec<Option<Cursor<'a>>>,
+    /// The blocks in the order of the text.
+    order: Vec<Block>,
+}
+
+impl<'a> Locals<'a> {
+    pub(super) fn clear(&mut self) {
+        self.numbered.clear();
+        self.sparse.clear();
+        self.named.clear();
+        self.next_number = 0;
+        self.forward_values.clear();
+        self.forward_users.clear();
+        self.forward_blocks.clear();
+        self.order.clear();
+    }
+
+    /// Makes room for about `names` names, if the function turns out to use any.
+    pub(super) fn expect_names(&mut self, names: usize) {
+        self.named.reserve(names);
+    }
+
+    #[inline]
+    fn slot(&mut self, name: Name<'a>) -> &mut Slot {
+        /// Each function fills the table up to its highest number, so that must stay small.
+        const DENSE: u32 = 1 << 20;
+        match name {
+            Name::Number(number @ ..DENSE) => {
+                if self.numbered.len() <= number as usize {
+                    self.numbered.resize(number as usize + 64, Slot::Free);
+                }
+                &mut self.numbered[number as usize]
+            }
+            Name::Number(number) => self.sparse.entry(number).or_default(),
+            Name::Text(text) => self.named.entry(text).or_default(),
+        }
+    }
+
+    /// The slot that a definition fills: that of `name`, or else of the next number.
+    #[inline]
+    fn defined_slot(&mut self, name: Option<Name<'a>>) -> &mut Slot {
+        let name = name.unwrap_or(Name::Number(self.next_number));
+        if let Name::Number(number) = name {
+            self.next_number = number.saturating_add(1);
+        }
+        self.slot(name)
+    }
+
+    /// Notes that the instruction just read made the values in `made`.
+    #[inline]
+    pub(super) fn end_instruction(&mut self, made: Range<usize>) {
+        if std::mem::take(&mut self.used_placeholder) {
+            self.forward_users.push(made);
+        }
+    }
+}
+
+/// An error about the name at `place`, which is read again so that no other path need keep it.
+#[cold]
+fn name_error(place: Cursor<'_>, problem: &str) -> wavelift_ir::Error {
+    let mut cursor = place;
+    cursor.eat(b'%');
+    match cursor.bare_name() {
+        Ok(name) => place.invalid(format_args!("`%{name}` {problem}")),
+        Err(error) => error,
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads `%name` as a value of type `ty`.
+    #[inline]
+    pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
+        let place = self.cursor;
+        let name = self.cursor.name(b'%')?;
+        let next_forward = self.locals.forward_values.len();
+        let slot = self.locals.slot(name);
+        let value = match *slot {
+            Slot::Value(value) => value,
+            Slot::ForwardValue(index) => {
+                self.locals.used_placeholder = true;
+                self.locals.forward_values[index as usize].placeholder
+            }
+            Slot::Free => {
+                *slot = Slot::ForwardValue(next_forward as u32);
+                let placeholder = self.function.create(Op::Unreachable, ty, Flags::empty(), &[]);
+                self.locals.forward_values.push(ForwardValue {
+                    first_use: place,
+                    placeholder,
+                    definition: None,
+                });
+                self.locals.used_placeholder = true;
+                placeholder
+            }
+            Slot::Block(_) | Slot::ForwardBlock(_) => {
+                return Err(name_error(place, "is a block, not a value"));
+            }
+        };
+        self.check_type(&place, self.function.ty(value), ty)?;
+        Ok(value)
+    }
+
+    /// Gives `value` its name, or the next number.
+    #[inline]
+    pub(super) fn define_value(
+        &mut self,
+        place: Cursor<'a>,
+        name: Option<Name<'a>>,
+        value: Value,
+    ) -> Result<()> {
+        match std::mem::replace(self.locals.defined_slot(name), Slot::Value(value)) {
+            Slot::Free => Ok(()),
+            Slot::ForwardValue(index) => {
+                let forward = &mut self.locals.forward_values[index as usize];
+                forward.definition = Some(value);
+                let (first_use, used_as) = (forward.first_use, self.function.ty(forward.placeholder));
+                self.check_type(&first_use, self.function.ty(value), used_as)
+            }
+            Slot::ForwardBlock(_) => Err(name_error(place, "is a value, but is used as a block")),
+            Slot::Value(_) | Slot::Block(_) => Err(name_error(place, "is defined twice")),
+        }
+    }
+
+    /// Reads `%name` as a block.
+    pub(super) fn block_name(&mut self) -> Result<Block> {
+        let place = self.cursor;
+        let name = self.cursor.name(b'%')?;
+        let slot = self.locals.slot(name);
+        match *slot {
+            Slot::Block(block) | Slot::ForwardBlock(block) => Ok(block),
+            Slot::Free => {
+                let block = self.function.add_block();
+                *slot = Slot::ForwardBlock(block);
+                self.locals.forward_blocks.push(Some(place));
+                Ok(block)
+            }
+            Slot::Value(_) | Slot::ForwardValue(_) => Err(name_error(place, "is a value, not a block")),
+        }
+    }
+
+    /// Starts the block with this name, or with the next number.
+    pub(super) fn begin_block(&mut self, place: Cursor<'a>, name: Option<Name<'a>>) -> Result<()> {
+        let slot = self.locals.defined_slot(name);
+        self.block = match *slot {
+            Slot::ForwardBlock(block) => block,
+            Slot::Free => self.function.add_block(),
+            Slot::ForwardValue(_) => return Err(name_error(place, "is a block, but is used as a value")),
+            Slot::Value(_) | Slot::Block(_) => return Err(name_error(place, "is defined twice")),
+        };
+        *slot = Slot::Block(self.block);
+        self.locals.forward_blocks.resize(self.function.block_count(), None);
+        self.locals.forward_blocks[self.block.index()] = None;
+        self.locals.order.push(self.block);
+        Ok(())
+    }
+
+    /// At the end of a function, puts definitions in place of placeholders, and blocks in the text's order.
+    pub(super) fn resolve_locals(&mut self) -> Result<()> {
+        let Locals { forward_values, forward_users, forward_blocks, order, .. } = &self.locals;
+        let values = forward_values.iter().filter(|forward| forward.definition.is_none());
+        let undefined =
+            values.map(|forward| forward.first_use).chain(forward_blocks.iter().copied().flatten());
+        if let Some(place) = undefined.min_by_key(Cursor::offset) {
+            return Err(name_error(place, "is not defined"));
+        }
+        for user in forward_users.iter().cloned().flatten().map(Value::new) {
+            for operand in self.function.operands_mut(user) {
+                if let Ok(index) = forward_values.binary_search_by_key(operand, |forward| forward.placeholder)
+                {
+                    *operand = forward_values[index].definition.unwrap_or(*operand);
+                }
+            }
+        }
+        if !order.is_sorted() {
+            self.function.reorder_blocks(order);
+        }
+        Ok(())
+    }
+}

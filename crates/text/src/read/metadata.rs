@@ -1,0 +1,198 @@
+//! Metadata. Nodes are skipped where they stand, and the few that matter are read at the end.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use wavelift_ir::{AddressSpace, Flags, FuncId, Result, Value};
+
+use super::Reader;
+use super::cursor::{Cursor, Name};
+use crate::spelling::MARKERS;
+
+/// What a node is attached to, and as what.
+#[derive(Clone, Copy)]
+enum Use {
+    Accuracy(FuncId, Value),
+    ExcludedSpaces(FuncId, Value),
+    WorkgroupSize(FuncId),
+    ModuleFlags,
+}
+
+#[derive(Default)]
+pub(super) struct Metadata<'a> {
+    /// The numbered nodes that are plain tuples.
+    tuples: Vec<(u32, Cursor<'a>)>,
+    uses: Vec<(Use, Cursor<'a>)>,
+}
+
+impl<'a> Metadata<'a> {
+    pub(super) fn attach_to_function(&mut self, function: FuncId, kind: &str, node: Cursor<'a>) {
+        if kind == "reqd_work_group_size" {
+            self.uses.push((Use::WorkgroupSize(function), node));
+        }
+    }
+}
+
+/// An element of a tuple.
+enum Element<'a> {
+    Number(f64),
+    Text(std::borrow::Cow<'a, str>),
+    /// A node, or anything else that is not looked into at once.
+    Other(Cursor<'a>),
+}
+
+type Tuple<'a> = SmallVec<[Element<'a>; 4]>;
+
+impl<'a> Reader<'a> {
+    /// `!name = ...` or `!N = ...`.
+    pub(super) fn metadata_definition(&mut self) -> Result<()> {
+        let name = self.cursor.name(b'!')?;
+        self.cursor.expect(b'=')?;
+        self.cursor.eat_word("distinct");
+        match name {
+            Name::Number(number) if self.cursor.peek_at(1) == b'{' => {
+                self.metadata.tuples.push((number, self.cursor))
+            }
+            Name::Text(name) if name == "llvm.module.flags" => {
+                self.metadata.uses.push((Use::ModuleFlags, self.cursor))
+            }
+            _ => {}
+        }
+        self.skip_node()
+    }
+
+    /// Skips `!N`, `!"text"`, `!{...}` or `!Kind(...)`.
+    #[inline]
+    pub(super) fn skip_node(&mut self) -> Result<()> {
+        self.cursor.expect(b'!')?;
+        match self.cursor.peek() {
+            b'0'..=b'9' | b'"' => self.cursor.skip_token(),
+            _ => {
+                self.cursor.word();
+                self.cursor.skip_group()
+            }
+        }
+    }
+
+    /// `!kind node`.
+    #[inline]
+    pub(super) fn attachment(&mut self) -> Result<(&'a str, Cursor<'a>)> {
+        if !self.cursor.eat(b'!') {
+            return Err(self.cursor.expected("metadata after the comma"));
+        }
+        let (kind, node) = (self.cursor.word(), self.cursor);
+        self.skip_node()?;
+        Ok((kind, node))
+    }
+
+    /// Reads an attachment of the instruction `value`, which is `None` if the instruction was dropped.
+    pub(super) fn instruction_attachment(&mut self, value: Option<Value>) -> Result<()> {
+        let (kind, node) = self.attachment()?;
+        let value = value.filter(|&value| !self.function.is_constant(value));
+        let (Some(function), Some(value)) = (self.function_id, value) else { return Ok(()) };
+        match kind {
+            "fpmath" => self.metadata.uses.push((Use::Accuracy(function, value), node)),
+            "noalias.addrspace" => self.metadata.uses.push((Use::ExcludedSpaces(function, value), node)),
+            _ => {
+                if let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) {
+                    self.function.inst_mut(value).flags |= flag;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Obeys the attachments that matter, now that every node is known.
+    pub(super) fn apply_metadata(&mut self) -> Result<()> {
+        let Metadata { tuples, uses } = std::mem::take(&mut self.metadata);
+        if uses.is_empty() {
+            return Ok(());
+        }
+        let tuples: HashMap<u32, Cursor<'a>> = tuples.into_iter().collect();
+        for (role, node) in uses {
+            let tuple = tuple(&tuples, node)?;
+            match (role, &tuple[..]) {
+                (Use::Accuracy(function, value), &[Element::Number(ulps)]) => {
+                    let flags = &mut self.module.functions[function].inst_mut(value).flags;
+                    flags.set(Flags::ULP_1, ulps >= 1.0);
+                    flags.set(Flags::ULP_2_5, ulps >= 2.5);
+                }
+                (Use::ExcludedSpaces(function, value), bounds) => {
+                    let private = f64::from(AddressSpace::PRIVATE.0);
+                    let excludes = |range: &[Element<'_>]| matches!(*range, [Element::Number(low), Element::Number(high)] if (low..high).contains(&private));
+                    let flags = &mut self.module.functions[function].inst_mut(value).flags;
+                    flags.set(Flags::NOT_PRIVATE, bounds.chunks(2).any(excludes));
+                }
+                (
+                    Use::WorkgroupSize(function),
+                    &[Element::Number(x), Element::Number(y), Element::Number(z)],
+                ) => {
+                    let attributes = &mut self.module.functions[function].attributes;
+                    attributes.required_workgroup_size = Some([x, y, z].map(|size| size as u32));
+                }
+                (Use::ModuleFlags, flags) => {
+                    for flag in flags {
+                        if let Element::Other(flag) = flag {
+                            self.module_flag(*flag, &self::tuple(&tuples, *flag)?)?;
+                        }
+                    }
+                }
+                _ => return Err(node.invalid("this metadata does not hold what its kind needs")),
+            }
+        }
+        Ok(())
+    }
+
+    fn module_flag(&mut self, place: Cursor<'a>, flag: &[Element<'_>]) -> Result<()> {
+        if let [_, Element::Text(name), Element::Number(value)] = flag
+            && matches!(&**name, "amdhsa_code_object_version" | "amdgpu_code_object_version")
+        {
+            let version = *value as u32 / 100;
+            if !(4..=6).contains(&version) {
+                return Err(place.unsupported(format_args!("code object version {version}")));
+            }
+            self.module.code_object_version = Some(version);
+        }
+        Ok(())
+    }
+}
+
+/// The elements of the tuple that `node` spells out or refers to.
+fn tuple<'a>(tuples: &HashMap<u32, Cursor<'a>>, node: Cursor<'a>) -> Result<Tuple<'a>> {
+    let mut cursor = node;
+    cursor.expect(b'!')?;
+    if cursor.peek() != b'{' {
+        let number: u32 = cursor.number()?;
+        cursor = *tuples
+            .get(&number)
+            .ok_or_else(|| node.invalid(format_args!("`!{number}` is not defined as a tuple")))?;
+        cursor.expect(b'!')?;
+    }
+    cursor.expect(b'{')?;
+    let mut elements = Tuple::new();
+    let mut more = !cursor.eat(b'}');
+    while more {
+        elements.push(element(&mut cursor)?);
+        more = cursor.more(b'}')?;
+    }
+    Ok(elements)
+}
+
+fn element<'a>(cursor: &mut Cursor<'a>) -> Result<Element<'a>> {
+    let start = *cursor;
+    if cursor.rest().starts_with(b"!\"") {
+        cursor.advance(1);
+        return Ok(Element::Text(cursor.string()?));
+    }
+    if matches!(cursor.word(), "i32" | "i64" | "float")
+        && let Some(number) = super::constant::float_literal(cursor)
+    {
+        return Ok(Element::Number(number));
+    }
+    while !cursor.at_end() && !matches!(cursor.peek(), b',' | b'}') {
+        match cursor.peek() {
+            b'(' | b'[' | b'{' | b'<' => cursor.skip_group()?,
+            _ => cursor.skip_token()?,
+        }
+    }
+    Ok(Element::Other(start))
+}

@@ -1,0 +1,194 @@
+//! The reader: one pass over the text, with the methods of [`Reader`] spread over a file for each part of
+//! the grammar.
+//!
+//! Attribute groups, metadata and named types may be used before they are defined. For those the reader
+//! keeps only a cursor, and comes back to it if it turns out to matter.
+
+mod address;
+mod attributes;
+mod call;
+mod constant;
+mod cursor;
+mod function;
+mod global;
+mod instruction;
+mod locals;
+mod memory;
+mod metadata;
+mod source;
+mod symbols;
+mod types;
+
+use hashbrown::HashMap;
+use wavelift_ir::{Block, Flags, FuncId, Function, Module, Op, Result, Type, Value, verify};
+
+use call::Callee;
+use cursor::{Cursor, LineCounter, Name};
+use locals::Locals;
+use metadata::Metadata;
+use symbols::Symbols;
+use types::NamedType;
+
+/// Reads a module from LLVM IR text, and verifies it.
+pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
+    let module = Reader::new(&source::decode(source.as_ref())?).module()?;
+    verify(&module)?;
+    Ok(module)
+}
+
+/// How deeply types and constants may nest in the text.
+const MAX_NESTING: u32 = 100;
+
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    lines: LineCounter,
+    nesting: u32,
+    module: Module,
+    symbols: Symbols<'a>,
+    named_types: HashMap<Name<'a>, NamedType<'a>>,
+    intrinsics: HashMap<&'a str, Callee>,
+    metadata: Metadata<'a>,
+    attribute_groups: HashMap<u32, Vec<Cursor<'a>>>,
+    /// Where the attributes of each function start.
+    attribute_lists: Vec<(FuncId, Cursor<'a>)>,
+
+    /// The function being read, which joins the module at its end. Between functions it holds the
+    /// constants of initializers.
+    function: Function,
+    function_id: Option<FuncId>,
+    block: Block,
+    locals: Locals<'a>,
+    /// The instructions that compute constant expressions. They go at the start of the entry block.
+    prologue: Vec<Value>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            cursor: Cursor::new(text),
+            lines: LineCounter::default(),
+            nesting: 0,
+            module: Module::default(),
+            symbols: Symbols::default(),
+            named_types: HashMap::new(),
+            intrinsics: HashMap::new(),
+            metadata: Metadata::default(),
+            attribute_groups: HashMap::new(),
+            attribute_lists: Vec::new(),
+            function: Function::default(),
+            function_id: None,
+            block: Block::ENTRY,
+            locals: Locals::default(),
+            prologue: Vec::new(),
+        }
+    }
+
+    fn module(mut self) -> Result<Module> {
+        while !self.cursor.at_end() {
+            self.symbols.resume = Some(self.cursor);
+            self.entity()?;
+        }
+        self.symbols.check_all_defined()?;
+        self.apply_attributes()?;
+        self.apply_metadata()?;
+        Ok(self.module)
+    }
+
+    fn entity(&mut self) -> Result<()> {
+        let start = self.cursor;
+        match self.cursor.peek() {
+            b'!' => self.metadata_definition(),
+            b'@' => self.global(),
+            b'%' => self.type_definition(),
+            b'$' => self.comdat(),
+            _ => match self.cursor.word() {
+                "define" => self.definition(start),
+                "declare" => self.declaration(start),
+                "attributes" => self.attribute_group(),
+                "target" => self.target(),
+                "source_filename" => self.assigned_string().map(drop),
+                "module" => Err(start.unsupported("inline assembly")),
+                _ => Err(start.expected("LLVM IR, such as `define`, `declare` or a global variable")),
+            },
+        }
+    }
+
+    fn assigned_string(&mut self) -> Result<std::borrow::Cow<'a, str>> {
+        self.cursor.expect(b'=')?;
+        self.cursor.string()
+    }
+
+    fn target(&mut self) -> Result<()> {
+        // As in llc, the layout is the target's, whatever the module says.
+        if self.cursor.eat_word("datalayout") {
+            return self.assigned_string().map(drop);
+        }
+        let start = self.cursor;
+        self.cursor.expect_word("triple")?;
+        let triple = self.assigned_string()?;
+        match triple.split('-').next() {
+            _ if triple.is_empty() => {}
+            Some("amdgcn") => self.module.triple = Some(triple.into_owned()),
+            _ => {
+                let problem = format!("the module is for the target `{triple}`, not for `amdgcn`");
+                return Err(start.locate(wavelift_ir::Error::unsupported(problem)));
+            }
+        }
+        Ok(())
+    }
+
+    /// `$name = comdat any`, which matters only to a linker that joins modules.
+    fn comdat(&mut self) -> Result<()> {
+        self.cursor.name(b'$')?;
+        self.cursor.expect(b'=')?;
+        self.cursor.expect_word("comdat")?;
+        self.cursor.skip_token()
+    }
+
+    /// Runs `read` one level deeper, so that the input cannot overflow the stack.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting == MAX_NESTING {
+            return Err(self.cursor.unsupported(format_args!("nesting more than {MAX_NESTING} deep")));
+        }
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Runs `read` at another place in the text, and comes back.
+    fn read_at<T>(&mut self, place: Cursor<'a>, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let here = std::mem::replace(&mut self.cursor, place);
+        let result = read(self);
+        self.cursor = here;
+        result
+    }
+
+    /// Reads the items of a list whose opening bracket is taken already, and its `close`.
+    #[inline]
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let mut more = !self.cursor.eat(close);
+        while more {
+            item(self)?;
+            more = self.cursor.more(close)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a comma, unless the metadata at the end of an instruction follows it.
+    #[inline]
+    fn eat_operand_comma(&mut self) -> bool {
+        let mut ahead = self.cursor;
+        let found = ahead.eat(b',') && ahead.peek() != b'!';
+        if found {
+            self.cursor = ahead;
+        }
+        found
+    }
+
+    /// Appends an instruction to the current block. The verifier checks it later.
+    #[inline]
+    fn emit(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
+        self.function.append(self.block, op, ty, flags, operands)
+    }
+}
