@@ -6,13 +6,18 @@
 //!
 //! This crate is internal to wavelift. Its interface can change in any release.
 
-#![expect(dead_code, reason = "the writers need the encoder")]
-
+mod assembly;
+mod descriptor;
+mod elf;
 mod error;
+mod image;
 mod inputs;
 mod kernel;
+mod metadata;
 mod program;
 mod registers;
+mod text;
+mod validate;
 
 pub use error::{Error, Problem};
 pub use inputs::{InitialSgprs, Input, Inputs};

@@ -94,6 +94,11 @@ impl Program {
         Self { target, version: CodeObjectVersion::default(), symbols: Vec::new() }
     }
 
+    /// The triple, the processor and its settings, as assemblers and runtimes spell them.
+    pub(crate) fn target_id(&self) -> String {
+        format!("{}--{}", self.target.os().triple(), self.target)
+    }
+
     /// Each kernel with its index in `symbols` and its name.
     pub(crate) fn kernels(&self) -> impl Iterator<Item = (usize, &str, &Kernel)> + Clone {
         self.symbols.iter().enumerate().filter_map(|(index, symbol)| match &symbol.definition {
