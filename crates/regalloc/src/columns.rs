@@ -63,20 +63,21 @@ impl Columns {
         })
     }
 
-    /// Moves the spans of `from` into `into`, with which it must not interfere. Only the longer list's tail
-    /// is rewritten, so a chain that is merged in layout order costs linear time.
+    /// Moves the spans of `from` into `into`, with which it must not interfere. Only the stretch of the longer
+    /// list that the shorter one touches is merged, so a chain that grows in layout order costs linear time.
     pub fn merge(&mut self, into: Part, from: Part) {
         let (a, b) = (self.extents[into as usize], std::mem::take(&mut self.extents[from as usize]));
         let (short, mut long) = if a.len < b.len { (a, b) } else { (b, a) };
         let mut added = &self.pool[short.first as usize..][..short.len as usize];
         let old = &self.pool[long.first as usize..][..long.len as usize];
         let kept = old.partition_point(|span| span.end <= added[0].start);
-        let mut tail = &old[kept..];
+        let resume = old.partition_point(|span| span.start <= added[added.len() - 1].end);
+        let mut touched = &old[kept..resume];
 
         self.merged.clear();
         loop {
-            let from_tail = added.first().is_none_or(|a| tail.first().is_some_and(|t| t.start < a.start));
-            let source = if from_tail { &mut tail } else { &mut added };
+            let from_old = added.first().is_none_or(|a| touched.first().is_some_and(|t| t.start < a.start));
+            let source = if from_old { &mut touched } else { &mut added };
             let Some(&span) = source.split_off_first() else { break };
             match self.merged.last_mut() {
                 Some(last) if last.end >= span.start && last.value == span.value => {
@@ -86,14 +87,19 @@ impl Columns {
             }
         }
 
-        long.len = (kept + self.merged.len()) as u32;
+        let old_len = long.len as usize;
+        long.len = (kept + self.merged.len() + old_len - resume) as u32;
         if long.len > long.capacity {
             let first = self.pool.len();
-            self.pool.extend_from_within(long.first as usize..long.first as usize + kept);
+            self.pool.extend_from_within(long.first as usize..long.first as usize + old_len);
             (long.first, long.capacity) = (first as u32, 2 * long.len);
             self.pool.resize(first + long.capacity as usize, self.merged[0]);
         }
-        self.pool[long.first as usize + kept..][..self.merged.len()].copy_from_slice(&self.merged);
+        let list = &mut self.pool[long.first as usize..];
+        if resume != kept + self.merged.len() {
+            list.copy_within(resume..old_len, kept + self.merged.len());
+        }
+        list[kept..][..self.merged.len()].copy_from_slice(&self.merged);
         self.extents[into as usize] = long;
     }
 }

@@ -34,6 +34,11 @@ impl Options {
         [self.scalars, self.vectors, self.accumulators, 0][file as usize].min(MAX_REGISTERS)
     }
 
+    /// The registers that values may be given, without VCC.
+    pub(crate) fn available(&self, file: File) -> impl DoubleEndedIterator<Item = u16> {
+        (0..self.limit(file)).filter(move |&index| !self.is_reserved(file, index))
+    }
+
     pub(crate) fn is_reserved(&self, file: File, index: u16) -> bool {
         self.reserved.iter().any(|reg| reg.file == file && reg.indices().contains(&index))
     }

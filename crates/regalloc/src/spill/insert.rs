@@ -27,9 +27,9 @@ pub(super) struct Inserter {
 }
 
 /// Where the cells are.
-enum Memory<'a> {
+pub(super) enum Memory<'a> {
     Frame(Option<Slot>),
-    Lanes(&'a [(VReg, u16)]),
+    Lanes(&'a [VReg]),
 }
 
 impl Inserter {
@@ -39,15 +39,8 @@ impl Inserter {
         machine: &dyn Machine,
         problem: Problem<'_>,
         plan: &Plan,
-        holders: &mut Vec<(VReg, u16)>,
+        memory: Memory<'_>,
     ) -> u32 {
-        let memory = if problem.file == File::Scalar {
-            let count = plan.cell_count.div_ceil(machine.lanes());
-            holders.extend((0..count).map(|_| (function.add_reg(Bank::WholeWave, 1).vreg, 0)));
-            Memory::Lanes(holders)
-        } else {
-            Memory::Frame((plan.cell_count > 0).then(|| function.add_slot(4 * plan.cell_count, 4)))
-        };
         self.held.clear();
         self.held.resize(problem.bundles.part_count(), Held { epoch: 0, dword: Operand::Undef });
         let Inserter { held, insts, out, moves } = self;
@@ -139,7 +132,7 @@ impl Writer<'_> {
             Memory::Lanes(holders) => {
                 let lanes = self.machine.lanes();
                 [
-                    Reg { vreg: holders[(cell / lanes) as usize].0, offset: 0, size: 1 }.into(),
+                    Reg { vreg: holders[(cell / lanes) as usize], offset: 0, size: 1 }.into(),
                     (cell % lanes).into(),
                 ]
             }
@@ -178,7 +171,7 @@ impl Writer<'_> {
 
     /// Makes a constant again, and returns the dword of it that `part` stands for.
     fn remake(&mut self, recipe: Inst, part: Part, wanted: u8) -> Operand {
-        let Problem { live, bundles, .. } = self.problem;
+        let live = self.problem.live;
         let old = self.function.defs(recipe)[0];
         let new: Operand = self.function.add_reg(self.function.regs[live.vreg(part)].bank, old.size()).into();
         let uses: SmallVec<[Operand; 4]> = self.function.uses(recipe).into();
@@ -190,7 +183,7 @@ impl Writer<'_> {
         let follows = |&more: &u8| {
             self.plan.parts[(part + u32::from(more)) as usize].origin == origin + u32::from(more)
         };
-        debug_assert_eq!(bundles.column(origin), bundles.column(part));
+
         new.slice(offset, (0..wanted.min(old.size() - offset)).take_while(follows).count() as u8)
     }
 

@@ -7,10 +7,10 @@
 mod insert;
 mod plan;
 
-use wavelift_mir::{Function, Machine, VReg};
+use wavelift_mir::{Bank, File, Function, Machine, VReg};
 
 use crate::assign::Problem;
-use insert::Inserter;
+use insert::{Inserter, Memory};
 use plan::Plan;
 
 /// How much to spill.
@@ -31,17 +31,35 @@ pub(crate) struct Spiller {
 }
 
 impl Spiller {
-    /// Spills values of one file, and returns how many dwords the new instructions store. The registers
-    /// that spilled scalars need are added to `holders`. Intervals and bundles are out of date afterwards.
-    pub fn run(
+    /// Decides what to spill from one file. Returns false if the goal forbids memory and cannot be met.
+    pub fn plan(
+        &mut self,
+        function: &Function,
+        machine: &dyn Machine,
+        problem: Problem<'_>,
+        goal: Goal,
+    ) -> bool {
+        self.plan.compute(function, machine, problem, goal)
+    }
+
+    /// Carries out the latest plan, after which intervals and bundles are out of date. Returns how many
+    /// dwords the new instructions store, and the registers that hold spilled scalars.
+    pub fn insert(
         &mut self,
         function: &mut Function,
         machine: &dyn Machine,
         problem: Problem<'_>,
-        goal: Goal,
-        holders: &mut Vec<(VReg, u16)>,
-    ) -> u32 {
-        self.plan.compute(function, machine, problem, goal);
-        self.inserter.run(function, machine, problem, &self.plan, holders)
+    ) -> (u32, Vec<VReg>) {
+        let cells = self.plan.cell_count;
+        let mut holders = Vec::new();
+        let memory = if problem.file == File::Scalar {
+            holders.resize_with(cells.div_ceil(machine.lanes()) as usize, || {
+                function.add_reg(Bank::WholeWave, 1).vreg
+            });
+            Memory::Lanes(&holders)
+        } else {
+            Memory::Frame((cells > 0).then(|| function.add_slot(4 * cells, 4)))
+        };
+        (self.inserter.run(function, machine, problem, &self.plan, memory), holders)
     }
 }

@@ -64,12 +64,16 @@ pub(super) struct Plan {
     accesses: Vec<Access>,
     /// The columns that may be resident.
     listed: Vec<Part>,
-    /// The segments of all columns, and those of fixed registers.
-    segments: Vec<(Segment, Option<Part>)>,
 }
 
 impl Plan {
-    pub fn compute(&mut self, function: &Function, machine: &dyn Machine, problem: Problem<'_>, goal: Goal) {
+    pub fn compute(
+        &mut self,
+        function: &Function,
+        machine: &dyn Machine,
+        problem: Problem<'_>,
+        goal: Goal,
+    ) -> bool {
         let count = problem.bundles.part_count();
         self.evicts_always = goal == Goal::Everything;
         self.parts.clear();
@@ -89,14 +93,16 @@ impl Plan {
             }
         }
         self.find_costs(problem);
-        match goal {
+        let met = match goal {
             Goal::Pressure(target) => self.sweep(problem, target.into(), true),
             Goal::PressureWithoutMemory(target) => self.sweep(problem, target.into(), false),
             Goal::Everything => {
-                problem.bundles().for_each(|bundle| self.columns[bundle.first as usize].spilled = true)
+                problem.bundles().for_each(|bundle| self.columns[bundle.first as usize].spilled = true);
+                true
             }
-        }
+        };
         self.assign_cells(problem);
+        met
     }
 
     /// The dword of memory that stands for a part's column, if its bundle is spilled.
@@ -183,10 +189,10 @@ impl Plan {
         }
     }
 
-    fn sweep(&mut self, problem: Problem<'_>, target: usize, may_store: bool) {
+    fn sweep(&mut self, problem: Problem<'_>, target: usize, may_store: bool) -> bool {
         let Problem { live, bundles, options, file, limit } = problem;
-        let mut segments = std::mem::take(&mut self.segments);
-        segments.clear();
+        // Those of fixed registers have no column.
+        let mut segments = Vec::new();
         for column in problem.bundles().flat_map(Tuple::parts) {
             segments.extend(bundles.columns.segments(column).map(|segment| (segment, Some(column))));
         }
@@ -216,13 +222,16 @@ impl Plan {
                 access += 1;
             }
             fixed_ends.retain(|&end| end > point);
-            while self.exceeds(target.saturating_sub(fixed_ends.len()), point)
-                && let Some(victim) = self.choose_victim(problem, block, point, may_store)
-            {
-                self.evict(problem, victim, block, point);
+            while self.exceeds(target.saturating_sub(fixed_ends.len()), point) {
+                match self.choose_victim(problem, block, point, may_store) {
+                    Some(victim) => self.evict(problem, victim, block, point),
+                    // The instruction's own operands may be over the target and still under the limit.
+                    None if may_store => break,
+                    None => return false,
+                }
             }
         }
-        self.segments = segments;
+        true
     }
 
     fn keep(&mut self, column: Part, until: Point) {

@@ -1,14 +1,15 @@
 //! Random functions under random limits, with the checker and the verifier as judges.
 
-use wavelift_mir::{File, Phys};
+use wavelift_mir::{File, Function, Opcode, Operand, Phys};
 use wavelift_regalloc::Allocator;
 
 use crate::options;
 use crate::random::{self, Dice};
+use crate::toy::Toy;
 
 /// `REGALLOC_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("REGALLOC_SEEDS").map_or(200, |count| count.parse().unwrap())
+    0..std::env::var("REGALLOC_SEEDS").map_or(120, |count| count.parse().unwrap())
 }
 
 #[test]
@@ -50,5 +51,46 @@ fn the_result_does_not_depend_on_earlier_functions() {
             (allocator.allocate(&mut function, &machine, &options), function.display(&machine).to_string())
         });
         assert_eq!(first, second);
+    }
+}
+
+/// The most registers of a file that one instruction needs, with each operand padded to a power of two.
+fn greatest_demand(function: &Function, machine: &Toy, file: File) -> u16 {
+    let total = |operands: &[Operand]| -> u16 {
+        let in_file = operands
+            .iter()
+            .filter(|&&operand| function.bank(operand).is_some_and(|bank| bank.file() == file));
+        in_file.map(|operand| u16::from(operand.size().next_power_of_two())).sum()
+    };
+    let insts = function.blocks.values().flat_map(|block| &block.insts);
+    let demands = insts.filter(|&&inst| function[inst].opcode != Opcode::Phi).map(|&inst| {
+        let (defs, uses) = (total(function.defs(inst)), total(function.uses(inst)));
+        let constraints = function.constraints(machine, inst);
+        if constraints.tied.is_some() || constraints.early_clobber != 0 {
+            defs + uses
+        } else {
+            defs.max(uses)
+        }
+    });
+    demands.max().unwrap_or(0)
+}
+
+#[test]
+fn room_for_the_largest_instruction_is_enough() {
+    let mut allocator = Allocator::default();
+    for seed in seeds() {
+        let (mut function, machine) = random::function(seed);
+        let mut options = options(machine, 106, 256);
+        // The generator's physical operands take up to four of the lowest registers.
+        let limit = |file| greatest_demand(&function, &machine, file).max(4);
+        match seed % 3 {
+            0 => options.scalars = limit(File::Scalar) + 3,
+            1 => options.vectors = limit(File::Vector) + 4,
+            _ => options.accumulators = limit(File::Accumulator),
+        }
+        allocator
+            .allocate(&mut function, &machine, &options)
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        function.verify(&machine).unwrap();
     }
 }

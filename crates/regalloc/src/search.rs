@@ -1,0 +1,188 @@
+//! Tries strategies, the cheapest first, until one fits the registers.
+
+use wavelift_mir::{File, Function, LiveIntervals, Machine, VReg};
+
+use crate::assign::{Assigner, Order, Problem};
+use crate::coalesce::{Bundles, Coalescing};
+use crate::options::FILES;
+use crate::rewrite::Assignment;
+use crate::spill::{Goal, Spiller};
+use crate::{Error, Options, Usage};
+
+/// What is known about the function as it stands.
+#[derive(Default)]
+struct Analysis {
+    live: LiveIntervals,
+    bundles: Bundles,
+    /// The values that hold spilled scalars, each with its register.
+    holders: Vec<(VReg, u16)>,
+}
+
+impl Analysis {
+    fn problem<'a>(&'a self, options: &'a Options, file: File) -> Problem<'a> {
+        // Holders come after all other vector registers.
+        let last_holder = self.holders.len().checked_sub(1).filter(|_| file == File::Vector);
+        let limit = last_holder
+            .map_or(options.limit(file), |last| options.available(file).nth_back(last).unwrap_or(0));
+        Problem { live: &self.live, bundles: &self.bundles, options, file, limit }
+    }
+}
+
+/// The memory of a search, which holds the assignment once it is over.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    analysis: Analysis,
+    assigner: Assigner,
+    spiller: Spiller,
+}
+
+impl Workspace {
+    pub fn assignment(&self) -> Assignment<'_> {
+        let Analysis { live, bundles, holders } = &self.analysis;
+        Assignment { live, bundles, registers: &self.assigner.registers, holders }
+    }
+
+    /// Finds registers for every value, adding spill code to the function where it must.
+    pub fn search(
+        &mut self,
+        function: &mut Function,
+        machine: &dyn Machine,
+        options: &Options,
+    ) -> Result<Usage, Error> {
+        let mut search =
+            Search { workspace: self, function, machine, options, unspilled: None, analysed: None };
+        let mut strategy = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
+        loop {
+            match search.attempt(strategy) {
+                Ok(usage) => return search.tighten(strategy, usage).map_err(Error::OutOfRegisters),
+                Err(file) => {
+                    strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?
+                }
+            }
+        }
+    }
+}
+
+/// One way to try to allocate a function.
+#[derive(Clone, Copy)]
+struct Strategy {
+    coalescing: Coalescing,
+    /// By file.
+    spills: [Option<Goal>; 3],
+}
+
+struct Search<'a> {
+    workspace: &'a mut Workspace,
+    function: &'a mut Function,
+    machine: &'a dyn Machine,
+    options: &'a Options,
+    /// The function as it came, once spill code has been added.
+    unspilled: Option<Function>,
+    /// How the bundles were made, if they are up to date.
+    analysed: Option<Coalescing>,
+}
+
+impl Search<'_> {
+    /// The strategy to try after `file` has overflowed, if any is left.
+    fn spill_more(&self, mut strategy: Strategy, file: File) -> Option<Strategy> {
+        let limit = self.workspace.analysis.problem(self.options, file).limit;
+        let capacity = self.options.available(file).take_while(|&index| index < limit).count() as u16;
+        let goal = &mut strategy.spills[file as usize];
+        match *goal {
+            None | Some(Goal::PressureWithoutMemory(_)) => {
+                *goal = Some(Goal::Pressure(capacity - capacity / 64))
+            }
+            Some(Goal::Pressure(0)) => *goal = Some(Goal::Everything),
+            Some(Goal::Pressure(target)) => {
+                let margin = capacity.saturating_sub(target);
+                *goal = Some(Goal::Pressure(target.saturating_sub(margin.max(2))));
+            }
+            Some(Goal::Everything) if strategy.coalescing == Coalescing::None => return None,
+            Some(Goal::Everything) => strategy.coalescing = Coalescing::None,
+        }
+        Some(strategy)
+    }
+
+    /// Tries to bring a strategy that fits down to the preferred vector count, and otherwise keeps it.
+    fn tighten(&mut self, strategy: Strategy, usage: Usage) -> Result<Usage, File> {
+        let mut tighter = strategy;
+        let spill @ None = &mut tighter.spills[File::Vector as usize] else { return Ok(usage) };
+        let Some(preferred) = self.options.preferred_vectors.filter(|&preferred| usage.vectors > preferred)
+        else {
+            return Ok(usage);
+        };
+        let Workspace { analysis, spiller, .. } = &mut *self.workspace;
+        let goal = *spill
+            .insert(Goal::PressureWithoutMemory(preferred.saturating_sub(analysis.holders.len() as u16)));
+        if !spiller.plan(self.function, self.machine, analysis.problem(self.options, File::Vector), goal) {
+            return Ok(usage);
+        }
+        for coalescing in [Coalescing::All, Coalescing::Loose] {
+            if let Ok(usage) = self.attempt(Strategy { coalescing, ..tighter })
+                && usage.vectors <= preferred
+            {
+                return Ok(usage);
+            }
+        }
+        self.attempt(strategy)
+    }
+
+    /// Spills and assigns as a strategy says, or names a file that overflows.
+    fn attempt(&mut self, strategy: Strategy) -> Result<Usage, File> {
+        if let Some(unspilled) = self.unspilled.take() {
+            (*self.function, self.analysed) = (unspilled, None);
+        }
+        self.workspace.analysis.holders.clear();
+        let mut stored = [0; 3];
+        for (file, goal) in FILES.into_iter().zip(strategy.spills) {
+            stored[file as usize] = goal.map_or(0, |goal| self.spill(file, goal, strategy.coalescing));
+        }
+        self.analyse(strategy.coalescing);
+
+        let Workspace { analysis, assigner, .. } = &mut *self.workspace;
+        let mut counts = [0; 3];
+        for file in FILES {
+            let problem = analysis.problem(self.options, file);
+            let count =
+                [Order::Earliest, Order::Longest].into_iter().find_map(|order| assigner.run(problem, order));
+            counts[file as usize] = count.ok_or(file)?;
+        }
+        let [scalars, mut vectors, accumulators] = counts;
+        let mut free =
+            self.options.available(File::Vector).filter(|&index| index >= counts[File::Vector as usize]);
+        for (_, register) in &mut analysis.holders {
+            *register = free.next().ok_or(File::Vector)?;
+            vectors = *register + 1;
+        }
+        let vcc = self.options.vcc.is_some() && assigner.uses_vcc;
+        Ok(Usage {
+            scalars,
+            vectors,
+            accumulators,
+            vcc,
+            scalar_spills: stored[0],
+            vector_spills: stored[1] + stored[2],
+        })
+    }
+
+    /// Adds one file's spill code, and returns how many dwords it stores.
+    fn spill(&mut self, file: File, goal: Goal, coalescing: Coalescing) -> u32 {
+        self.analyse(coalescing);
+        self.unspilled.get_or_insert_with(|| self.function.clone());
+        self.analysed = None;
+        let Workspace { analysis, spiller, .. } = &mut *self.workspace;
+        let problem = analysis.problem(self.options, file);
+        spiller.plan(self.function, self.machine, problem, goal);
+        let (stored, holders) = spiller.insert(self.function, self.machine, problem);
+        analysis.holders.extend(holders.into_iter().map(|holder| (holder, 0)));
+        stored
+    }
+
+    fn analyse(&mut self, coalescing: Coalescing) {
+        if self.analysed.replace(coalescing) != Some(coalescing) {
+            let Analysis { live, bundles, .. } = &mut self.workspace.analysis;
+            live.compute(self.function, self.machine);
+            bundles.compute(self.function, self.machine, live, coalescing);
+        }
+    }
+}
