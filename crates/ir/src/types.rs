@@ -128,6 +128,10 @@ impl Type {
     pub const PRIVATE_PTR: Self = Self::pointer(AddressSpace::PRIVATE);
     /// A buffer descriptor.
     pub const BUFFER_RESOURCE: Self = Self::pointer(AddressSpace::BUFFER_RESOURCE);
+    /// `{ i32, i1 }`.
+    pub const CMPXCHG_I32: Self = Self(TypeKind::Aggregate as u32);
+    /// `{ i64, i1 }`.
+    pub const CMPXCHG_I64: Self = Self(TypeKind::Aggregate as u32 | 1 << LANES_SHIFT);
 
     const fn scalar(kind: TypeKind, payload: u32) -> Self {
         Self(kind as u32 | payload << PAYLOAD_SHIFT)
@@ -342,10 +346,22 @@ struct Layout {
 }
 
 /// The structs and arrays of a module, and the layout of every type.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Types {
     layouts: Vec<Layout>,
     interned: HashMap<Aggregate, Type>,
+}
+
+/// Every table starts with the results of `cmpxchg`, which passes make without changing the module.
+impl Default for Types {
+    fn default() -> Self {
+        let mut types = Self { layouts: Vec::new(), interned: HashMap::new() };
+        for (word, result) in [(Type::I32, Type::CMPXCHG_I32), (Type::I64, Type::CMPXCHG_I64)] {
+            let interned = types.structure(&[word, Type::I1], false);
+            debug_assert_eq!(interned, Ok(result));
+        }
+        types
+    }
 }
 
 impl Types {

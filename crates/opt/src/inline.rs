@@ -9,7 +9,7 @@ use wavelift_ir::{
     Value,
 };
 
-use crate::edit::{Body, Cursor, jump, rename_predecessors};
+use crate::edit::{Body, Cursor, jump};
 
 /// The most values that inlining may add to one function. Nested calls can double it at every level.
 const GROWTH_LIMIT: usize = 2_000_000;
@@ -27,8 +27,6 @@ pub(crate) struct Inliner {
     on_chain: Vec<bool>,
     /// The copy of each value of the callee at hand.
     copies: Vec<PackedOption<Value>>,
-    /// For each block, the block that its terminator has moved to.
-    tails: Vec<Block>,
     /// The stack slots of callees, which move to the entry so that they stay static.
     slots: Vec<Value>,
     growth: usize,
@@ -45,7 +43,7 @@ impl Inliner {
         let function = &mut body.function;
         self.steps.clear();
         self.steps.extend(function.blocks().rev().map(Step::Scan));
-        self.tails.clear();
+        body.tails.clear();
         self.slots.clear();
         self.growth = 0;
         refill(&mut self.on_chain, module.functions.len(), false);
@@ -53,38 +51,16 @@ impl Inliner {
         while let Some(step) = self.steps.pop() {
             match step {
                 Step::Enter(callee) => self.on_chain[callee.index()] = true,
-                Step::Scan(block) => self.inline_calls(function, module, block)?,
+                Step::Scan(block) => body.tails.expand_block(function, block, is_call, |cursor, call| {
+                    self.inline_call(cursor, module, call)
+                })?,
                 Step::Leave(callee) => self.on_chain[callee.index()] = false,
             }
         }
-        if self.growth > 0 {
-            rename_predecessors(function, |block| self.tails.get(block.index()).copied().unwrap_or(block));
+        if body.tails.finish(function) {
             function.insts_mut(Block::ENTRY).splice(0..0, self.slots.drain(..));
             body.finish_edges();
         }
-        Ok(())
-    }
-
-    fn inline_calls(&mut self, function: &mut Function, module: &Module, block: Block) -> Result<()> {
-        if !function.insts(block).iter().any(|&inst| is_call(function, inst)) {
-            return Ok(());
-        }
-        let successors = SmallVec::<[Block; 4]>::from_slice(function.successors(block));
-        let insts = std::mem::take(function.insts_mut(block));
-        let mut cursor = Cursor::new(function, block);
-        for inst in insts {
-            if is_call(cursor.function, inst) {
-                let callee = self.callee(module, cursor.function.op(inst));
-                let callee = callee.map_err(|error| cursor.function.locate(inst, error))?;
-                self.inline_call(&mut cursor, module, inst, callee)?;
-            } else {
-                cursor.keep(inst);
-            }
-        }
-        let tail = cursor.block;
-        function.set_successors(tail, &successors);
-        self.tails.extend((self.tails.len()..=block.index()).map(Block::new));
-        self.tails[block.index()] = tail;
         Ok(())
     }
 
@@ -117,13 +93,13 @@ impl Inliner {
     }
 
     /// Leaves `cursor` in a new block, where `call` has become the phi of the returned values.
-    fn inline_call(&mut self, cursor: &mut Cursor, module: &Module, call: Value, id: FuncId) -> Result<()> {
+    fn inline_call(&mut self, cursor: &mut Cursor, module: &Module, call: Value) -> Result<()> {
+        let id = self.callee(module, cursor.function.op(call))?;
         let callee = &module.functions[id];
-        cursor.position = cursor.function.position_of(call);
         refill(&mut self.copies, callee.value_count(), None.into());
         for (index, param) in callee.params.iter().enumerate() {
             let argument = self.pass(cursor, module, param, cursor.function.operand(call, index));
-            self.copies[index] = argument.map_err(|error| cursor.function.locate(call, error))?.into();
+            self.copies[index] = argument?.into();
         }
         let function = &mut *cursor.function;
         let first = function.block_count();

@@ -7,11 +7,17 @@
 
 mod address_spaces;
 mod analysis;
+mod branches;
 mod dead_code;
 mod edit;
+mod expand;
+mod fold;
 mod inline;
+mod loops;
 mod pipeline;
 mod prepared;
+mod promote;
+mod simplify;
 mod structure;
 mod target;
 

@@ -6,9 +6,14 @@ use wavelift_ir::{Error, FuncId, Function, Module, Result};
 
 use crate::address_spaces::AddressSpaces;
 use crate::analysis::{Clobbers, Uniformity};
+use crate::branches::{Branches, fold_branches};
 use crate::dead_code::DeadCode;
 use crate::edit::Body;
+use crate::expand::expand;
 use crate::inline::Inliner;
+use crate::loops::{Hoister, Rotator};
+use crate::promote::Promoter;
+use crate::simplify::Simplifier;
 use crate::structure::{self, Layout};
 use crate::{Prepared, Target};
 
@@ -34,35 +39,66 @@ pub struct Job<'a> {
     pub target: &'a dyn Target,
 }
 
+/// A pass, by what it returns.
 enum Run {
-    Always(fn(&mut Optimizer, &Job)),
-    OrRefuse(fn(&mut Optimizer, &Job) -> Result<()>),
+    Plain(fn(&mut Optimizer, &Job)),
+    /// Whether it made room for `simplify` to find more.
+    Enabling(fn(&mut Optimizer, &Job) -> bool),
+    /// It may refuse the function.
+    Fallible(fn(&mut Optimizer, &Job) -> Result<()>),
 }
 
-use Level::O0;
-use Run::{Always, OrRefuse};
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    Always,
+    AtO2,
+    /// At `-O2`, if an enabling pass has changed something.
+    IfEnabled,
+}
 
-/// Each pass with its name and the lowest level at which it runs.
+use Run::{Enabling, Fallible, Plain};
+use When::{Always, AtO2, IfEnabled};
+
 #[rustfmt::skip]
-const PASSES: &[(&str, Level, Run)] = &[
-    ("inline",           O0, OrRefuse(|o, job| o.inliner.run(&mut o.body, job.module, job.function))),
-    ("lower-switches",   O0, Always(|o, _| structure::lower_switches(&mut o.body))),
-    ("address-spaces",   O0, Always(|o, _| o.address_spaces.run(&mut o.body))),
-    ("dead-code",        O0, Always(|o, _| o.dead_code.run(&mut o.body.function))),
-    ("single-exit",      O0, Always(|o, _| structure::unify_exits(&mut o.body))),
-    ("reducible",        O0, Always(|o, _| structure::make_reducible(&mut o.body))),
-    ("canonical-loops",  O0, Always(|o, _| structure::canonicalize_loops(&mut o.body))),
-    ("order-blocks",     O0, Always(|o, _| o.layout.run(&mut o.body))),
-    ("clobbers",         O0, Always(|o, _| o.clobbers.run(&mut o.body.function, &o.layout))),
-    ("uniformity",       O0, Always(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
+const PASSES: &[(&str, When, Run)] = &[
+    ("inline",            Always,    Fallible(|o, job| o.inliner.run(&mut o.body, job.module, job.function))),
+    ("lower-switches",    Always,    Plain(|o, _| structure::lower_switches(&mut o.body))),
+    ("merge-blocks",      Always,    Plain(|o, _| _ = o.branches.merge_blocks(&mut o.body))),
+    ("promote-slots",     Always,    Plain(|o, job| _ = o.promote_slots(job))),
+    ("address-spaces",    Always,    Plain(|o, _| o.address_spaces.run(&mut o.body))),
+    ("simplify",          AtO2,      Plain(Optimizer::simplify)),
+    ("promote-more",      AtO2,      Enabling(Optimizer::promote_more)),
+    ("expand",            Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
+    ("branches",          AtO2,      Enabling(|o, _| o.branches.simplify(&mut o.body))),
+    ("rotate-loops",      AtO2,      Enabling(|o, _| o.rotator.run(&mut o.body))),
+    ("simplify-again",    IfEnabled, Plain(Optimizer::simplify)),
+    ("branches-again",    IfEnabled, Plain(|o, _| _ = o.branches.simplify(&mut o.body))),
+    ("fold-branches",     Always,    Plain(|o, _| _ = fold_branches(&mut o.body))),
+    ("single-exit",       Always,    Plain(|o, _| structure::unify_exits(&mut o.body))),
+    ("reducible",         Always,    Plain(|o, _| structure::make_reducible(&mut o.body))),
+    ("canonical-loops",   Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
+    ("hoist",             AtO2,      Plain(|o, _| o.hoister.run(&mut o.body))),
+    ("dead-code",         Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
+    ("order-blocks",      Always,    Plain(|o, _| o.layout.run(&mut o.body))),
+    ("clobbers",          Always,    Plain(|o, _| o.clobbers.run(&mut o.body.function, &o.layout))),
+    ("uniformity",        Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
 ];
+
+fn passes(level: Level) -> impl Iterator<Item = &'static (&'static str, When, Run)> {
+    PASSES.iter().filter(move |(_, when, _)| *when == Always || level == Level::O2)
+}
 
 /// Prepares functions for instruction selection, one after another, in the same memory.
 #[derive(Default)]
 pub struct Optimizer {
     body: Body,
     inliner: Inliner,
+    promoter: Promoter,
     address_spaces: AddressSpaces,
+    simplifier: Simplifier,
+    branches: Branches,
+    rotator: Rotator,
+    hoister: Hoister,
     dead_code: DeadCode,
     layout: Layout,
     clobbers: Clobbers,
@@ -72,7 +108,7 @@ pub struct Optimizer {
 impl Optimizer {
     /// The names of the passes that run at `level`, in order.
     pub fn pass_names(level: Level) -> impl Iterator<Item = &'static str> {
-        PASSES.iter().filter(move |pass| pass.1 <= level).map(|pass| pass.0)
+        passes(level).map(|(name, ..)| *name)
     }
 
     /// Prepares a copy of the job's function.
@@ -90,10 +126,14 @@ impl Optimizer {
         }
         self.body.function.clone_from(source);
         self.body.flow.invalidate();
-        for (name, _, run) in PASSES.iter().filter(|pass| pass.1 <= job.level) {
+        self.body.replacements.clear();
+        let mut enabled = false;
+        for (name, when, run) in passes(job.level) {
             match run {
-                Always(run) => run(self, job),
-                OrRefuse(run) => run(self, job)?,
+                _ if *when == IfEnabled && !enabled => {}
+                Plain(run) => run(self, job),
+                Enabling(run) => enabled |= run(self, job),
+                Fallible(run) => run(self, job)?,
             }
             if after_pass(name, self.function())?.is_break() {
                 return Ok(None);
@@ -105,5 +145,23 @@ impl Optimizer {
     /// The function as the last pass to run left it.
     pub fn function(&self) -> &Function {
         &self.body.function
+    }
+
+    fn promote_slots(&mut self, job: &Job) -> bool {
+        self.promoter.run(&mut self.body, &job.module.types, &mut self.dead_code)
+    }
+
+    /// Folding may have made offsets constant.
+    fn promote_more(&mut self, job: &Job) -> bool {
+        let promoted = self.promote_slots(job);
+        if promoted {
+            self.address_spaces.run(&mut self.body);
+        }
+        promoted
+    }
+
+    fn simplify(&mut self, job: &Job) {
+        self.simplifier.run(&mut self.body, job.module);
+        self.dead_code.run(&mut self.body.function);
     }
 }

@@ -76,18 +76,13 @@ impl Uniformity {
 
     fn reset(&mut self, function: &Function, layout: &Layout) {
         refill(&mut self.divergent, function.value_count(), false);
-        refill(&mut self.homes, function.value_count(), Block::ENTRY);
+        super::homes(function, &mut self.homes);
         refill(&mut self.value_notes, function.value_count(), END);
         refill(&mut self.divergent_loops, layout.loops().len(), false);
         refill(&mut self.loop_notes, layout.loops().len(), END);
         refill(&mut self.is_join, function.block_count(), false);
         self.notes.clear();
         self.joins.prepare(function, layout);
-        for block in function.blocks().skip(1) {
-            for inst in function.insts(block) {
-                self.homes[inst.index()] = block;
-            }
-        }
         for (divergent, param) in self.divergent.iter_mut().zip(&function.params) {
             *divergent = !function.is_kernel() && !param.flags.contains(ParamFlags::INREG);
         }

@@ -2,11 +2,13 @@
 
 mod cursor;
 mod phis;
+mod replacements;
 
 use wavelift_ir::{Block, Function, Op};
 
 pub(crate) use cursor::Cursor;
-pub(crate) use phis::{PhiRepair, rename_predecessors};
+pub(crate) use phis::{PhiRepair, Tails, rename_predecessors};
+pub(crate) use replacements::Replacements;
 
 use crate::analysis::Flow;
 
@@ -19,6 +21,8 @@ pub(crate) struct Body {
     pub function: Function,
     pub flow: Flow,
     pub repair: PhiRepair,
+    pub tails: Tails,
+    pub replacements: Replacements,
 }
 
 impl Body {

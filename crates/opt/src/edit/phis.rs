@@ -5,7 +5,10 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_ir::{Block, Function, Value};
+use smallvec::SmallVec;
+use wavelift_ir::{Block, Function, Op, Result, Value};
+
+use super::Cursor;
 
 #[derive(Default)]
 pub(crate) struct PhiRepair {
@@ -29,7 +32,9 @@ impl PhiRepair {
 
     /// Gives each phi of the noted blocks one entry for each predecessor.
     pub fn apply(&mut self, function: &mut Function) {
-        self.changes.retain(|&(target, _)| function.op(function.insts(target)[0]) == wavelift_ir::Op::Phi);
+        self.changes.retain(|&(target, _)| {
+            function.insts(target).first().is_some_and(|&first| function.op(first) == Op::Phi)
+        });
         self.changes.sort_by_key(|&(target, _)| target);
         self.values.resize(function.block_count(), None.into());
         for changes in self.changes.chunk_by(|a, b| a.0 == b.0) {
@@ -60,11 +65,69 @@ impl PhiRepair {
 /// Changes the block of every entry of every phi, after terminators have moved between blocks.
 pub(crate) fn rename_predecessors(function: &mut Function, rename: impl Fn(Block) -> Block) {
     for block in function.blocks() {
-        for position in 0..function.phis(block).len() {
-            let phi = function.insts(block)[position];
-            for index in 0..function.operands(phi).len() {
-                function.set_incoming_block(phi, index, rename(function.incoming_block(phi, index)));
+        rename_in(function, block, |_, from| rename(from));
+    }
+}
+
+fn rename_in(function: &mut Function, block: Block, rename: impl Fn(&Function, Block) -> Block) {
+    for position in 0..function.phis(block).len() {
+        let phi = function.insts(block)[position];
+        for index in 0..function.operands(phi).len() {
+            function.set_incoming_block(phi, index, rename(function, function.incoming_block(phi, index)));
+        }
+    }
+}
+
+/// For each block that has been split, the block that its terminator has moved to.
+#[derive(Default)]
+pub(crate) struct Tails(Vec<Block>);
+
+impl Tails {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Hands each instruction of `block` that is `wanted` to `expand`, which may go on in other blocks.
+    pub fn expand_block(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        wanted: impl Fn(&Function, Value) -> bool,
+        mut expand: impl FnMut(&mut Cursor, Value) -> Result<()>,
+    ) -> Result<()> {
+        if !function.insts(block).iter().any(|&inst| wanted(function, inst)) {
+            return Ok(());
+        }
+        let successors = SmallVec::<[Block; 4]>::from_slice(function.successors(block));
+        let insts = std::mem::take(function.insts_mut(block));
+        let mut cursor = Cursor::new(function, block);
+        for inst in insts {
+            if wanted(cursor.function, inst) {
+                cursor.position = cursor.function.position_of(inst);
+                expand(&mut cursor, inst).map_err(|error| cursor.function.locate(inst, error))?;
+            } else {
+                cursor.keep(inst);
             }
         }
+        let tail = cursor.block;
+        function.set_successors(tail, &successors);
+        self.0.extend((self.0.len()..=block.index()).map(Block::new));
+        self.0[block.index()] = tail;
+        Ok(())
+    }
+
+    /// Brings phis up to date, and says whether anything was expanded.
+    pub fn finish(&self, function: &mut Function) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        for block in function.blocks() {
+            // A phi made by an expansion may name the first part of a split block, and means that.
+            rename_in(function, block, |function, from| match self.0.get(from.index()) {
+                Some(&tail) if tail != from && !function.successors(from).contains(&block) => tail,
+                _ => from,
+            });
+        }
+        true
     }
 }

@@ -1,0 +1,192 @@
+//! Simplifies the control-flow graph: folds branches, merges blocks, skips empty ones, and makes selects.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use wavelift_flow::{Cfg, refill};
+use wavelift_ir::{Block, Function, Intrinsic, Op, Value};
+
+use crate::edit::{Body, Cursor, jump, rename_predecessors, retarget};
+
+/// Each round removes one level of nested conditionals.
+const ROUNDS: usize = 4;
+/// What the arms of a conditional and their selects may cost, in simple instructions. A divergent branch
+/// costs about half as much by itself, and its arms usually both run.
+const SELECT_BUDGET: u32 = 10;
+/// A join with more predecessors keeps its branches, since its phis are slow to search.
+const WIDEST_JOIN: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Branches {
+    /// The block that each block has become part of.
+    owners: Vec<Block>,
+}
+
+impl Branches {
+    /// Says whether it found anything that lets instructions be simplified further.
+    pub fn simplify(&mut self, body: &mut Body) -> bool {
+        let mut progress = fold_branches(body);
+        self.merge_blocks(body);
+        for _ in 0..ROUNDS {
+            step(body, skip_empty_block);
+            let decided = fold_branches(body);
+            let converted = step(body, make_selects);
+            progress |= self.merge_blocks(body) | decided | converted;
+            if !converted && !decided {
+                break;
+            }
+        }
+        progress
+    }
+
+    /// Appends each block to its only predecessor, if that has no other successor. Says whether it did.
+    pub fn merge_blocks(&mut self, body: &mut Body) -> bool {
+        let Body { function, flow, replacements, .. } = body;
+        flow.need_cfg(function);
+        refill(&mut self.owners, function.block_count(), Block::ENTRY);
+        let (mut merged, mut replaced) = (false, false);
+        for &block in flow.cfg.rpo() {
+            self.owners[block.index()] = block;
+            let &[from] = flow.cfg.predecessors(block) else { continue };
+            if flow.cfg.successors(from).len() > 1 {
+                continue;
+            }
+            let owner = self.owners[from.index()];
+            let phis = function.phis(block);
+            phis.iter().for_each(|&phi| replacements.set(phi, function.operand(phi, 0)));
+            let phi_count = phis.len();
+            let insts = std::mem::take(function.insts_mut(block));
+            function.insts_mut(owner).pop();
+            function.insts_mut(owner).extend_from_slice(&insts[phi_count..]);
+            function.set_successors(owner, &SmallVec::<[Block; 2]>::from_slice(function.successors(block)));
+            self.owners[block.index()] = owner;
+            merged = true;
+            replaced |= phi_count > 0;
+        }
+        if replaced {
+            replacements.update_all(function);
+        }
+        if merged {
+            rename_predecessors(function, |block| self.owners[block.index()]);
+            body.finish_edges();
+        }
+        merged
+    }
+}
+
+/// Folds the branches that can go only one way, and says whether there were any.
+pub(crate) fn fold_branches(body: &mut Body) -> bool {
+    step(body, Body::fold_decided_branch)
+}
+
+/// Applies `change` to each block in postorder. It sees the graph as it was at the start.
+fn step(body: &mut Body, change: impl Fn(&mut Body, Block) -> bool) -> bool {
+    body.flow.need_cfg(&body.function);
+    let mut changed = false;
+    for position in (0..body.flow.cfg.rpo().len()).rev() {
+        changed |= change(body, body.flow.cfg.rpo()[position]);
+    }
+    if changed {
+        body.finish_edges();
+    }
+    changed
+}
+
+fn is_header(cfg: &Cfg<Block>, block: Block) -> bool {
+    cfg.predecessors(block).iter().any(|&from| cfg.rpo_index(from) >= cfg.rpo_index(block))
+}
+
+/// Sends the edges to a block that only jumps straight to its target.
+///
+/// Headers, preheaders and latches that gather edges stay: they decide which lanes iterate together.
+fn skip_empty_block(body: &mut Body, block: Block) -> bool {
+    let Body { function, flow, repair, .. } = body;
+    let (&[_], &[target], cfg) = (function.insts(block), function.successors(block), &flow.cfg) else {
+        return false;
+    };
+    let sources = cfg.predecessors(block);
+    let is_latch = cfg.rpo_index(target) <= cfg.rpo_index(block);
+    let is_small_header = || cfg.predecessors(target).len() <= WIDEST_JOIN && is_header(cfg, target);
+    if is_header(cfg, block) || if is_latch { sources.len() > 1 } else { is_small_header() } {
+        return false;
+    }
+    let has_phis = function.op(function.insts(target)[0]) == Op::Phi;
+    let mut changed = false;
+    for &source in sources {
+        if !(has_phis && function.successors(source).contains(&target)) {
+            retarget(function, source, block, target);
+            repair.copied_edge(target, source, block);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// The cost of running `inst` for nothing, if it may be run and is not dear.
+fn speculation_cost(function: &Function, inst: Value) -> Option<u32> {
+    use Intrinsic::{Abs, Ctlz, Ctpop, Cttz, FAbs, FMulAdd, Fma, MaxNum, MinNum, SMax, SMin, UMax, UMin};
+    if !function.is_speculatable(inst) || function.is_convergent(inst) {
+        return None;
+    }
+    let each = match function.op(inst) {
+        Op::Trunc | Op::Bitcast | Op::Freeze | Op::FNeg | Op::Intrinsic(FAbs) => 0,
+        Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FDiv | Op::FRem => return None,
+        Op::Intrinsic(
+            Abs | Ctlz | Ctpop | Cttz | FMulAdd | Fma | MaxNum | MinNum | SMax | SMin | UMax | UMin,
+        ) => 1,
+        Op::Intrinsic(_) => return None,
+        Op::Mul | Op::ExtractElement => 2,
+        _ => 1,
+    };
+    Some(each * select_cost(function, inst))
+}
+
+/// The number of registers that `value` takes, which is what a select of it costs.
+fn select_cost(function: &Function, value: Value) -> u32 {
+    let ty = function.ty(value);
+    if ty.is_primitive() { ty.bits().div_ceil(32) } else { SELECT_BUDGET + 1 }
+}
+
+/// Runs both arms of a small conditional that starts at `head`, and chooses between their results.
+fn make_selects(body: &mut Body, head: Block) -> bool {
+    let Body { function, flow, .. } = body;
+    let (Some(branch), &[first, second]) = (function.terminator(head), function.successors(head)) else {
+        return false;
+    };
+    let follow = |side: Block| match (flow.cfg.predecessors(side), flow.cfg.successors(side)) {
+        ([_], &[next]) => (side, next),
+        _ => (head, side),
+    };
+    let ((first_end, join), (second_end, other_join)) = (follow(first), follow(second));
+    let ends = [first_end, second_end];
+    if join != other_join
+        || flow.cfg.predecessors(join).len() > WIDEST_JOIN
+        || flow.cfg.rpo_index(join) <= flow.cfg.rpo_index(head)
+    {
+        return false;
+    }
+    let arms = ends.into_iter().filter(|&end| end != head);
+    let code = |arm| function.insts(arm).split_last().map_or(&[][..], |(_, code)| code);
+    let choices = |function: &Function, phi| ends.map(|end| function.incoming_from(phi, end));
+    let differs = |&&phi: &&Value| matches!(choices(function, phi), [a, b] if a != b);
+    let selects = function.phis(join).iter().filter(differs).map(|&phi| Some(select_cost(function, phi)));
+    let mut costs = arms.clone().flat_map(code).map(|&inst| speculation_cost(function, inst)).chain(selects);
+    if costs.try_fold(SELECT_BUDGET, |left, cost| left.checked_sub(cost?)).is_none() {
+        return false;
+    }
+
+    let moved: SmallVec<[Value; 16]> = arms.flat_map(code).copied().collect();
+    let condition = function.operand(branch, 0);
+    function.insts_mut(head).pop();
+    function.insts_mut(head).extend(moved);
+    let mut cursor = Cursor { position: function.position_of(branch), function, block: head };
+    for position in 0..cursor.function.phis(join).len() {
+        let phi = cursor.function.insts(join)[position];
+        if let [Some(a), Some(b)] = choices(cursor.function, phi) {
+            let chosen = if a == b { a } else { cursor.select(condition, a, b) };
+            cursor.function.retain_incoming(phi, |from, _| !ends.contains(&from));
+            cursor.function.add_incoming(phi, head, chosen);
+        }
+    }
+    jump(function, head, join);
+    true
+}

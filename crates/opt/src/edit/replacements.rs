@@ -1,0 +1,61 @@
+//! Replacing values without lists of uses.
+
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_ir::{Function, Value};
+
+/// The value that stands for each erased one.
+///
+/// An erased value has no uses once its pass ends, so the entries of earlier passes do no harm.
+#[derive(Default)]
+pub(crate) struct Replacements(Vec<PackedOption<Value>>);
+
+impl Replacements {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Notes that `new` takes the place of `old`.
+    #[inline]
+    pub fn set(&mut self, old: Value, new: Value) {
+        if self.0.len() <= old.index() {
+            self.0.resize(2 * old.index() + 1, None.into());
+        }
+        self.0[old.index()] = self.get(new).into();
+    }
+
+    /// What stands for `value` now.
+    #[inline]
+    pub fn get(&self, mut value: Value) -> Value {
+        while let Some(next) = self.0.get(value.index()).and_then(|next| next.expand()) {
+            value = next;
+        }
+        value
+    }
+
+    /// Brings the operands of `inst` up to date.
+    #[inline]
+    pub fn update(&self, function: &mut Function, inst: Value) {
+        for operand in function.operands_mut(inst) {
+            *operand = self.get(*operand);
+        }
+    }
+
+    /// Brings every instruction up to date.
+    pub fn update_all(&self, function: &mut Function) {
+        for block in function.blocks() {
+            for position in 0..function.insts(block).len() {
+                self.update(function, function.insts(block)[position]);
+            }
+        }
+    }
+
+    /// Brings every phi up to date: all that is left to do after a walk in dominator order.
+    pub fn update_phis(&self, function: &mut Function) {
+        for block in function.blocks() {
+            for position in 0..function.phis(block).len() {
+                self.update(function, function.insts(block)[position]);
+            }
+        }
+    }
+}

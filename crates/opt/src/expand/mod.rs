@@ -1,0 +1,38 @@
+//! Rewrites the memory operations that the processor lacks in terms of those that it has.
+
+mod atomics;
+mod transfers;
+
+use wavelift_ir::Result;
+
+pub(crate) use transfers::Transfer;
+
+use crate::Target;
+use crate::edit::Body;
+
+pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<()> {
+    let Body { function, tails, replacements, .. } = body;
+    tails.clear();
+    for block in function.blocks() {
+        tails.expand_block(
+            function,
+            block,
+            |function, inst| {
+                Transfer::of(function, inst).is_some() || atomics::is_lacking(function, target, inst)
+            },
+            |cursor, inst| {
+                if let Some(transfer) = Transfer::of(cursor.function, inst) {
+                    transfer.expand(cursor);
+                } else if let Some(result) = atomics::expand(cursor, target, inst)? {
+                    replacements.set(inst, result);
+                }
+                Ok(())
+            },
+        )?;
+    }
+    if tails.finish(function) {
+        replacements.update_all(function);
+        body.flow.invalidate();
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Rules for phis, selects and conditional branches.
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::{Flags, Op, Type, Value};
+
+use super::Walk;
+
+impl Walk<'_> {
+    /// The one value that `phi` can have, besides itself and undefined ones.
+    pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
+        let operands = self.function.operands(phi).iter().copied();
+        let mut defined = operands.filter(|&operand| operand != phi && !self.function.is_undefined(operand));
+        let Some(only) = defined.next() else { return Some(self.function.undef(self.function.ty(phi))) };
+        let is_available = || match self.tables.facts.get(only.index()).and_then(|facts| facts.home) {
+            Some(home) => home != self.block && self.flow.dominators.dominates(home, self.block),
+            None => !self.function.op(only).is_instruction(),
+        };
+        (defined.all(|operand| operand == only) && is_available()).then_some(only)
+    }
+
+    /// Remembers the condition under which the current block is entered, if it has one way in.
+    pub(super) fn note_way_in(&mut self) {
+        let &[from] = self.flow.cfg.predecessors(self.block) else { return };
+        let (Some(branch), &[if_true, _]) = (self.function.terminator(from), self.function.successors(from))
+        else {
+            return;
+        };
+        if let Some(decided) = self.tables.decided.get_mut(self.function.operand(branch, 0).index()) {
+            *decided = Some((self.block, self.block == if_true));
+        }
+    }
+
+    fn value_of(&self, condition: Value) -> Option<bool> {
+        self.splat(condition).map(|bit| bit == 1).or_else(|| {
+            let (block, value) = (*self.tables.decided.get(condition.index())?)?;
+            self.flow.dominators.dominates(block, self.block).then_some(value)
+        })
+    }
+
+    /// What `condition` is the negation of.
+    fn negated(&self, condition: Value) -> Option<Value> {
+        self.with_constant(Op::Xor, condition).filter(|&(_, bit)| bit == 1).map(|(value, _)| value)
+    }
+
+    pub(super) fn select(&mut self, inst: Value) -> Option<Value> {
+        let (ty, [condition, a, b]) = (self.function.ty(inst), self.operands(inst));
+        if let Some(holds) = self.value_of(condition) {
+            return Some(if holds { a } else { b });
+        }
+        if let Some(opposite) = self.negated(condition) {
+            return Some(self.make(Op::Select, ty, self.function.flags(inst), &[opposite, b, a]));
+        }
+        match (self.function.as_int(a), self.function.as_int(b)) {
+            _ if a == b || self.function.is_undefined(b) => Some(a),
+            _ if self.function.is_undefined(a) => Some(b),
+            (Some(_), Some(otherwise)) if ty == Type::I1 => {
+                Some(self.make_with_constant(Op::Xor, Flags::empty(), condition, otherwise))
+            }
+            _ => None,
+        }
+    }
+
+    /// Changes the branch in place, and keeps both of its edges.
+    pub(super) fn branch(&mut self, inst: Value) -> Option<Value> {
+        let [mut condition] = self.operands(inst);
+        if let Some(opposite) = self.negated(condition) {
+            condition = opposite;
+            self.function.successors_mut(self.block).swap(0, 1);
+        }
+        if let Some(holds) = self.value_of(condition) {
+            condition = self.function.const_bool(holds);
+        }
+        self.function.set_operand(inst, 0, condition);
+        None
+    }
+}

@@ -1,0 +1,219 @@
+//! Folds, simplifies and numbers values, in one walk down the dominator tree.
+//!
+//! An instruction's operands are final by the time that it is visited. A rule answers with the value that
+//! replaces the instruction; whatever it builds on the way is simplified and numbered in turn.
+
+mod addresses;
+mod casts;
+mod choices;
+mod floats;
+mod integers;
+mod known_bits;
+mod loads;
+mod numbering;
+mod vectors;
+
+use cranelift_entity::EntityRef;
+use wavelift_flow::refill;
+use wavelift_ir::{Block, Constant, Flags, Function, MemoryEffect, Module, Op, Position, Type, Value};
+
+use self::loads::Memory;
+use self::numbering::Numbering;
+use crate::analysis::Flow;
+use crate::edit::Body;
+use crate::fold::fold;
+
+/// How deeply rules may build on the results of other rules.
+const MAX_DEPTH: u32 = 8;
+
+/// What is known about a value that has been visited.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// The bits of an integer that are always zero.
+    zeros: u64,
+    home: Option<Block>,
+}
+
+#[derive(Default)]
+pub(crate) struct Simplifier {
+    facts: Vec<Facts>,
+    numbering: Numbering,
+    memory: Memory,
+    /// For a condition, the last block seen that is only entered when it has a certain value.
+    decided: Vec<Option<(Block, bool)>>,
+    scratch: Vec<Value>,
+}
+
+/// The state of one run, which the rules share.
+struct Walk<'a> {
+    function: &'a mut Function,
+    module: &'a Module,
+    flow: &'a Flow,
+    tables: &'a mut Simplifier,
+    block: Block,
+    position: Option<Position>,
+    depth: u32,
+}
+
+impl Simplifier {
+    /// Leaves dead code and decided branches behind.
+    pub fn run(&mut self, body: &mut Body, module: &Module) {
+        let Body { function, flow, replacements, .. } = body;
+        flow.need_loops(function);
+        refill(&mut self.facts, function.value_count(), Facts::default());
+        refill(&mut self.decided, function.value_count(), None);
+        self.numbering.reset(function.instruction_count());
+        self.memory.reset(function, flow);
+        let mut insts = std::mem::take(&mut self.scratch);
+        let mut walk =
+            Walk { function, module, flow, tables: self, block: Block::ENTRY, position: None, depth: 0 };
+        for &block in flow.dominators.preorder() {
+            walk.block = block;
+            walk.note_way_in();
+            walk.tables.memory.enter(flow, block);
+            insts.clear();
+            std::mem::swap(&mut insts, walk.function.insts_mut(block));
+            for &inst in &insts {
+                replacements.update(walk.function, inst);
+                walk.position = walk.function.position_of(inst);
+                let result = walk.visit(inst);
+                if result != inst {
+                    replacements.set(inst, result);
+                }
+            }
+        }
+        self.scratch = insts;
+        replacements.update_phis(function);
+    }
+}
+
+impl Walk<'_> {
+    /// Returns what stands for `inst`, and appends `inst` to the block if that is itself.
+    fn visit(&mut self, inst: Value) -> Value {
+        let op = self.function.op(inst);
+        let found = match self.function.memory_effect(inst) {
+            MemoryEffect::None => self.apply_rules(op, inst).or_else(|| {
+                let zeros = self.known_zeros(inst);
+                self.tables.facts[inst.index()].zeros = zeros;
+                self.if_all_zero(inst, zeros).or_else(|| self.find_twin(inst))
+            }),
+            MemoryEffect::Read => matches!(op, Op::Load(_)).then(|| self.load(inst)).flatten(),
+            MemoryEffect::Write | MemoryEffect::ReadWrite => {
+                self.tables.memory.note_write(self.function, &self.module.types, self.block, inst);
+                None
+            }
+        };
+        found.unwrap_or_else(|| {
+            self.tables.facts[inst.index()].home = Some(self.block);
+            self.function.insts_mut(self.block).push(inst);
+            inst
+        })
+    }
+
+    fn apply_rules(&mut self, op: Op, inst: Value) -> Option<Value> {
+        if op == Op::Phi {
+            return self.phi(inst);
+        }
+        if let Some(constant) = fold(self.function, &self.module.types, inst) {
+            return Some(constant);
+        }
+        if self.depth > MAX_DEPTH {
+            return None;
+        }
+        self.order_operands(op, inst);
+        match op {
+            _ if op.is_int_binary() => self.int_binary(inst),
+            _ if op.is_float_binary() => self.float_binary(inst),
+            _ if op.is_cast() => self.cast(inst),
+            Op::FNeg => self.operands_if(Op::FNeg, self.function.operand(inst, 0)).map(|[value]| value),
+            Op::ICmp(_) => self.compare(inst),
+            Op::Select => self.select(inst),
+            Op::Freeze => self.freeze(inst),
+            Op::CondBr => self.branch(inst),
+            Op::PtrAdd => self.address(inst),
+            Op::ExtractElement => self.extract_element(inst),
+            Op::InsertElement => self.insert_element(inst),
+            Op::ExtractValue(index) => self.extract_value(inst, index),
+            _ => None,
+        }
+    }
+
+    /// Moves a constant to the right, where the rules look for it.
+    fn order_operands(&mut self, op: Op, inst: Value) {
+        let &[a, b, ..] = self.function.operands(inst) else { return };
+        if !self.function.is_constant(a) || self.function.is_constant(b) {
+            return;
+        }
+        self.function.inst_mut(inst).op = match op {
+            Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),
+            Op::FCmp(predicate) => Op::FCmp(predicate.swapped()),
+            _ if op.is_commutative() => op,
+            _ => return,
+        };
+        self.function.operands_mut(inst).swap(0, 1);
+    }
+
+    fn find_twin(&mut self, inst: Value) -> Option<Value> {
+        let (op, facts) = (self.function.op(inst), &self.tables.facts);
+        if op.is_terminator()
+            || matches!(op, Op::Phi | Op::Alloca { .. })
+            || self.function.is_convergent(inst)
+        {
+            return None;
+        }
+        let is_available = |twin: Value| {
+            facts[twin.index()].home.is_some_and(|home| self.flow.dominators.dominates(home, self.block))
+        };
+        let twin = self.tables.numbering.find_or_add(self.function, inst, is_available)?;
+        let flags = self.function.flags(inst);
+        self.function.inst_mut(twin).flags &= flags;
+        Some(twin)
+    }
+
+    /// Builds an instruction, or finds something simpler with the same value.
+    fn make(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
+        let inst = self.function.create(op, ty, flags, operands);
+        self.function.set_position(inst, self.position);
+        self.tables.facts.resize(self.function.value_count(), Facts::default());
+        self.depth += 1;
+        let result = self.visit(inst);
+        self.depth -= 1;
+        result
+    }
+
+    /// Builds `a op b` for a constant `b`.
+    fn make_with_constant(&mut self, op: Op, flags: Flags, a: Value, b: u64) -> Value {
+        let ty = self.function.ty(a);
+        let b = self.function.const_int(ty, b);
+        self.make(op, ty, flags, &[a, b])
+    }
+
+    fn operands<const N: usize>(&self, inst: Value) -> [Value; N] {
+        let operands = self.function.operands(inst);
+        std::array::from_fn(|index| operands[index])
+    }
+
+    /// The operands of `value`, if it is an `op`.
+    fn operands_if<const N: usize>(&self, op: Op, value: Value) -> Option<[Value; N]> {
+        (self.function.op(value) == op).then(|| self.operands(value))
+    }
+
+    /// The bits of an integer or float constant of up to 64 bits, or of all the lanes of a constant vector.
+    fn splat(&self, value: Value) -> Option<u64> {
+        match self.function.constant(value)? {
+            Constant::Int(bits) | Constant::Float(bits) => Some(bits),
+            Constant::Zero if self.function.ty(value).is_vector() => Some(0),
+            Constant::Aggregate if self.function.ty(value).is_vector() => {
+                let lanes = self.function.operands(value);
+                self.splat(lanes[0]).filter(|_| lanes.iter().all(|&lane| lane == lanes[0]))
+            }
+            _ => None,
+        }
+    }
+
+    /// `x` and `c`, if `value` is `x op c` for a constant `c`.
+    fn with_constant(&self, op: Op, value: Value) -> Option<(Value, u64)> {
+        let [x, c] = self.operands_if(op, value)?;
+        Some((x, self.splat(c)?))
+    }
+}
