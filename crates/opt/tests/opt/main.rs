@@ -1,0 +1,40 @@
+//! Tests of the passes: on files of LLVM IR, and on random programs that a model of a wave runs.
+
+mod files;
+mod guarantees;
+mod programs;
+mod random;
+mod wave;
+
+use std::ops::ControlFlow;
+
+use wavelift_ir::{Module, Result, RmwOp, Verifier};
+use wavelift_opt::{Atomic, Job, Level, Optimizer, Prepared, Target};
+
+/// A processor whose only atomic update is an integer addition.
+struct AddOnly;
+
+impl Target for AddOnly {
+    fn has_atomic(&self, atomic: Atomic) -> bool {
+        atomic.op == RmwOp::Add
+    }
+}
+
+fn read(text: &str) -> Module {
+    wavelift_text::read(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// Prepares the function `@test`, verifying it after each pass, as far as the pass `last`.
+fn prepare<'a>(
+    optimizer: &'a mut Optimizer,
+    module: &Module,
+    level: Level,
+    last: Option<&str>,
+) -> Result<Option<Prepared<'a>>> {
+    let job = Job { module, function: module.find_function("test").unwrap(), level, target: &AddOnly };
+    let mut verifier = Verifier::default();
+    optimizer.prepare(&job, |pass, function| {
+        verifier.function(module, function).unwrap_or_else(|error| panic!("after {pass}: {error}"));
+        Ok(if last == Some(pass) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })
+}
