@@ -11,6 +11,8 @@
 //! - A terminator's targets are stored in its block, so the control-flow graph is a slice per block.
 //! - An `alloca` has a size and no type, and is always in the private address space.
 
+pub mod build;
+
 mod address;
 mod attributes;
 mod constant;

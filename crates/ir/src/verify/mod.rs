@@ -20,6 +20,7 @@ mod typing;
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Cfg, DomTree, Graph, refill};
 
+pub(crate) use symbols::check_symbol_name;
 pub use typing::check_instruction;
 
 use crate::{Block, Error, Function, Module, Op, Result, Value};

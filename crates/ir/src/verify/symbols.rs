@@ -9,16 +9,7 @@ pub(super) fn check_symbols(module: &Module) -> Result<()> {
     let functions = module.functions.values().map(|function| (function.name.as_str(), function.position));
     let mut names = HashSet::new();
     for (name, position) in globals.chain(functions) {
-        let problem = if name.is_empty() || name.contains('\0') {
-            format!("{name:?} cannot be the name of a symbol")
-        } else if name.starts_with("llvm.") {
-            format!("the name `{name}` is reserved for intrinsics")
-        } else if !names.insert(name) {
-            format!("two symbols are named `{name}`")
-        } else {
-            continue;
-        };
-        return Err(Error::invalid(problem).at(position));
+        check_symbol_name(name, names.insert(name)).map_err(|error| error.at(position))?;
     }
     match module.globals.values().find(|global| !initializer_fits(global)) {
         Some(Global { name, position, .. }) => {
@@ -26,6 +17,20 @@ pub(super) fn check_symbols(module: &Module) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+/// Checks a symbol's name, given whether it `is_new` in its module.
+pub(crate) fn check_symbol_name(name: &str, is_new: bool) -> Result<()> {
+    let problem = if name.is_empty() || name.contains('\0') {
+        format!("{name:?} cannot be the name of a symbol")
+    } else if name.starts_with("llvm.") {
+        format!("the name `{name}` is reserved for intrinsics")
+    } else if !is_new {
+        format!("two symbols are named `{name}`")
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(problem))
 }
 
 fn initializer_fits(global: &Global) -> bool {

@@ -1,0 +1,76 @@
+//! What a front end can say about a function and its parameters.
+
+use super::FunctionBuilder;
+use super::module::alignment;
+use crate::{Denormals, Error, Param, ParamFlags, Result};
+
+/// Settings.
+impl FunctionBuilder<'_> {
+    /// Promises that the kernel is launched with workgroups of exactly this size.
+    pub fn set_workgroup_size(&mut self, size: [u32; 3]) {
+        let attributes = &mut self.function.attributes;
+        attributes.required_workgroup_size = Some(size);
+        attributes.flat_workgroup_size =
+            Some((attributes.max_workgroup_size(), attributes.max_workgroup_size()));
+    }
+
+    /// Promises that a workgroup has at most this many work-items, and not the 1024 that it otherwise may.
+    /// A smaller workgroup lets each work-item have more registers.
+    pub fn set_max_workgroup_size(&mut self, work_items: u32) {
+        self.function.attributes.flat_workgroup_size = Some((1, work_items));
+    }
+
+    /// Asks for few enough registers that this many waves fit on one SIMD, even if values must be spilled.
+    pub fn set_min_waves_per_simd(&mut self, waves: u32) {
+        self.function.attributes.waves_per_eu = Some((waves.max(1), None));
+    }
+
+    /// Chooses whether denormal `f32` operands and results may become zero. By default they are kept.
+    pub fn set_flush_f32_denormals(&mut self, flush: bool) {
+        self.function.attributes.denormals_f32 = if flush { Denormals::FLUSH } else { Denormals::default() };
+    }
+
+    /// Names parameter `index` in the kernel's metadata and in printed IR.
+    pub fn set_param_name(&mut self, index: usize, name: &str) {
+        self.record("set_param_name", |f| {
+            f.param_mut(index)?.name.clear();
+            if name.is_empty()
+                || name.contains('\0')
+                || f.function.params.iter().any(|param| param.name == name)
+            {
+                return Err(Error::invalid(format!("{name:?} is taken, or is not a name")));
+            }
+            f.param_mut(index).map(|param| param.name.push_str(name))
+        });
+    }
+
+    /// Promises that memory which is written while the function runs is reached either only through pointer
+    /// parameter `index`, or not through it at all, as C's `restrict` does.
+    pub fn set_param_noalias(&mut self, index: usize) {
+        self.record("set_param_noalias", |f| {
+            f.pointer_param(index).map(|param| param.flags |= ParamFlags::NOALIAS)
+        });
+    }
+
+    /// Promises that the function does not write through pointer parameter `index`.
+    pub fn set_param_readonly(&mut self, index: usize) {
+        self.record("set_param_readonly", |f| {
+            f.pointer_param(index).map(|param| param.flags |= ParamFlags::READONLY)
+        });
+    }
+
+    /// Promises that pointer parameter `index` is a multiple of `bytes`.
+    pub fn set_param_align(&mut self, index: usize, bytes: u32) {
+        self.record("set_param_align", |f| {
+            f.pointer_param(index)?.align = Some(alignment(bytes)?);
+            Ok(())
+        });
+    }
+
+    fn pointer_param(&mut self, index: usize) -> Result<&mut Param> {
+        match self.param_mut(index)? {
+            param if param.ty.is_pointer() && !param.ty.is_vector() => Ok(param),
+            _ => Err(Error::invalid(format!("parameter {index} is not a pointer"))),
+        }
+    }
+}
