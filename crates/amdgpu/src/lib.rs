@@ -1,1 +1,3 @@
 //! AMDGPU code generation for wavelift (internal).
+
+pub mod late;

@@ -7,7 +7,7 @@ use crate::image::{Image, Relocation, Section};
 use crate::metadata::{self, Yaml};
 use crate::text::Trailer;
 use crate::validate::LABEL_PREFIX;
-use crate::{Data, Definition, Error, Linkage, Program, Symbol, descriptor};
+use crate::{Data, Definition, Error, Linkage, Problem, Program, Symbol, descriptor};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {
@@ -17,6 +17,8 @@ macro_rules! put {
 }
 pub(crate) use put;
 
+/// The characters that need a backslash in a quoted name.
+const ESCAPED: [char; 2] = ['\\', '"'];
 const BYTES_PER_LINE: usize = 16;
 /// Words that mean something in an operand, besides those that start like a register.
 const OPERAND_WORDS: [&str; 16] = [
@@ -55,6 +57,10 @@ impl Program {
     /// The program as assembly.
     pub fn assembly(&self) -> Result<String, Error> {
         let image = Image::new(self)?;
+        // `.amdhsa_kernel` takes its name as it stands, without undoing escapes.
+        if let Some((_, name, _)) = self.kernels().find(|(_, name, _)| name.contains(ESCAPED)) {
+            return Err(Problem::BadName.of(name));
+        }
         let names = self.symbols.iter().map(|symbol| escaped(&symbol.name)).collect();
         let mut printer = Printer { image: &image, names, text: String::new() };
         printer.program();

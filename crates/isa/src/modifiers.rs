@@ -93,6 +93,8 @@ bitflags::bitflags! {
         const BOUND_CTRL = 1 << 5;
         /// DPP reads inactive lanes too (from gfx10 on).
         const FETCH_INACTIVE = 1 << 6;
+        /// A flat access is known to reach global memory, so no LDS counter need be waited on. Not encoded.
+        const GLOBAL_ONLY = 1 << 7;
     }
 }
 

@@ -128,7 +128,10 @@ pub fn awkward_names(target: Target) -> Program {
         let arguments = vec![Argument { name: name.into(), offset: 0, size: 4, kind: ArgumentKind::Value }];
         let description = Kernel { kernarg_bytes: 4, arguments, ..small_kernel() };
         let body = code(&[&address(index, 0, RELATIVE), &[end()]]);
-        program.symbols.push(symbol(name, Linkage::Global, Definition::Kernel(body, description)));
+        let suits_kernel = !name.contains(['"', '\\']);
+        let definition =
+            if suits_kernel { Definition::Kernel(body, description) } else { Definition::Function(body) };
+        program.symbols.push(symbol(name, Linkage::Global, definition));
     }
     program
 }

@@ -1,0 +1,270 @@
+//! Makes every branch encodable: those beyond a 16-bit offset become jumps through an SGPR pair.
+
+use std::fmt;
+
+use wavelift_isa::{Code, Edit, Features, Flags, Inst, Opcode, Operand, Reg, Target};
+
+/// The most dwords that one instruction has.
+const MAX_INST_DWORDS: usize = 3;
+/// The dwords that a branch can cover, either way.
+const REACH: u32 = i16::MAX as u32;
+/// Once one branch is too long, those beyond this go with it, since the growth would soon push them over.
+const COMFORTABLE_REACH: u32 = REACH / 8 * 7;
+/// The offset at which branches fail on gfx10.1.
+const FAULTY_OFFSET: u32 = 0x3f;
+
+/// A branch is too long for its field, and the code has no [spare SGPRs](Code::spare_sgprs) to jump through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BranchError;
+
+impl fmt::Display for BranchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a branch spans more than 128 KiB, and no SGPR pair is reserved for it")
+    }
+}
+
+impl std::error::Error for BranchError {}
+
+/// Where the long branch that ends `block` leads, if one does.
+pub(super) fn long_branch_target(block: &[Inst]) -> Option<u32> {
+    let before_jump = block.split_last().filter(|(last, _)| last.opcode == Opcode::S_SETPC_B64)?.1;
+    before_jump.iter().rev().find_map(|inst| match inst.operands[2] {
+        Operand::LabelDifference { to, .. } => Some(to),
+        _ => None,
+    })
+}
+
+#[derive(Default)]
+pub(super) struct Branches {
+    /// A number for each block, whose meaning each method gives.
+    by_block: Vec<u32>,
+    /// The index of each far branch, and how many dwords it covers.
+    far: Vec<(usize, u32)>,
+    edits: Vec<Edit>,
+}
+
+fn dwords(target: &Target, inst: &Inst) -> u32 {
+    inst.size(target) / 4
+}
+
+impl Branches {
+    /// Turns the branches that cannot reach into long ones, and says whether there were any.
+    pub(super) fn lengthen(&mut self, target: &Target, code: &mut Code) -> Result<bool, BranchError> {
+        if code.insts().len() * MAX_INST_DWORDS <= REACH as usize || !self.find_far(target, code) {
+            return Ok(false);
+        }
+        let pair = code.spare_sgprs.ok_or(BranchError)?;
+        *code = self.with_long_branches(target, code, pair);
+        Ok(true)
+    }
+
+    /// Lists the far branches, and says whether any is out of reach.
+    fn find_far(&mut self, target: &Target, code: &Code) -> bool {
+        let (starts, mut position) = (&mut self.by_block, 0);
+        starts.clear();
+        self.far.clear();
+        for block in code.blocks() {
+            starts.push(position);
+            for (inst, index) in code.block(block).iter().zip(code.span(block)) {
+                position += dwords(target, inst);
+                if inst.info().has(Flags::BRANCH) {
+                    self.far.push((index, position));
+                }
+            }
+        }
+        self.far.retain_mut(|(index, position)| {
+            let start = code.insts()[*index].branch_target().and_then(|block| starts.get(block as usize));
+            *position = start.map_or(0, |start| start.abs_diff(*position));
+            *position > COMFORTABLE_REACH
+        });
+        self.far.iter().any(|&(_, distance)| distance > REACH)
+    }
+
+    fn with_long_branches(&mut self, target: &Target, code: &Code, pair: Reg) -> Code {
+        let (renamed, mut far, mut added) = (&mut self.by_block, self.far.iter().peekable(), 0);
+        renamed.clear();
+        for block in code.blocks() {
+            renamed.push(block + added);
+            while let Some(&(index, _)) = far.next_if(|(index, _)| code.span(block).contains(index)) {
+                added += 2 + u32::from(opposite(code.insts()[index].opcode).is_some());
+            }
+        }
+
+        let (mut out, mut far) = (Code::new(), self.far.iter().peekable());
+        out.spare_sgprs = code.spare_sgprs;
+        out.reserve(code.insts().len() + 8 * self.far.len());
+        for block in code.blocks() {
+            out.begin_block();
+            for (&(mut inst), index) in code.block(block).iter().zip(code.span(block)) {
+                rename_labels(&mut inst, renamed);
+                match far.next_if(|&&(far, _)| far == index).and(inst.branch_target()) {
+                    Some(to) => push_long_branch(target, &mut out, inst, to, pair),
+                    None => out.push(inst),
+                }
+            }
+        }
+        out
+    }
+
+    /// Puts a no-op behind each branch whose offset gfx10.1 gets wrong, and says whether there were any.
+    pub(super) fn pad(&mut self, target: &Target, code: &mut Code) -> bool {
+        if !target.has(Features::BRANCH_OFFSET_3F_BUG) {
+            return false;
+        }
+        // Going backwards, all that a forward branch jumps over is final when the branch is met.
+        let (to_end, mut remaining) = (&mut self.by_block, 0);
+        to_end.clear();
+        to_end.resize(code.blocks().len(), 0);
+        self.edits.clear();
+        for block in code.blocks().rev() {
+            let insts = code.block(block);
+            let branches = insts.iter().rev().take_while(|inst| inst.info().has(Flags::BRANCH));
+            let is_faulty = |to_end: &[u32], remaining: u32, (branch, behind): (&Inst, u32)| {
+                let start =
+                    branch.branch_target().filter(|&to| to > block).and_then(|to| to_end.get(to as usize));
+                start.is_some_and(|start| remaining + behind - start == FAULTY_OFFSET)
+            };
+            while branches.clone().zip(0..).any(|branch| is_faulty(to_end, remaining, branch)) {
+                self.edits.push(Edit::Insert(
+                    code.span(block).end as u32,
+                    Inst::new(Opcode::S_NOP, &[Operand::Imm(0)]),
+                ));
+                // The no-op opens the next block, and with it any empty ones that start at the same place.
+                let opened = to_end[block as usize + 1..].iter_mut().take_while(|start| **start == remaining);
+                opened.for_each(|start| *start += 1);
+                remaining += 1;
+            }
+            remaining += insts.iter().map(|inst| dwords(target, inst)).sum::<u32>();
+            to_end[block as usize] = remaining;
+        }
+        self.edits.reverse();
+        code.apply(&self.edits);
+        !self.edits.is_empty()
+    }
+}
+
+/// The branch that is taken exactly when a conditional one is not.
+fn opposite(branch: Opcode) -> Option<Opcode> {
+    use Opcode::*;
+    let pairs = [
+        [S_CBRANCH_SCC0, S_CBRANCH_SCC1],
+        [S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ],
+        [S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ],
+    ];
+    pairs.into_iter().find(|pair| pair.contains(&branch)).map(|[a, b]| if a == branch { b } else { a })
+}
+
+fn rename_labels(inst: &mut Inst, renamed: &[u32]) {
+    let rename = |label: &mut u32| *label = renamed.get(*label as usize).copied().unwrap_or(u32::MAX);
+    for operand in &mut inst.operands {
+        match operand {
+            Operand::Label(label) => rename(label),
+            Operand::LabelDifference { to, from, .. } => [to, from].into_iter().for_each(rename),
+            _ => {}
+        }
+    }
+}
+
+/// Adds two blocks that jump to block `to`. A conditional `branch` turns round to skip them into a third.
+fn push_long_branch(target: &Target, out: &mut Code, mut branch: Inst, to: u32, pair: Reg) {
+    let skip = opposite(branch.opcode);
+    if let Some(opcode) = skip {
+        (branch.opcode, branch.operands[0]) = (opcode, Operand::Label(out.blocks().end + 2));
+        out.push(branch);
+    }
+    out.begin_block();
+    out.push(Inst::new(Opcode::S_GETPC_B64, &[pair.into()]));
+    let from = out.begin_block();
+    let (low, high) = (pair.part(0, 1).into(), pair.part(1, 1).into());
+    if target.has(Features::GETPC_ZERO_EXTENDS) {
+        out.push(Inst::new(Opcode::S_SEXT_I32_I16, &[high, high]));
+    }
+    out.push(Inst::new(Opcode::S_ADD_U32, &[low, low, Operand::LabelDifference { to, from, high: false }]));
+    out.push(Inst::new(Opcode::S_ADDC_U32, &[high, high, Operand::LabelDifference { to, from, high: true }]));
+    out.push(Inst::new(Opcode::S_SETPC_B64, &[pair.into()]));
+    if skip.is_some() {
+        out.begin_block();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavelift_isa::Opcode::*;
+
+    use super::*;
+    use crate::late::testing::*;
+    use crate::late::{Entry, Late};
+
+    fn filler(dwords: usize) -> Vec<Inst> {
+        vec![inst!(S_SLEEP ZERO); dwords]
+    }
+
+    /// The relaxed code without its filler.
+    fn relaxed(name: &str, entry: Entry, blocks: &[&[Inst]]) -> String {
+        let (target, mut code) = (target(name), code(blocks));
+        code.spare_sgprs = Some(s2(8));
+        Late::new().relax_branches(&target, &mut code, entry).unwrap();
+        let text = |block| {
+            let insts = code.block(block).iter().filter(|inst| inst.opcode != S_SLEEP);
+            insts.map(|inst| inst.to_text(&target)).collect::<Vec<_>>().join("; ")
+        };
+        code.blocks().map(text).collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn a_conditional_branch_out_of_reach_skips_a_jump() {
+        let over = |dwords| {
+            relaxed(
+                "gfx900",
+                Entry::Launched,
+                &[&[branch(S_CBRANCH_EXECZ, 2)], &filler(dwords), &[inst!(S_ENDPGM)]],
+            )
+        };
+        assert_eq!(over(32767), "s_cbranch_execz .L2 |  | s_endpgm");
+        assert_eq!(
+            over(32768),
+            "s_cbranch_execnz .L3 | s_getpc_b64 s[8:9] | s_add_u32 s8, s8, (.L5-.L2)&4294967295; \
+             s_addc_u32 s9, s9, (.L5-.L2)>>32; s_setpc_b64 s[8:9] |  |  | s_endpgm"
+        );
+    }
+
+    #[test]
+    fn gfx12_extends_the_sign_and_waits_for_its_own_writes() {
+        let text = relaxed("gfx1200", Entry::Called, &[&[], &filler(40000), &[branch(S_BRANCH, 1)]]);
+        let mnemonics: Vec<_> = text.split([' ', ';']).filter(|word| word.starts_with("s_")).collect();
+        let wait = "s_wait_alu";
+        assert_eq!(
+            mnemonics,
+            [
+                "s_getpc_b64",
+                wait,
+                "s_sext_i32_i16",
+                "s_add_co_u32",
+                wait,
+                "s_add_co_ci_u32",
+                wait,
+                "s_setpc_b64"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_long_branch_needs_the_spare_pair() {
+        let mut code = code(&[&filler(40000), &[branch(S_BRANCH, 0)]]);
+        assert_eq!(
+            Late::new().relax_branches(&target("gfx900"), &mut code, Entry::Launched),
+            Err(BranchError)
+        );
+    }
+
+    #[test]
+    fn the_faulty_offset_is_padded_even_where_padding_makes_it() {
+        let (outer, inner) = ([branch(S_CBRANCH_SCC0, 3)], [branch(S_CBRANCH_SCC1, 4)]);
+        let blocks: [&[Inst]; 5] = [&outer, &inner, &filler(61), &filler(2), &[inst!(S_ENDPGM)]];
+        assert_eq!(
+            relaxed("gfx1010", Entry::Launched, &blocks),
+            "s_cbranch_scc0 .L3 | s_nop 0; s_cbranch_scc1 .L4 | s_nop 0 |  | s_endpgm"
+        );
+        assert!(!relaxed("gfx1030", Entry::Launched, &blocks).contains("s_nop"));
+    }
+}

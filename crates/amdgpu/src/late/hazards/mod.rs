@@ -1,0 +1,176 @@
+//! Hazards: pairs of instructions that the hardware does not keep apart by itself.
+//!
+//! Each family of rules is a small state that follows the code along every path. Before an instruction it
+//! is asked for a cure, and it then sees the cure go by like any other instruction, so one cure serves every
+//! rule that it can. Nothing is left pending across a call or return.
+
+mod distances;
+mod forwarding;
+mod matrix;
+mod rdna1;
+mod recent;
+mod replay;
+mod scalar_writes;
+mod step;
+mod successors;
+#[cfg(test)]
+mod tests;
+
+use wavelift_isa::{Code, Depctr, Generation, Inst, Opcode, Operand, Target};
+
+use super::Entry;
+use super::flow::{Flow, Site, Tracker};
+use distances::{Distances, Spacing};
+use forwarding::Forwarding;
+use rdna1::Rdna1;
+use replay::Replay;
+use scalar_writes::{MaskWrites, PairWrites};
+use step::Step;
+use successors::Successors;
+
+/// The most wait states of one `s_nop`.
+const MAX_NOP_STATES: u8 = 8;
+
+#[derive(Default)]
+pub(super) struct Hazards {
+    distances: Distances,
+    gcn: Flow<(Spacing, Replay)>,
+    gfx10: Flow<(Rdna1, (Replay, Successors))>,
+    gfx11: Flow<(Forwarding, (MaskWrites, Successors))>,
+    gfx12: Flow<(PairWrites, Successors)>,
+}
+
+impl Hazards {
+    pub(super) fn cure(&mut self, target: &Target, code: &mut Code, entry: Entry) {
+        self.distances.select(target);
+        let chip = Chip { target, distances: &self.distances };
+        match target.generation() {
+            Generation::Gfx12 => chip.run(&mut self.gfx12, code, entry),
+            Generation::Gfx11 => chip.run(&mut self.gfx11, code, entry),
+            Generation::Gfx10 => chip.run(&mut self.gfx10, code, entry),
+            _ => chip.run(&mut self.gcn, code, entry),
+        }
+    }
+}
+
+/// What rules know of the target.
+struct Chip<'a> {
+    target: &'a Target,
+    distances: &'a Distances,
+}
+
+impl Chip<'_> {
+    fn run<R: Rules>(&self, flow: &mut Flow<R>, code: &mut Code, entry: Entry) {
+        let mut at_entry = R::default();
+        if entry == Entry::Called {
+            at_entry.enter(self);
+        }
+        flow.run(code, &mut Curer { chip: self, state: R::default() }, at_entry);
+    }
+}
+
+/// The state of a family of rules. The default has nothing pending.
+trait Rules: Default + Clone {
+    /// Adds to `cure` what must come before `at`.
+    fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure);
+    /// Passes over `at`.
+    fn advance(&mut self, chip: &Chip, at: &Step);
+    /// Takes in what is pending on another path, and says whether any of it was new.
+    fn join(&mut self, other: &Self) -> bool;
+    /// Assumes the worst of a caller.
+    fn enter(&mut self, _: &Chip) {}
+}
+
+impl<A: Rules, B: Rules> Rules for (A, B) {
+    #[inline]
+    fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
+        self.0.check(chip, at, cure);
+        self.1.check(chip, at, cure);
+    }
+
+    #[inline]
+    fn advance(&mut self, chip: &Chip, at: &Step) {
+        self.0.advance(chip, at);
+        self.1.advance(chip, at);
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        self.0.join(&other.0) | self.1.join(&other.1)
+    }
+
+    fn enter(&mut self, chip: &Chip) {
+        self.0.enter(chip);
+        self.1.enter(chip);
+    }
+}
+
+/// Sets the bits of `other` in `own`, and says whether any was clear.
+fn grow<T: Copy + PartialEq + std::ops::BitOr<Output = T>>(own: &mut T, other: T) -> bool {
+    std::mem::replace(own, *own | other) != *own
+}
+
+/// What the rules want before an instruction.
+struct Cure {
+    depctr: u16,
+    inst: Option<Inst>,
+    states: u8,
+}
+
+impl Cure {
+    /// Asks for a wait until `field` is zero.
+    fn drain(&mut self, field: Depctr) {
+        self.depctr &= field.drained();
+    }
+
+    /// Asks for `inst`.
+    fn execute(&mut self, inst: Inst) {
+        self.inst = Some(inst);
+    }
+
+    /// Asks for `states` instructions of any kind.
+    fn delay(&mut self, states: u8) {
+        self.states = self.states.max(states);
+    }
+
+    /// The instruction to insert first. No-ops come last, since every other cure counts as one.
+    #[inline]
+    fn first(&self) -> Option<Inst> {
+        if self.depctr != Depctr::NONE {
+            Some(Inst::new(Opcode::S_WAITCNT_DEPCTR, &[Operand::Imm(self.depctr.into())]))
+        } else if self.inst.is_none() && self.states > 0 {
+            Some(Inst::new(Opcode::S_NOP, &[Operand::Imm((self.states.min(MAX_NOP_STATES) - 1).into())]))
+        } else {
+            self.inst
+        }
+    }
+}
+
+struct Curer<'a, R> {
+    chip: &'a Chip<'a>,
+    state: R,
+}
+
+impl<R: Rules> Tracker for Curer<'_, R> {
+    type Snapshot = R;
+
+    fn restore(&mut self, entering: &R) {
+        self.state.clone_from(entering);
+    }
+
+    #[inline]
+    fn step(&mut self, inst: &Inst, site: &mut Site) {
+        let at = Step::new(inst);
+        loop {
+            let mut cure = Cure { depctr: Depctr::NONE, inst: None, states: 0 };
+            self.state.check(self.chip, &at, &mut cure);
+            let Some(cure) = cure.first() else { break };
+            self.state.advance(self.chip, &Step::new(&cure));
+            site.insert(cure);
+        }
+        self.state.advance(self.chip, &at);
+    }
+
+    fn join_into(&mut self, snapshot: &mut R) -> bool {
+        snapshot.join(&self.state)
+    }
+}

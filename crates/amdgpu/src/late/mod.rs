@@ -1,0 +1,84 @@
+//! The passes over [`Code`], after registers are assigned.
+//!
+//! While the code is being built, [`push_access`], [`push_fence`] and [`push_barrier`] apply the memory model.
+//! [`Late::run`] then makes it safe to execute. From then on nothing may change an instruction or its size.
+
+mod branches;
+mod flow;
+mod hazards;
+mod memory_model;
+mod registers;
+mod shifts;
+#[cfg(test)]
+mod testing;
+mod waits;
+
+use wavelift_isa::{Code, Target};
+
+pub use branches::BranchError;
+pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence};
+
+/// How control reaches a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// The hardware starts a wave there, with nothing in flight: a kernel or a shader.
+    Launched,
+    /// Other code calls it, with the return address in `s[30:31]`.
+    Called,
+}
+
+/// The late passes and the memory that they reuse.
+#[derive(Default)]
+pub struct Late {
+    waits: waits::Waits,
+    hazards: hazards::Hazards,
+    branches: branches::Branches,
+}
+
+impl Late {
+    /// Passes that have allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs every pass, in the order of the methods below.
+    pub fn run(&mut self, target: &Target, code: &mut Code, entry: Entry) -> Result<(), BranchError> {
+        self.move_shift_amounts(target, code);
+        self.insert_waits(target, code, entry);
+        self.cure_hazards(target, code, entry);
+        self.relax_branches(target, code, entry)
+    }
+
+    /// Keeps the amounts of 64-bit shifts out of the one register where CDNA2 and later misread them.
+    pub fn move_shift_amounts(&mut self, target: &Target, code: &mut Code) {
+        shifts::move_amounts(target, code);
+    }
+
+    /// Waits for each memory result before it is touched. Waits that are already there are merged with the
+    /// new ones, and lose the counters on which nothing can be pending.
+    pub fn insert_waits(&mut self, target: &Target, code: &mut Code, entry: Entry) {
+        self.waits.insert(target, code, entry);
+    }
+
+    /// Separates the instructions that the hardware does not interlock.
+    pub fn cure_hazards(&mut self, target: &Target, code: &mut Code, entry: Entry) {
+        self.hazards.cure(target, code, entry);
+    }
+
+    /// Makes every branch encodable, and cures the hazards of the instructions that this adds.
+    pub fn relax_branches(
+        &mut self,
+        target: &Target,
+        code: &mut Code,
+        entry: Entry,
+    ) -> Result<(), BranchError> {
+        loop {
+            while self.branches.lengthen(target, code)? {
+                self.hazards.cure(target, code, entry);
+            }
+            if !self.branches.pad(target, code) {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Counted waits: the hardware does not stall for a memory result, so each use must wait for its own.
+//!
+//! Every wait in the input is a request. It is merged with what the next instruction needs and loses the
+//! counters on which nothing can be in flight, which is what makes the memory model's waits cheap.
+
+mod counters;
+mod scoreboard;
+#[cfg(test)]
+mod tests;
+
+use wavelift_isa::{
+    Code, Edit, Features, Flags, Format, Info, Inst, ModifierFlags, Opcode, Operand, Reg, Role, Target, Unit,
+};
+
+pub(super) use counters::{Counter, Wait};
+use scoreboard::{Events, GENERIC_ACCESS, InFlight, Scoreboard};
+
+use super::Entry;
+use super::flow::{Flow, Site, Tracker};
+use super::registers::{immediate, regs};
+
+/// The message that ends a geometry shader before gfx11, and that frees the wave's VGPRs from then on.
+const MESSAGE_DONE: u16 = 3;
+
+#[derive(Default)]
+pub(super) struct Waits {
+    flow: Flow<State>,
+    board: Scoreboard,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    in_flight: InFlight,
+    stale_vccz: bool,
+}
+
+impl Waits {
+    pub(super) fn insert(&mut self, target: &Target, code: &mut Code, entry: Entry) {
+        let mut at_entry = State::default();
+        if entry == Entry::Called {
+            at_entry.in_flight.events = left_by_other_code(target);
+            at_entry.stale_vccz = target.has(Features::BEFORE_GFX10);
+        }
+        self.board.reset(target);
+        let mut inserter =
+            Inserter { target, board: &mut self.board, requested: Wait::NONE, stale_vccz: false };
+        self.flow.run(code, &mut inserter, at_entry);
+        if entry == Entry::Called && !code.insts().is_empty() {
+            wait_for_caller(target, code);
+        }
+    }
+}
+
+/// What may be in flight after the wait on entry, or after a call.
+fn left_by_other_code(target: &Target) -> Events {
+    if target.has(Features::GFX10_PLUS) { Events::STORES } else { Events::empty() }
+}
+
+/// Starts a called function with the wait that the calling convention asks of it.
+fn wait_for_caller(target: &Target, code: &mut Code) {
+    let mut edits = Vec::new();
+    Wait::ALL_BUT_STORES.encode(target, |wait| edits.push(Edit::Insert(0, wait)));
+    if target.has(Features::GFX12_PLUS) {
+        let images = [Opcode::S_WAIT_SAMPLECNT, Opcode::S_WAIT_BVHCNT];
+        edits.extend(images.map(|opcode| Edit::Insert(0, Inst::new(opcode, &[Operand::Imm(0)]))));
+    }
+    code.apply(&edits);
+}
+
+/// Whether `inst` is the message that frees the wave's VGPRs.
+pub(super) fn frees_vgprs(target: &Target, inst: &Inst) -> bool {
+    inst.opcode == Opcode::S_SENDMSG && target.has(Features::GFX11_PLUS) && immediate(inst) == MESSAGE_DONE
+}
+
+struct Inserter<'a> {
+    target: &'a Target,
+    board: &'a mut Scoreboard,
+    /// The waits just removed, to be put back before the next instruction.
+    requested: Wait,
+    /// Whether VCCZ may disagree with VCC.
+    stale_vccz: bool,
+}
+
+impl Tracker for Inserter<'_> {
+    type Snapshot = State;
+
+    fn restore(&mut self, entering: &State) {
+        self.board.restore(&entering.in_flight);
+        self.stale_vccz = entering.stale_vccz;
+    }
+
+    #[inline]
+    fn step(&mut self, inst: &Inst, site: &mut Site) {
+        let info = inst.info();
+        if info.has(Flags::WAIT)
+            && let Some(wait) = Wait::decode(self.target, inst)
+        {
+            self.requested = self.requested.and(wait);
+            if site.is_last {
+                self.flush(site);
+            }
+            return site.remove();
+        }
+        if !self.board.events.is_empty() {
+            self.require_operands(inst, info);
+            if info.unit() == Unit::Salu || info.has(Flags::SIDE_EFFECTS) {
+                self.require_for_effects(inst, info);
+            }
+        }
+        self.flush(site);
+        if self.target.has(Features::BEFORE_GFX10) {
+            self.track_vccz(inst, info, site);
+        }
+        self.issue(inst, info);
+    }
+
+    fn join_into(&mut self, state: &mut State) -> bool {
+        let newly_stale = self.stale_vccz && !state.stale_vccz;
+        state.stale_vccz |= self.stale_vccz;
+        self.board.join_into(&mut state.in_flight) | newly_stale
+    }
+}
+
+impl Inserter<'_> {
+    #[inline]
+    fn flush(&mut self, site: &mut Site) {
+        if self.requested != Wait::NONE {
+            let wait = self.board.complete(std::mem::replace(&mut self.requested, Wait::NONE));
+            wait.encode(self.target, |inst| site.insert(inst));
+        }
+    }
+
+    #[inline]
+    fn require_operands(&mut self, inst: &Inst, info: &Info) {
+        let (defs, uses) = inst.operands[..info.operands().len()].split_at(info.defs().len());
+        for reg in regs(uses) {
+            self.board.require(reg, Some(Counter::Export), &mut self.requested);
+        }
+        // Before gfx12 loads write their registers in order, so one may follow another into the same place.
+        let in_order = matches!(info.format, Format::Global | Format::Scratch | Format::Buffer)
+            && self.target.has(Features::BEFORE_GFX12);
+        for reg in regs(defs) {
+            self.board.require(reg, in_order.then_some(Counter::Load), &mut self.requested);
+        }
+        if self.board.events.contains(Events::GDS_DATA)
+            && (info.has(Flags::WRITES_EXEC) || regs(defs).any(|reg| reg.overlaps(Reg::EXEC)))
+        {
+            self.requested.tighten(Counter::Export, 0);
+        }
+    }
+
+    /// What an instruction needs for other reasons than its operands.
+    fn require_for_effects(&mut self, inst: &Inst, info: &Info) {
+        use Opcode::*;
+        let (target, events, wait) = (self.target, self.board.events, &mut self.requested);
+        if info.flags.intersects(Flags::READS_SCC | Flags::WRITES_SCC) && target.has(Features::GFX12_PLUS) {
+            self.board.require(Reg::SCC, None, wait);
+        }
+        match inst.opcode {
+            S_SETPC_B64 => *wait = wait.and(Wait::ALL_BUT_STORES),
+            // These reach registers that their operands do not name.
+            S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64 | S_MOVRELSD_2_B32
+                if events.contains(Events::SCALAR) =>
+            {
+                wait.drain(target, Counter::Scalar);
+            }
+            V_MOVRELS_B32 | V_MOVRELD_B32 | V_MOVRELSD_B32 | V_MOVRELSD_2_B32 | V_SWAPREL_B32
+            | S_SET_GPR_IDX_ON => {
+                [Counter::Load, Counter::Lds, Counter::Export]
+                    .into_iter()
+                    .for_each(|counter| wait.drain(target, counter));
+            }
+            S_BARRIER if !target.has(Features::BACK_OFF_BARRIER) => *wait = Wait::EVERYTHING,
+            S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ
+                if target.has(Features::SMEM_VCCZ_BUG) && events.contains(Events::SCALAR) =>
+            {
+                wait.drain(target, Counter::Scalar);
+            }
+            S_SENDMSG if frees_vgprs(target, inst) && events.contains(Events::SCRATCH_STORE) => {
+                wait.drain(target, Counter::Store);
+            }
+            S_SENDMSG | S_SENDMSGHALT
+                if target.has(Features::BEFORE_GFX11) && immediate(inst) & 15 == MESSAGE_DONE =>
+            {
+                wait.drain(target, Counter::Load);
+            }
+            _ => {}
+        }
+    }
+
+    /// Before gfx10 VCCZ follows only writes of the whole of VCC, and before gfx8 a scalar load can corrupt it.
+    #[inline]
+    fn track_vccz(&mut self, inst: &Inst, info: &Info, site: &mut Site) {
+        if self.stale_vccz && matches!(inst.opcode, Opcode::S_CBRANCH_VCCZ | Opcode::S_CBRANCH_VCCNZ) {
+            site.insert(Inst::new(Opcode::S_MOV_B64, &[Reg::VCC.into(), Reg::VCC.into()]));
+            self.stale_vccz = false;
+        }
+        let corrupts = self.target.has(Features::SMEM_VCCZ_BUG)
+            && (info.unit() == Unit::Smem || self.board.events.contains(Events::SCALAR));
+        if corrupts || info.has(Flags::CALL) {
+            self.stale_vccz = true;
+        } else if let Some(written) = regs(inst.defs()).find(|reg| reg.overlaps(Reg::VCC)) {
+            self.stale_vccz = written != Reg::VCC;
+        }
+    }
+
+    /// Notes what `inst` sets going.
+    #[inline]
+    fn issue(&mut self, inst: &Inst, info: &Info) {
+        use Opcode::*;
+        let (board, scalar) = (&mut *self.board, Counter::Scalar.on(self.target));
+        match (info.unit(), inst.opcode) {
+            (Unit::Valu, _) => {}
+            (Unit::Vmem, _) => self.issue_vector_memory(inst, info),
+            (Unit::Ds, _) if inst.modifiers.has(ModifierFlags::GDS) => {
+                board.issue(Counter::Lds, Events::GDS, regs(inst.defs()));
+                board.issue(Counter::Export, Events::GDS_DATA, regs(inst.uses()));
+            }
+            (Unit::Ds, _) => board.issue(Counter::Lds, Events::LDS, regs(inst.defs())),
+            (Unit::Smem, _) | (_, S_SENDMSG | S_SENDMSGHALT | S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64) => {
+                board.issue(scalar, Events::SCALAR, regs(inst.defs()));
+            }
+            (_, S_BARRIER_SIGNAL_ISFIRST) => board.issue(scalar, Events::SCALAR, [Reg::SCC].into_iter()),
+            _ if info.has(Flags::CALL) => {
+                board.complete(Wait::ALL_BUT_STORES);
+                board.events |= left_by_other_code(self.target);
+            }
+            _ => {}
+        }
+    }
+
+    fn issue_vector_memory(&mut self, inst: &Inst, info: &Info) {
+        if info.has(Flags::CACHE_CONTROL) {
+            // These keep a counter busy, but nothing says that they finish in order with the accesses on it.
+            self.board.events |= match inst.opcode {
+                Opcode::BUFFER_WBL2 | Opcode::GLOBAL_WB | Opcode::GLOBAL_WBINV => Events::STORE,
+                Opcode::BUFFER_INV | Opcode::GLOBAL_INV => Events::LOAD,
+                _ => Events::empty(),
+            };
+            return;
+        }
+        let is_generic = info.format == Format::Flat && !inst.modifiers.has(ModifierFlags::GLOBAL_ONLY);
+        let (counter, event) = match inst.defs() {
+            [] if is_generic || info.format == Format::Scratch => (Counter::Store, Events::SCRATCH_STORE),
+            [] => (Counter::Store, Events::STORE),
+            _ => (Counter::Load, Events::LOAD),
+        };
+        let guarded = regs(inst.defs()).chain(is_generic.then_some(GENERIC_ACCESS));
+        self.board.issue(counter.on(self.target), event, guarded.clone());
+        if is_generic {
+            self.board.issue(Counter::Lds, Events::LDS, guarded);
+        }
+        if info.has(Flags::STORE) && self.target.has(Features::BEFORE_GFX7) {
+            self.board.issue(Counter::Export, Events::STORE_DATA, inst.operand(Role::Data).reg().into_iter());
+        }
+    }
+}
