@@ -1,3 +1,55 @@
 //! The `wavelift` command.
 
-fn main() {}
+mod files;
+mod run;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Compiles for AMD GPUs, and runs the result on a strict emulator.
+#[derive(Parser)]
+#[command(name = "wavelift", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a kernel of a code object on the emulator
+    Run(run::Options),
+}
+
+/// The exit status for input that is wrong or unsupported, or a kernel that faulted.
+const BAD_INPUT: u8 = 1;
+/// The exit status for a bug in wavelift.
+const INTERNAL_ERROR: u8 = 70;
+
+/// Why a subcommand failed: the text for standard error, and the exit status.
+struct Failure {
+    report: String,
+    status: u8,
+}
+
+impl Failure {
+    fn bad_input(reason: impl Display) -> Self {
+        Self { report: format!("error: {reason}"), status: BAD_INPUT }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = std::panic::catch_unwind(|| match &cli.command {
+        Command::Run(options) => run::run(options),
+    });
+    let panicked = || Failure { report: "error: this is a bug in wavelift".into(), status: INTERNAL_ERROR };
+    match outcome.unwrap_or_else(|_| Err(panicked())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            eprintln!("{}", failure.report);
+            ExitCode::from(failure.status)
+        }
+    }
+}

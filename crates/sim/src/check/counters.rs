@@ -1,0 +1,233 @@
+//! The wait counters. A memory operation takes effect at once, but its registers stay off limits until a
+//! wait proves that it has finished.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use wavelift_isa::{CombinedWait, Features, Flags, Format, Opcode, Reg, Role, Unit, Waitcnt};
+
+use super::{Chip, hazard};
+use crate::error::{Checked, FaultKind};
+use crate::exec::{DEALLOCATE_VGPRS, Reached};
+use crate::op::Op;
+use crate::regset::RegSet;
+
+/// The counters of gfx12. Earlier generations count `Store` with `Load` (before gfx10) and `Scalar` with `Lds`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counter {
+    Load,
+    Store,
+    Lds,
+    Scalar,
+    Export,
+}
+
+const COUNTERS: [Counter; 5] =
+    [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar, Counter::Export];
+
+/// An operation that may not have finished.
+struct Event {
+    op: Rc<Op>,
+    /// Whether it finishes after the earlier ordered events of its counter, and before the later ones.
+    ordered: bool,
+    in_scratch: bool,
+}
+
+pub(super) struct Counters {
+    chip: Chip,
+    /// For each counter, oldest first.
+    pending: [VecDeque<Event>; COUNTERS.len()],
+    /// The registers that pending events hold.
+    busy: RegSet,
+    /// Whether VCCZ may disagree with VCC.
+    stale_vccz: bool,
+}
+
+impl Counters {
+    pub fn new(chip: Chip) -> Self {
+        Self { chip, pending: Default::default(), busy: RegSet::EMPTY, stale_vccz: false }
+    }
+
+    fn physical(&self, counter: Counter) -> Counter {
+        match counter {
+            Counter::Store if self.chip.has(Features::BEFORE_GFX10) => Counter::Load,
+            Counter::Scalar if self.chip.has(Features::BEFORE_GFX12) => Counter::Lds,
+            _ => counter,
+        }
+    }
+
+    fn name(&self, counter: Counter) -> &'static str {
+        let names = match self.chip.has(Features::GFX12_PLUS) {
+            true => ["loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"],
+            false => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"],
+        };
+        names[counter as usize]
+    }
+
+    /// The largest count, which as the operand of a wait means no wait.
+    fn capacity(&self, counter: Counter) -> usize {
+        let max = Waitcnt::max(&self.chip);
+        [max.vm, 63, max.lgkm, 31, max.exp][counter as usize].into()
+    }
+
+    fn events(&self) -> impl Iterator<Item = (Counter, &Event)> {
+        COUNTERS
+            .into_iter()
+            .zip(&self.pending)
+            .flat_map(|(counter, events)| events.iter().map(move |it| (counter, it)))
+    }
+
+    /// The registers that an event has yet to write, or on the export counter to read.
+    fn held(counter: Counter, event: &Event) -> RegSet {
+        if counter == Counter::Export { event.op.operand(Role::Data) } else { event.op.writes }
+    }
+
+    pub fn check(&self, op: &Op) -> Checked {
+        if self.busy.meets(&(op.reads | op.writes)) {
+            self.events().try_for_each(|(counter, event)| self.check_registers(op, counter, event))?;
+        }
+        let waits_for = |what: &str, unfinished: fn(Counter, &Event) -> bool| {
+            let Some((counter, event)) = self.events().find(|&(counter, event)| unfinished(counter, event))
+            else {
+                return Ok(());
+            };
+            let detail = format!("{what} needs a wait on {} for {}", self.name(counter), event.op.mention());
+            Err(FaultKind::MissingWait.because(detail))
+        };
+        match op.opcode() {
+            Opcode::S_BARRIER if !self.chip.has(Features::BACK_OFF_BARRIER) => {
+                waits_for("a barrier", |_, _| true)
+            }
+            Opcode::S_SENDMSG
+                if self.chip.has(Features::GFX11_PLUS) && u64::from(op.immediate()) == DEALLOCATE_VGPRS =>
+            {
+                waits_for("freeing the VGPRs", |counter, event| counter == Counter::Store && event.in_scratch)
+            }
+            Opcode::S_CBRANCH_VCCZ | Opcode::S_CBRANCH_VCCNZ if self.stale_vccz => Err(hazard(
+                "VCCZ is stale after a scalar load or a write to half of VCC",
+                "s_mov_b64 vcc, vcc",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_registers(&self, op: &Op, counter: Counter, event: &Event) -> Checked {
+        // Before gfx12, vector memory writes its results in the order of the instructions.
+        let queues_behind = counter == Counter::Load
+            && event.ordered
+            && op.unit() == Unit::Vmem
+            && self.chip.has(Features::BEFORE_GFX12)
+            && (op.info().format != Format::Flat || self.chip.has(Features::BEFORE_GFX9));
+        let accesses = [
+            ("read", op.reads.when(counter != Counter::Export)),
+            ("overwritten", op.writes.when(!queues_behind)),
+        ];
+        for (verb, registers) in accesses {
+            if let Some(reg) = (registers & Self::held(counter, event)).iter().next() {
+                let (name, owner) = (self.name(counter), event.op.mention());
+                return Err(FaultKind::MissingWait
+                    .because(format!("{reg} is {verb} before a wait on {name} for {owner}")));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn record(&mut self, op: &Rc<Op>, reached: Reached) {
+        if op.is(Flags::WAIT) {
+            self.apply_wait(op);
+        } else {
+            self.count(op, reached);
+        }
+        if self.chip.has(Features::BEFORE_GFX10) {
+            let corrupts = |op: &Op| self.chip.has(Features::SMEM_VCCZ_BUG) && op.unit() == Unit::Smem;
+            if op.writes.meets(&RegSet::VCC) {
+                let whole = (RegSet::VCC - op.writes).is_empty();
+                self.stale_vccz =
+                    !whole || self.pending[Counter::Lds as usize].iter().any(|event| corrupts(&event.op));
+            }
+            self.stale_vccz |= corrupts(op);
+        }
+    }
+
+    fn count(&mut self, op: &Rc<Op>, reached: Reached) {
+        use Opcode::*;
+        let chip = self.chip;
+        let mut add = |counter, ordered| {
+            self.add(counter, Event { op: op.clone(), ordered, in_scratch: reached.scratch })
+        };
+        match (op.opcode(), op.unit()) {
+            (GLOBAL_INV, _) => add(Counter::Load, true),
+            (GLOBAL_WB | GLOBAL_WBINV, _) => add(Counter::Store, true),
+            (S_MEMTIME | S_MEMREALTIME | S_SENDMSG | S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64, _) => {
+                add(Counter::Scalar, false)
+            }
+            _ if op.is(Flags::CACHE_CONTROL) => {}
+            (_, Unit::Smem) => add(Counter::Scalar, false),
+            (_, Unit::Ds) => add(Counter::Lds, true),
+            (_, Unit::Vmem) => {
+                // gfx7 and gfx8 have no global instructions, so there a flat one is generic only if it must be.
+                let generic =
+                    op.info().format == Format::Flat && (chip.has(Features::GFX9_PLUS) || reached.lds);
+                let ordered = !generic || chip.has(Features::GFX10_PLUS);
+                add(if op.info().defs().is_empty() { Counter::Store } else { Counter::Load }, ordered);
+                if generic {
+                    add(Counter::Lds, ordered);
+                }
+                if op.is(Flags::STORE) && chip.has(Features::BEFORE_GFX7) {
+                    add(Counter::Export, true);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, counter: Counter, event: Event) {
+        let counter = self.physical(counter);
+        self.busy |= Self::held(counter, &event);
+        self.pending[counter as usize].push_back(event);
+        // The wave stalls rather than let a counter overflow.
+        self.retire(counter, self.capacity(counter));
+    }
+
+    fn apply_wait(&mut self, op: &Op) {
+        use Counter::*;
+        use Opcode::*;
+        let count = op.immediate();
+        let mut wait = |counter, count: u16| self.retire(self.physical(counter), count.into());
+        match op.opcode() {
+            S_WAITCNT => {
+                let Waitcnt { vm, exp, lgkm } = Waitcnt::unpack(&self.chip, count);
+                for (counter, count) in [(Load, vm), (Export, exp), (Lds, lgkm), (Scalar, lgkm)] {
+                    self.retire(self.physical(counter), count.into());
+                }
+            }
+            // A register adds to the count, so only NULL proves anything.
+            _ if op.inst().operand(Role::Src0).reg().is_some_and(|reg| reg != Reg::NULL) => {}
+            S_WAITCNT_VMCNT | S_WAIT_LOADCNT => wait(Load, count),
+            S_WAITCNT_VSCNT | S_WAIT_STORECNT => wait(Store, count),
+            S_WAITCNT_LGKMCNT | S_WAIT_DSCNT => wait(Lds, count),
+            S_WAITCNT_EXPCNT | S_WAIT_EXPCNT => wait(Export, count),
+            S_WAIT_KMCNT => wait(Scalar, count),
+            S_WAIT_LOADCNT_DSCNT | S_WAIT_STORECNT_DSCNT => {
+                let CombinedWait { memory, ds } = CombinedWait::unpack(count);
+                wait(if op.opcode() == S_WAIT_LOADCNT_DSCNT { Load } else { Store }, memory.into());
+                wait(Lds, ds.into());
+            }
+            S_WAIT_IDLE => COUNTERS.into_iter().for_each(|counter| wait(counter, 0)),
+            _ => {}
+        }
+    }
+
+    /// Learns that at most `remaining` events are pending. With any unordered one, that does not say which.
+    fn retire(&mut self, counter: Counter, remaining: usize) {
+        let events = &mut self.pending[counter as usize];
+        if events.len() <= remaining || remaining > 0 && events.iter().any(|event| !event.ordered) {
+            return;
+        }
+        let finished = events.drain(..events.len() - remaining);
+        if finished.filter(|event| !Self::held(counter, event).is_empty()).count() > 0 {
+            self.busy =
+                self.events().fold(RegSet::EMPTY, |busy, (counter, event)| busy | Self::held(counter, event));
+        }
+    }
+}
