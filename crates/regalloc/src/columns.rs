@@ -58,7 +58,7 @@ impl Columns {
         let (a, b) = (self.spans(a), self.spans(b));
         let (short, mut long) = if a.len() < b.len() { (a, b) } else { (b, a) };
         short.iter().any(|span| {
-            long = &long[long.partition_point(|other| other.end <= span.start)..];
+            long = &long[first_ending_after(long, span.start)..];
             long.iter().take_while(|other| other.start < span.end).any(|other| other.value != span.value)
         })
     }
@@ -102,4 +102,14 @@ impl Columns {
         list[kept..][..self.merged.len()].copy_from_slice(&self.merged);
         self.extents[into as usize] = long;
     }
+}
+
+/// The index of the first span that ends after `point`, found in time logarithmic in the answer.
+#[inline]
+fn first_ending_after(spans: &[Span], point: Point) -> usize {
+    let mut bound = 1;
+    while spans.get(bound - 1).is_some_and(|span| span.end <= point) {
+        bound *= 2;
+    }
+    bound / 2 + spans[bound / 2..spans.len().min(bound - 1)].partition_point(|span| span.end <= point)
 }

@@ -6,12 +6,15 @@
 //! - A phi's value ends just before the predecessor's terminator, for the same reason.
 //!
 //! Most values never leave their block and are done after one forward walk. The others are traced back from
-//! their uses, so the cost follows the size of the answer.
+//! their uses in batches, over only the blocks that a batch spans.
+
+mod trace;
 
 use cranelift_entity::EntityRef;
 
 use crate::{Block, File, Function, Graph, Inst, Machine, Opcode, Operand, Phys, Point};
 use crate::{Reg, SlotIndexes, VReg};
+use trace::{BATCH, Terrain, Tracer};
 
 /// One dword of a virtual register. The parts of a tuple have consecutive numbers.
 pub type Part = u32;
@@ -69,9 +72,8 @@ pub struct LiveIntervals {
     fixed: Vec<Fixed>,
     /// For each physical register, its latest entry in `fixed`.
     latest_fixed: [Vec<u32>; 3],
-    /// For each block, how far into it the part being traced lives, or zero.
-    live_to: Vec<Point>,
-    worklist: Vec<Block>,
+    traced: Vec<Part>,
+    tracer: Tracer,
 }
 
 impl LiveIntervals {
@@ -94,7 +96,6 @@ impl LiveIntervals {
         self.segments.clear();
         self.fixed.clear();
         self.latest_fixed.iter_mut().for_each(Vec::clear);
-        self.live_to.resize(function.blocks.len(), 0);
 
         for (block, data) in function.blocks.iter() {
             for &inst in &data.insts {
@@ -281,58 +282,16 @@ impl LiveIntervals {
     }
 
     fn trace_from(&mut self, function: &Function, first: Part) {
-        for part in first..self.part_count() {
-            if self.leaves_block(part) {
-                self.trace(function, part);
+        for graph in [Graph::Lane, Graph::Wave] {
+            let is_traced =
+                |data: &PartData| data.far_uses != NONE && function.regs[data.vreg].bank.graph() == graph;
+            self.traced.clear();
+            self.traced
+                .extend((first..self.part_count()).filter(|&part| is_traced(&self.parts[part as usize])));
+            let terrain = Terrain { function, graph, indexes: &self.indexes, far_uses: &self.far_uses };
+            for batch in self.traced.chunks(BATCH) {
+                self.tracer.run(terrain, batch, &mut self.parts, &mut self.segments);
             }
         }
-    }
-
-    /// Follows a part back from its uses in other blocks to its definition.
-    fn trace(&mut self, function: &Function, part: Part) {
-        let data = self.parts[part as usize];
-        let graph = function.regs[data.vreg].bank.graph();
-        let mut last = data.block;
-        let mut reach = |block: Block, end: Point, worklist: &mut Vec<Block>| {
-            if block >= data.block {
-                let live_to = &mut self.live_to[block.index()];
-                if *live_to == 0 && block != data.block {
-                    worklist.push(block);
-                }
-                *live_to = end.max(*live_to);
-                last = last.max(block);
-            }
-        };
-        reach(data.block, data.local.end, &mut self.worklist);
-        let mut next = data.far_uses;
-        while let Some(far) = self.far_uses.get(next as usize) {
-            reach(far.block, far.end, &mut self.worklist);
-            next = far.next;
-        }
-        while let Some(block) = self.worklist.pop() {
-            for &pred in function.preds(graph, block) {
-                reach(pred, self.indexes.end(pred), &mut self.worklist);
-            }
-        }
-
-        let first = self.segments.len() as u32;
-        let end = std::mem::take(&mut self.live_to[data.block.index()]);
-        let mut open = Segment { start: data.local.start, end };
-        // The start of a block that would continue the open segment.
-        let mut joins_at = end;
-        for block in (data.block.index() + 1..=last.index()).map(Block::new) {
-            let (start, end) = (self.indexes.start(block), std::mem::take(&mut self.live_to[block.index()]));
-            if end != 0 {
-                if start != joins_at {
-                    self.segments.push(open);
-                    open.start = start;
-                }
-                (open.end, joins_at) = (end, end);
-            } else if start == joins_at && graph == Graph::Lane && function.preds(graph, block).is_empty() {
-                joins_at = self.indexes.end(block);
-            }
-        }
-        self.segments.push(open);
-        self.parts[part as usize].pooled = (first, self.segments.len() as u32);
     }
 }
