@@ -123,6 +123,8 @@ impl Type {
         let bits = match code.checked_sub(ZERO_CODE)? {
             value @ 0..=64 => value.into(),
             value @ 65..=80 => 64u64.wrapping_sub(value.into()),
+            // Descriptions differ on what a 16-bit integer operation reads of a float.
+            _ if self == Self::B16 => return None,
             _ => *self.inline_floats(target).get(Self::inline_float_index(code)?)?,
         };
         Some(self.truncate(bits))

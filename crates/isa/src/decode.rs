@@ -188,7 +188,7 @@ impl Reader<'_> {
             self.inst.operands[index] = match spec.tied_to {
                 Some(def) => self.tied(index, def.into()),
                 None if absent.contains(&Some(spec.role)) => Operand::Off,
-                None => self.operand(index, spec, acc_data, &mut has_literal)?,
+                None => self.operand(index, &self.inst.spec(index), acc_data, &mut has_literal)?,
             };
         }
         match self.fields.leftover() {
@@ -228,7 +228,7 @@ impl Reader<'_> {
     }
 
     fn sdwa(&mut self) -> Option<Control> {
-        let has_dst = self.inst.info().sdwa_selects_result();
+        let has_dst = self.format != Format::Vopc;
         let has_second = self.format != Format::Vop1;
         let mut select = |field, present: bool| {
             Select::from_code(self.byte(field)).map(|s| if present { s } else { Select::DWORD })

@@ -156,7 +156,14 @@ impl Encoder<'_> {
         fields[Field::Omod] = modifiers.omod as u32;
         // The short forms keep these in the register numbers.
         if !self.subject.format.is_short_valu() {
-            fields[Field::OpSel] = modifiers.op_sel.into();
+            // An accumulator follows the result's bit.
+            let accumulates = self
+                .subject
+                .info
+                .uses()
+                .get(2)
+                .is_some_and(|spec| spec.role == Role::Src2 && spec.tied_to.is_some());
+            fields[Field::OpSel] = (modifiers.op_sel & !(u8::from(accumulates) << 2)).into();
         }
     }
 
@@ -188,7 +195,7 @@ impl Encoder<'_> {
                 0
             }
             (Operand::Imm(bits), Kind::Imm16 | Kind::Label) => u32::from(bits as u16),
-            (_, _) => self.constant(index, spec, operand)?,
+            (_, _) => self.constant(index, &inst.spec(index), operand)?,
         };
         if let Some(field) = Field::of(spec.role, info, target) {
             let inverted = field == Field::Src1 && format.is_short_valu() && spec.kind == Kind::Source;
@@ -303,7 +310,7 @@ impl Encoder<'_> {
                 None
             }
             Control::Sdwa { dst, sources: [first, second] } => {
-                let dst = if inst.info().sdwa_selects_result() { dst.code() } else { 0 };
+                let dst = if format == Format::Vopc { 0 } else { dst.code() };
                 let second = if format == Format::Vop1 { 0 } else { second.code() };
                 set(&[
                     (Field::DstSelect, dst),

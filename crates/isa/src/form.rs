@@ -20,9 +20,9 @@ impl Info {
         encoding.format.is_short_valu() && !self.has(Flags::NO_LONG_FORM) && !rdna_dot
     }
 
-    /// Whether SDWA can write a part of the result: it is one VGPR.
+    /// Whether SDWA can write a part of the result: it is one VGPR, and not made from an 8-bit float.
     pub(crate) fn sdwa_selects_result(&self) -> bool {
-        self.specs[0].ty.dwords() == 1
+        self.specs[0].ty.dwords() == 1 && !self.has(Flags::BYTE_SELECT)
     }
 }
 
@@ -69,11 +69,17 @@ impl Inst {
             && self.modifiers.offset > 255 * 4
     }
 
+    /// Whether an operand takes the literal dword.
+    #[inline]
+    pub fn has_literal(&self, target: &Target) -> bool {
+        let mut present =
+            self.operands.iter().enumerate().filter(|(_, o)| !matches!(o, Operand::Off | Operand::Reg(_)));
+        present.any(|(index, &operand)| self.spec(index).needs_literal(target, operand))
+    }
+
     /// The length in bytes of a valid instruction.
     pub fn size(&self, target: &Target) -> u32 {
-        let mut operands = self.info().operands().iter().zip(self.operands);
-        let literal = operands.any(|(spec, operand)| spec.needs_literal(target, operand));
-        let extra = literal || self.is_extended() || self.has_literal_offset(target);
+        let extra = self.has_literal(target) || self.is_extended() || self.has_literal_offset(target);
         4 * (layout::of_format(self.format(target), target.generation()).fixed.len() as u32
             + u32::from(extra))
     }

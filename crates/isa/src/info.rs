@@ -274,7 +274,8 @@ pub struct Info {
     pub(crate) passes: [u8; 3],
     /// The mnemonic before gfx11, where it is not the operation's name.
     pub(crate) old_mnemonic: Option<&'static str>,
-    pub(crate) encodings: &'static [Encoding],
+    /// How each group of processors encodes it.
+    pub encodings: &'static [Encoding],
 }
 
 impl Info {

@@ -1,6 +1,8 @@
 //! One machine instruction with physical operands.
 
-use crate::{Control, Flags, Format, Info, ModifierFlags, Modifiers, Opcode, Reg, Role, Target};
+use crate::{
+    Control, Flags, Format, Info, ModifierFlags, Modifiers, Opcode, OperandSpec, Reg, Role, Target, Type,
+};
 
 /// The most operands that an instruction has.
 pub const MAX_OPERANDS: usize = 5;
@@ -160,8 +162,18 @@ impl Inst {
         self.info().position(role).map_or(Operand::Off, |i| self.operands[i])
     }
 
+    /// The description of operand `index` here. It differs from the table's for an f16 source of a
+    /// mixed-precision operation, whose inline constants are halves.
+    #[inline]
+    pub fn spec(&self, index: usize) -> OperandSpec {
+        let info = self.info();
+        let spec = info.specs[index];
+        let is_half = info.has(Flags::MIX) && self.op_sel_hi() & self.op_sel_bit(index) != 0;
+        if is_half { OperandSpec { ty: Type::V2F16, ..spec } } else { spec }
+    }
+
     /// The number of registers that operand `index` has here. Unlike
-    /// [`OperandSpec::dwords`](crate::OperandSpec::dwords) it follows the addressing mode, and is 0 for a buffer
+    /// [`OperandSpec::dwords`] it follows the addressing mode, and is 0 for a buffer
     /// address that is not used.
     #[inline]
     pub fn operand_dwords(&self, target: &Target, index: usize) -> u8 {

@@ -59,9 +59,10 @@ impl<'a> Subject<'a> {
             return short && exists && (!is_64_bit || widens_fp8) && (8..=10).contains(&(generation as u8));
         }
         let in_this_format = match self.format {
+            _ if info.has(Flags::NO_DPP) => false,
             Format::Vop1 | Format::Vop2 => true,
             Format::Vop3p => generation >= Generation::Gfx11 && self.vop3p_has_dpp(),
-            _ => generation >= Generation::Gfx11 && !info.has(Flags::NO_DPP),
+            _ => generation >= Generation::Gfx11,
         };
         in_this_format
             && match self.inst.modifiers.control {

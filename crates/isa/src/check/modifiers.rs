@@ -18,7 +18,11 @@ impl Subject<'_> {
         }
         self.check_control()?;
         // A modifier of the other kind of unit has no field in the format, which the encoder reports.
-        if self.info.unit() == Unit::Valu { self.check_arithmetic() } else { self.check_memory() }
+        match self.info.unit() {
+            Unit::Salu => allow(false, "any modifier"),
+            Unit::Valu => self.check_arithmetic(),
+            Unit::Smem | Unit::Ds | Unit::Vmem => self.check_memory(),
+        }
     }
 
     /// The mask of the encoded sources that satisfy `wanted`.
@@ -48,10 +52,11 @@ impl Subject<'_> {
                 let accumulates = info.uses().iter().any(|spec| spec.tied_to.is_some());
                 let whole = accumulates || !info.sdwa_selects_result();
                 allow(!whole || dst == Select::DWORD, "dst_sel")?;
+                let widens_fp8 = self.format == Format::Vop1 && !info.sdwa_selects_result();
                 let (present, integers) = (self.sources(|_| true), self.sources(|spec| !spec.ty.is_float()));
                 sources.iter().enumerate().try_for_each(|(i, select)| match select.fill() {
                     Fill::Zero => allow(present >> i & 1 != 0 || *select == Select::DWORD, "src1_sel"),
-                    Fill::Sign => allow(integers >> i & 1 != 0, "sext"),
+                    Fill::Sign => allow(integers >> i & 1 != 0 && !widens_fp8, "sext"),
                     Fill::Preserve => allow(false, "src0_sel"),
                 })
             }
@@ -78,7 +83,7 @@ impl Subject<'_> {
             allow(is_high(tied) == is_high(0), "op_sel")?;
         }
 
-        let float_clamp = info.flags.intersects(Flags::SOURCE_MODIFIERS | Flags::OMOD);
+        let float_clamp = info.specs[0].ty.is_float();
         let clamps =
             self.is_sdwa() || info.has(Flags::CLAMP) && (float_clamp || target.has(Features::GFX8_PLUS));
         allow(clamps || !modifiers.has(ModifierFlags::CLAMP), "clamp")?;
@@ -112,6 +117,8 @@ impl Subject<'_> {
             Format::Vop3 if info.has(Flags::BYTE_SELECT) && info.has(Flags::OP_SEL) => 0b1100,
             Format::Vop3 if info.has(Flags::BYTE_SELECT) && generation == Generation::Gfx12 => 0b11,
             Format::Vop3 if info.has(Flags::CONVERGENT) && info.has(Flags::OP_SEL) => 0b11,
+            // Before gfx12 SDWA chooses what is read of a pair of 8-bit floats.
+            Format::Vop3 if self.encoding.format == Format::Vop1 && generation == Generation::Gfx9 => 0,
             _ if generation == Generation::Gfx11 => mask_of(&|i| self.inst.names_half(self.target, i)),
             Format::Vop3 if info.has(Flags::OP_SEL) && generation >= Generation::Gfx9 => {
                 mask_of(&|i| info.specs[i].ty.is_16_bit())
@@ -147,6 +154,7 @@ impl Subject<'_> {
         allow(!cache.contains(Cache::DLC) || cdna3 || features.contains(Features::GFX10_PLUS), "dlc")?;
         if info.has(Flags::ATOMIC) {
             allow(!cache.contains(Cache::GLC), "glc")?;
+            allow(!cache.contains(Cache::DLC) || self.target.generation() != Generation::Gfx10, "dlc")?;
             allow(matches!(cache.hint(), 0 | 2), "th")
         } else if info.access_bytes > 0 {
             // A load has no hint 7, and a scalar one has only those that fit its field.

@@ -3,7 +3,7 @@
 use super::{Subject, require};
 use crate::{
     Features, Flags, Format, Inst, Kind, MAX_OPERANDS, Opcode, Operand, OperandSpec, Problem, Reg, Role,
-    Target, Unit, layout,
+    Target, Type, Unit, layout,
 };
 
 /// The distinct scalar values that VALU instructions read.
@@ -20,14 +20,14 @@ impl ConstantBus {
         let info = inst.info();
         let implicit = info.has(Flags::READS_M0).then_some(Reg::M0);
         for (spec, &operand) in info.uses().iter().zip(inst.uses()) {
-            match operand {
-                // M0 reaches the lane select by a path of its own.
-                Operand::Reg(Reg::M0)
-                    if inst.opcode == Opcode::V_WRITELANE_B32 && spec.role == Role::Src1 => {}
-                Operand::Reg(reg) => self.add_register(reg),
-                _ => self.has_literal |= spec.needs_literal(target, operand),
+            // M0 reaches the lane select by a path of its own.
+            let is_free =
+                |reg| reg == Reg::M0 && inst.opcode == Opcode::V_WRITELANE_B32 && spec.role == Role::Src1;
+            if let Some(reg) = operand.reg().filter(|&reg| !is_free(reg)) {
+                self.add_register(reg);
             }
         }
+        self.has_literal |= inst.has_literal(target);
         implicit.into_iter().for_each(|reg| self.add_register(reg));
     }
 
@@ -56,7 +56,7 @@ impl Subject<'_> {
                 }
                 (None, Operand::Reg(reg)) => self.check_register(index, spec, reg)?,
                 (None, Operand::Off) => require(self.may_be_off(index, spec), Problem::WrongKind(at))?,
-                (None, _) => self.check_constant(at, spec, operand)?,
+                (None, _) => self.check_constant(at, &self.inst.spec(index), operand)?,
             }
         }
         if let Some(extra) = self.inst.operands[specs.len()..].iter().position(|operand| !operand.is_off()) {
@@ -97,11 +97,26 @@ impl Subject<'_> {
         }
         match role {
             Role::Src0 => self.inst.is_dpp(),
-            Role::Src1 => {
-                self.format.is_short_valu() || self.inst.is_dpp() && !self.target.has(Features::SALU_FLOAT)
-            }
-            _ => false,
+            Role::Src1 => self.format.is_short_valu() || self.inst.is_dpp() && !self.dpp_takes_scalars(),
+            _ => self.inst.is_dpp() && self.info.has(Flags::DOT) && self.info.specs[1].ty == Type::B32,
         }
+    }
+
+    /// Whether the second source of a long DPP form can be scalar, which came with scalar floats.
+    fn dpp_takes_scalars(&self) -> bool {
+        self.format == Format::Vop3 && self.target.has(Features::SALU_FLOAT)
+    }
+
+    /// Whether memory data can be in AGPRs. LLVM's assembler has no such form of two atomics.
+    fn takes_agpr_data(&self) -> bool {
+        use Opcode::{GLOBAL_ATOMIC_ADD_F32_RTN, GLOBAL_ATOMIC_PK_ADD_F16_RTN};
+        let excepted = matches!(self.inst.opcode, GLOBAL_ATOMIC_ADD_F32_RTN | GLOBAL_ATOMIC_PK_ADD_F16_RTN);
+        self.target.has(Features::CDNA2_PLUS) && !excepted
+    }
+
+    /// Whether the operand numbers a barrier, which takes M0 or an inline constant.
+    fn is_barrier_number(&self) -> bool {
+        self.format == Format::Sop1 && self.info.has(Flags::CONVERGENT)
     }
 
     fn accepts(&self, spec: &OperandSpec, reg: Reg) -> bool {
@@ -114,7 +129,7 @@ impl Subject<'_> {
         match spec.kind {
             Kind::Vgpr => reg.is_vgpr(),
             Kind::Agpr => reg.is_agpr(),
-            Kind::Data if target.has(Features::CDNA2_PLUS) => {
+            Kind::Data if self.takes_agpr_data() => {
                 let first = self.info.operands().iter().position(|spec| spec.kind == Kind::Data);
                 !reg.is_scalar() && same_file_as(first.map(|i| &self.inst.operands[i]))
             }
@@ -128,7 +143,9 @@ impl Subject<'_> {
             Kind::Sgpr if spec.role == Role::Base => {
                 reg.is_sgpr() || reg.is_ttmp() || is_vcc || reg == Reg::VCC_HI
             }
-            Kind::Sgpr => writable(),
+            Kind::Sgpr if self.info.has(Flags::WAIT) => reg.is_null(),
+            Kind::Sgpr => writable() && !(reg == Reg::M0 && self.info.has(Flags::CONVERGENT)),
+            Kind::ScalarSource if self.is_barrier_number() => reg == Reg::M0,
             Kind::ScalarSource if spec.role == Role::ScalarOffset => writable(),
             Kind::ScalarSource => reg.is_scalar(),
             Kind::Source if reg.is_scalar() => {
@@ -175,7 +192,13 @@ impl Subject<'_> {
                 target.has(Features::BEFORE_GFX12) || spec.ty.truncate(bits) == 0
             }
             (Kind::ScalarSource | Kind::Literal, _) => true,
+            // Inline halves came with gfx8.
+            (Kind::Source, _) if spec.ty == Type::F16 && target.has(Features::BEFORE_GFX8) => false,
             (Kind::Source, _) => !self.source_must_be_vgpr(spec.role),
+            // LLVM's assembler cannot write 1/2π for the accumulator of a WMMA.
+            (Kind::Accumulator, Operand::Imm(bits)) if self.info.has(Flags::WMMA) => {
+                spec.ty.inline_code(target, bits).and_then(Type::inline_float_index) != Some(8)
+            }
             (Kind::Accumulator, _) => !target.has(Features::MFMA_CONSTANT_BUG),
             _ => false,
         };
@@ -188,8 +211,14 @@ impl Subject<'_> {
 
     fn takes_literal(&self, spec: &OperandSpec, operand: Operand) -> bool {
         let in_this_format = match self.format {
+            // LLVM's assembler takes at most 16 bits here, whatever the type of the source.
+            Format::Vop3p if self.info.has(Flags::MIX) => {
+                self.target.has_vop3_literals()
+                    && spec.ty == Type::V2F16
+                    && operand.imm().is_some_and(|bits| bits <= 0xffff)
+            }
             Format::Vop3 | Format::Vop3p => self.target.has_vop3_literals(),
-            format => format != Format::Buffer,
+            format => format != Format::Buffer && !self.is_barrier_number(),
         };
         let is_lane_select =
             self.info.unit() == Unit::Valu && !self.info.has(Flags::READS_EXEC) && spec.role == Role::Src1;

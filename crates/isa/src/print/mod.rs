@@ -115,7 +115,7 @@ impl<'a> Printer<'a> {
                 spec.kind == Kind::LaneMask && (in_dual || self.inst.operands[index].is_off());
             if spec.tied_to.is_none() && spec.role != Role::Implied && !is_dropped_mask {
                 self.out.push_str(separator);
-                self.modified_operand(index, spec);
+                self.modified_operand(index, &self.inst.spec(index));
                 separator = ", ";
             }
         }
@@ -153,8 +153,7 @@ impl<'a> Printer<'a> {
             Operand::Reg(reg) => {
                 put!(self.out, "{reg}");
                 let is_high = self.inst.modifiers.op_sel & self.inst.op_sel_bit(index) != 0;
-                let only_by_name =
-                    is_high && self.format.is_short_valu() || self.inst.opcode == Opcode::V_SWAP_B16;
+                let only_by_name = is_high && self.format.is_short_valu();
                 if self.inst.names_half(self.target, index) && (self.spells_halves() || only_by_name) {
                     self.out.push_str(if is_high { ".h" } else { ".l" });
                 }
@@ -218,6 +217,10 @@ impl<'a> Printer<'a> {
             None => match literal_word(ty, bits) {
                 // The high half of a tiny double would be taken for an inline integer.
                 Some(word @ 0..=64) if ty == Type::F64 => put!(self.out, "lit({word:#x})"),
+                // The assembler takes a few integer operands for halves.
+                Some(word) if ty == Type::B16 && Type::F16.is_inline_constant(self.target, bits) => {
+                    put!(self.out, "lit({word:#x})")
+                }
                 Some(word) if ty == Type::I64 => put!(self.out, "{}", word as i32),
                 Some(word) => put!(self.out, "{word:#x}"),
                 None => put!(self.out, "{bits:#x}"),

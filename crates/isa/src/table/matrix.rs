@@ -17,7 +17,8 @@ rows! {
         Vop3p { 11..=12: 0x44 };
     V_WMMA_I32_16X16X16_IU4 = wmma(B32, [8, 4, 8, 4], B32, [2, 2, 1, 1]), SIGNED_BY_NEG | CLAMP,
         Vop3p { 11..=12: 0x45 };
-    V_ACCVGPR_MOV_B32 = valu(B32, &[B32]).only(0, Kind::Agpr).only(1, Kind::Agpr), NO_LONG_FORM,
+    V_ACCVGPR_MOV_B32 =
+        valu(B32, &[B32]).only(0, Kind::Agpr).only(1, Kind::Agpr), NO_LONG_FORM | NO_EXTENSIONS,
         Vop1 { 9: 0x52 if CDNA2_PLUS };
     V_WMMA_F32_16X16X16_FP8_FP8 = wmma(F32, [8, 4, 8, 4], B32, [4, 4, 2, 1]), Vop3p { 12: 0x46 };
     V_WMMA_F32_16X16X16_FP8_BF8 = wmma(F32, [8, 4, 8, 4], B32, [4, 4, 2, 1]), Vop3p { 12: 0x47 };

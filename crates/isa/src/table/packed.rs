@@ -1,14 +1,15 @@
 //! Packed and mixed-precision arithmetic, and dot products.
 
 use super::shapes::*;
+use crate::Kind;
 
 rows! {
     packed:
     V_DOT2ACC_F32_F16 / "v_dot2c_f32_f16" =
         valu(F32, &[V2F16, V2F16]).accumulates(), DOT | SOURCE_MODIFIERS | CLAMP | COMMUTES,
         Vop2 { 9: 0x37 if CDNA1_PLUS, 10: 0x02 if DOT, 11: 0x02 };
-    V_PK_FMAC_F16 = valu(V2F16, &[V2F16, V2F16]).accumulates(), COMMUTES | NO_EXTENSIONS | NO_LONG_FORM,
-        Vop2 { 9: 0x3c if CDNA1_PLUS, 10..=12: 0x3c };
+    V_PK_FMAC_F16 = valu(V2F16, &[V2F16, V2F16]).only(1, Kind::Vgpr).accumulates(),
+        COMMUTES | NO_EXTENSIONS | NO_LONG_FORM, Vop2 { 9: 0x3c if CDNA1_PLUS, 10..=12: 0x3c };
     V_DOT2_F16_F16 = valu(F16, &[V2F16, V2F16, F16]), DOT | SOURCE_MODIFIERS | COMMUTES,
         Vop3 { 11..=12: 0x266 };
     V_DOT2_BF16_BF16 = valu(Bf16, &[V2Bf16, V2Bf16, Bf16]), DOT | SOURCE_MODIFIERS | COMMUTES,

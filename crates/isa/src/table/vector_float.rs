@@ -76,7 +76,8 @@ rows! {
         Vop2 { 6..=7: 0x04, 8..=9: 0x02, 10..=12: 0x04 };
     V_SUBREV_F32 = valu(F32, &[F32, F32]).swaps(V_SUB_F32), FLOAT,
         Vop2 { 6..=7: 0x05, 8..=9: 0x03, 10..=12: 0x05 };
-    V_FMAC_DX9_ZERO_F32 / "v_fmac_legacy_f32" = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
+    V_FMAC_DX9_ZERO_F32 / "v_fmac_legacy_f32" =
+        valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES | NO_DPP,
         Vop2 { 10: 0x06 if GFX10_3_PLUS, 11: 0x06 };
     V_MUL_DX9_ZERO_F32 / "v_mul_legacy_f32" = valu(F32, &[F32, F32]), FLOAT | COMMUTES,
         Vop2 {
@@ -109,7 +110,7 @@ rows! {
     V_MIN_F16 = valu(F16, &[F16, F16]), FLOAT | COMMUTES,
         Vop2 { 8..=9: 0x2e, 10..=11: 0x3a, 12: 0x30 as "v_min_num_f16" };
     V_LDEXP_F16 = valu(F16, &[F16, B16]), FLOAT, Vop2 { 8..=9: 0x33, 10..=12: 0x3b };
-    V_FMA_DX9_ZERO_F32 / "v_fma_legacy_f32" = valu(F32, &[F32, F32, F32]), FLOAT | COMMUTES,
+    V_FMA_DX9_ZERO_F32 / "v_fma_legacy_f32" = valu(F32, &[F32, F32, F32]), FLOAT | COMMUTES | NO_DPP,
         Vop3 { 10: 0x140 if GFX10_3_PLUS, 11..=12: 0x209 };
     V_CUBEID_F32 = valu(F32, &[F32, F32, F32]), FLOAT,
         Vop3 { 6..=7: 0x144, 8..=9: 0x1c4, 10: 0x144, 11..=12: 0x20c };
@@ -132,14 +133,14 @@ rows! {
         Vop3 { 6..=7: 0x157, 8..=9: 0x1d6, 10: 0x157, 11: 0x21f, 12: 0x231 as "v_med3_num_f32" };
     V_CVT_PK_U8_F32 = valu(B32, &[F32, B32, B32]), FROM_FLOAT,
         Vop3 { 6..=7: 0x15e, 8..=9: 0x1dd, 10: 0x15e, 11..=12: 0x226 };
-    V_DIV_FIXUP_F32 = valu(F32, &[F32, F32, F32]), FLOAT,
+    V_DIV_FIXUP_F32 = valu(F32, &[F32, F32, F32]), FLOAT | NO_DPP,
         Vop3 { 6..=7: 0x15f, 8..=9: 0x1de, 10: 0x15f, 11..=12: 0x227 };
     V_DIV_FIXUP_F64 = valu(F64, &[F64, F64, F64]), FLOAT,
         Vop3 { 6..=7: 0x160, 8..=9: 0x1df, 10: 0x160, 11..=12: 0x228 };
-    V_DIV_FMAS_F32 = valu(F32, &[F32, F32, F32]).reads_vcc(), FLOAT,
-        Vop3 { 8..=9: 0x1e2, 10: 0x16f, 11..=12: 0x237 };
+    V_DIV_FMAS_F32 = valu(F32, &[F32, F32, F32]).reads_vcc(), FLOAT | NO_DPP,
+        Vop3 { 6..=7: 0x16f, 8..=9: 0x1e2, 10: 0x16f, 11..=12: 0x237 };
     V_DIV_FMAS_F64 = valu(F64, &[F64, F64, F64]).reads_vcc(), FLOAT,
-        Vop3 { 8..=9: 0x1e3, 10: 0x170, 11..=12: 0x238 };
+        Vop3 { 6..=7: 0x170, 8..=9: 0x1e3, 10: 0x170, 11..=12: 0x238 };
     V_FMA_F16 = valu(F16, &[F16, F16, F16]), FLOAT | OP_SEL | COMMUTES,
         Vop3 { 8: 0x1ee, 9: 0x206, 10: 0x34b, 11..=12: 0x248 };
     V_MIN3_F16 = valu(F16, &[F16, F16, F16]), FLOAT | OP_SEL | COMMUTES,
@@ -158,7 +159,7 @@ rows! {
         Vop3 { 11: 0x260, 12: 0x26b as "v_maxmin_num_f16" };
     V_MINMAX_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES,
         Vop3 { 11: 0x261, 12: 0x26a as "v_minmax_num_f16" };
-    V_DIV_SCALE_F32 = valu(F32, &[F32, F32, F32]).carry_out(), FLOAT,
+    V_DIV_SCALE_F32 = valu(F32, &[F32, F32, F32]).carry_out(), FLOAT | NO_DPP,
         Vop3 { 6..=7: 0x16d, 8..=9: 0x1e0, 10: 0x16d, 11..=12: 0x2fc };
     V_DIV_SCALE_F64 = valu(F64, &[F64, F64, F64]).carry_out(), FLOAT,
         Vop3 { 6..=7: 0x16e, 8..=9: 0x1e1, 10: 0x16e, 11..=12: 0x2fd };
@@ -189,8 +190,8 @@ rows! {
         Vop3 { 6..=7: 0x174, 8..=9: 0x292, 10: 0x174, 11..=12: 0x32f };
     V_CVT_F32_FP8 = valu(F32, &[B32]), BYTE_SELECT, Vop1 { 9: 0x54 if CDNA3_PLUS, 12: 0x6c };
     V_CVT_F32_BF8 = valu(F32, &[B32]), BYTE_SELECT, Vop1 { 9: 0x55 if CDNA3_PLUS, 12: 0x6d };
-    V_CVT_PK_F32_FP8 = valu(V2F32, &[B16]), Vop1 { 9: 0x56 if CDNA3_PLUS, 12: 0x6e };
-    V_CVT_PK_F32_BF8 = valu(V2F32, &[B16]), Vop1 { 9: 0x57 if CDNA3_PLUS, 12: 0x6f };
+    V_CVT_PK_F32_FP8 = valu(V2F32, &[B16]), OP_SEL, Vop1 { 9: 0x56 if CDNA3_PLUS, 12: 0x6e };
+    V_CVT_PK_F32_BF8 = valu(V2F32, &[B16]), OP_SEL, Vop1 { 9: 0x57 if CDNA3_PLUS, 12: 0x6f };
     V_EXP_LEGACY_F32 = valu(F32, &[F32]), FLOAT | TRANSCENDENTAL, Vop1 { 7: 0x46, 8..=9: 0x4b };
     V_LOG_LEGACY_F32 = valu(F32, &[F32]), FLOAT | TRANSCENDENTAL, Vop1 { 7: 0x45, 8..=9: 0x4c };
     V_CVT_F32_BF16 = valu(F32, &[Bf16]), FLOAT, Vop1 { 9: 0x5b if CDNA4_PLUS };
@@ -212,7 +213,7 @@ rows! {
         Vop2 { 6..=7: 0x20, 8: 0x17, 9: 0x17 if NOT_CDNA3_PLUS, 10: 0x20 if BEFORE_GFX10_3 };
     V_MADAK_F32 = valu(F32, &[F32, F32]).literal(3, F32), COMMUTES | NO_LONG_FORM | NO_EXTENSIONS,
         Vop2 { 6..=7: 0x21, 8: 0x18, 9: 0x18 if NOT_CDNA3_PLUS, 10: 0x21 if BEFORE_GFX10_3 };
-    V_MAC_LEGACY_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES,
+    V_MAC_LEGACY_F32 = valu(F32, &[F32, F32]).accumulates(), FLOAT | COMMUTES | NO_DPP,
         Vop2 { 6..=7: 0x06, 10: 0x06 if BEFORE_GFX10_3 };
     V_MIN_LEGACY_F32 = valu(F32, &[F32, F32]), FLOAT, Vop2 { 6..=7: 0x0d };
     V_MAX_LEGACY_F32 = valu(F32, &[F32, F32]), FLOAT, Vop2 { 6..=7: 0x0e };
@@ -226,36 +227,26 @@ rows! {
     V_MAXIMUMMINIMUM_F32 = valu(F32, &[F32, F32, F32]), FLOAT | COMMUTES, Vop3 { 12: 0x26d };
     V_MINIMUMMAXIMUM_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES, Vop3 { 12: 0x26e };
     V_MAXIMUMMINIMUM_F16 = valu(F16, &[F16, F16, F16]), FLOAT | COMMUTES, Vop3 { 12: 0x26f };
-    V_S_EXP_F32 =
-        valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x280 };
-    V_S_EXP_F16 =
-        valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x281 };
-    V_S_LOG_F32 =
-        valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x282 };
-    V_S_LOG_F16 =
-        valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x283 };
-    V_S_RCP_F32 =
-        valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x284 };
-    V_S_RCP_F16 =
-        valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x285 };
-    V_S_RSQ_F32 =
-        valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x286 };
-    V_S_RSQ_F16 =
-        valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x287 };
-    V_S_SQRT_F32 =
-        valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x288 };
-    V_S_SQRT_F16 =
-        valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource), NO_EXTENSIONS | FLOAT | TRANSCENDENTAL,
-        Vop3 { 12: 0x289 };
+    V_S_EXP_F32 = valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x280 };
+    V_S_EXP_F16 = valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x281 };
+    V_S_LOG_F32 = valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x282 };
+    V_S_LOG_F16 = valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x283 };
+    V_S_RCP_F32 = valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x284 };
+    V_S_RCP_F16 = valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x285 };
+    V_S_RSQ_F32 = valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x286 };
+    V_S_RSQ_F16 = valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x287 };
+    V_S_SQRT_F32 = valu(F32, &[F32]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x288 };
+    V_S_SQRT_F16 = valu(F16, &[F16]).only(0, Kind::Sgpr).only(1, Kind::ScalarSource),
+        NO_EXTENSIONS | FLOAT | TRANSCENDENTAL, Vop3 { 12: 0x289 };
     V_MINIMUM_F64 = valu(F64, &[F64, F64]), FLOAT | COMMUTES, Vop3 { 12: 0x341 };
     V_MAXIMUM_F64 = valu(F64, &[F64, F64]), FLOAT | COMMUTES, Vop3 { 12: 0x342 };
     V_MINIMUM_F32 = valu(F32, &[F32, F32]), FLOAT | COMMUTES, Vop3 { 12: 0x365 };

@@ -88,9 +88,9 @@ rows! {
     V_BFE_I32 = valu(B32, &[B32, B32, B32]), Vop3 { 6..=7: 0x149, 8..=9: 0x1c9, 10: 0x149, 11..=12: 0x211 };
     V_BFI_B32 = valu(B32, &[B32, B32, B32]), Vop3 { 6..=7: 0x14a, 8..=9: 0x1ca, 10: 0x14a, 11..=12: 0x212 };
     V_LERP_U8 = valu(B32, &[B32, B32, B32]), Vop3 { 6..=7: 0x14d, 8..=9: 0x1cd, 10: 0x14d, 11..=12: 0x215 };
-    V_ALIGNBIT_B32 = valu(B32, &[B32, B32, B32]),
+    V_ALIGNBIT_B32 = valu(B32, &[B32, B32, B16]),
         Vop3 { 6..=7: 0x14e, 8..=9: 0x1ce, 10: 0x14e, 11..=12: 0x216 };
-    V_ALIGNBYTE_B32 = valu(B32, &[B32, B32, B32]),
+    V_ALIGNBYTE_B32 = valu(B32, &[B32, B32, B16]),
         Vop3 { 6..=7: 0x14f, 8..=9: 0x1cf, 10: 0x14f, 11..=12: 0x217 };
     V_MIN3_I32 = valu(B32, &[B32, B32, B32]), COMMUTES,
         Vop3 { 6..=7: 0x152, 8..=9: 0x1d1, 10: 0x152, 11..=12: 0x21a };
@@ -151,12 +151,12 @@ rows! {
     V_MINMAX_U32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x263 };
     V_MAXMIN_I32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x264 };
     V_MINMAX_I32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x265 };
-    V_MAD_U64_U32 =
-        valu(B64, &[B32, B32, B64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG), CLAMP | COMMUTES,
-        Vop3 { 8..=9: 0x1e8, 10: 0x176, 11: 0x2fe, 12: 0x2fe as "v_mad_co_u64_u32" };
-    V_MAD_I64_I32 =
-        valu(I64, &[B32, B32, I64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG), CLAMP | COMMUTES,
-        Vop3 { 8..=9: 0x1e9, 10: 0x177, 11: 0x2ff, 12: 0x2ff as "v_mad_co_i64_i32" };
+    V_MAD_U64_U32 = valu(B64, &[B32, B32, B64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG),
+        CLAMP | COMMUTES,
+        Vop3 { 7: 0x176, 8..=9: 0x1e8, 10: 0x176, 11: 0x2fe, 12: 0x2fe as "v_mad_co_u64_u32" };
+    V_MAD_I64_I32 = valu(I64, &[B32, B32, I64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG),
+        CLAMP | COMMUTES,
+        Vop3 { 7: 0x177, 8..=9: 0x1e9, 10: 0x177, 11: 0x2ff, 12: 0x2ff as "v_mad_co_i64_i32" };
     V_ADD_CO_U32 = valu(B32, &[B32, B32]).carry_out(), CLAMP | COMMUTES,
         Vop3 {
             6..=7: 0x25 in Vop2 as "v_add_i32", 8: 0x19 in Vop2 as "v_add_u32", 9: 0x19 in Vop2, 10: 0x30f,
@@ -200,11 +200,11 @@ rows! {
         Vop3 { 9: 0x29d, 10: 0x376 as "v_sub_nc_i32", 11..=12: 0x325 };
     V_ADD_NC_I32 / "v_add_i32" = valu(B32, &[B32, B32]), CLAMP | COMMUTES,
         Vop3 { 9: 0x29c, 10: 0x37f as "v_add_nc_i32", 11..=12: 0x326 };
-    V_MUL_LO_U32 = valu(B32, &[B32, B32]), COMMUTES,
+    V_MUL_LO_U32 = valu(B32, &[B32, B32]), COMMUTES | NO_DPP,
         Vop3 { 6..=7: 0x169, 8..=9: 0x285, 10: 0x169, 11..=12: 0x32c };
-    V_MUL_HI_U32 = valu(B32, &[B32, B32]), COMMUTES,
+    V_MUL_HI_U32 = valu(B32, &[B32, B32]), COMMUTES | NO_DPP,
         Vop3 { 6..=7: 0x16a, 8..=9: 0x286, 10: 0x16a, 11..=12: 0x32d };
-    V_MUL_HI_I32 = valu(B32, &[B32, B32]), COMMUTES,
+    V_MUL_HI_I32 = valu(B32, &[B32, B32]), COMMUTES | NO_DPP,
         Vop3 { 6..=7: 0x16c, 8..=9: 0x287, 10: 0x16c, 11..=12: 0x32e };
     V_LSHLREV_B16 = valu(B16, &[B16, B16]), Vop3 { 8..=9: 0x2a in Vop2, 10: 0x314, 11..=12: 0x338 };
     V_LSHRREV_B16 = valu(B16, &[B16, B16]), Vop3 { 8..=9: 0x2b in Vop2, 10: 0x307, 11..=12: 0x339 };
@@ -212,12 +212,10 @@ rows! {
     V_LSHLREV_B64 = valu(B64, &[B32, B64]), Vop3 { 8..=9: 0x28f, 10: 0x2ff, 11: 0x33c, 12: 0x1f in Vop2 };
     V_LSHRREV_B64 = valu(B64, &[B32, B64]), Vop3 { 8..=9: 0x290, 10: 0x300, 11..=12: 0x33d };
     V_ASHRREV_I64 = valu(I64, &[B32, I64]), Vop3 { 8..=9: 0x291, 10: 0x301, 11..=12: 0x33e };
-    V_READLANE_B32 =
-        valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr).lane_select(), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
-        Vop3 { 6..=7: 0x01 in Vop2, 8..=9: 0x289, 10..=12: 0x360 };
-    V_WRITELANE_B32 =
-        valu(B32, &[B32]).only(1, Kind::ScalarSource).lane_select().keeps_old(), CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM,
-        Vop3 { 6..=7: 0x02 in Vop2, 8..=9: 0x28a, 10..=12: 0x361 };
+    V_READLANE_B32 = valu(B32, &[B32]).only(0, Kind::Sgpr).only(1, Kind::Vgpr).lane_select(),
+        CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM, Vop3 { 6..=7: 0x01 in Vop2, 8..=9: 0x289, 10..=12: 0x360 };
+    V_WRITELANE_B32 = valu(B32, &[B32]).only(1, Kind::ScalarSource).lane_select().keeps_old(),
+        CONVERGENT | NO_EXTENSIONS | NO_LONG_FORM, Vop3 { 6..=7: 0x02 in Vop2, 8..=9: 0x28a, 10..=12: 0x361 };
     V_AND_B16 = valu(B16, &[B16, B16]), COMMUTES, Vop3 { 11..=12: 0x362 };
     V_OR_B16 = valu(B16, &[B16, B16]), COMMUTES, Vop3 { 11..=12: 0x363 };
     V_XOR_B16 = valu(B16, &[B16, B16]), COMMUTES, Vop3 { 11..=12: 0x364 };
@@ -243,5 +241,6 @@ rows! {
     V_LSHL_B64 = valu(B64, &[B64, B32]), Vop3 { 6..=7: 0x161 };
     V_LSHR_B64 = valu(B64, &[B64, B32]), Vop3 { 6..=7: 0x162 };
     V_ASHR_I64 = valu(I64, &[I64, B32]), Vop3 { 6..=7: 0x163 };
-    V_MUL_LO_I32 = valu(B32, &[B32, B32]), COMMUTES, Vop3 { 6..=7: 0x16b, 10: 0x16b if BEFORE_GFX10_3 };
+    V_MUL_LO_I32 = valu(B32, &[B32, B32]), COMMUTES | NO_DPP,
+        Vop3 { 6..=7: 0x16b, 10: 0x16b if BEFORE_GFX10_3 };
 }
