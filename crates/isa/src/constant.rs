@@ -46,8 +46,8 @@ const SINGLES: [u64; 9] = [
 ];
 #[rustfmt::skip]
 const DOUBLES: [u64; 9] = [
-    0x3fe0 << 48, 0xbfe0 << 48, 0x3ff0 << 48, 0xbff0 << 48, 0x4000 << 48, 0xc000 << 48, 0x4010 << 48, 0xc010 << 48,
-    0x3fc4_5f30_6dc9_c882,
+    0x3fe0 << 48, 0xbfe0 << 48, 0x3ff0 << 48, 0xbff0 << 48, 0x4000 << 48, 0xc000 << 48,
+    0x4010 << 48, 0xc010 << 48, 0x3fc4_5f30_6dc9_c882,
 ];
 
 impl Type {

@@ -45,8 +45,8 @@ impl Decoder {
             let twin = usize::from(info.unit() == Unit::Vmem && info.is_returning_atomic());
             opcodes[slot(encoding.format, encoding.number.into())][twin] = Some(opcode);
             if info.has_two_forms(target, encoding) {
-                let number = layout::long_form_base(encoding.format, target.generation()) + encoding.number;
-                opcodes[slot(Format::Vop3, number.into())][0] = Some(opcode);
+                let number = layout::opcode_number(encoding, Format::Vop3, target.generation());
+                opcodes[slot(Format::Vop3, number)][0] = Some(opcode);
             }
         }
         let mut scalars = [None; 256];
@@ -322,6 +322,10 @@ impl Reader<'_> {
             if self.fields.take(field) != 0 {
                 modifiers.cache = modifiers.cache | bit;
             }
+        }
+        if self.inst.opcode == Opcode::BUFFER_WBL2 && target.has(Features::NOT_CDNA3_PLUS) {
+            // LLVM sets the scope bits of gfx942 here too, where they mean nothing.
+            modifiers.cache = Cache::NONE;
         }
         modifiers.neg = self.byte(Field::Neg);
         modifiers.abs = self.byte(if info.has(Flags::MIX) { Field::NegHi } else { Field::Abs });

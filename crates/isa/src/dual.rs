@@ -3,8 +3,8 @@
 use crate::check::ConstantBus;
 use crate::encode::{Assembled, assemble};
 use crate::{
-    DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Modifiers, Opcode, Operand,
-    Problem, Target, layout,
+    DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Opcode, Operand, Problem, Target,
+    layout,
 };
 
 /// The top six bits of a dual instruction.
@@ -64,7 +64,7 @@ impl Dual {
     fn assemble(&self, target: &Target) -> Result<Assembled, InstError> {
         let error = |inst: &Inst, problem| InstError { opcode: inst.opcode, problem };
         let half_number = |inst: &Inst, limit| {
-            let plain = inst.modifiers == Modifiers::NONE && inst.format(target).is_short_valu();
+            let plain = inst.modifiers.is_none() && inst.format(target).is_short_valu();
             let exists = plain && target.has(Features::GFX11_PLUS.union(Features::WAVE32));
             number(inst.opcode).filter(|&n| exists && n < limit).ok_or(error(inst, Problem::NoSuchForm))
         };

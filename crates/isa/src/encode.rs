@@ -7,8 +7,8 @@ use crate::layout::{
     self, DPP8_CODE, DPP16_CODE, HIGH_HALF_BIT, LITERAL_CODE, SDWA_CODE, SEGMENTS, VECTOR_BIT,
 };
 use crate::{
-    Cache, Control, Features, Flags, Format, Generation, Inst, InstError, Kind, ModifierFlags, Modifiers,
-    Operand, OperandSpec, Problem, Reg, Role, Target,
+    Cache, Control, Features, Flags, Format, Generation, Inst, InstError, Kind, ModifierFlags, Operand,
+    OperandSpec, Problem, Reg, Role, Target, shortcut,
 };
 
 /// A place in the code that waits for the address of a label or symbol, and holds zeros until then.
@@ -23,7 +23,10 @@ pub struct Fixup {
 
 /// Appends the words of `inst` to `out`, or leaves it as it was if [`check`] would fail.
 pub fn encode(target: &Target, inst: &Inst, out: &mut Vec<u32>) -> Result<Option<Fixup>, InstError> {
-    Ok(assemble(target, inst)?.append_to(out))
+    match shortcut::assemble(target, inst) {
+        Some(words) => Ok(words.append_to(out)),
+        None => Ok(assemble(target, inst)?.append_to(out)),
+    }
 }
 
 /// Checks that the target can carry out `inst` as written: its form, the kinds, sizes and alignment of its
@@ -48,7 +51,10 @@ impl Assembled {
 
     #[inline]
     pub(crate) fn append_to(&self, out: &mut Vec<u32>) -> Option<Fixup> {
-        out.extend(self.words[..self.len].iter().copied());
+        // Copying a fixed length and cutting it back is quicker than copying a varying one.
+        let end = out.len() + self.len;
+        out.extend_from_slice(&self.words);
+        out.truncate(end);
         let pending = match self.literal {
             Operand::Off => self.label,
             Operand::Imm(word) => {
@@ -64,7 +70,6 @@ impl Assembled {
     }
 }
 
-#[inline]
 pub(crate) fn assemble(target: &Target, inst: &Inst) -> Result<Assembled, InstError> {
     let result = Subject::checked(target, inst).and_then(|subject| {
         let layout = layout::of_operation(subject.info, subject.format, target.generation());
@@ -105,13 +110,8 @@ impl Encoder<'_> {
     #[inline]
     fn run(&mut self) -> Result<Assembled, Problem> {
         let Subject { target, inst, info, encoding, format } = self.subject;
-        let base = if format == encoding.format {
-            0
-        } else {
-            layout::long_form_base(encoding.format, target.generation())
-        };
-        self.fields[Field::Op] = (base + encoding.number).into();
-        if inst.modifiers != Modifiers::NONE {
+        self.fields[Field::Op] = layout::opcode_number(encoding, format, target.generation());
+        if !inst.modifiers.is_none() {
             self.modifiers();
         }
         for (index, spec) in info.operands().iter().enumerate().filter(|(_, spec)| spec.tied_to.is_none()) {
@@ -127,9 +127,9 @@ impl Encoder<'_> {
             self.fields[return_field(target)] |= 1;
         }
         let extension = self.control()?;
-        self.layout.pack(&mut self.fields, &mut self.out.words);
+        self.out.words = self.layout.pack(&mut self.fields);
         if let Some(extension) = extension {
-            extension.pack(&mut self.fields, &mut self.out.words[self.out.len..]);
+            self.out.words[self.out.len] = extension.pack(&mut self.fields)[0];
             self.out.len += 1;
         }
         self.fields.leftover().map_or(Ok(Assembled { ..self.out }), |name| Err(Problem::BadModifier(name)))
@@ -167,7 +167,6 @@ impl Encoder<'_> {
         }
     }
 
-    #[inline]
     fn operand(&mut self, index: usize, spec: &OperandSpec) -> Result<(), Problem> {
         let Subject { target, inst, info, format, .. } = self.subject;
         let operand = inst.operands[index];

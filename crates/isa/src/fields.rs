@@ -56,26 +56,38 @@ impl Field {
 }
 
 /// A value for every field; 0 for those not in use.
-pub(crate) struct Fields([u32; NAMES.len()]);
+pub(crate) struct Fields {
+    values: [u32; NAMES.len()],
+    /// A bit for each field that has been written, so that looking for leftovers takes a few steps.
+    written: u64,
+}
+
+const _: () = assert!(NAMES.len() <= u64::BITS as usize);
 
 impl Fields {
     pub(crate) const fn new() -> Self {
-        Self([0; NAMES.len()])
+        Self { values: [0; NAMES.len()], written: 0 }
     }
 
     /// Removes a field's value.
     #[inline]
     pub(crate) fn take(&mut self, field: Field) -> u32 {
-        std::mem::take(&mut self[field])
+        self.written &= !(1 << field as u32);
+        std::mem::take(&mut self.values[field as usize])
     }
 
     /// The name of a field that still has a value.
     #[inline]
     pub(crate) fn leftover(&self) -> Option<&'static str> {
-        if self.0.iter().fold(0, |all, value| all | value) == 0 {
-            return None;
+        let mut rest = self.written;
+        while rest != 0 {
+            let index = rest.trailing_zeros() as usize;
+            if self.values[index] != 0 {
+                return Some(NAMES[index]);
+            }
+            rest &= rest - 1;
         }
-        self.0.iter().position(|&value| value != 0).map(|i| NAMES[i])
+        None
     }
 }
 
@@ -83,13 +95,14 @@ impl Index<Field> for Fields {
     type Output = u32;
 
     fn index(&self, field: Field) -> &u32 {
-        &self.0[field as usize]
+        &self.values[field as usize]
     }
 }
 
 impl IndexMut<Field> for Fields {
     fn index_mut(&mut self, field: Field) -> &mut u32 {
-        &mut self.0[field as usize]
+        self.written |= 1 << field as u32;
+        &mut self.values[field as usize]
     }
 }
 
@@ -104,25 +117,53 @@ pub(crate) struct Slot {
     pub(crate) mask: u32,
 }
 
+impl Slot {
+    #[inline(always)]
+    pub(crate) fn pack(self, fields: &mut Fields, words: &mut [u32; 3]) {
+        let value = &mut fields.values[self.field as usize];
+        words[usize::from(self.at / 32)] |= (*value >> self.from & self.mask) << (self.at % 32);
+        *value &= !(self.mask << self.from);
+    }
+}
+
+/// The fields up to this many are those that an ALU instruction without modifiers has.
+const ALU_FIELDS: usize = Field::Immediate as usize + 1;
+
 /// The bits of one format on some generations.
 pub(crate) struct Layout {
     /// The bits that are the same in every instruction, for each word.
     pub(crate) fixed: &'static [u32],
     pub(crate) slots: &'static [Slot],
+    /// Does [`Slot::pack`] for each slot. It is made for each layout, so that the shifts and masks are constants.
+    pub(crate) packer: fn(&mut Fields, &mut [u32; 3]),
+    /// The lowest bit of the opcode and of each ALU operand: [`Layout::positions`] of the slots.
+    pub(crate) positions: [u8; ALU_FIELDS],
 }
 
 impl Layout {
-    /// Moves the bits that the layout has a place for from `fields` to the start of `words`.
+    pub(crate) const fn positions(mut slots: &[Slot]) -> [u8; ALU_FIELDS] {
+        let mut positions = [0; ALU_FIELDS];
+        while let [slot, rest @ ..] = slots {
+            if (slot.field as usize) < ALU_FIELDS {
+                positions[slot.field as usize] = slot.at;
+            }
+            slots = rest;
+        }
+        positions
+    }
+
+    /// The opcode or an ALU operand, which must fit its field, moved to its place in the first two words.
     #[inline]
-    pub(crate) fn pack(&self, fields: &mut Fields, words: &mut [u32]) {
-        for (word, &fixed) in words.iter_mut().zip(self.fixed) {
-            *word = fixed;
-        }
-        for slot in self.slots {
-            let value = &mut fields[slot.field];
-            words[usize::from(slot.at / 32)] |= (*value >> slot.from & slot.mask) << (slot.at % 32);
-            *value &= !(slot.mask << slot.from);
-        }
+    pub(crate) fn place(&self, field: Field, value: u32) -> u64 {
+        u64::from(value) << self.positions[field as usize]
+    }
+
+    /// Takes the bits that the layout has a place for out of `fields`, and gives the words that they make.
+    #[inline]
+    pub(crate) fn pack(&self, fields: &mut Fields) -> [u32; 3] {
+        let mut words = std::array::from_fn(|i| self.fixed.get(i).copied().unwrap_or(0));
+        (self.packer)(fields, &mut words);
+        words
     }
 
     /// Adds the fields in `words`, which are the layout's length, and says whether the other bits are right.

@@ -1,20 +1,28 @@
 //! The bit layout of every format on every generation.
 
 use crate::fields::{Field, Layout, Slot};
-use crate::{Features, Flags, Format, Generation, Info, Role, Target};
+use crate::{Encoding, Features, Flags, Format, Generation, Info, Role, Target};
 
 /// Defines layouts: their fixed words, then `Field lowest..=highest` for each slot, with `from N` where the
 /// slot holds the field's value from bit N up.
 macro_rules! layouts {
-    ($($vis:vis $name:ident = $fixed:expr, $($field:ident $low:literal $(..= $high:literal)? $(from $from:literal)?),*;)*) => {$(
-        $vis const $name: &Layout = &Layout {
-            fixed: &$fixed,
-            slots: &[$(Slot {
+    ($(
+        $vis:vis $name:ident = $fixed:expr,
+        $($field:ident $low:literal $(..= $high:literal)? $(from $from:literal)?),*;
+    )*) => {$(
+        $vis const $name: &Layout = {
+            const SLOTS: &[Slot] = &[$(Slot {
                 field: Field::$field,
                 from: 0 $(+ $from)?,
                 at: $low,
                 mask: (2 << (0 $(+ $high - $low)?)) - 1,
-            }),*],
+            }),*];
+            &Layout {
+                fixed: &$fixed,
+                slots: SLOTS,
+                packer: |fields, words| SLOTS.iter().for_each(|slot| slot.pack(fields, words)),
+                positions: Layout::positions(SLOTS),
+            }
         };
     )*};
 }
@@ -197,14 +205,17 @@ pub(crate) fn sdwa(format: Format, target: &Target) -> &'static Layout {
     if sdwa_has_sdst(format, target) { SDWA_COMPARE } else { SDWA }
 }
 
-/// What the long form adds to the opcode number of a short format.
-pub(crate) fn long_form_base(format: Format, generation: Generation) -> u16 {
-    match format {
+/// The opcode field of an operation in `format`, which is that of `encoding` or its long form.
+#[inline]
+pub(crate) fn opcode_number(encoding: &Encoding, format: Format, generation: Generation) -> u32 {
+    let base = match encoding.format {
+        _ if format == encoding.format => 0,
         Format::Vop1 if matches!(generation, Generation::Gfx8 | Generation::Gfx9) => 0x140,
         Format::Vop1 => 0x180,
         Format::Vop2 => 0x100,
         _ => 0,
-    }
+    };
+    base + u32::from(encoding.number)
 }
 
 /// The bits of an offset field; a negative offset is cut to these.

@@ -23,6 +23,7 @@ mod modifiers;
 mod print;
 mod processor;
 mod reg;
+mod shortcut;
 mod shrink;
 mod table;
 mod target;

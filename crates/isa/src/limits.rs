@@ -150,7 +150,7 @@ impl Target {
         }
     }
 
-    /// The waves that fit on a SIMD when each has `sgprs` registers, [extra ones](Self::extra_sgprs) included.
+    /// The waves that fit on a SIMD when each has `sgprs` registers, [extra ones](Self::extra_sgprs) too.
     pub fn waves_with_sgprs(&self, sgprs: u32) -> u32 {
         let fit = |(total, granule): (u32, u32)| total / sgprs.max(1).next_multiple_of(granule);
         self.sgpr_file().map_or(u32::MAX, fit).clamp(1, self.max_waves())
@@ -169,7 +169,7 @@ impl Target {
         share.saturating_sub(extra).min(self.addressable_sgprs())
     }
 
-    /// The most workgroup-resident waves that a SIMD must hold for a workgroup of `work_items` to launch.
+    /// The number of waves that a SIMD must hold for a workgroup of `work_items` to launch.
     pub fn waves_needed_for_workgroup(&self, work_items: u32) -> u32 {
         let simds = if self.has(Features::GFX10_PLUS) && self.cu_mode() { 2 } else { 4 };
         work_items.div_ceil(self.lanes()).div_ceil(simds).max(1)
@@ -202,6 +202,8 @@ impl Target {
         let scratch_bugs =
             Features::NEGATIVE_SCRATCH_OFFSET_BUG.union(Features::NEGATIVE_UNALIGNED_SCRATCH_OFFSET_BUG);
         match kind {
+            // The immediate and the scalar offset must not add up to less than 0.
+            MemoryKind::Scalar => 0..=*range.end(),
             MemoryKind::Flat if self.has(Features::FLAT_OFFSET_BUG) => 0..=0,
             MemoryKind::Scratch if self.features().intersects(scratch_bugs) => 0..=*range.end(),
             _ => range,

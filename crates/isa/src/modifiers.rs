@@ -52,6 +52,14 @@ impl Modifiers {
         control: Control::None,
     };
 
+    /// Whether these are [`Self::NONE`].
+    #[inline]
+    pub const fn is_none(&self) -> bool {
+        let masks = self.neg | self.abs | self.neg_hi | self.op_sel | self.op_sel_hi_flipped;
+        let others = self.cache.0 | self.flags.bits() | self.omod as u8;
+        self.offset == 0 && masks | others == 0 && matches!(self.control, Control::None)
+    }
+
     /// Whether all of `flags` are on.
     pub const fn has(&self, flags: ModifierFlags) -> bool {
         self.flags.contains(flags)

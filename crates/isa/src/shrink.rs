@@ -23,7 +23,7 @@ pub fn shrink(target: &Target, inst: &mut Inst) {
 
 fn shrink_vector(target: &Target, inst: &Inst) -> Option<Inst> {
     if inst.opcode == V_MOV_B32
-        && inst.modifiers == Modifiers::NONE
+        && inst.modifiers.is_none()
         && let Some(value) = literal(target, inst.operands[1])
         && let Some((opcode, source)) = [(V_BFREV_B32, value.reverse_bits()), (V_NOT_B32, !value)]
             .into_iter()
@@ -82,7 +82,7 @@ fn shrink_multiply_add(
     inst: &Inst,
     [accumulating, addend, factor]: [Option<Opcode>; 3],
 ) -> Option<Inst> {
-    if inst.modifiers != Modifiers::NONE {
+    if !inst.modifiers.is_none() {
         return None;
     }
     let [dst, a, b, c, _] = inst.operands;

@@ -2,7 +2,7 @@
 
 use super::{Subject, require};
 use crate::{
-    Cache, Control, Features, Fill, Flags, Format, Generation, Kind, ModifierFlags, Modifiers, OperandSpec,
+    Cache, Control, Features, Fill, Flags, Format, Generation, Kind, ModifierFlags, OperandSpec,
     OutputModifier, Problem, Role, Select, Unit,
 };
 
@@ -13,7 +13,7 @@ fn allow(condition: bool, name: &'static str) -> Result<(), Problem> {
 impl Subject<'_> {
     #[inline]
     pub(super) fn check_modifiers(&self) -> Result<(), Problem> {
-        if self.inst.modifiers == Modifiers::NONE {
+        if self.inst.modifiers.is_none() {
             return Ok(());
         }
         self.check_control()?;

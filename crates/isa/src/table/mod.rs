@@ -26,18 +26,17 @@ macro_rules! rows {
         ),+};)*
     ) => {
         pub(super) const ROWS: &[crate::Info] = &[$({
-            const FLAGS_AND_FORMAT: (crate::Flags, crate::Format) = flags_and_format!($($word)+ $(, $format)?);
-            const FORMAT: crate::Format = FLAGS_AND_FORMAT.1;
+            const WORDS: (crate::Flags, crate::Format) = flags_and_format!($($word)+ $(, $format)?);
             const ENCODINGS: &[crate::Encoding] = &[$(crate::Encoding {
                 requires: crate::Features::generations($first, last!($first $(, $last)?))
                     $($(.union(crate::Features::$feature))+)?,
-                format: last!(FORMAT $(, crate::Format::$other_format)?),
+                format: last!(WORDS.1 $(, crate::Format::$other_format)?),
                 number: $number,
                 mnemonic: last!(None $(, Some($mnemonic))?),
             }),+];
-            $shape
-                .with(FLAGS_AND_FORMAT.0)
-                .finish(crate::Opcode::$name, stringify!($name), last!(None $(, Some($old))?), FORMAT, ENCODINGS)
+            let old_mnemonic = last!(None $(, Some($old))?);
+            $shape.with(WORDS.0)
+                .finish(crate::Opcode::$name, stringify!($name), old_mnemonic, WORDS.1, ENCODINGS)
         }),*];
 
         macro_rules! $family {

@@ -138,10 +138,10 @@ rows! {
     S_LSHL2_ADD_U32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 9..=10: 0x2f, 11..=12: 0x0f };
     S_LSHL3_ADD_U32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 9..=10: 0x30, 11..=12: 0x10 };
     S_LSHL4_ADD_U32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 9..=10: 0x31, 11..=12: 0x11 };
-    S_MIN_I32 = salu(B32, &[B32, B32]), WRITES_SCC | COMMUTES, Sop2 { 6..=10: 0x06, 11..=12: 0x12 };
-    S_MIN_U32 = salu(B32, &[B32, B32]), WRITES_SCC | COMMUTES, Sop2 { 6..=10: 0x07, 11..=12: 0x13 };
-    S_MAX_I32 = salu(B32, &[B32, B32]), WRITES_SCC | COMMUTES, Sop2 { 6..=10: 0x08, 11..=12: 0x14 };
-    S_MAX_U32 = salu(B32, &[B32, B32]), WRITES_SCC | COMMUTES, Sop2 { 6..=10: 0x09, 11..=12: 0x15 };
+    S_MIN_I32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 6..=10: 0x06, 11..=12: 0x12 };
+    S_MIN_U32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 6..=10: 0x07, 11..=12: 0x13 };
+    S_MAX_I32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 6..=10: 0x08, 11..=12: 0x14 };
+    S_MAX_U32 = salu(B32, &[B32, B32]), WRITES_SCC, Sop2 { 6..=10: 0x09, 11..=12: 0x15 };
     S_AND_B32 = salu(B32, &[B32, B32]), WRITES_SCC | COMMUTES,
         Sop2 { 6..=7: 0x0e, 8..=9: 0x0c, 10: 0x0e, 11..=12: 0x16 };
     S_AND_B64 = salu(B64, &[B64, B64]), WRITES_SCC | COMMUTES,

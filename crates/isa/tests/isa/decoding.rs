@@ -25,7 +25,7 @@ fn a_flipped_bit_gives_an_error_or_a_stable_instruction() {
         let supported = Opcode::ALL.iter().filter(|&&opcode| target.supports(opcode));
         let singles = supported.map(|&opcode| {
             let mut inst = samples::plain(&target, opcode, Form::Long);
-            if opcode as u16 % 2 == 0 {
+            if (opcode as u16).is_multiple_of(2) {
                 shrink(&target, &mut inst);
             }
             Decoded::Single(inst)
@@ -57,6 +57,12 @@ fn errors_say_what_is_wrong() {
     assert_eq!(decoder.decode(&[0xf800_0000, 0]), Err(DecodeError::UnknownOpcode(0xf800_0000)));
     // buffer_load_b32 with tfe.
     assert_eq!(decoder.decode(&[0xe050_0000, 1 << 21]), Err(DecodeError::BadField(Opcode::BUFFER_LOAD_B32)));
+}
+
+#[test]
+fn the_scope_that_llvm_gives_a_write_back_on_gfx90a_is_dropped() {
+    let write_back = Decoded::Single(Inst::new(Opcode::BUFFER_WBL2, &[]));
+    assert_eq!(Decoder::new(&target("gfx90a")).decode(&[0xe0a0_c000, 0]), Ok((write_back, 2)));
 }
 
 proptest! {

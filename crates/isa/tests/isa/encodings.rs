@@ -15,7 +15,8 @@ use crate::{assembler, samples, target};
 #[rustfmt::skip]
 const TARGETS: [&str; 18] = [
     "gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950",
-    "gfx1010", "gfx1012", "gfx1030", "gfx1030-w64", "gfx1100", "gfx1100-w64", "gfx1150", "gfx1200", "gfx1200-w64",
+    "gfx1010", "gfx1012", "gfx1030", "gfx1030-w64",
+    "gfx1100", "gfx1100-w64", "gfx1150", "gfx1200", "gfx1200-w64",
 ];
 
 struct Sample {

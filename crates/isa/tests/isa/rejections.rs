@@ -5,7 +5,7 @@ use wavelift_isa::Operand::{Imm, Off};
 use wavelift_isa::Problem::*;
 use wavelift_isa::*;
 
-use crate::{s, ss, target, v, vs};
+use crate::{s, samples, ss, target, v, vs};
 
 #[track_caller]
 fn refuses(name: &str, inst: Inst, problem: Problem) {
@@ -89,6 +89,47 @@ fn wrong_addresses_and_modifiers() {
     let negated = Modifiers { neg: 1, ..Modifiers::NONE };
     refuses("gfx1100", Inst::new(V_AND_B32, &[v(0), v(1), v(2)]).with_modifiers(negated), BadModifier("neg"));
     refuses("gfx1100", short(V_ADD_F32, &[v(0), v(1), v(2)]).with_modifiers(negated), BadModifier("neg"));
+}
+
+/// The encoder has a shortcut for plain instructions, which the validator never takes.
+#[test]
+fn the_encoder_refuses_exactly_what_the_validator_does() {
+    for target in ["gfx600", "gfx803", "gfx942", "gfx1010", "gfx1100", "gfx1200-w64"].map(target) {
+        let oddities = [
+            Off,
+            Imm(100),
+            s(9),
+            v(200),
+            ss(3, 2),
+            ss(104, 2),
+            vs(3, 2),
+            vs(255, 2),
+            Reg::M0.into(),
+            Reg::VCC.into(),
+        ];
+        for &opcode in Opcode::ALL {
+            let mut insts = samples::candidates(&target, opcode);
+            insts.retain(|inst| inst.modifiers.is_none());
+            for plain in [Form::Long, Form::Short].map(|form| samples::plain(&target, opcode, form)) {
+                for (index, operand) in
+                    (0..MAX_OPERANDS).flat_map(|index| oddities.map(|operand| (index, operand)))
+                {
+                    let mut inst = plain;
+                    inst.operands[index] = operand;
+                    insts.push(inst);
+                    inst.operands[(index + 1) % MAX_OPERANDS] = Imm(101);
+                    insts.push(inst);
+                }
+            }
+            for inst in insts {
+                assert_eq!(
+                    encode(&target, &inst, &mut Vec::new()).map(drop),
+                    check(&target, &inst),
+                    "{target}: {inst:?}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
