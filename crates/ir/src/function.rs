@@ -351,6 +351,35 @@ impl Function {
         *self.inst_mut(phi) = new;
     }
 
+    /// Gives `phi` these entries in place of its own.
+    pub fn set_incoming(&mut self, phi: Value, entries: &[(Block, Value)]) {
+        let inst = &mut self.values[phi.index()];
+        let room = entries.len().next_power_of_two();
+        if inst.len == 0 || room > inst.len.next_power_of_two() as usize {
+            inst.start = self.pool.len() as u32;
+            self.pool.resize(self.pool.len() + 2 * room, phi);
+        }
+        inst.len = entries.len() as u32;
+        let (values, blocks) = self.pool[inst.start as usize..].split_at_mut(room);
+        for ((value, block), entry) in values.iter_mut().zip(blocks).zip(entries) {
+            (*block, *value) = (Value(entry.0.0), entry.1);
+        }
+    }
+
+    /// Changes the block of each entry of `phi`, and drops the entries for which `rename` has no answer.
+    #[inline]
+    pub fn rename_incoming(&mut self, phi: Value, rename: impl Fn(Block) -> Option<Block>) {
+        const DROPPED: u32 = u32::MAX;
+        let (blocks, mut dropped) = (self.inst(phi).phi_blocks(), false);
+        for block in self.pool.get_mut(blocks).unwrap_or_default() {
+            block.0 = rename(Block(block.0)).map_or(DROPPED, |renamed| renamed.0);
+            dropped |= block.0 == DROPPED;
+        }
+        if dropped {
+            self.retain_incoming(phi, |block, _| block.0 != DROPPED);
+        }
+    }
+
     /// Keeps the entries of `phi` that `keep` accepts, in their order.
     pub fn retain_incoming(&mut self, phi: Value, mut keep: impl FnMut(Block, Value) -> bool) {
         let old = *self.inst(phi);
@@ -471,11 +500,7 @@ impl Function {
                 *successor = rename(*successor);
             }
             for position in 0..self.phis(block).len() {
-                let phi = self.insts(block)[position];
-                self.retain_incoming(phi, |from, _| renamed[from.index()].is_some());
-                for index in 0..self.operands(phi).len() {
-                    self.set_incoming_block(phi, index, rename(self.incoming_block(phi, index)));
-                }
+                self.rename_incoming(self.insts(block)[position], |from| renamed[from.index()]);
             }
         }
     }

@@ -22,24 +22,24 @@ pub(crate) struct Branches {
 }
 
 impl Branches {
-    /// Says whether it found anything that lets instructions be simplified further.
+    /// Says whether it folded a branch, which may let instructions be simplified further.
     pub fn simplify(&mut self, body: &mut Body) -> bool {
-        let mut progress = fold_branches(body);
+        let mut folded = false;
         self.merge_blocks(body);
         for _ in 0..ROUNDS {
             step(body, skip_empty_block);
             let decided = fold_branches(body);
-            let converted = step(body, make_selects);
-            progress |= self.merge_blocks(body) | decided | converted;
-            if !converted && !decided {
+            if !(step(body, make_selects) || decided) {
                 break;
             }
+            folded |= decided;
+            self.merge_blocks(body);
         }
-        progress
+        folded
     }
 
-    /// Appends each block to its only predecessor, if that has no other successor. Says whether it did.
-    pub fn merge_blocks(&mut self, body: &mut Body) -> bool {
+    /// Removes the phis of each block with one predecessor, and appends it to that if it has no other way out.
+    pub fn merge_blocks(&mut self, body: &mut Body) {
         let Body { function, flow, replacements, .. } = body;
         flow.need_cfg(function);
         refill(&mut self.owners, function.block_count(), Block::ENTRY);
@@ -47,35 +47,42 @@ impl Branches {
         for &block in flow.cfg.rpo() {
             self.owners[block.index()] = block;
             let &[from] = flow.cfg.predecessors(block) else { continue };
-            if flow.cfg.successors(from).len() > 1 {
-                continue;
+            let phi_count = function.phis(block).len();
+            if phi_count > 0 {
+                function.phis(block).iter().for_each(|&phi| replacements.set(phi, function.operand(phi, 0)));
+                function.insts_mut(block).drain(..phi_count);
+                replaced = true;
             }
-            let owner = self.owners[from.index()];
-            let phis = function.phis(block);
-            phis.iter().for_each(|&phi| replacements.set(phi, function.operand(phi, 0)));
-            let phi_count = phis.len();
-            let insts = std::mem::take(function.insts_mut(block));
-            function.insts_mut(owner).pop();
-            function.insts_mut(owner).extend_from_slice(&insts[phi_count..]);
-            function.set_successors(owner, &SmallVec::<[Block; 2]>::from_slice(function.successors(block)));
-            self.owners[block.index()] = owner;
-            merged = true;
-            replaced |= phi_count > 0;
+            if flow.cfg.successors(from).len() == 1 {
+                let (owner, insts) = (self.owners[from.index()], std::mem::take(function.insts_mut(block)));
+                function.insts_mut(owner).pop();
+                function.insts_mut(owner).extend_from_slice(&insts);
+                function
+                    .set_successors(owner, &SmallVec::<[Block; 2]>::from_slice(function.successors(block)));
+                self.owners[block.index()] = owner;
+                merged = true;
+            }
         }
         if replaced {
             replacements.update_all(function);
         }
         if merged {
             rename_predecessors(function, |block| self.owners[block.index()]);
-            body.finish_edges();
+            let kept: Vec<Block> =
+                function.blocks().filter(|&block| self.owners[block.index()] == block).collect();
+            function.reorder_blocks(&kept);
+            flow.invalidate();
         }
-        merged
     }
 }
 
 /// Folds the branches that can go only one way, and says whether there were any.
 pub(crate) fn fold_branches(body: &mut Body) -> bool {
-    step(body, Body::fold_decided_branch)
+    let folded = body.function.blocks().filter(|&block| body.fold_decided_branch(block)).count() > 0;
+    if folded {
+        body.finish_edges();
+    }
+    folded
 }
 
 /// Applies `change` to each block in postorder. It sees the graph as it was at the start.

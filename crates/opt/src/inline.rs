@@ -190,13 +190,14 @@ impl Inliner {
         renamed: impl Fn(Block) -> Block,
     ) {
         let copy = self.copy_of(function, callee, inst);
+        if matches!(callee.op(inst), Op::Phi) {
+            let entry = |(from, value)| (renamed(from), self.copy_of(function, callee, value));
+            let entries: SmallVec<[_; 8]> = callee.incoming(inst).map(entry).collect();
+            return function.set_incoming(copy, &entries);
+        }
         for (index, &operand) in callee.operands(inst).iter().enumerate() {
             let operand = self.copy_of(function, callee, operand);
-            if matches!(callee.op(inst), Op::Phi) {
-                function.add_incoming(copy, renamed(callee.incoming_block(inst, index)), operand);
-            } else {
-                function.set_operand(copy, index, operand);
-            }
+            function.set_operand(copy, index, operand);
         }
     }
 

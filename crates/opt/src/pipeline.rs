@@ -44,8 +44,8 @@ enum Run {
     Plain(fn(&mut Optimizer, &Job)),
     /// Whether it made room for `simplify` to find more.
     Enabling(fn(&mut Optimizer, &Job) -> bool),
-    /// It may refuse the function.
-    Fallible(fn(&mut Optimizer, &Job) -> Result<()>),
+    /// The same, unless it refuses the function.
+    Fallible(fn(&mut Optimizer, &Job) -> Result<bool>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,27 +61,27 @@ use When::{Always, AtO2, IfEnabled};
 
 #[rustfmt::skip]
 const PASSES: &[(&str, When, Run)] = &[
-    ("inline",            Always,    Fallible(|o, job| o.inliner.run(&mut o.body, job.module, job.function))),
-    ("lower-switches",    Always,    Plain(|o, _| structure::lower_switches(&mut o.body))),
-    ("merge-blocks",      Always,    Plain(|o, _| _ = o.branches.merge_blocks(&mut o.body))),
-    ("promote-slots",     Always,    Plain(|o, job| _ = o.promote_slots(job))),
-    ("address-spaces",    Always,    Plain(|o, _| o.address_spaces.run(&mut o.body))),
-    ("simplify",          AtO2,      Plain(Optimizer::simplify)),
-    ("promote-more",      AtO2,      Enabling(Optimizer::promote_more)),
-    ("expand",            Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
-    ("branches",          AtO2,      Enabling(|o, _| o.branches.simplify(&mut o.body))),
-    ("rotate-loops",      AtO2,      Enabling(|o, _| o.rotator.run(&mut o.body))),
-    ("simplify-again",    IfEnabled, Plain(Optimizer::simplify)),
-    ("branches-again",    IfEnabled, Plain(|o, _| _ = o.branches.simplify(&mut o.body))),
-    ("fold-branches",     Always,    Plain(|o, _| _ = fold_branches(&mut o.body))),
-    ("single-exit",       Always,    Plain(|o, _| structure::unify_exits(&mut o.body))),
-    ("reducible",         Always,    Plain(|o, _| structure::make_reducible(&mut o.body))),
-    ("canonical-loops",   Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
-    ("hoist",             AtO2,      Plain(|o, _| o.hoister.run(&mut o.body))),
-    ("dead-code",         Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
-    ("order-blocks",      Always,    Plain(|o, _| o.layout.run(&mut o.body))),
-    ("clobbers",          Always,    Plain(|o, _| o.clobbers.run(&mut o.body.function, &o.layout))),
-    ("uniformity",        Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
+    ("inline",          Always,    Fallible(|o, job| o.inline(job).map(|()| false))),
+    ("lower-switches",  Always,    Plain(|o, _| structure::lower_switches(&mut o.body))),
+    ("merge-blocks",    Always,    Plain(|o, _| o.branches.merge_blocks(&mut o.body))),
+    ("promote-slots",   Always,    Plain(|o, job| _ = o.promote_slots(job))),
+    ("address-spaces",  Always,    Plain(|o, _| o.address_spaces.run(&mut o.body))),
+    ("rotate-loops",    AtO2,      Plain(|o, _| o.rotator.run(&mut o.body))),
+    ("simplify",        AtO2,      Plain(Optimizer::simplify)),
+    ("promote-more",    AtO2,      Enabling(Optimizer::promote_more)),
+    ("expand",          Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
+    ("branches",        AtO2,      Enabling(|o, _| o.branches.simplify(&mut o.body))),
+    ("simplify-again",  IfEnabled, Plain(Optimizer::simplify)),
+    ("branches-again",  IfEnabled, Plain(|o, _| _ = o.branches.simplify(&mut o.body))),
+    ("fold-branches",   Always,    Plain(|o, _| _ = fold_branches(&mut o.body))),
+    ("single-exit",     Always,    Plain(|o, _| structure::unify_exits(&mut o.body))),
+    ("reducible",       Always,    Plain(|o, _| structure::make_reducible(&mut o.body))),
+    ("canonical-loops", Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
+    ("hoist",           AtO2,      Plain(|o, _| o.hoister.run(&mut o.body))),
+    ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
+    ("order-blocks",    Always,    Plain(|o, _| o.layout.run(&mut o.body))),
+    ("clobbers",        Always,    Plain(|o, _| o.clobbers.run(&mut o.body.function, &o.layout))),
+    ("uniformity",      Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
 ];
 
 fn passes(level: Level) -> impl Iterator<Item = &'static (&'static str, When, Run)> {
@@ -133,7 +133,7 @@ impl Optimizer {
                 _ if *when == IfEnabled && !enabled => {}
                 Plain(run) => run(self, job),
                 Enabling(run) => enabled |= run(self, job),
-                Fallible(run) => run(self, job)?,
+                Fallible(run) => enabled |= run(self, job)?,
             }
             if after_pass(name, self.function())?.is_break() {
                 return Ok(None);
@@ -145,6 +145,10 @@ impl Optimizer {
     /// The function as the last pass to run left it.
     pub fn function(&self) -> &Function {
         &self.body.function
+    }
+
+    fn inline(&mut self, job: &Job) -> Result<()> {
+        self.inliner.run(&mut self.body, job.module, job.function)
     }
 
     fn promote_slots(&mut self, job: &Job) -> bool {

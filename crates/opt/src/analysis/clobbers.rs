@@ -4,8 +4,8 @@
 //! [`Flags::NOCLOBBER`], and the flag is taken off every other load.
 
 use cranelift_entity::EntityRef;
-use wavelift_flow::refill;
-use wavelift_ir::{AddressSpace, Flags, Function, Intrinsic, Op, ParamFlags, Scope, Value};
+use wavelift_flow::{Lists, refill};
+use wavelift_ir::{AddressSpace, Flags, Function, Intrinsic, MemoryEffect, Op, ParamFlags, Scope, Value};
 
 use super::{Objects, Origins};
 use crate::structure::Layout;
@@ -13,6 +13,8 @@ use crate::structure::Layout;
 #[derive(Default)]
 pub(crate) struct Clobbers {
     objects: Objects,
+    /// The instructions of each block that touch memory.
+    accesses: Lists<Value>,
     /// The objects that may have been written on the way to each block.
     reaching: Vec<u64>,
     /// The objects that may be written at all.
@@ -23,6 +25,11 @@ pub(crate) struct Clobbers {
 
 impl Clobbers {
     pub fn run(&mut self, function: &mut Function, layout: &Layout) {
+        let touches_memory = |&inst: &Value| function.memory_effect(inst) != MemoryEffect::None;
+        self.accesses.clear();
+        for block in function.blocks() {
+            self.accesses.push(function.insts(block).iter().copied().filter(touches_memory));
+        }
         self.objects.compute(function, function.blocks());
         self.summarize(function);
         refill(&mut self.reaching, function.block_count(), 0);
@@ -33,11 +40,10 @@ impl Clobbers {
             let mut dirty = self.reaching[block.index()];
             let outermost = layout.innermost(block).map(|it| layout.range(it)).filter(|it| it.depth == 1);
             if let Some(range) = outermost.filter(|range| range.header == block) {
-                let insts = range.blocks().flat_map(|block| function.insts(block));
+                let insts = range.blocks().flat_map(|block| self.accesses.get(block.index()));
                 dirty = insts.fold(dirty, |dirty, &inst| dirty | self.changed_by(function, inst));
             }
-            for position in 0..function.insts(block).len() {
-                let inst = function.insts(block)[position];
+            for &inst in self.accesses.get(block.index()) {
                 if matches!(function.op(inst), Op::Load(_)) {
                     let clean = self.is_clean(function, inst, dirty);
                     function.inst_mut(inst).flags.set(Flags::NOCLOBBER, clean);
@@ -57,8 +63,8 @@ impl Clobbers {
             .fold(Objects::SHARED, |set, (index, _)| set | self.objects.of(function.param(index)));
         // With nothing known to be written yet, an instruction that only synchronises adds no parameter.
         self.written = 0;
-        let insts = function.blocks().flat_map(|block| function.insts(block));
-        self.written = insts.fold(0, |set, &inst| set | self.changed_by(function, inst));
+        self.written =
+            self.accesses.iter().flatten().fold(0, |set, &inst| set | self.changed_by(function, inst));
     }
 
     /// The objects in global memory that `inst` writes, or in which it makes the writes of others visible.

@@ -39,28 +39,21 @@ impl Body {
         }
     }
 
-    /// Replaces the conditional branch of `block` with a jump to its successor number `taken`.
-    pub fn fold_branch(&mut self, block: Block, taken: usize) {
-        let targets = self.function.successors(block);
-        let target = targets[taken];
-        self.repair.lost_edge(targets[1 - taken]);
-        jump(&mut self.function, block, target);
-    }
-
     /// Folds the branch of `block` if it can go only one way, and says whether it did.
     pub fn fold_decided_branch(&mut self, block: Block) -> bool {
-        let function = &self.function;
-        let (Some(branch), &[first, second]) = (function.terminator(block), function.successors(block))
-        else {
-            return false;
-        };
-        let condition = function.operand(branch, 0);
-        let decided = first == second || function.is_constant(condition);
-        if decided {
-            self.fold_branch(block, usize::from(function.as_int(condition) != Some(1)));
-        }
-        decided
+        let Some([taken, dropped]) = decided_branch(&self.function, block) else { return false };
+        self.repair.lost_edge(dropped);
+        jump(&mut self.function, block, taken);
+        true
     }
+}
+
+/// If `block` ends in a conditional branch that can go only one way, the target that it takes and the other.
+pub(crate) fn decided_branch(function: &Function, block: Block) -> Option<[Block; 2]> {
+    let &[first, second] = function.successors(block) else { return None };
+    let condition = function.operand(function.terminator(block)?, 0);
+    let ways = if function.as_int(condition) == Some(1) { [first, second] } else { [second, first] };
+    (first == second || function.is_constant(condition)).then_some(ways)
 }
 
 /// Ends `block` with a jump to `target`.

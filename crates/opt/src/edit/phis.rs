@@ -17,6 +17,7 @@ pub(crate) struct PhiRepair {
     /// The value that the phi at hand takes from each block.
     values: Vec<PackedOption<Value>>,
     seen: Vec<Block>,
+    entries: Vec<(Block, Value)>,
 }
 
 impl PhiRepair {
@@ -49,13 +50,14 @@ impl PhiRepair {
                     self.values[new.index()] = self.values[old.index()];
                     self.seen.push(new);
                 }
-                function.retain_incoming(phi, |_, _| false);
+                self.entries.clear();
                 for from in self.seen.drain(..) {
                     let value = self.values[from.index()].take();
                     if let Some(value) = value.filter(|_| function.successors(from).contains(&target)) {
-                        function.add_incoming(phi, from, value);
+                        self.entries.push((from, value));
                     }
                 }
+                function.set_incoming(phi, &self.entries);
             }
         }
         self.changes.clear();
@@ -65,15 +67,8 @@ impl PhiRepair {
 /// Changes the block of every entry of every phi, after terminators have moved between blocks.
 pub(crate) fn rename_predecessors(function: &mut Function, rename: impl Fn(Block) -> Block) {
     for block in function.blocks() {
-        rename_in(function, block, |_, from| rename(from));
-    }
-}
-
-fn rename_in(function: &mut Function, block: Block, rename: impl Fn(&Function, Block) -> Block) {
-    for position in 0..function.phis(block).len() {
-        let phi = function.insts(block)[position];
-        for index in 0..function.operands(phi).len() {
-            function.set_incoming_block(phi, index, rename(function, function.incoming_block(phi, index)));
+        for position in 0..function.phis(block).len() {
+            function.rename_incoming(function.insts(block)[position], |from| Some(rename(from)));
         }
     }
 }
@@ -122,11 +117,17 @@ impl Tails {
             return false;
         }
         for block in function.blocks() {
-            // A phi made by an expansion may name the first part of a split block, and means that.
-            rename_in(function, block, |function, from| match self.0.get(from.index()) {
-                Some(&tail) if tail != from && !function.successors(from).contains(&block) => tail,
-                _ => from,
-            });
+            for position in 0..function.phis(block).len() {
+                let phi = function.insts(block)[position];
+                for index in 0..function.operands(phi).len() {
+                    let from = function.incoming_block(phi, index);
+                    let tail = self.0.get(from.index()).copied().unwrap_or(from);
+                    // A phi made by an expansion may name the first part of a split block, and means that.
+                    if tail != from && !function.successors(from).contains(&block) {
+                        function.set_incoming_block(phi, index, tail);
+                    }
+                }
+            }
         }
         true
     }

@@ -49,7 +49,7 @@ fn plan(function: &Function, target: &dyn Target, inst: Value) -> Plan {
 
 #[inline]
 pub(super) fn is_lacking(function: &Function, target: &dyn Target, inst: Value) -> bool {
-    plan(function, target, inst) != Plan::AsItIs
+    function.op(inst).access().is_some_and(Access::is_atomic) && plan(function, target, inst) != Plan::AsItIs
 }
 
 /// Emits the code for `inst`, and returns the value that replaces it, if one does.

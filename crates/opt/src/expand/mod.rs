@@ -10,7 +10,8 @@ pub(crate) use transfers::Transfer;
 use crate::Target;
 use crate::edit::Body;
 
-pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<()> {
+/// Says whether anything was expanded.
+pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
     let Body { function, tails, replacements, .. } = body;
     tails.clear();
     for block in function.blocks() {
@@ -30,9 +31,10 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<()> {
             },
         )?;
     }
-    if tails.finish(function) {
+    let expanded = tails.finish(function);
+    if expanded {
         replacements.update_all(function);
         body.flow.invalidate();
     }
-    Ok(())
+    Ok(expanded)
 }

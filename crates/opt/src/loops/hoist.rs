@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{Block, Function, MemoryEffect, Op, Value};
+use wavelift_ir::{Block, Flags, Function, MemoryEffect, Op, Value};
 
 use super::neighbors;
 use crate::analysis::{Aliases, Flow, Footprint, homes};
@@ -13,6 +13,8 @@ pub(crate) struct Hoister {
     homes: Vec<Block>,
     /// Whether each instruction is an invariant offset that stayed behind. A user that moves gets a copy.
     deferred: Vec<bool>,
+    /// How often each value is used, up to 255.
+    uses: Vec<u8>,
     aliases: Aliases,
     scratch: Vec<Value>,
 }
@@ -24,7 +26,14 @@ impl Hoister {
         if flow.loops.loops().len() == 0 {
             return;
         }
-        self.aliases.compute(function, flow);
+        let headers = flow.loops.loops().map(|each| flow.loops.header(each));
+        if headers
+            .flat_map(|header| function.insts(header))
+            .any(|&inst| matches!(function.op(inst), Op::Load(_)))
+        {
+            self.aliases.compute(function, flow);
+        }
+        self.count_uses(function);
         homes(function, &mut self.homes);
         refill(&mut self.deferred, function.value_count(), false);
         for &block in flow.cfg.rpo().iter().filter(|&&block| flow.loops.innermost(block).is_some()) {
@@ -34,10 +43,41 @@ impl Hoister {
                 let inst = self.scratch[position];
                 match self.outermost_invariant(function, flow, block, inst) {
                     Some(left) => self.hoist(function, block, inst, neighbors(flow, left).0),
-                    None => function.insts_mut(block).push(inst),
+                    None => {
+                        self.regroup_sum(function, flow, block, inst);
+                        function.insts_mut(block).push(inst);
+                    }
                 }
             }
         }
+    }
+
+    fn count_uses(&mut self, function: &Function) {
+        refill(&mut self.uses, function.value_count(), 0);
+        for &inst in function.blocks().flat_map(|block| function.insts(block)) {
+            for operand in function.operands(inst) {
+                self.uses[operand.index()] = self.uses[operand.index()].saturating_add(1);
+            }
+        }
+    }
+
+    /// Turns `(x + a) + b` into `x + (a + b)` if that takes an addition out of the loop.
+    fn regroup_sum(&mut self, function: &mut Function, flow: &Flow, block: Block, inst: Value) -> Option<()> {
+        let inner = flow.loops.innermost(block)?;
+        let varies = |value: Value| flow.loops.contains(inner, self.homes[value.index()]);
+        let split = |sum: Value| match (function.op(sum), function.operands(sum)) {
+            (Op::Add, &[x, y]) if varies(x) != varies(y) => Some(if varies(x) { (x, y) } else { (y, x) }),
+            _ => None,
+        };
+        let (partial, b) = split(inst).filter(|(partial, _)| self.uses[partial.index()] == 1)?;
+        let (x, a) = split(partial)?;
+        let fixed = function.create(Op::Add, function.ty(inst), Flags::empty(), &[a, b]);
+        self.homes.resize(function.value_count(), Block::ENTRY);
+        self.deferred.resize(function.value_count(), false);
+        let left = self.outermost_invariant(function, flow, block, fixed)?;
+        self.hoist(function, block, fixed, neighbors(flow, left).0);
+        function.replace(inst, Op::Add, Flags::empty(), &[x, fixed]);
+        Some(())
     }
 
     /// The largest loop that `inst` can leave.
@@ -57,10 +97,9 @@ impl Hoister {
         if matches!(function.op(inst), Op::Load(_)) && function.memory_effect(inst) == MemoryEffect::Read {
             // A load in the header runs whenever the loop is entered, so its address is valid, unless
             // something such as a trap comes first.
-            let read = self.aliases.read_by(function, inst);
             let is_stable = |&inner: &Loop| {
                 let written = self.aliases.written_in(inner);
-                written != Footprint::EVERYTHING && !written.overlaps(read)
+                written != Footprint::EVERYTHING && !written.overlaps(self.aliases.read_by(function, inst))
             };
             return flow.loops.headed_by(block).filter(is_invariant).filter(is_stable);
         }

@@ -45,14 +45,18 @@ fn is_worth_rotating(function: &Function, flow: &Flow, each: Loop) -> bool {
     let may_copy =
         |&inst: &Value| !function.is_convergent(inst) && !matches!(function.op(inst), Op::Alloca { .. });
     exits(header)
-        && !exits(neighbors(flow, each).1)
+        && !flow.cfg.predecessors(header).iter().any(|&from| flow.loops.contains(each, from) && exits(from))
         && code.len() <= LARGEST_HEADER
         && code.iter().all(may_copy)
 }
 
 impl Rotator {
-    /// Says whether it rotated a loop.
-    pub fn run(&mut self, body: &mut Body) -> bool {
+    pub fn run(&mut self, body: &mut Body) {
+        // Most loops that do not test at the top show that before they are made canonical.
+        body.flow.need_loops(&body.function);
+        if !body.flow.loops.loops().any(|each| is_worth_rotating(&body.function, &body.flow, each)) {
+            return;
+        }
         canonicalize_loops(body);
         let Body { function, flow, .. } = body;
         flow.need_loops(function);
@@ -60,15 +64,12 @@ impl Rotator {
         for each in flow.loops.loops() {
             self.chosen[flow.loops.header(each).index()] = is_worth_rotating(function, flow, each);
         }
-        if !self.chosen.contains(&true) {
-            return false;
-        }
         self.find_uses(function, flow);
         refill(&mut self.versions, function.value_count(), [None.into(); 2]);
         while let Some(Use { inst, operand, side }) = self.uses.pop() {
             let value = function.operand(inst, operand);
             if self.chosen[self.homes[value.index()].index()] {
-                let version = self.version(function, value, side);
+                let version = self.version_for(function, inst, operand, side);
                 function.set_operand(inst, operand, version);
             }
         }
@@ -79,7 +80,6 @@ impl Rotator {
             }
         }
         flow.invalidate();
-        self.chosen.contains(&true)
     }
 
     /// Gives up on a loop if both successors of its header lead to a use, which would need more phis.
@@ -109,32 +109,37 @@ impl Rotator {
         }
     }
 
-    /// What stands for `value` in the successor `side` of its header.
-    fn version(&mut self, function: &mut Function, value: Value, side: usize) -> Value {
-        if let Some(version) = self.versions[value.index()][side].expand() {
-            return version;
-        }
-        let (header, record) = (self.homes[value.index()], *function.inst(value));
-        let block = function.successors(header)[side];
+    /// What stands for an operand of `inst` that its header's successor `side` dominates.
+    fn version_for(&mut self, function: &mut Function, inst: Value, operand: usize, side: usize) -> Value {
+        let value = function.operand(inst, operand);
         let is_counter = |counter: Value| {
-            function.op(counter) == Op::Phi && self.homes.get(counter.index()) == Some(&header)
+            function.op(counter) == Op::Phi
+                && self.homes.get(counter.index()) == Some(&self.homes[value.index()])
         };
-        let version = match *function.operands(value) {
-            // A phi of a counter's next value would be a second counter.
-            [counter, step] if record.op == Op::Add && is_counter(counter) && function.is_constant(step) => {
-                let counter = self.version(function, counter, side);
-                function.create(Op::Add, record.ty, record.flags, &[counter, step])
+        match (function.op(inst), function.op(value), function.operands(value)) {
+            // A phi of a counter's next value would be a second counter. The sum is made again on the edge
+            // instead, where it can take the counter's register.
+            (Op::Phi, Op::Add, &[counter, step]) if is_counter(counter) && function.is_constant(step) => {
+                let operands = [self.phi_for(function, counter, side), step];
+                let sum = function.create(Op::Add, function.ty(value), function.flags(value), &operands);
+                let insts = function.insts_mut(function.incoming_block(inst, operand));
+                insts.insert(insts.len() - 1, sum);
+                sum
             }
-            _ => {
-                let phi = function.create(Op::Phi, record.ty, Flags::empty(), &[]);
-                function.add_incoming(phi, header, value);
-                phi
-            }
-        };
-        let position = function.phis(block).len();
-        function.insts_mut(block).insert(position, version);
-        self.versions[value.index()][side] = version.into();
-        version
+            _ => self.phi_for(function, value, side),
+        }
+    }
+
+    /// The phi of `value` in the successor `side` of its header.
+    fn phi_for(&mut self, function: &mut Function, value: Value, side: usize) -> Value {
+        self.versions[value.index()][side].expand().unwrap_or_else(|| {
+            let header = self.homes[value.index()];
+            let phi = function.create(Op::Phi, function.ty(value), Flags::empty(), &[]);
+            function.add_incoming(phi, header, value);
+            function.insts_mut(function.successors(header)[side]).insert(0, phi);
+            self.versions[value.index()][side] = phi.into();
+            phi
+        })
     }
 
     fn copy_header(&mut self, function: &mut Function, header: Block, preheader: Block) {

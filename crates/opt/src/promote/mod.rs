@@ -32,7 +32,7 @@ fn has_slots(function: &Function) -> bool {
 }
 
 impl Promoter {
-    /// Says whether anything changed. What is left of a promoted slot is dead code.
+    /// Says whether anything changed.
     pub fn run(&mut self, body: &mut Body, types: &Types, dead_code: &mut DeadCode) -> bool {
         if !has_slots(&body.function) {
             return false;
@@ -48,10 +48,10 @@ impl Promoter {
                 return round > 0;
             }
             self.renamer.run(body, &self.slots.accesses, &self.variables.types);
+            dead_code.run(&mut body.function);
             if !self.slots.hold_addresses {
                 break;
             }
-            dead_code.run(&mut body.function);
         }
         true
     }

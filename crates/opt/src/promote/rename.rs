@@ -18,6 +18,7 @@ pub(super) struct Renamer {
     new_phis: Vec<(usize, (u32, Value))>,
     /// For each block, its new phis with their variables.
     phis: Lists<(u32, Value)>,
+    entries: Vec<(Block, Value)>,
     current: Vec<Value>,
     /// The values that the blocks on the way down the tree have overwritten, and where each block's start.
     undo: Vec<(u32, Value)>,
@@ -55,9 +56,10 @@ impl Renamer {
                     Some(access) => self.write(&mut cursor, access, types),
                 }
             }
-            for index in 0..function.successors(block).len() {
-                for &(variable, phi) in self.phis.get(function.successors(block)[index].index()) {
-                    function.add_incoming(phi, block, self.current[variable as usize]);
+            for &target in flow.cfg.successors(block) {
+                let edge = flow.cfg.predecessors(target).partition_point(|&from| from < block);
+                for &(variable, phi) in self.phis.get(target.index()) {
+                    function.set_operand(phi, edge, self.current[variable as usize]);
                 }
             }
         }
@@ -87,6 +89,9 @@ impl Renamer {
         for (variable, &ty) in types.iter().enumerate().filter(|&(variable, _)| self.usage[variable].1) {
             for join in self.frontiers.iterated(self.writers.get(variable).iter().copied()) {
                 let phi = function.create(Op::Phi, ty, Flags::empty(), &[]);
+                self.entries.clear();
+                self.entries.extend(flow.cfg.predecessors(*join).iter().map(|&from| (from, phi)));
+                function.set_incoming(phi, &self.entries);
                 self.new_phis.push((join.index(), (variable as u32, phi)));
             }
         }

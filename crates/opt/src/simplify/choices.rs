@@ -1,25 +1,68 @@
 //! Rules for phis, selects and conditional branches.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Flags, Op, Type, Value};
+use wavelift_ir::{Block, Flags, Op, Type, Value};
 
 use super::Walk;
+use crate::edit::decided_branch;
+
+/// Where control can go from a block.
+#[derive(Clone, Copy)]
+pub(super) enum Reach {
+    Unvisited,
+    /// The block itself is never reached.
+    Nowhere,
+    Successors,
+}
 
 impl Walk<'_> {
+    /// Whether the edge from `from` to the current block may be taken.
+    fn is_open(&self, from: Block) -> bool {
+        match self.tables.reach[from.index()] {
+            Reach::Unvisited => true,
+            Reach::Nowhere => false,
+            Reach::Successors => {
+                decided_branch(self.function, from).is_none_or(|[taken, _]| taken == self.block)
+            }
+        }
+    }
+
+    /// Says whether the current block can be reached.
+    pub(super) fn enter_block(&mut self) -> bool {
+        let leads_in =
+            |&from: &Block| self.is_open(from) && !self.flow.dominators.dominates(self.block, from);
+        let is_reached =
+            self.block == Block::ENTRY || self.flow.cfg.predecessors(self.block).iter().any(leads_in);
+        self.tables.reach[self.block.index()] = if is_reached { Reach::Successors } else { Reach::Nowhere };
+        self.note_way_in();
+        is_reached
+    }
+
     /// The one value that `phi` can have, besides itself and undefined ones.
     pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
-        let operands = self.function.operands(phi).iter().copied();
-        let mut defined = operands.filter(|&operand| operand != phi && !self.function.is_undefined(operand));
-        let Some(only) = defined.next() else { return Some(self.function.undef(self.function.ty(phi))) };
-        let is_available = || match self.tables.facts.get(only.index()).and_then(|facts| facts.home) {
-            Some(home) => home != self.block && self.flow.dominators.dominates(home, self.block),
+        let (mut only, mut has_gaps) = (None, false);
+        for (from, value) in self.function.incoming(phi) {
+            if value == phi || only == Some(value) || from != self.block && !self.is_open(from) {
+                continue;
+            }
+            if self.function.is_undefined(value) {
+                has_gaps = true;
+            } else if only.replace(value).is_some() {
+                return None;
+            }
+        }
+        let Some(only) = only else { return Some(self.function.undef(self.function.ty(phi))) };
+        let is_available = match self.tables.facts.get(only.index()).and_then(|facts| facts.home) {
+            Some(home) => {
+                home != self.block && (!has_gaps || self.flow.dominators.dominates(home, self.block))
+            }
             None => !self.function.op(only).is_instruction(),
         };
-        (defined.all(|operand| operand == only) && is_available()).then_some(only)
+        is_available.then_some(only)
     }
 
     /// Remembers the condition under which the current block is entered, if it has one way in.
-    pub(super) fn note_way_in(&mut self) {
+    fn note_way_in(&mut self) {
         let &[from] = self.flow.cfg.predecessors(self.block) else { return };
         let (Some(branch), &[if_true, _]) = (self.function.terminator(from), self.function.successors(from))
         else {

@@ -1,7 +1,8 @@
 //! Folds, simplifies and numbers values, in one walk down the dominator tree.
 //!
 //! An instruction's operands are final by the time that it is visited. A rule answers with the value that
-//! replaces the instruction; whatever it builds on the way is simplified and numbered in turn.
+//! replaces the instruction; whatever it builds on the way is simplified and numbered in turn. Phis ignore
+//! the edges that constant conditions rule out, and those edges go when the walk ends.
 
 mod addresses;
 mod casts;
@@ -17,9 +18,11 @@ use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
 use wavelift_ir::{Block, Constant, Flags, Function, MemoryEffect, Module, Op, Position, Type, Value};
 
+use self::choices::Reach;
 use self::loads::Memory;
 use self::numbering::Numbering;
 use crate::analysis::Flow;
+use crate::branches::fold_branches;
 use crate::edit::Body;
 use crate::fold::fold;
 
@@ -41,6 +44,7 @@ pub(crate) struct Simplifier {
     memory: Memory,
     /// For a condition, the last block seen that is only entered when it has a certain value.
     decided: Vec<Option<(Block, bool)>>,
+    reach: Vec<Reach>,
     scratch: Vec<Value>,
 }
 
@@ -56,12 +60,13 @@ struct Walk<'a> {
 }
 
 impl Simplifier {
-    /// Leaves dead code and decided branches behind.
+    /// Leaves dead code behind.
     pub fn run(&mut self, body: &mut Body, module: &Module) {
         let Body { function, flow, replacements, .. } = body;
         flow.need_loops(function);
         refill(&mut self.facts, function.value_count(), Facts::default());
         refill(&mut self.decided, function.value_count(), None);
+        refill(&mut self.reach, function.block_count(), Reach::Unvisited);
         self.numbering.reset(function.instruction_count());
         self.memory.reset(function, flow);
         let mut insts = std::mem::take(&mut self.scratch);
@@ -69,7 +74,9 @@ impl Simplifier {
             Walk { function, module, flow, tables: self, block: Block::ENTRY, position: None, depth: 0 };
         for &block in flow.dominators.preorder() {
             walk.block = block;
-            walk.note_way_in();
+            if !walk.enter_block() {
+                continue;
+            }
             walk.tables.memory.enter(flow, block);
             insts.clear();
             std::mem::swap(&mut insts, walk.function.insts_mut(block));
@@ -84,6 +91,7 @@ impl Simplifier {
         }
         self.scratch = insts;
         replacements.update_phis(function);
+        fold_branches(body);
     }
 }
 

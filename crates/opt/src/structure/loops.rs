@@ -1,9 +1,9 @@
 //! Gives each loop a preheader and one latch of its own.
 
 use smallvec::SmallVec;
-use wavelift_ir::{Block, Function, Op};
+use wavelift_ir::{Block, Flags, Function, Op};
 
-use crate::edit::{Body, Cursor, jump, retarget};
+use crate::edit::{Body, jump, retarget};
 
 pub(crate) fn canonicalize_loops(body: &mut Body) {
     let Body { function, flow, .. } = body;
@@ -28,18 +28,21 @@ pub(crate) fn canonicalize_loops(body: &mut Body) {
 /// Sends the edges from `sources`, which are sorted, to `target` through one new block.
 fn funnel(function: &mut Function, sources: &[Block], target: Block) {
     let funnel = function.add_block();
-    let is_source = |block: Block| sources.binary_search(&block).is_ok();
+    let (mut moved, mut kept) = (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 16]>::new());
     for position in 0..function.phis(target).len() {
         let phi = function.insts(target)[position];
-        let moved: SmallVec<[_; 8]> = function.incoming(phi).filter(|&(from, _)| is_source(from)).collect();
+        moved.clear();
+        kept.clear();
+        for entry in function.incoming(phi) {
+            if sources.binary_search(&entry.0).is_ok() { &mut moved } else { &mut kept }.push(entry);
+        }
         let mut merged = moved[0].1;
         if moved.iter().any(|&(_, value)| value != merged) {
-            let ty = function.ty(phi);
-            merged = Cursor::new(function, funnel).emit(Op::Phi, ty, &[]);
-            moved.iter().for_each(|&(from, value)| function.add_incoming(merged, from, value));
+            merged = function.append(funnel, Op::Phi, function.ty(phi), Flags::empty(), &[]);
+            function.set_incoming(merged, &moved);
         }
-        function.retain_incoming(phi, |from, _| !is_source(from));
-        function.add_incoming(phi, funnel, merged);
+        kept.push((funnel, merged));
+        function.set_incoming(phi, &kept);
     }
     jump(function, funnel, target);
     for &source in sources {

@@ -75,8 +75,7 @@ fn add_header<'a>(body: &mut Body, entries: &[Block], predecessors: impl Fn(Bloc
                 let value = found.filter(|_| target == entry).map_or(unused, |found| values[found].1);
                 function.add_incoming(merged, last, value);
             }
-            function.retain_incoming(old, |_, _| false);
-            function.add_incoming(old, header, merged);
+            function.set_incoming(old, &[(header, merged)]);
         }
     }
     function.set_terminator(header, Op::Switch, &operands, entries);

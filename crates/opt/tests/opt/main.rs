@@ -8,7 +8,7 @@ mod wave;
 
 use std::ops::ControlFlow;
 
-use wavelift_ir::{Module, Result, RmwOp, Verifier};
+use wavelift_ir::{FuncId, Module, Result, RmwOp, Verifier};
 use wavelift_opt::{Atomic, Job, Level, Optimizer, Prepared, Target};
 
 /// A processor whose only atomic update is an integer addition.
@@ -24,14 +24,15 @@ fn read(text: &str) -> Module {
     wavelift_text::read(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-/// Prepares the function `@test`, verifying it after each pass, as far as the pass `last`.
+/// Prepares `function` as far as the pass `last`, and verifies it after each pass.
 fn prepare<'a>(
     optimizer: &'a mut Optimizer,
     module: &Module,
+    function: FuncId,
     level: Level,
     last: Option<&str>,
 ) -> Result<Option<Prepared<'a>>> {
-    let job = Job { module, function: module.find_function("test").unwrap(), level, target: &AddOnly };
+    let job = Job { module, function, level, target: &AddOnly };
     let mut verifier = Verifier::default();
     optimizer.prepare(&job, |pass, function| {
         verifier.function(module, function).unwrap_or_else(|error| panic!("after {pass}: {error}"));

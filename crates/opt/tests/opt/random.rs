@@ -28,10 +28,11 @@ fn random_kernels_keep_their_meaning() {
         let text = Writer::kernel(&mut rng);
         let _report = Report(&text);
         let module = read(&text);
-        let expected = wave::run_alone(&module.functions[module.find_function("test").unwrap()]);
+        let kernel = module.find_function("test").unwrap();
+        let expected = wave::run_alone(&module.functions[kernel]);
         finished += u32::from(expected.is_some());
         for level in [Level::O0, Level::O2] {
-            let prepared = prepare(&mut optimizer, &module, level, None).unwrap().unwrap();
+            let prepared = prepare(&mut optimizer, &module, kernel, level, None).unwrap().unwrap();
             guarantees::check(prepared);
             if let Some(expected) = &expected {
                 wave::assert_same(&wave::run_together(prepared).expect("the wave ends"), expected);
