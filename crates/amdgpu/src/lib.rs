@@ -1,3 +1,26 @@
-//! AMDGPU code generation for wavelift (internal).
+//! AMDGPU code generation for wavelift. This crate is internal: its interface may change in any release.
+//!
+//! It describes the machine to the machine-independent crates ([`Amdgpu`], with the selection rules and the
+//! expansions behind it), and holds the passes that know its instructions. Generations differ by the features
+//! and tables of `wavelift-isa`, never by a pass of their own.
 
+mod atomics;
+mod exec;
+mod expand;
+mod kernel;
 pub mod late;
+mod lower;
+mod machine;
+mod modifiers;
+mod operands;
+mod pseudo;
+mod rules;
+mod symbols;
+
+pub use atomics::NativeAtomics;
+pub use exec::ExecLowering;
+pub use kernel::KernelAbi;
+pub use lower::Lowering;
+pub use machine::Amdgpu;
+pub use operands::OperandLegalizer;
+pub use symbols::Symbols;

@@ -88,9 +88,11 @@ named! {
         ToS32 ToU32 ToS64 ToU64 ToF32: "A conversion from the operation's type."
 
         ReadFirst: "The value in the first active lane, as a scalar."
+        ReadLane: "`value, lane`: the value in that lane, as a scalar."
         Ballot: "The active lanes in which a `Bool` holds, as an integer of the wave's size."
         ToFlag: "Sets the condition flag from a uniform `Bool`."
         FromFlag: "The condition flag as a `Bool`."
+        Fence: "Orders memory accesses. Its type is `Bool`."
 
         Load ScalarLoad: "`address`. A scalar load reads once for the wave."
         Store: "`address, value`."
@@ -161,7 +163,7 @@ impl Op {
 
     /// Whether its result depends on which lanes are active.
     pub fn is_convergent(self) -> bool {
-        matches!(self, Op::ReadFirst | Op::Ballot)
+        matches!(self, Op::ReadFirst | Op::ReadLane | Op::Ballot)
     }
 
     /// Whether the result depends on the operands alone, so that it may be computed again anywhere.

@@ -1,0 +1,143 @@
+//! Plans the wave's path through a function whose lanes may part ways.
+//!
+//! The wave visits blocks in layout order. Lanes that branch further ahead than the wave can go are switched
+//! off and wait at their target. So from each block the wave goes to the earliest of the branch's own target
+//! and the blocks where lanes may be waiting. Where nobody waits, a uniform branch stays what it was.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use wavelift_flow::DomTree;
+use wavelift_mir::{LoopRanges, Block, Function, Graph, Opcode};
+
+
+/// How a block comes by its active lanes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Arrival {
+    /// No lane ever waits for it: it runs with the lanes that the wave brings.
+    #[default]
+    Direct,
+    /// Its lanes are exactly those that ran this earlier block.
+    Rejoin(Block),
+    /// Each edge into it adds its lanes to a mask, which may stay empty.
+    Gather,
+}
+
+/// The wave's way into and out of one block.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Route {
+    pub arrival: Arrival,
+    /// The earliest later block at which lanes may wait while this one runs.
+    pub waiting: Option<Block>,
+}
+
+impl Route {
+    /// Where the wave goes when the active lanes branch to `target`.
+    pub fn toward(self, target: Block) -> Block {
+        self.waiting.map_or(target, |waiting| waiting.min(target))
+    }
+}
+
+/// Blocks at which lanes may wait, latest first.
+#[derive(Clone, Default)]
+struct Waiting(SmallVec<[Block; 6]>);
+
+impl Waiting {
+    fn earliest(&self) -> Option<Block> {
+        self.0.last().copied()
+    }
+
+    fn insert(&mut self, block: Block) -> bool {
+        let missing_at = self.0.binary_search_by(|other| block.cmp(other)).err();
+        missing_at.inspect(|&at| self.0.insert(at, block)).is_some()
+    }
+
+    /// Adds the blocks of `other` that come after `limit`, and says whether any was new.
+    fn absorb(&mut self, other: &Waiting, limit: Block) -> bool {
+        let later = &other.0[..other.0.partition_point(|&block| block > limit)];
+        if self.0.is_empty() {
+            self.0.extend_from_slice(later);
+            return !later.is_empty();
+        }
+        later.iter().fold(false, |grew, &block| self.insert(block) | grew)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Router {
+    pub routes: SecondaryMap<Block, Route>,
+    waiting: SecondaryMap<Block, Waiting>,
+    /// The furthest block at which lanes from each block are left waiting.
+    parks_at: SecondaryMap<Block, Option<Block>>,
+    /// Blocks with their `parks_at`, which falls as the blocks rise: a range maximum is one search.
+    furthest: Vec<(Block, Block)>,
+}
+
+impl Router {
+    pub fn plan(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
+        self.routes.clear();
+        self.waiting.clear();
+        self.parks_at.clear();
+        // Lanes that left a loop wait through its later iterations, which only the next sweep can see.
+        while self.sweep(function) {}
+        self.find_rejoins(function, dominators, loops);
+    }
+
+    /// Passes the waiting sets forward, and says whether a back edge brought a header something new.
+    fn sweep(&mut self, function: &Function) -> bool {
+        let mut again = false;
+        for (block, data) in function.blocks.iter() {
+            let mut waiting = self.waiting[block].clone();
+            self.routes[block].waiting = waiting.earliest();
+            let mut targets = function.succs(Graph::Lane, block);
+            let diverges = data.insts.last().is_some_and(|&last| function[last].opcode == Opcode::Branch);
+            let near;
+            if let (true, &[a, b]) = (diverges, targets) {
+                self.park(block, a.max(b));
+                waiting.insert(a.max(b));
+                near = [a.min(b)];
+                targets = &near;
+            }
+            // With no lane left to run, the wave goes straight to those that wait.
+            if let Some(next) = waiting.earliest() {
+                self.waiting[next].absorb(&waiting, next);
+            }
+            for &target in targets {
+                match waiting.earliest().filter(|&next| next < target) {
+                    Some(next) => {
+                        self.park(block, target);
+                        self.waiting[next].insert(target);
+                    }
+                    None => again |= self.waiting[target].absorb(&waiting, target) && target <= block,
+                }
+            }
+        }
+        again
+    }
+
+    fn park(&mut self, from: Block, at: Block) {
+        self.routes[at].arrival = Arrival::Gather;
+        self.parks_at[from] = self.parks_at[from].max(Some(at));
+    }
+
+    /// A block has its dominator's lanes unless some are parked beyond it on the way.
+    fn find_rejoins(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
+        self.furthest.clear();
+        for block in function.blocks.keys() {
+            if self.routes[block].arrival == Arrival::Gather
+                && let Some(dominator) = dominators.idom(block)
+                && let Some(fork) = loops
+                    .left_before(dominator, block)
+                    .map_or(Some(dominator), |range| dominators.idom(range.header))
+            {
+                let since_fork = self.furthest.partition_point(|&(from, _)| from < fork);
+                if self.furthest.get(since_fork).is_none_or(|&(_, at)| at <= block) {
+                    self.routes[block].arrival = Arrival::Rejoin(fork);
+                }
+            }
+            if let Some(at) = self.parks_at[block] {
+                self.furthest.truncate(self.furthest.partition_point(|&(_, other)| other > at));
+                self.furthest.push((block, at));
+            }
+        }
+    }
+}

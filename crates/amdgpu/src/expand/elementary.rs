@@ -1,0 +1,173 @@
+//! Division, square root, exponentials and logarithms, from the hardware's approximations.
+//!
+//! Those approximations are good to about one unit in the last place of a single, and treat denormal singles
+//! as zero. Division and square root are refined to the correctly rounded result unless flags allow less.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use wavelift_ir::Flags;
+use wavelift_isa::Features;
+use wavelift_mir::{Op, Operand, Ty};
+
+use super::{Builder, ZERO, class, number, power_of_two, select, signed};
+
+fn fma(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
+    b.op(Op::Fma, ty, [x, y, z])
+}
+
+/// `z - x * y`, rounded once.
+fn residual(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
+    let negated = b.op(Op::FNeg, ty, [x]);
+    fma(b, ty, negated, y, z)
+}
+
+/// `x` times two to the power of `exponent` in the lanes where `condition` holds.
+fn scale_if(b: &mut Builder, ty: Ty, condition: Operand, x: Operand, exponent: i32) -> Operand {
+    let exponent = b.op(Op::Select, Ty::I32, [condition, signed(exponent), ZERO]);
+    b.op(Op::Ldexp, ty, [x, exponent])
+}
+
+pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Operand) -> Operand {
+    match ty {
+        Ty::F32 if flags.contains(Flags::AFN) => {
+            let reciprocal = b.op(Op::RawRcp, ty, [y]);
+            if x == number(ty, 1.0) { reciprocal } else { b.op_with(Op::FMul, ty, flags, &[x, reciprocal]) }
+        }
+        Ty::F32 if flags.contains(Flags::ULP_2_5) && b.is_legal(Op::Mantissa, ty) => {
+            let [top, bottom] = [x, y].map(|value| b.op(Op::Mantissa, ty, [value]));
+            let exponents = [x, y].map(|value| b.op(Op::Exponent, ty, [value]));
+            let reciprocal = b.op(Op::RawRcp, ty, [bottom]);
+            let (quotient, exponent) = (b.op(Op::FMul, ty, [top, reciprocal]), b.op(Op::Sub, Ty::I32, exponents));
+            b.op(Op::Ldexp, ty, [quotient, exponent])
+        }
+        // The refinement passes through denormal values, which a double does not need here.
+        Ty::F32 if b.flushes_denormals(ty) => {
+            let [x, y] = [x, y].map(|value| b.op(Op::FromF32, Ty::F64, [value]));
+            let quotient = divide_exactly(b, Ty::F64, x, y);
+            b.op(Op::ToF32, Ty::F64, [quotient])
+        }
+        _ => divide_exactly(b, ty, x, y),
+    }
+}
+
+fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
+    let (bottom, _) = b.op_with_mask(Op::DivScale, ty, &[y, y, x]);
+    let (top, mut needs_scaling) = b.op_with_mask(Op::DivScale, ty, &[x, y, x]);
+    if ty == Ty::F64 && b.target.has(Features::BEFORE_GFX7) {
+        // gfx6's own answer is unreliable. The quotient is scaled when exactly one operand was.
+        let kept = [(top, x), (bottom, y)].map(|(new, old)| b.op(Op::IEq, Ty::I32, [b.dword(new, 1), b.dword(old, 1)]));
+        needs_scaling = b.op(Op::Xor, Ty::Bool, kept);
+    }
+    let mut reciprocal = b.op(Op::RawRcp, ty, [bottom]);
+    for _ in 0..ty.dwords() {
+        let error = residual(b, ty, bottom, reciprocal, number(ty, 1.0));
+        reciprocal = fma(b, ty, error, reciprocal, reciprocal);
+    }
+    let mut quotient = b.op(Op::FMul, ty, [top, reciprocal]);
+    let mut error = residual(b, ty, bottom, quotient, top);
+    if ty == Ty::F32 {
+        quotient = fma(b, ty, error, reciprocal, quotient);
+        error = residual(b, ty, bottom, quotient, top);
+    }
+    let quotient = b.op(Op::DivFmas, ty, [error, reciprocal, quotient, needs_scaling]);
+    b.op(Op::DivFixup, ty, [quotient, y, x])
+}
+
+pub(super) fn square_root(b: &mut Builder, ty: Ty, flags: Flags, x: Operand) -> Operand {
+    if ty == Ty::F32 && flags.contains(Flags::AFN) {
+        return b.op(Op::RawSqrt, ty, [x]);
+    }
+    // Small operands are scaled up until no residual can be denormal.
+    let (threshold, scale) = if ty == Ty::F32 { (-64, 96) } else { (-767, 256) };
+    let is_small = b.op(Op::FOlt, ty, [x, power_of_two(ty, threshold)]);
+    let scaled = scale_if(b, ty, is_small, x, scale);
+    if ty == Ty::F32 && flags.contains(Flags::ULP_1) {
+        let root = b.op(Op::RawSqrt, ty, [scaled]);
+        return scale_if(b, ty, is_small, root, -scale / 2);
+    }
+    let root = if ty == Ty::F32 { best_neighbour(b, scaled) } else { refine_double_root(b, scaled) };
+    let root = scale_if(b, ty, is_small, root, -scale / 2);
+    let is_own_root = b.op(Op::Class, ty, [scaled, (class::ZERO | class::POSITIVE_INFINITY).into()]);
+    select(b, ty, is_own_root, scaled, root)
+}
+
+/// The approximate root is one of three candidates, and the sign of `x - root * neighbour` says which.
+fn best_neighbour(b: &mut Builder, x: Operand) -> Operand {
+    let root = b.op(Op::RawSqrt, Ty::F32, [x]);
+    [(-1, Op::FOle), (1, Op::FOgt)].into_iter().fold(root, |best, (step, is_better)| {
+        let neighbour = b.op(Op::Add, Ty::I32, [root, signed(step)]);
+        let error = residual(b, Ty::F32, neighbour, root, x);
+        let is_better = b.op(is_better, Ty::F32, [error, ZERO]);
+        b.op(Op::Select, Ty::I32, [is_better, neighbour, best])
+    })
+}
+
+/// One Goldschmidt step on the root and half its reciprocal, then two Newton steps on the root.
+fn refine_double_root(b: &mut Builder, x: Operand) -> Operand {
+    let (ty, half) = (Ty::F64, number(Ty::F64, 0.5));
+    let reciprocal = b.op(Op::RawRsq, ty, [x]);
+    let [root, slope] = [x, half].map(|factor| b.op(Op::FMul, ty, [reciprocal, factor]));
+    let error = residual(b, ty, slope, root, half);
+    let [root, slope] = [root, slope].map(|value| fma(b, ty, value, error, value));
+    (0..2).fold(root, |root, _| {
+        let error = residual(b, ty, root, root, x);
+        fma(b, ty, error, slope, root)
+    })
+}
+
+/// The single nearest to `x * constant`, and most of what that rounding and the constant's own lost.
+fn wide_product(b: &mut Builder, x: Operand, constant: f64) -> (Operand, Operand) {
+    let ty = Ty::F32;
+    let (head, tail) = (number(ty, constant), number(ty, constant - f64::from(constant as f32)));
+    let product = b.op(Op::FMul, ty, [x, head]);
+    let negated = b.op(Op::FNeg, ty, [product]);
+    let lost = fma(b, ty, x, head, negated);
+    (product, fma(b, ty, x, tail, lost))
+}
+
+pub(super) fn exp_or_log(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> Operand {
+    let ty = Ty::F32;
+    match op {
+        Op::Exp2 if b.flushes_denormals(ty) => b.op(Op::RawExp2, ty, [x]),
+        Op::Log2 if b.flushes_denormals(ty) => b.op(Op::RawLog2, ty, [x]),
+        Op::Exp2 => {
+            let is_tiny = b.op(Op::FOlt, ty, [x, number(ty, -126.0)]);
+            let lift = select(b, ty, is_tiny, number(ty, 64.0), ZERO);
+            let lifted = b.op(Op::FAdd, ty, [x, lift]);
+            let power = b.op(Op::RawExp2, ty, [lifted]);
+            scale_if(b, ty, is_tiny, power, -64)
+        }
+        Op::Log2 => {
+            let is_tiny = b.op(Op::FOlt, ty, [x, power_of_two(ty, -126)]);
+            let lifted = scale_if(b, ty, is_tiny, x, 32);
+            let (logarithm, lift) = (b.op(Op::RawLog2, ty, [lifted]), select(b, ty, is_tiny, number(ty, 32.0), ZERO));
+            b.op(Op::FSub, ty, [logarithm, lift])
+        }
+        Op::Exp if flags.contains(Flags::AFN) => {
+            let exponent = b.op(Op::FMul, ty, [x, number(ty, LOG2_E)]);
+            b.op(Op::Exp2, ty, [exponent])
+        }
+        Op::Exp => {
+            let (exponent, lost) = wide_product(b, x, LOG2_E);
+            let whole = b.op(Op::RoundEven, ty, [exponent]);
+            let fraction = b.op(Op::FSub, ty, [exponent, whole]);
+            let fraction = b.op(Op::FAdd, ty, [fraction, lost]);
+            let parts = [b.op(Op::RawExp2, ty, [fraction]), b.op(Op::ToS32, ty, [whole])];
+            let power = b.op(Op::Ldexp, ty, parts);
+            [(Op::FOlt, -104.0, 0.0), (Op::FOgt, 89.0, f64::INFINITY)].into_iter().fold(power, |power, (past, bound, limit)| {
+                let is_past = b.op(past, ty, [x, number(ty, bound)]);
+                select(b, ty, is_past, number(ty, limit), power)
+            })
+        }
+        _ => {
+            let binary = b.op(Op::Log2, ty, [x]);
+            let (natural, lost) = wide_product(b, binary, LN_2);
+            if flags.contains(Flags::AFN) {
+                return natural;
+            }
+            let natural = b.op(Op::FAdd, ty, [natural, lost]);
+            let is_special = b.op(Op::Class, ty, [binary, (class::NAN | class::INFINITE).into()]);
+            select(b, ty, is_special, binary, natural)
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! What a kernel does before its own code: it sets up scratch memory and the bound on LDS addresses.
+
+use wavelift_emit::{InitialSgprs, Input};
+use wavelift_ir::Result;
+use wavelift_isa::{Code, Features, HwReg, Inst, Opcode as Isa, Operand, Reg};
+use wavelift_mir::{Function, Opcode};
+
+use super::{KernelAbi, limits};
+
+impl KernelAbi<'_> {
+    /// Appends the prologue of the allocated `function` to `code`.
+    pub fn prologue(&mut self, function: &Function, code: &mut Code) -> Result<()> {
+        limits::check_frame(self.machine, function)?;
+        let target = &self.machine.target;
+        let mut push = |opcode, operands: &[Operand]| code.push(Inst::new(opcode, operands));
+        if target.has(Features::BEFORE_GFX9) {
+            let reads_m0 = |opcode| Isa::from_index(opcode).is_some_and(|opcode| opcode.info().reads_m0(target));
+            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+            if insts.any(|&inst| matches!(function[inst].opcode, Opcode::Target(opcode) if reads_m0(opcode))) {
+                push(Isa::S_MOV_B32, &[Reg::M0.into(), Operand::Imm(u32::MAX.into())]);
+            }
+        }
+        if function.frame_size() == 0 {
+            return Ok(());
+        }
+        self.inputs.insert(Input::PrivateSegmentWaveOffset);
+        let layout = InitialSgprs::new(target, self.inputs);
+        let Some(wave_offset) = layout.get(Input::PrivateSegmentWaveOffset) else { return Ok(()) };
+        let halves = |pair: Reg| [0, 1].map(|at| Operand::from(pair.part(at, 1)));
+        let mut add_wave_offset = |[low, high]: [Operand; 2], [from_low, from_high]: [Operand; 2]| {
+            push(Isa::S_ADD_U32, &[low, from_low, wave_offset.into()]);
+            push(Isa::S_ADDC_U32, &[high, from_high, Operand::Imm(0)]);
+        };
+        if let Some(descriptor) = layout.get(Input::PrivateSegmentBuffer) {
+            add_wave_offset(halves(descriptor), halves(descriptor));
+        }
+        let Some([low, high]) = layout.get(Input::FlatScratchInit).map(halves) else { return Ok(()) };
+        if target.has(Features::GFX10_PLUS) {
+            add_wave_offset([low, high], [low, high]);
+            push(Isa::S_SETREG_B32, &[low, Operand::Imm(HwReg::whole(HwReg::FLAT_SCRATCH_LO).pack().into())]);
+            push(Isa::S_SETREG_B32, &[high, Operand::Imm(HwReg::whole(HwReg::FLAT_SCRATCH_HI).pack().into())]);
+        } else if target.has(Features::GFX9_PLUS) {
+            add_wave_offset(halves(Reg::FLAT_SCRATCH), [low, high]);
+        } else {
+            // Here the pair is an offset in units of 256 bytes and a size, in the opposite order.
+            push(Isa::S_MOV_B32, &[Reg::FLAT_SCRATCH_LO.into(), high]);
+            push(Isa::S_ADD_U32, &[low, low, wave_offset.into()]);
+            push(Isa::S_LSHR_B32, &[Reg::FLAT_SCRATCH_HI.into(), low, Operand::Imm(8)]);
+        }
+        Ok(())
+    }
+}

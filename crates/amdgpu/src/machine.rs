@@ -1,0 +1,234 @@
+//! The processor, as the machine-independent crates see it.
+
+use wavelift_ir::{AddressSpace, Flags as IrFlags};
+use wavelift_isa::{self as isa, Features, Flags, Kind, Opcode as Isa, Target, Type};
+use wavelift_isel::{Builder, Rule};
+use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
+
+use crate::pseudo::Pseudo;
+use crate::{expand, modifiers, operands, rules};
+
+/// An AMDGPU processor with its modes.
+pub struct Amdgpu {
+    pub(crate) target: Target,
+    constraints: Vec<Constraints>,
+}
+
+/// The scalar instructions that work on a whole lane mask.
+#[derive(Clone, Copy)]
+pub(crate) struct MaskOps {
+    pub mov: Isa,
+    pub and: Isa,
+    pub and_not: Isa,
+    pub or: Isa,
+    pub keep_and_save: Isa,
+    pub drop_and_save: Isa,
+}
+
+const MASK_OPS: [MaskOps; 2] = [
+    MaskOps {
+        mov: Isa::S_MOV_B32,
+        and: Isa::S_AND_B32,
+        and_not: Isa::S_AND_NOT1_B32,
+        or: Isa::S_OR_B32,
+        keep_and_save: Isa::S_AND_SAVEEXEC_B32,
+        drop_and_save: Isa::S_AND_NOT0_SAVEEXEC_B32,
+    },
+    MaskOps {
+        mov: Isa::S_MOV_B64,
+        and: Isa::S_AND_B64,
+        and_not: Isa::S_AND_NOT1_B64,
+        or: Isa::S_OR_B64,
+        keep_and_save: Isa::S_AND_SAVEEXEC_B64,
+        drop_and_save: Isa::S_AND_NOT0_SAVEEXEC_B64,
+    },
+];
+
+const NAMED_REGISTERS: [(&str, Phys); 8] = [
+    ("vcc", phys(isa::Reg::VCC)),
+    ("vcc_lo", phys(isa::Reg::VCC_LO)),
+    ("exec", phys(isa::Reg::EXEC)),
+    ("exec_lo", phys(isa::Reg::EXEC_LO)),
+    ("shared_base", phys(isa::Reg::SHARED_BASE)),
+    ("private_base", phys(isa::Reg::PRIVATE_BASE)),
+    ("ttmp7", phys(isa::Reg::ttmp(7, 1))),
+    ("ttmp9", phys(isa::Reg::ttmp(9, 1))),
+];
+
+pub(crate) const fn target_opcode(opcode: Isa) -> Opcode {
+    Opcode::Target(opcode as u16)
+}
+
+/// A hardware register as machine IR names it.
+pub(crate) const fn phys(reg: isa::Reg) -> Phys {
+    let (file, first) = match reg.index() {
+        isa::Reg::FIRST_AGPR.. => (File::Accumulator, isa::Reg::FIRST_AGPR),
+        isa::Reg::FIRST_VGPR.. => (File::Vector, isa::Reg::FIRST_VGPR),
+        isa::Reg::FIRST_TTMP.. => (File::Special, 0),
+        _ => (File::Scalar, 0),
+    };
+    Phys { file, index: reg.index() - first, size: reg.dwords() }
+}
+
+/// The reverse of [`phys`].
+pub(crate) fn hardware(reg: Phys) -> isa::Reg {
+    let first = [0, isa::Reg::FIRST_VGPR, isa::Reg::FIRST_AGPR, 0][reg.file as usize];
+    isa::Reg::new(first + reg.index, reg.size)
+}
+
+fn constraints_of(target: &Target, opcode: Isa) -> Constraints {
+    let info = opcode.info();
+    // An accumulator may be the result's own registers but must not straddle them, which tying rules out.
+    let tied = info.uses().iter().position(|spec| spec.tied_to == Some(0) || spec.kind == Kind::Accumulator);
+    // A replayed access reads its operands again, after part of its result may have arrived.
+    let replays = target.has(Features::XNACK_REPLAY) && info.has(Flags::LOAD) && info.unit() != isa::Unit::Ds;
+    let apart = if replays || info.is_early_clobber(target) { (1 << info.uses().len()) - 1 } else { 0 };
+    Constraints {
+        tied: tied.map(|index| index as u8),
+        early_clobber: apart & !tied.map_or(0, |index| 1 << index),
+        side_effects: info.flags.intersects(Flags::STORE | Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL),
+        convergent: info.has(Flags::CONVERGENT),
+        rematerializable: matches!(opcode, Isa::S_MOV_B32 | Isa::S_MOV_B64 | Isa::V_MOV_B32),
+        reads_flag: info.has(Flags::READS_SCC),
+        writes_flag: info.has(Flags::WRITES_SCC),
+    }
+}
+
+impl Amdgpu {
+    /// Describes `target`.
+    pub fn new(target: Target) -> Self {
+        let real = Isa::ALL.iter().map(|&opcode| constraints_of(&target, opcode));
+        let pseudos = Pseudo::ALL.iter().map(|&(pseudo, _)| Constraints {
+            side_effects: pseudo != Pseudo::GLOBAL_ADDRESS,
+            convergent: matches!(pseudo, Pseudo::BARRIER | Pseudo::WAVE_BARRIER),
+            writes_flag: pseudo == Pseudo::GLOBAL_ADDRESS,
+            ..Constraints::default()
+        });
+        Self { target, constraints: real.chain(pseudos).collect() }
+    }
+
+    /// The processor and its modes.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.target.has(features)
+    }
+
+    pub(crate) fn exec(&self) -> Operand {
+        phys(isa::Reg::exec(&self.target)).into()
+    }
+
+    pub(crate) fn vcc(&self) -> Phys {
+        phys(isa::Reg::vcc(&self.target))
+    }
+
+    pub(crate) fn mask_size(&self) -> u8 {
+        self.target.mask_dwords()
+    }
+
+    pub(crate) fn mask_ops(&self) -> MaskOps {
+        MASK_OPS[usize::from(self.target.is_wave64())]
+    }
+}
+
+impl Machine for Amdgpu {
+    fn lanes(&self) -> u32 {
+        self.target.lanes()
+    }
+
+    fn alignment(&self, file: File, size: u8) -> u8 {
+        match file {
+            File::Scalar => self.target.sgpr_alignment(size) as u8,
+            File::Vector | File::Accumulator => self.target.vgpr_alignment(size) as u8,
+            File::Special => 1,
+        }
+    }
+
+    fn constraints(&self, opcode: u16) -> Constraints {
+        self.constraints.get(usize::from(opcode)).copied().unwrap_or_default()
+    }
+
+    fn opcode_name(&self, opcode: u16) -> &'static str {
+        let pseudo = || Pseudo::ALL.get(usize::from(opcode) - Isa::COUNT).map_or("?", |&(_, name)| name);
+        Isa::from_index(opcode).map_or_else(pseudo, Isa::name)
+    }
+
+    fn opcode_named(&self, name: &str) -> Option<u16> {
+        let pseudo = || Pseudo::ALL.iter().find(|row| row.1 == name).map(|&(pseudo, _)| pseudo as u16);
+        Isa::from_name(name).map(|opcode| opcode as u16).or_else(pseudo)
+    }
+
+    fn named_registers(&self) -> &'static [(&'static str, Phys)] {
+        &NAMED_REGISTERS
+    }
+
+    fn check(&self, function: &Function, inst: Inst) -> Result<(), String> {
+        operands::check(self, function, inst)
+    }
+}
+
+impl wavelift_isel::Target for Amdgpu {
+    const NEGATE_SHIFT: u32 = modifiers::NEG_SHIFT;
+    const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
+
+    fn rules() -> impl Iterator<Item = &'static Rule<Self>> {
+        rules::all()
+    }
+
+    fn name(&self) -> &'static str {
+        self.target.processor().name()
+    }
+
+    fn supports(&self, opcode: u16) -> bool {
+        Isa::from_index(opcode).is_none_or(|opcode| self.target.supports(opcode))
+    }
+
+    fn results(&self, opcode: u16) -> impl Iterator<Item = (Bank, u8)> {
+        let specs = Isa::from_index(opcode).map_or(&[][..], |opcode| opcode.info().defs());
+        specs.iter().map(|spec| {
+            let bank = match spec.kind {
+                Kind::LaneMask | Kind::Vcc => Bank::Mask,
+                Kind::Sgpr => Bank::Scalar,
+                Kind::Agpr => Bank::Accumulator,
+                _ => Bank::Vector,
+            };
+            (bank, spec.dwords(&self.target))
+        })
+    }
+
+    fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {
+        let info = Isa::from_index(opcode)?.info();
+        // `v_div_scale` has a mask where `abs` would be encoded.
+        let takes_both = info.has(Flags::SOURCE_MODIFIERS) && info.defs().len() == 1;
+        match info.uses().get(index).filter(|spec| takes_both && spec.kind == Kind::Source)?.ty {
+            Type::F16 => Some(Ty::F16),
+            Type::F32 => Some(Ty::F32),
+            Type::F64 => Some(Ty::F64),
+            _ => None,
+        }
+    }
+
+    fn access_bytes(&self, space: AddressSpace, align: u64, bytes: u32) -> u32 {
+        let natural = align.min(16) as u32;
+        let widest = match space {
+            _ if align < 4 => natural,
+            AddressSpace::PRIVATE if self.has(Features::BUFFER_SCRATCH) => 4,
+            // Such an access may reach scratch, whose dwords are interleaved between the lanes.
+            AddressSpace::FLAT if self.has(Features::BEFORE_GFX9) => 4,
+            AddressSpace::LOCAL if self.has(Features::BEFORE_GFX7) => natural.min(8),
+            AddressSpace::LOCAL => natural,
+            AddressSpace::FLAT if self.has(Features::LDS_MISALIGNED_BUG) => natural,
+            _ => 16,
+        };
+        match bytes.min(widest) {
+            12..16 if self.has(Features::GFX7_PLUS) => 12,
+            bytes => 1 << bytes.ilog2(),
+        }
+    }
+
+    fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: IrFlags, args: &[Operand]) -> Option<Operand> {
+        expand::expand(b, op, ty, flags, args)
+    }
+}

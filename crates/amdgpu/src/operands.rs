@@ -1,0 +1,248 @@
+//! Makes the operands of selected instructions legal, by copying those that cannot stand where they are.
+
+use smallvec::SmallVec;
+use wavelift_ir::{Error, Result};
+use wavelift_isa::{self as isa, Features, Format, Kind, Opcode as Isa, OperandSpec, Role, Unit};
+use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand, Stage};
+
+use crate::machine::{Amdgpu, target_opcode};
+use crate::modifiers::unpack;
+
+/// How many copies are remembered. An older one is made again, which is cheaper than keeping it alive.
+const REMEMBERED_COPIES: usize = 12;
+
+/// The pass and its reusable memory.
+#[derive(Default)]
+pub struct OperandLegalizer {
+    out: Vec<Inst>,
+    /// Recent copies in this block: the source, and the copy.
+    copies: Vec<(Operand, Operand)>,
+}
+
+struct Site<'a> {
+    function: &'a mut Function,
+    machine: &'a Amdgpu,
+    state: &'a mut OperandLegalizer,
+}
+
+impl OperandLegalizer {
+    /// Puts each operand in a place that its instruction can read it from.
+    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu) -> Result<()> {
+        for block in function.blocks.keys() {
+            let insts = std::mem::take(&mut function.blocks[block].insts);
+            self.out.clear();
+            self.copies.clear();
+            for &inst in &insts {
+                if let Some(opcode) = real_opcode(function, inst) {
+                    Site { function, machine, state: self }.legalize(inst, opcode)?;
+                }
+                self.out.push(inst);
+            }
+            function.blocks[block].insts = std::mem::replace(&mut self.out, insts);
+        }
+        Ok(())
+    }
+}
+
+fn real_opcode(function: &Function, inst: Inst) -> Option<Isa> {
+    if let Opcode::Target(opcode) = function[inst].opcode { Isa::from_index(opcode) } else { None }
+}
+
+fn file_of(function: &Function, operand: Operand) -> Option<File> {
+    match operand {
+        Operand::Reg(reg) => Some(function.regs[reg.vreg].bank.file()),
+        Operand::Phys(reg) => Some(if reg.file == File::Special { File::Scalar } else { reg.file }),
+        _ => None,
+    }
+}
+
+/// The size of the operand at `index` among the definitions and uses.
+fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
+    let spec = &opcode.info().operands()[index];
+    if spec.role != Role::Address {
+        return spec.dwords(&machine.target);
+    }
+    // An address has the size that the other operands and the modifiers give it.
+    let mut shape = isa::Inst { opcode, ..isa::Inst::new(Isa::S_NOP, &[isa::Operand::Imm(0)]) };
+    for (stand_in, &operand) in shape.operands.iter_mut().zip(function.operands(inst)) {
+        *stand_in = if operand == Operand::Off { isa::Operand::Off } else { isa::Reg::sgpr(0, 1).into() };
+    }
+    shape.with_modifiers(unpack(opcode, function[inst].modifiers)).operand_dwords(&machine.target, index)
+}
+
+impl Site<'_> {
+    fn legalize(&mut self, inst: Inst, opcode: Isa) -> Result<()> {
+        let info = opcode.info();
+        let mut has_literal = None;
+        for (index, spec) in info.uses().iter().enumerate() {
+            let operand = match self.function.uses(inst)[index] {
+                Operand::Off | Operand::Phys(_) => continue,
+                Operand::Undef => Operand::imm(0),
+                Operand::Imm(imm) if spec.ty.is_16_bit() => Operand::imm(spec.ty.truncate(imm.bits())),
+                other => other,
+            };
+            let size = size_of(self.machine, self.function, inst, opcode, info.defs().len() + index);
+            if operand.as_reg().is_some_and(|reg| reg.size != size) {
+                let (name, processor) = (opcode.name().to_lowercase(), self.machine.target.processor().name());
+                return Err(Error::unsupported(format!("operand {index} of `{name}` must have {size} dwords for {processor}")));
+            }
+            let operand = self.fit(opcode, spec, operand, size, &mut has_literal)?;
+            self.function.uses_mut(inst)[index] = operand;
+        }
+        if info.unit() == Unit::Valu {
+            self.share_constant_bus(inst, opcode);
+        }
+        Ok(())
+    }
+
+    /// `operand`, or a copy of it, that is of the kind that `spec` asks for.
+    fn fit(&mut self, opcode: Isa, spec: &OperandSpec, operand: Operand, size: u8, literal: &mut Option<u64>) -> Result<Operand> {
+        let file = file_of(self.function, operand);
+        let bank = match (spec.kind, file) {
+            (Kind::Vcc, _) => {
+                let vcc = self.machine.vcc().into();
+                self.push(Opcode::Copy, vcc, &[operand]);
+                return Ok(vcc);
+            }
+            (Kind::Imm16 | Kind::Literal | Kind::Label, _) | (Kind::Source, None) | (Kind::LaneMask, Some(_)) => return Ok(operand),
+            (Kind::LaneMask, None) => Bank::Mask,
+            (Kind::Sgpr | Kind::ScalarSource, Some(File::Vector)) => return self.read_first_lane(operand),
+            (Kind::ScalarSource, None) if self.takes_constant(opcode, spec, operand, literal) => return Ok(operand),
+            (Kind::Sgpr | Kind::ScalarSource, _) | (Kind::Source, Some(File::Scalar)) => Bank::Scalar,
+            (Kind::Agpr, _) => Bank::Accumulator,
+            _ => Bank::Vector,
+        };
+        let is_aligned = |reg: wavelift_mir::Reg| reg.offset % self.machine.alignment(bank.file(), size) == 0;
+        let is_in_place = file == Some(bank.file()) && operand.as_reg().is_some_and(is_aligned);
+        Ok(if is_in_place { operand } else { self.copy(operand, bank, size) })
+    }
+
+    /// Whether a scalar source can be this constant. A scalar instruction has room for one literal.
+    fn takes_constant(&self, opcode: Isa, spec: &OperandSpec, operand: Operand, literal: &mut Option<u64>) -> bool {
+        let (Some(bits), unit) = (operand.as_imm(), opcode.info().unit()) else { return false };
+        if spec.ty.is_inline_constant(&self.machine.target, bits) {
+            return unit != Unit::Vmem || self.machine.has(Features::BEFORE_GFX12);
+        }
+        unit == Unit::Salu && spec.ty.fits_literal(bits) && *literal.get_or_insert(bits) == bits
+    }
+
+    /// Copies to VGPRs the scalars and literals that a vector instruction has no way left to read.
+    fn share_constant_bus(&mut self, inst: Inst, opcode: Isa) {
+        let (target, specs) = (&self.machine.target, opcode.info().uses());
+        let limit = target.constant_bus_limit(opcode) as usize;
+        let mut on_bus: SmallVec<[Operand; 3]> = SmallVec::new();
+        for (spec, &operand) in specs.iter().zip(self.function.uses(inst)) {
+            if spec.kind != Kind::Source && file_of(self.function, operand) == Some(File::Scalar) {
+                on_bus.push(operand);
+            }
+        }
+        for (index, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.kind == Kind::Source) {
+            let mut operand = self.function.uses(inst)[index];
+            let is_free = match operand.as_imm() {
+                Some(bits) => spec.ty.is_inline_constant(target, bits),
+                None => file_of(self.function, operand) != Some(File::Scalar),
+            };
+            // One literal can serve twice only if it is read as the same type.
+            if is_free || on_bus.contains(&operand) && (operand.as_imm().is_none() || spec.ty == specs[0].ty && index == 1) {
+                continue;
+            }
+            let size = spec.dwords(target);
+            if on_bus.len() >= limit {
+                operand = self.copy(operand, Bank::Vector, size);
+            } else {
+                if let Some(bits) = operand.as_imm() {
+                    let is_first = on_bus.iter().all(|other| other.as_imm().is_none());
+                    if !(is_first && spec.ty.fits_literal(bits) && self.has_room_for_literal(inst, opcode, index)) {
+                        operand = self.copy(operand, Bank::Scalar, size);
+                    }
+                }
+                on_bus.push(operand);
+            }
+            self.function.uses_mut(inst)[index] = operand;
+        }
+    }
+
+    /// Before gfx10 only the short encodings have a literal, so the instruction must be sure to get one.
+    fn has_room_for_literal(&self, inst: Inst, opcode: Isa, index: usize) -> bool {
+        let (target, info, uses) = (&self.machine.target, opcode.info(), self.function.uses(inst));
+        if target.has_vop3_literals() {
+            return info.format != Format::Vop3p;
+        }
+        let first_form = if index == 0 { Some(opcode) } else { info.commuted };
+        let is_vgpr = |(at, &other): (usize, &Operand)| at == index || file_of(self.function, other) == Some(File::Vector);
+        first_form.is_some_and(|form| target.supports(form) && target.has_short_form(form))
+            && uses.len() <= 2
+            && self.function[inst].modifiers.bits == 0
+            && info.defs().iter().all(|spec| spec.kind == Kind::Vgpr)
+            && uses.iter().enumerate().all(is_vgpr)
+    }
+
+    fn push(&mut self, opcode: Opcode, def: Operand, uses: &[Operand]) {
+        self.state.out.push(self.function.add_inst(opcode, &[def], uses));
+    }
+
+    fn copy(&mut self, source: Operand, bank: Bank, size: u8) -> Operand {
+        let fits = |&&(from, to): &&(Operand, Operand)| from == source && to.size() == size && self.function.bank(to) == Some(bank);
+        if let Some(&(_, copy)) = self.state.copies.iter().find(fits) {
+            return copy;
+        }
+        let copy = self.function.add_reg(bank, size).into();
+        if size == 1 || source.as_imm().is_none() || bank == Bank::Mask {
+            self.push(Opcode::Copy, copy, &[source]);
+        } else {
+            self.push(Opcode::Collect, copy, &(0..size).map(|at| source.slice(at, 1)).collect::<SmallVec<[_; 4]>>());
+        }
+        if self.state.copies.len() == REMEMBERED_COPIES {
+            self.state.copies.remove(0);
+        }
+        self.state.copies.push((source, copy));
+        copy
+    }
+
+    /// A uniform value that is in VGPRs, in SGPRs.
+    fn read_first_lane(&mut self, source: Operand) -> Result<Operand> {
+        if source.as_reg().is_some_and(|reg| self.function.regs[reg.vreg].divergent) {
+            return Err(Error::internal("a divergent value was selected for a scalar operand"));
+        }
+        let mut dwords: SmallVec<[Operand; 4]> = SmallVec::new();
+        for at in 0..source.size() {
+            dwords.push(self.function.add_reg(Bank::Scalar, 1).into());
+            self.push(target_opcode(Isa::V_READFIRSTLANE_B32), dwords[usize::from(at)], &[source.slice(at, 1)]);
+        }
+        if let [only] = dwords[..] {
+            return Ok(only);
+        }
+        let tuple = self.function.add_reg(Bank::Scalar, source.size()).into();
+        self.push(Opcode::Collect, tuple, &dwords);
+        Ok(tuple)
+    }
+}
+
+/// Checks the number, the register files and the sizes of an instruction's operands. The encoder checks the rest.
+pub(crate) fn check(machine: &Amdgpu, function: &Function, inst: Inst) -> Result<(), String> {
+    let Some(opcode) = real_opcode(function, inst) else { return Ok(()) };
+    let info = opcode.info();
+    if !machine.target.supports(opcode) {
+        return Err("the processor lacks this instruction".into());
+    }
+    if (function.defs(inst).len(), function.uses(inst).len()) != (info.defs().len(), info.uses().len()) {
+        return Err(format!("it takes {} results and {} operands", info.defs().len(), info.uses().len()));
+    }
+    for (index, (spec, &operand)) in info.operands().iter().zip(function.operands(inst)).enumerate() {
+        let fits = match (file_of(function, operand), spec.kind) {
+            (None, _) if operand == Operand::Off => spec.optional,
+            (None, kind) => {
+                matches!(kind, Kind::Source | Kind::ScalarSource | Kind::Accumulator | Kind::Imm16 | Kind::Literal)
+                    || spec.tied_to.is_some() && function.stage < Stage::Assigned
+            }
+            _ if operand.size() != size_of(machine, function, inst, opcode, index) => false,
+            (Some(File::Vector), kind) => matches!(kind, Kind::Vgpr | Kind::Data | Kind::Matrix | Kind::Accumulator | Kind::Source),
+            (Some(File::Accumulator), kind) => matches!(kind, Kind::Agpr | Kind::Data | Kind::Matrix | Kind::Accumulator),
+            (_, kind) => matches!(kind, Kind::Sgpr | Kind::ScalarSource | Kind::Source | Kind::LaneMask | Kind::Vcc),
+        };
+        if !fits {
+            return Err(format!("operand {index} is not a {:?} of the right size", spec.kind));
+        }
+    }
+    Ok(())
+}

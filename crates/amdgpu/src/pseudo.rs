@@ -1,0 +1,31 @@
+//! Instructions that stand for a sequence until registers have been assigned.
+
+use wavelift_isa::Opcode as Isa;
+
+/// A pseudo instruction. Its number follows those of the real ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "rules name them beside real opcodes")]
+#[repr(u16)]
+pub(crate) enum Pseudo {
+    /// The waits and cache operations of a fence.
+    FENCE = Isa::COUNT as u16,
+    /// A barrier for the waves of a workgroup.
+    BARRIER,
+    /// Keeps code from moving across it, and emits nothing.
+    WAVE_BARRIER,
+    /// `pair = global`: an address relative to the program counter.
+    GLOBAL_ADDRESS,
+}
+
+impl Pseudo {
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::FENCE, "FENCE"),
+        (Self::BARRIER, "BARRIER"),
+        (Self::WAVE_BARRIER, "WAVE_BARRIER"),
+        (Self::GLOBAL_ADDRESS, "GLOBAL_ADDRESS"),
+    ];
+
+    pub fn from_index(opcode: u16) -> Option<Self> {
+        Self::ALL.get(usize::from(opcode).checked_sub(Isa::COUNT)?).map(|&(pseudo, _)| pseudo)
+    }
+}

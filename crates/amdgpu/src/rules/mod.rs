@@ -1,0 +1,34 @@
+//! The selection rules of every processor, in the notation of [`wavelift_isel::rules!`].
+//!
+//! A rule applies wherever its instructions exist, and the first that matches wins, so special forms come
+//! before general ones and new instructions before old. An operation with no general vector rule on a
+//! processor is built from others in [`expand`](crate::expand).
+
+mod address;
+mod compare;
+mod float;
+mod integer;
+mod memory;
+mod terms;
+mod wave;
+
+use crate::Amdgpu;
+
+type Rule = wavelift_isel::Rule<Amdgpu>;
+type Probe<'a> = wavelift_isel::rule::Probe<'a, Amdgpu>;
+
+/// What every file of rules imports.
+mod prelude {
+    pub(super) use wavelift_isel::rules;
+
+    pub(super) use super::Rule;
+    pub(super) use super::terms::{extract, inst, on, operand};
+    pub(super) use crate::modifiers::field;
+}
+
+pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
+    static FAMILIES: &[&[&[Rule]]] = &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES];
+    FAMILIES.iter().copied().flatten().copied().flatten()
+}

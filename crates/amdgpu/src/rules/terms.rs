@@ -1,0 +1,113 @@
+//! The words that rules use besides generic operations.
+
+use wavelift_mir::{File, Phys};
+
+/// Where a kernel keeps the descriptor of its scratch memory, on processors that need one.
+pub(crate) const SCRATCH_DESCRIPTOR: Phys = Phys { file: File::Special, index: 0, size: 4 };
+
+/// Instructions.
+pub(super) mod inst {
+    pub use wavelift_isa::Opcode::*;
+
+    pub(crate) use crate::pseudo::Pseudo::*;
+}
+
+/// Predicates on the processor.
+pub(super) mod on {
+    use wavelift_isa::Features;
+
+    use crate::Amdgpu;
+
+    macro_rules! features {
+        ($($name:ident: $features:ident,)*) => {
+            $(pub fn $name(machine: &Amdgpu) -> bool {
+                machine.has(Features::$features)
+            })*
+        };
+    }
+
+    features! {
+        wave32: WAVE32,
+        wave64: WAVE64,
+        gfx7_plus: GFX7_PLUS,
+        before_gfx9: BEFORE_GFX9,
+        fast_fma: FAST_FMA_F32,
+        flat_for_global: FLAT_FOR_GLOBAL,
+        buffer_scratch: BUFFER_SCRATCH,
+        scratch_instructions: ARCHITECTED_SCRATCH,
+    }
+}
+
+/// Fixed operands.
+pub(super) mod operand {
+    use wavelift_isel::low_bits;
+    use wavelift_mir::Operand;
+
+    use crate::Amdgpu;
+
+    pub fn off(_: &Amdgpu) -> Operand {
+        Operand::Off
+    }
+
+    pub fn exec(machine: &Amdgpu) -> Operand {
+        machine.exec()
+    }
+
+    pub fn all_lanes(machine: &Amdgpu) -> Operand {
+        Operand::imm(low_bits(machine.target.lanes()))
+    }
+
+    pub fn scratch_descriptor(_: &Amdgpu) -> Operand {
+        super::SCRATCH_DESCRIPTOR.into()
+    }
+}
+
+/// Patterns that need more than a shape.
+pub(super) mod extract {
+    use wavelift_ir::Flags;
+    use wavelift_isel::rule::Head;
+    use wavelift_mir::{Op, Opcode, Operand, Ty};
+
+    pub(in crate::rules) use crate::rules::address::*;
+    use crate::rules::Probe;
+
+    pub type Parts = Option<[Operand; 3]>;
+
+    fn only(holds: bool, part: Operand) -> Parts {
+        holds.then_some([part; 3])
+    }
+
+    /// A constant, or a value in scalar registers.
+    pub fn scalar(probe: &Probe, value: Operand) -> Parts {
+        only(probe.is_scalar(value), value)
+    }
+
+    /// An unsigned integer of at most 24 bits.
+    pub fn u24(probe: &Probe, value: Operand) -> Parts {
+        only(probe.known(value, Ty::I32).bits() <= 24, value)
+    }
+
+    /// A signed integer of at most 24 bits.
+    pub fn i24(probe: &Probe, value: Operand) -> Parts {
+        only(probe.known(value, Ty::I32).signed_bits <= 24, value)
+    }
+
+    /// A constant amount that `v_lshl_add_u64` can shift by.
+    pub fn at_most_4(_: &Probe, value: Operand) -> Parts {
+        only(value.as_imm()? <= 4, value)
+    }
+
+    /// The opposite of a `Bool`.
+    pub fn not(probe: &Probe, value: Operand) -> Parts {
+        let [inner, other] = probe.args_of(value, Op::Xor, Ty::Bool)?;
+        only(other.as_imm().is_some(), inner)
+    }
+
+    /// The factors of a product that may be fused with the sum that is being selected.
+    pub fn product(probe: &Probe, value: Operand) -> Parts {
+        let (Head::Op(_, ty), node) = (probe.root.head, probe.node(value)?) else { return None };
+        let may_fuse = node.opcode == Opcode::Generic(Op::FMul, ty) && (probe.flags() & node.flags).contains(Flags::CONTRACT);
+        (may_fuse && probe.is_foldable(value) && probe.is_scalar(value) == probe.is_scalar(probe.root.defs[0]))
+            .then(|| [node.args[0], node.args[1], Operand::Off])
+    }
+}

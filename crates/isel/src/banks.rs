@@ -1,0 +1,113 @@
+//! Decides which unit carries out each operation, and so which bank holds its result.
+//!
+//! Work goes to the scalar unit when that unit can do it and all of its operands are there already. Loop phis
+//! start out scalar and move to the vector bank if a value that reaches them does.
+
+use wavelift_mir::{Bank, Block, Function, Graph, Inst, Opcode, Operand};
+
+use crate::rule::{Head, Unit, is_scalar_only};
+use crate::usage::Usage;
+use crate::{RuleIndex, Target};
+
+/// Each sweep settles one more link of a chain of loop phis. After this many, the rest give up being scalar,
+/// which keeps the time linear.
+const HOPEFUL_SWEEPS: u32 = 8;
+
+pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, usage: &mut Usage) {
+    for sweep in 0.. {
+        for block in function.blocks.keys() {
+            for at in 0..function.blocks[block].insts.len() {
+                let inst = function.blocks[block].insts[at];
+                let unit = choose_unit(function, rules, inst);
+                usage.units[inst] = unit;
+                if unit == Unit::Vector {
+                    move_to_vector_bank(function, inst);
+                }
+            }
+        }
+        if !revisit_loop_phis(function, sweep >= HOPEFUL_SWEEPS) {
+            break;
+        }
+    }
+    for block in function.blocks.keys() {
+        copy_scalars_for_vector_phis(function, block);
+    }
+}
+
+/// Whether the scalar unit cannot read `operand` as a value of the whole wave.
+fn is_per_lane(function: &Function, operand: Operand) -> bool {
+    operand.as_reg().is_some_and(|reg| {
+        let data = function.regs[reg.vreg];
+        data.divergent || data.bank.graph() == Graph::Lane
+    })
+}
+
+fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst) -> Unit {
+    let all_scalar = || !function.operands(inst).iter().any(|&operand| is_per_lane(function, operand));
+    let head = match function[inst].opcode {
+        Opcode::Generic(op, ty) if is_scalar_only(op, ty) => return Unit::Scalar,
+        Opcode::Generic(op, ty) => Head::Op(op, ty),
+        Opcode::Intrinsic(intrinsic)
+            if !rules.rules(Head::Intrinsic(intrinsic)).iter().any(is_vector_rule) =>
+        {
+            return Unit::Scalar;
+        }
+        Opcode::Intrinsic(intrinsic) => Head::Intrinsic(intrinsic),
+        Opcode::Target(_) => return Unit::Scalar,
+        _ => return if all_scalar() { Unit::Scalar } else { Unit::Vector },
+    };
+    let unit = [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));
+    unit.filter(|_| all_scalar()).unwrap_or(Unit::Vector)
+}
+
+fn is_vector_rule<T>(rule: &&crate::Rule<T>) -> bool {
+    rule.unit == Unit::Vector
+}
+
+/// Says whether a result moved.
+fn move_to_vector_bank(function: &mut Function, inst: Inst) -> bool {
+    let Some(reg) = function.defs(inst).first().and_then(|def| def.as_reg()) else { return false };
+    let bank = &mut function.regs[reg.vreg].bank;
+    let moves = *bank == Bank::Scalar;
+    if moves {
+        *bank = Bank::Vector;
+    }
+    moves
+}
+
+/// Says whether a phi moved to the vector bank.
+fn revisit_loop_phis(function: &mut Function, give_up: bool) -> bool {
+    let mut moved = false;
+    for block in function.blocks.keys() {
+        if function.preds(Graph::Lane, block).iter().all(|&pred| pred < block) {
+            continue;
+        }
+        for at in 0..function.phis(block).len() {
+            let phi = function.blocks[block].insts[at];
+            if give_up || function.uses(phi).iter().any(|&operand| is_per_lane(function, operand)) {
+                moved |= move_to_vector_bank(function, phi);
+            }
+        }
+    }
+    moved
+}
+
+fn copy_scalars_for_vector_phis(function: &mut Function, block: Block) {
+    for at in 0..function.phis(block).len() {
+        let phi = function.blocks[block].insts[at];
+        if function.bank(function.defs(phi)[0]) != Some(Bank::Vector) {
+            continue;
+        }
+        for index in (0..function.uses(phi).len()).step_by(2) {
+            if let [value, Operand::Block(pred), ..] = function.uses(phi)[index..]
+                && function.bank(value) == Some(Bank::Scalar)
+            {
+                let copy = function.add_reg(Bank::Vector, value.size()).into();
+                let inst = function.add_inst(Opcode::Copy, &[copy], &[value]);
+                let insts = &mut function.blocks[pred].insts;
+                insts.insert(insts.len() - 1, inst);
+                function.uses_mut(phi)[index] = copy;
+            }
+        }
+    }
+}

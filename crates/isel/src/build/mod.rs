@@ -1,0 +1,255 @@
+//! Makes generic operations. Each is simplified, expanded if the target lacks it, and shared with an equal
+//! one earlier in its block, so that everything that is made is legal.
+
+mod integer;
+mod known;
+mod simplify;
+mod tuple;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
+use wavelift_ir::Flags;
+use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, RegData, Ty, VReg};
+
+pub use self::known::low_bits;
+pub use self::known::{Facts, Known};
+pub(crate) use self::tuple::piece_of_tuple;
+use crate::{RuleIndex, Target};
+
+const RECENT_SLOTS: usize = 512;
+
+/// The builder's memory, kept from one function to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub facts: Facts,
+    /// The definitions that may be looked through.
+    definitions: SecondaryMap<VReg, Option<Inst>>,
+    /// Recent pure instructions by hash. A collision only loses a chance to share.
+    recent: Vec<Option<Inst>>,
+    prologue: Vec<Inst>,
+}
+
+/// Appends generic operations to a block.
+pub struct Builder<'a, T: 'static> {
+    /// The function that is being built.
+    pub function: &'a mut Function,
+    /// The processor.
+    pub target: &'a T,
+    pub(crate) rules: &'a RuleIndex<T>,
+    scratch: &'a mut Scratch,
+    block: Block,
+    /// The number of instructions made before the current block.
+    block_start: usize,
+    flushes: [bool; 2],
+    /// Whether an operation was asked for that the target can neither select nor expand.
+    pub(crate) refused: bool,
+}
+
+impl<'a, T: Target> Builder<'a, T> {
+    /// Starts an empty function. `flushes` is for `F32` and then for the other float types.
+    pub(crate) fn new(
+        function: &'a mut Function,
+        target: &'a T,
+        rules: &'a RuleIndex<T>,
+        scratch: &'a mut Scratch,
+        flushes: [bool; 2],
+    ) -> Self {
+        scratch.facts.clear();
+        scratch.definitions.clear();
+        scratch.recent.clear();
+        scratch.recent.resize(RECENT_SLOTS, None);
+        scratch.prologue.clear();
+        let block = function.add_block();
+        Self { function, target, rules, scratch, block, block_start: 0, flushes, refused: false }
+    }
+
+    pub(crate) fn block(&self) -> Block {
+        self.block
+    }
+
+    /// Goes on in a new block at the end of the layout.
+    pub(crate) fn start_block(&mut self) -> Block {
+        self.block = self.function.add_block();
+        self.block_start = self.function.inst_count();
+        self.block
+    }
+
+    /// Goes on in a finished block. Its branch, with the flag that feeds it, is the caller's to put back.
+    pub(crate) fn reopen(&mut self, block: Block) -> SmallVec<[Inst; 2]> {
+        (self.block, self.block_start) = (block, self.function.inst_count());
+        let insts = &self.function.blocks[block].insts;
+        let by_flag = insts.last().is_some_and(|&last| self.function[last].opcode == Opcode::BranchFlag);
+        let body = insts.len() - 1 - usize::from(by_flag);
+        self.function.blocks[block].insts.drain(body..).collect()
+    }
+
+    /// Hides the definitions of the registers from `first` on, because the loop that holds them has ended.
+    pub(crate) fn leave_loop(&mut self, first: usize) {
+        for vreg in (first..self.function.regs.len()).map(VReg::new) {
+            self.scratch.definitions[vreg] = None;
+        }
+    }
+
+    pub(crate) fn finish(self) {
+        let entry = self.function.entry();
+        self.function.blocks[entry].insts.splice(..0, self.scratch.prologue.drain(..));
+    }
+
+    /// Whether arithmetic on this type treats denormals as zero.
+    pub fn flushes_denormals(&self, ty: Ty) -> bool {
+        self.flushes[usize::from(ty != Ty::F32)]
+    }
+
+    /// Whether the target has this operation, so that making it will not expand it.
+    pub fn is_legal(&self, op: Op, ty: Ty) -> bool {
+        self.rules.is_legal(op, ty)
+    }
+
+    /// The `Bool` constant.
+    pub fn boolean(&self, value: bool) -> Operand {
+        Operand::imm(if value { low_bits(self.target.lanes()) } else { 0 })
+    }
+
+    /// Whether lanes may see different values of `operand`.
+    pub fn is_divergent(&self, operand: Operand) -> bool {
+        operand.as_reg().is_some_and(|reg| self.function.regs[reg.vreg].divergent)
+    }
+
+    /// What is known of the bits of an integer of type `ty`.
+    pub fn known(&self, operand: Operand, ty: Ty) -> Known {
+        self.scratch.facts.known(self.function, operand, ty)
+    }
+
+    /// Records facts that always hold for a new result, and gives that result back.
+    pub fn assume(&mut self, result: Operand, known: Known) -> Operand {
+        if let Some(reg) = result.as_reg().filter(|reg| reg.size == self.function.regs[reg.vreg].size) {
+            self.scratch.facts.set(reg.vreg, known);
+        }
+        result
+    }
+
+    /// An operation without flags.
+    #[inline]
+    pub fn op<const N: usize>(&mut self, op: Op, ty: Ty, args: [Operand; N]) -> Operand {
+        self.op_with(op, ty, Flags::empty(), &args)
+    }
+
+    /// An operation with one result that touches no memory.
+    pub fn op_with(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+        if let Some(result) = self.ignore_undefined(op, args) {
+            return result;
+        }
+        let defined = |&arg: &Operand| if arg == Operand::Undef { Operand::imm(0) } else { arg };
+        let mut args: SmallVec<[Operand; 4]> = args.iter().map(defined).collect();
+        if op.is_commutative() && args[0].as_imm().is_some() {
+            args.swap(0, 1);
+        }
+        if let Some(result) = self.simplify(op, ty, flags, &args) {
+            return result;
+        }
+        if !self.is_legal(op, ty) {
+            let result = T::expand(self, op, ty, flags, &args);
+            self.refused |= result.is_none();
+            return result.unwrap_or(Operand::imm(0));
+        }
+        let opcode = Opcode::Generic(op, ty);
+        let divergent = !op.is_convergent() && args.iter().any(|&arg| self.is_divergent(arg));
+        let like = self.register_for(op.result(ty), divergent);
+        let (result, is_new) = self.share(opcode, flags, like, &args);
+        if is_new {
+            let known = self.scratch.facts.derive(self.function, op, ty, &args);
+            self.assume(result, known);
+        }
+        result
+    }
+
+    /// An operation that also gives a `Bool`.
+    pub fn op_with_mask(&mut self, op: Op, ty: Ty, args: &[Operand]) -> (Operand, Operand) {
+        let divergent = args.iter().any(|&arg| self.is_divergent(arg));
+        let results = [op.result(ty), Ty::Bool].map(|ty| self.new_register(self.register_for(ty, divergent)));
+        self.push(Opcode::Generic(op, ty), Modifiers::default(), &results, args);
+        (results[0], results[1])
+    }
+
+    /// The register for a value of type `ty`. Uniform values are scalar until banks are assigned.
+    pub fn register_for(&self, ty: Ty, divergent: bool) -> RegData {
+        match ty {
+            Ty::Bool => RegData { bank: Bank::Mask, size: (self.target.lanes() / 32) as u8, divergent },
+            _ => tuple::register(ty.dwords(), divergent),
+        }
+    }
+
+    /// A register that the caller goes on to define.
+    pub fn new_register(&mut self, like: RegData) -> Operand {
+        let reg = self.function.add_reg(like.bank, like.size);
+        self.function.regs[reg.vreg] = like;
+        reg.into()
+    }
+
+    /// Appends an instruction as it is.
+    pub fn push(&mut self, opcode: Opcode, modifiers: Modifiers, defs: &[Operand], uses: &[Operand]) -> Inst {
+        let inst = self.function.add_inst_with(opcode, modifiers, defs, uses);
+        self.function.blocks[self.block].insts.push(inst);
+        inst
+    }
+
+    /// Defines a register at the very start of the function, by a copy whose source the caller sets later.
+    pub fn entry_value(&mut self, like: RegData) -> (Operand, Inst) {
+        let result = self.new_register(like);
+        let inst = self.function.add_inst(Opcode::Copy, &[result], &[Operand::Undef]);
+        self.scratch.prologue.push(inst);
+        (result, inst)
+    }
+
+    /// The result of an equal instruction earlier in the block, or else of a new one; and whether it is new.
+    fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> (Operand, bool) {
+        let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
+        let slot = hash(opcode, args) % RECENT_SLOTS;
+        if let Some(inst) = self.scratch.recent[slot]
+            && inst.index() >= self.block_start
+            && (self.function[inst].opcode, self.function[inst].modifiers) == (opcode, modifiers)
+            && self.function.uses(inst) == args
+        {
+            return (self.function.defs(inst)[0], false);
+        }
+        let result = self.new_register(like);
+        let inst = self.push(opcode, modifiers, &[result], args);
+        self.scratch.recent[slot] = Some(inst);
+        if let Some(reg) = result.as_reg() {
+            self.scratch.definitions[reg.vreg] = Some(inst);
+        }
+        (result, true)
+    }
+
+    /// The pure operation that defines all of `operand`, with its flags and operands.
+    fn definition(&self, operand: Operand) -> Option<(Op, Ty, Flags, &[Operand])> {
+        let inst = self.scratch.definitions[operand.as_reg()?.vreg]?;
+        match self.function[inst].opcode {
+            Opcode::Generic(op, ty) if op.is_pure() && self.function.defs(inst)[0] == operand => Some((
+                op,
+                ty,
+                Flags::from_bits_retain(self.function[inst].modifiers.bits),
+                self.function.uses(inst),
+            )),
+            _ => None,
+        }
+    }
+
+    /// The operands of the operation that defines `operand`, if it is this one.
+    pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
+        self.definition(operand).filter(|found| (found.0, found.1) == (op, ty))?.3.try_into().ok()
+    }
+}
+
+fn hash(opcode: Opcode, args: &[Operand]) -> usize {
+    let seed = if let Opcode::Generic(op, _) = opcode { op as u64 } else { 0 };
+    let mixed = args.iter().fold(seed, |hash, arg| {
+        let word = match *arg {
+            Operand::Reg(reg) => (reg.vreg.index() as u64) << 8 | u64::from(reg.offset),
+            Operand::Imm(imm) => imm.bits(),
+            _ => 0,
+        };
+        (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    });
+    (mixed >> 40) as usize
+}

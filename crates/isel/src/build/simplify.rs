@@ -1,0 +1,222 @@
+//! Removes what cutting values into registers leaves behind: constants, needless extensions, empty halves.
+
+use wavelift_ir::{Flags, IntCmp};
+use wavelift_mir::{Op, Operand, Ty};
+
+use super::known::sign_extend;
+use super::{Builder, low_bits};
+use crate::Target;
+
+const ZERO: Operand = Operand::imm(0);
+
+impl<T: Target> Builder<'_, T> {
+    /// The result of an operation that need not look at its undefined operand.
+    pub(super) fn ignore_undefined(&mut self, op: Op, args: &[Operand]) -> Option<Operand> {
+        match (op, args) {
+            (Op::Pack, &[low, Operand::Undef]) => Some(low),
+            (Op::Select, &[_, value, Operand::Undef] | &[_, Operand::Undef, value]) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// A cheaper way to the result. A constant operand of a commutative operation is on the right.
+    pub(super) fn simplify(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand> {
+        match (op, ty, args) {
+            (Op::Select, _, &[condition, a, b]) => self.simplify_select(ty, condition, a, b),
+            (_, Ty::Bool, &[a, b]) => self.simplify_logic(op, a, b),
+            (_, Ty::I32 | Ty::I64, &[a, b]) => {
+                if let (Some(a), Some(b)) = (a.as_imm(), b.as_imm()) {
+                    if let Some(predicate) = op.int_predicate() {
+                        return Some(self.boolean(compare(predicate, ty.bits(), a, b)));
+                    }
+                    return fold(op, ty.bits(), a, b)
+                        .map(|bits| Operand::imm(bits & low_bits(op.result(ty).bits())));
+                }
+                let simpler =
+                    b.as_imm().and_then(|constant| self.simplify_with_constant(op, ty, flags, a, constant));
+                simpler.or_else(|| {
+                    if ty == Ty::I64 { self.narrow(op, a, b) } else { self.simplify_dwords(op, a, b) }
+                })
+            }
+            (Op::FunnelRight, _, &[high, low, amount]) if high == ZERO || amount == ZERO => {
+                Some(self.op(Op::LShr, ty, [low, amount]))
+            }
+            (Op::FNeg | Op::FAbs, _, &[Operand::Imm(value)]) => {
+                let sign = 1 << (ty.bits() - 1);
+                Some(Operand::imm(if op == Op::FNeg { value.bits() ^ sign } else { value.bits() & !sign }))
+            }
+            (Op::FNeg, _, &[value]) => self.args_of(value, Op::FNeg, ty).map(|[inner]| inner),
+            (Op::ReadFirst, _, &[value @ Operand::Imm(_)]) => Some(value),
+            _ => None,
+        }
+    }
+
+    fn simplify_select(&mut self, ty: Ty, condition: Operand, a: Operand, b: Operand) -> Option<Operand> {
+        if a == b || condition.as_imm().is_some() {
+            return Some(if condition == ZERO { b } else { a });
+        }
+        let [inner, _] =
+            self.args_of(condition, Op::Xor, Ty::Bool).filter(|[_, other]| other.as_imm().is_some())?;
+        Some(self.op(Op::Select, ty, [inner, b, a]))
+    }
+
+    fn simplify_logic(&mut self, op: Op, a: Operand, b: Operand) -> Option<Operand> {
+        let constant = b.as_imm()? != 0;
+        match (op, constant) {
+            (Op::And, true) | (Op::Or | Op::Xor, false) => Some(a),
+            (Op::And, false) | (Op::Or, true) => Some(b),
+            _ if a.as_imm().is_some() => Some(self.boolean(a == ZERO)),
+            _ => match self.definition(a)? {
+                (Op::Xor, Ty::Bool, _, &[inner, Operand::Imm(_)]) => Some(inner),
+                (op, ty, flags, &[x, y]) => Some(self.op_with(op.inverse()?, ty, flags, &[x, y])),
+                _ => None,
+            },
+        }
+    }
+
+    fn simplify_with_constant(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        flags: Flags,
+        a: Operand,
+        constant: u64,
+    ) -> Option<Operand> {
+        let (width, known) = (ty.bits(), self.known(a, ty));
+        let wrap = |bits: u64| Operand::imm(bits & low_bits(width));
+        let amount = constant as u32 % width;
+        Some(match op {
+            Op::Add | Op::Sub | Op::Or | Op::Xor if constant == 0 => a,
+            Op::Shl | Op::LShr | Op::AShr if amount == 0 => a,
+            Op::Mul | Op::MulHiU | Op::MulHiS | Op::MulWideU | Op::MulWideS if constant == 0 => ZERO,
+            Op::Sub => self.op(Op::Add, ty, [a, wrap(constant.wrapping_neg())]),
+            Op::Add => match self.definition(a)? {
+                (Op::Add, _, inner_flags, &[base, Operand::Imm(inner)]) => self.op_with(
+                    op,
+                    ty,
+                    flags & inner_flags,
+                    &[base, wrap(constant.wrapping_add(inner.bits()))],
+                ),
+                _ => return None,
+            },
+            Op::Mul if constant.is_power_of_two() => self.op(Op::Shl, ty, [a, constant.ilog2().into()]),
+            Op::Mul if constant == low_bits(width) => self.op(Op::Sub, ty, [ZERO, a]),
+            Op::MulWideU if constant == 1 => self.widen(a, false),
+            Op::And if known.maybe & constant == 0 => ZERO,
+            Op::And if known.maybe & !constant == 0 => a,
+            Op::And => match self.definition(a)? {
+                (Op::And, _, _, &[inner, Operand::Imm(mask)]) => {
+                    self.op(op, ty, [inner, wrap(mask.bits() & constant)])
+                }
+                (Op::LShr, Ty::I32, _, &[inner, Operand::Imm(offset)])
+                    if (constant + 1).is_power_of_two() =>
+                {
+                    let field = (offset.bits() as u32 % 32) | (constant.count_ones() << 16);
+                    self.op(Op::ExtractU, ty, [inner, field.into()])
+                }
+                _ => return None,
+            },
+            Op::Or if known.maybe & !constant == 0 => wrap(constant),
+            Op::LShr if known.maybe >> amount == 0 => ZERO,
+            Op::AShr if known.bits() < width => self.op(Op::LShr, ty, [a, amount.into()]),
+            Op::AShr if known.signed_bits == 1 => a,
+            Op::ExtractS if amount == 0 && known.signed_bits <= constant as u32 >> 16 => a,
+            Op::ExtractS if amount == 0 => {
+                let [inner, offset] = self.args_of(a, Op::LShr, ty)?;
+                let offset = offset.as_imm().filter(|&offset| offset + (constant >> 16) <= 32)?;
+                self.op(op, ty, [inner, Operand::imm(constant | offset)])
+            }
+            Op::IEq | Op::INe if constant & !known.maybe != 0 => self.boolean(op == Op::INe),
+            Op::IEq | Op::INe if constant == 0 => match self.args_of(a, Op::Select, ty)? {
+                [condition, Operand::Imm(_), ZERO] if op == Op::INe => condition,
+                [condition, Operand::Imm(_), ZERO] => self.not(condition),
+                _ => return None,
+            },
+            Op::Pack if constant == 0 => self.normalize(a, 16, false),
+            _ => return None,
+        })
+    }
+
+    fn simplify_dwords(&mut self, op: Op, a: Operand, b: Operand) -> Option<Operand> {
+        match op {
+            Op::Shl | Op::LShr | Op::AShr if a == ZERO => Some(ZERO),
+            Op::And | Op::Or if a == b => Some(a),
+            Op::Pack if self.args_of(b, Op::LShr, Ty::I32) == Some([a, 16.into()]) => Some(a),
+            Op::Pack if a == ZERO => Some(self.op(Op::Shl, Ty::I32, [b, 16.into()])),
+            Op::MulHiU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => Some(ZERO),
+            Op::MulWideU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => {
+                let product = self.op(Op::Mul, Ty::I32, [a, b]);
+                Some(self.widen(product, false))
+            }
+            _ => None,
+        }
+    }
+
+    /// Does a 64-bit operation in 32 bits where one half is all that matters.
+    fn narrow(&mut self, op: Op, a: Operand, b: Operand) -> Option<Operand> {
+        let (known, [low, high]) = (self.known(a, Ty::I64), self.halves(a));
+        if matches!(op, Op::Shl | Op::LShr | Op::AShr) {
+            let amount = b.as_imm().map(|amount| amount as u32 % 64);
+            let (result, is_high) = match (op, amount) {
+                (Op::Shl, Some(amount @ 32..)) => (self.op(op, Ty::I32, [low, (amount - 32).into()]), true),
+                (_, Some(amount @ 32..)) => (self.op(op, Ty::I32, [high, (amount - 32).into()]), false),
+                (Op::Shl, Some(amount)) if known.bits() + amount <= 32 => {
+                    (self.op(op, Ty::I32, [low, b]), false)
+                }
+                (Op::LShr, Some(_)) if known.bits() <= 32 => (self.op(op, Ty::I32, [low, b]), false),
+                _ => return None,
+            };
+            return Some(if is_high { self.pair(ZERO, result) } else { self.widen(result, op == Op::AShr) });
+        }
+        let other = self.known(b, Ty::I64);
+        let (bits, signed_bits) = (known.bits().max(other.bits()), known.signed_bits.max(other.signed_bits));
+        let lows = [low, self.dword(b, 0)];
+        match op.int_predicate() {
+            Some(predicate) if signed_bits <= 32 || bits <= 32 && !predicate.is_signed() => {
+                Some(self.op(op, Ty::I32, lows))
+            }
+            None if op == Op::Add && bits < 32 => {
+                let sum = self.op(op, Ty::I32, lows);
+                Some(self.widen(sum, false))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn compare(predicate: IntCmp, width: u32, a: u64, b: u64) -> bool {
+    let order =
+        if predicate.is_signed() { sign_extend(a, width).cmp(&sign_extend(b, width)) } else { a.cmp(&b) };
+    match predicate {
+        IntCmp::Eq => order.is_eq(),
+        IntCmp::Ne => order.is_ne(),
+        IntCmp::Ult | IntCmp::Slt => order.is_lt(),
+        IntCmp::Ule | IntCmp::Sle => order.is_le(),
+        IntCmp::Ugt | IntCmp::Sgt => order.is_gt(),
+        IntCmp::Uge | IntCmp::Sge => order.is_ge(),
+    }
+}
+
+/// The result on constants, before it is cut to its width.
+fn fold(op: Op, width: u32, a: u64, b: u64) -> Option<u64> {
+    let (signed_a, signed_b, amount) = (sign_extend(a, width), sign_extend(b, width), b as u32 % width);
+    Some(match op {
+        Op::Add => a.wrapping_add(b),
+        Op::Sub => a.wrapping_sub(b),
+        Op::Mul | Op::MulWideU => a.wrapping_mul(b),
+        Op::MulWideS => signed_a.wrapping_mul(signed_b) as u64,
+        Op::MulHiU => ((u128::from(a) * u128::from(b)) >> width) as u64,
+        Op::And => a & b,
+        Op::Or => a | b,
+        Op::Xor => a ^ b,
+        Op::Shl => a << amount,
+        Op::LShr => a >> amount,
+        Op::AShr => (signed_a >> amount) as u64,
+        Op::UMin => a.min(b),
+        Op::UMax => a.max(b),
+        Op::ExtractU => a >> amount & low_bits(b as u32 >> 16),
+        Op::ExtractS => sign_extend(a >> amount, b as u32 >> 16) as u64,
+        Op::Pack => a & 0xffff | b << 16,
+        _ => return None,
+    })
+}

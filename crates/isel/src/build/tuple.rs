@@ -1,0 +1,87 @@
+//! Puts dwords together into tuples and takes them apart, with no instruction where that is possible.
+
+use wavelift_ir::Flags;
+use wavelift_mir::{Bank, Function, Inst, Op, Opcode, Operand, Reg, RegData, Ty};
+
+use super::{Builder, Known};
+use crate::Target;
+
+pub(super) fn register(size: u8, divergent: bool) -> RegData {
+    RegData { bank: if divergent { Bank::Vector } else { Bank::Scalar }, size, divergent }
+}
+
+/// What `reg` was made from, if `inst` is the `Collect` that defines it and one piece covers it.
+pub(crate) fn piece_of_tuple(function: &Function, inst: Inst, reg: Reg) -> Option<Operand> {
+    if function[inst].opcode != Opcode::Collect {
+        return None;
+    }
+    let mut start = 0;
+    for piece in function.uses(inst) {
+        let end = start + piece.size();
+        if reg.offset < end {
+            return (reg.offset + reg.size <= end).then(|| piece.slice(reg.offset - start, reg.size));
+        }
+        start = end;
+    }
+    None
+}
+
+impl<T: Target> Builder<'_, T> {
+    /// A new register of `size` dwords, which the caller goes on to define.
+    pub fn new_tuple(&mut self, size: u8, divergent: bool) -> Operand {
+        self.new_register(register(size, divergent))
+    }
+
+    /// One dword of a tuple or of a 64-bit value.
+    pub fn dword(&self, value: Operand, index: u8) -> Operand {
+        let slice = value.slice(index, 1);
+        let Some(reg) = slice.as_reg() else { return slice };
+        if self.known(slice, Ty::I32).maybe == 0 {
+            return Operand::imm(0);
+        }
+        let definition = self.scratch.definitions[reg.vreg];
+        definition.and_then(|inst| piece_of_tuple(self.function, inst, reg)).unwrap_or(slice)
+    }
+
+    /// The low and the high dword of a 64-bit value.
+    pub fn halves(&self, value: Operand) -> [Operand; 2] {
+        [self.dword(value, 0), self.dword(value, 1)]
+    }
+
+    /// The 64-bit value with these dwords.
+    pub fn pair(&mut self, low: Operand, high: Operand) -> Operand {
+        if let (Some(low), Some(high)) = (low.as_imm(), high.as_imm()) {
+            return Operand::imm(low | high << 32);
+        }
+        let pair = self.tuple(&[low, high]);
+        let (low_known, high_known) = (self.known(low, Ty::I32), self.known(high, Ty::I32));
+        let extends_sign = self.args_of(high, Op::AShr, Ty::I32) == Some([low, 31.into()]);
+        let signed_bits = if extends_sign { low_known.signed_bits } else { 32 + high_known.signed_bits };
+        self.assume(pair, Known { maybe: low_known.maybe | high_known.maybe << 32, signed_bits })
+    }
+
+    /// The tuple of these dwords.
+    pub fn tuple(&mut self, dwords: &[Operand]) -> Operand {
+        let size = dwords.len() as u8;
+        if let [only] = dwords {
+            return *only;
+        }
+        if let Some(first) = dwords[0].as_reg() {
+            let whole = Operand::Reg(Reg { size, ..first });
+            if (0..).zip(dwords).all(|(at, &dword)| dword == whole.slice(at, 1)) {
+                return whole;
+            }
+        }
+        let divergent = dwords.iter().any(|&dword| self.is_divergent(dword));
+        self.share(Opcode::Collect, Flags::empty(), register(size, divergent), dwords).0
+    }
+
+    /// The 16 bits at `index` of a dword, in the low half of one whose high half may hold anything.
+    pub fn half(&mut self, dword: Operand, index: usize) -> Operand {
+        match self.args_of::<2>(dword, Op::Pack, Ty::I32) {
+            Some(halves) => halves[index],
+            None if index == 0 || dword == Operand::Undef => dword,
+            None => self.op(Op::LShr, Ty::I32, [dword, 16.into()]),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What the selectors share.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_mir::{Function, Inst, VReg};
+
+use crate::usage::Usage;
+use crate::{RuleIndex, Target, banks};
+
+/// Assigns banks and selects instructions, keeping its memory from one function to the next.
+#[derive(Default)]
+pub struct Selector {
+    pub(crate) usage: Usage,
+    pub(crate) wanted: SecondaryMap<VReg, bool>,
+    pub(crate) steps: Vec<Inst>,
+    pub(crate) selected: Vec<Inst>,
+    pub(crate) log: Option<Vec<&'static str>>,
+}
+
+impl Selector {
+    /// Removes dead code and gives each register its bank. A selector must be the next to see the function.
+    pub fn assign_banks<T: Target>(&mut self, function: &mut Function, rules: &RuleIndex<T>) {
+        self.usage.compute(function);
+        banks::assign(function, rules, &mut self.usage);
+    }
+
+    /// The [text](crate::Rule::text) of each rule that was applied since the last call. The first call
+    /// starts the record.
+    pub fn take_applied_rules(&mut self) -> Vec<&'static str> {
+        self.log.replace(Vec::new()).unwrap_or_default()
+    }
+}

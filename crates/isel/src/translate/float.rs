@@ -1,0 +1,65 @@
+//! Floating-point arithmetic.
+
+use wavelift_ir::{self as ir, FloatCmp, Result, Value};
+use wavelift_mir::{Op, Operand, Ty};
+
+use super::Translation;
+use super::cast::resize;
+use super::parts::float_type;
+use crate::Target;
+
+impl<T: Target> Translation<'_, T> {
+    pub(super) fn float_arithmetic(&mut self, inst: Value) -> Result<()> {
+        let op = match self.function.op(inst) {
+            ir::Op::FAdd => Op::FAdd,
+            ir::Op::FSub => Op::FSub,
+            ir::Op::FMul => Op::FMul,
+            ir::Op::FDiv => Op::FDiv,
+            ir::Op::FNeg => Op::FNeg,
+            ir::Op::FCmp(predicate) => match Op::float_compare(predicate) {
+                Some(op) => op,
+                None => {
+                    return self.map_lanes(inst, self.function.ty(inst), |b, _| {
+                        b.boolean(predicate == FloatCmp::True)
+                    });
+                }
+            },
+            _ => return Err(self.unsupported(inst)),
+        };
+        self.float_op(inst, op)
+    }
+
+    /// An operation whose type is that of its first operand, and whose operands are used as they are.
+    pub(super) fn float_op(&mut self, inst: Value, op: Op) -> Result<()> {
+        let ty = float_type(self.function.ty(self.function.operand(inst, 0)));
+        let flags = self.function.flags(inst);
+        self.map_lanes(inst, self.function.ty(inst), |b, args| b.op_with(op, ty, flags, args))
+    }
+
+    pub(super) fn ldexp(&mut self, inst: Value) -> Result<()> {
+        let ty = self.function.ty(inst);
+        let bits = self.function.ty(self.function.operand(inst, 1)).element_bits();
+        self.map_lanes(inst, ty, |b, args| {
+            let mut exponent = resize(b, args[1], bits, if bits > 32 { 64 } else { 32 }, true);
+            if bits > 32 {
+                exponent = b.op(Op::SMin, Ty::I64, [exponent, Operand::imm(i32::MAX as u64)]);
+                exponent = b.op(Op::SMax, Ty::I64, [exponent, Operand::imm(i32::MIN as u64)]);
+            }
+            b.op(Op::Ldexp, float_type(ty), [args[0], b.dword(exponent, 0)])
+        })
+    }
+
+    pub(super) fn frexp(&mut self, inst: Value) -> Result<()> {
+        let ty = self.function.ty(self.function.operand(inst, 0));
+        let (exponent_type, _) =
+            self.types.member(self.function.ty(inst), 1).ok_or_else(|| self.unsupported(inst))?;
+        if exponent_type.element_bits() > 64 {
+            return Err(self.unsupported(inst));
+        }
+        self.map_lanes(inst, ty, |b, args| b.op(Op::Mantissa, float_type(ty), [args[0]]))?;
+        self.map_lanes(inst, exponent_type, |b, args| {
+            let exponent = b.op(Op::Exponent, float_type(ty), [args[0]]);
+            resize(b, exponent, 32, exponent_type.element_bits(), true)
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! Intrinsics. One that is neither a generic operation nor a query of the ABI goes straight to the rules.
+
+use smallvec::SmallVec;
+use wavelift_ir::{Intrinsic, Properties, Result, Type, Value};
+use wavelift_mir::{Modifiers, Op, Opcode, Operand, Ty};
+
+use super::Translation;
+use crate::Target;
+use crate::rule::Head;
+
+/// The most dwords in one operand of a machine instruction.
+const WIDEST_TUPLE: u32 = 32;
+
+/// The generic operation that has the same operands and result as a float intrinsic.
+fn float_op(intrinsic: Intrinsic) -> Option<Op> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        FAbs => Op::FAbs,
+        Floor => Op::Floor,
+        Ceil => Op::Ceil,
+        Trunc => Op::Trunc,
+        Rint | NearbyInt | RoundEven => Op::RoundEven,
+        Round => Op::Round,
+        Sqrt => Op::Sqrt,
+        Exp2 => Op::Exp2,
+        Log2 => Op::Log2,
+        Exp => Op::Exp,
+        Log => Op::Log,
+        Canonicalize => Op::Canonicalize,
+        CopySign => Op::CopySign,
+        MinNum => Op::FMin,
+        MaxNum => Op::FMax,
+        Minimum => Op::FMinimum,
+        Maximum => Op::FMaximum,
+        Fma => Op::Fma,
+        FMulAdd => Op::FMulAdd,
+        IsFpClass => Op::Class,
+        AmdgcnRcp => Op::RawRcp,
+        AmdgcnRsq => Op::RawRsq,
+        AmdgcnSqrt => Op::RawSqrt,
+        AmdgcnExp2 => Op::RawExp2,
+        AmdgcnLog => Op::RawLog2,
+        AmdgcnFract => Op::RawFract,
+        AmdgcnSin => Op::RawSin,
+        AmdgcnCos => Op::RawCos,
+        _ => return None,
+    })
+}
+
+impl<T: Target> Translation<'_, T> {
+    pub(super) fn intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {
+        use Intrinsic::*;
+        if let Some(op) = float_op(intrinsic) {
+            return self.float_op(inst, op);
+        }
+        match intrinsic {
+            SAddWithOverflow | UAddWithOverflow => {
+                self.with_overflow(inst, Op::Add, intrinsic == SAddWithOverflow)
+            }
+            SSubWithOverflow | USubWithOverflow => {
+                self.with_overflow(inst, Op::Sub, intrinsic == SSubWithOverflow)
+            }
+            SMulWithOverflow | UMulWithOverflow => {
+                self.with_overflow(inst, Op::Mul, intrinsic == SMulWithOverflow)
+            }
+            Ldexp => self.ldexp(inst),
+            Frexp => self.frexp(inst),
+            ReadFirstLane | ReadLane => {
+                self.read_lane(inst);
+                Ok(())
+            }
+            Ballot => self.ballot(inst),
+            _ if intrinsic.has(Properties::ELEMENTWISE) && self.function.ty(inst).is_int() => {
+                self.integer_intrinsic(inst, intrinsic)
+            }
+            _ => self.target_intrinsic(inst, intrinsic),
+        }
+    }
+
+    fn read_lane(&mut self, inst: Value) {
+        let (ty, mut dwords) = (self.function.ty(inst), self.take_dwords());
+        self.write_dwords(ty, self.span(inst, 0), &mut dwords);
+        let lane = (self.function.operands(inst).len() > 1).then(|| self.scalar(inst, 1));
+        let lane = lane.map(|lane| self.b.op(Op::ReadFirst, Ty::I32, [lane]));
+        for dword in &mut dwords {
+            *dword = match lane {
+                Some(lane) => self.b.op(Op::ReadLane, Ty::I32, [*dword, lane]),
+                None => self.b.op(Op::ReadFirst, Ty::I32, [*dword]),
+            };
+        }
+        self.push_from_dwords(ty, &dwords, 0);
+        self.tables.dwords = dwords;
+    }
+
+    fn ballot(&mut self, inst: Value) -> Result<()> {
+        let (ty, lanes) = (self.function.ty(inst), self.b.target.lanes());
+        if ![Type::I32, Type::I64].contains(&ty) || ty.bits() < lanes {
+            return Err(self
+                .unsupported(inst)
+                .context(format_args!("in a wave of {lanes} lanes with the result `{ty}`")));
+        }
+        let mask = self.b.op(Op::Ballot, if lanes == 32 { Ty::I32 } else { Ty::I64 }, [self.scalar(inst, 0)]);
+        let mask = self.b.resize(mask, lanes, ty.bits(), false);
+        self.push(mask);
+        Ok(())
+    }
+
+    fn target_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {
+        let (ty, operands) = (self.function.ty(inst), self.function.operands(inst));
+        let fits = |value: Value| self.function.ty(value).bits() <= 32 * WIDEST_TUPLE;
+        if ty.is_aggregate() || !fits(inst) || !operands.iter().all(|&operand| fits(operand)) {
+            return Err(self.unsupported(inst));
+        }
+        let args: SmallVec<[Operand; 6]> =
+            (0..operands.len()).map(|at| self.operand_tuple(inst, at)).collect();
+        if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args) {
+            self.push(answer);
+        } else if self.b.rules.rules(Head::Intrinsic(intrinsic)).is_empty() {
+            return Err(self.unsupported(inst));
+        } else if ty == Type::VOID {
+            self.b.push(Opcode::Intrinsic(intrinsic), Modifiers::default(), &[], &args);
+        } else {
+            let result = self.b.new_tuple(ty.bits().div_ceil(32) as u8, self.source.is_divergent(inst));
+            self.b.push(Opcode::Intrinsic(intrinsic), Modifiers::default(), &[result], &args);
+            self.push_from_tuple(ty, result);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! Loads, stores, atomics and fences.
+
+use smallvec::SmallVec;
+use wavelift_ir::{
+    Access, AddressSpace, Align, Error, Flags, Ordering, Result, RmwOp, SyncScope, Type, Value,
+};
+use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
+
+use super::Translation;
+use super::parts::{Span, float_type, part_type};
+use crate::rule::Head;
+use crate::{Known, Target};
+
+const WIDEST_SCALAR_LOAD: u32 = 64;
+
+/// Where an instruction's access starts.
+#[derive(Clone, Copy)]
+struct Place {
+    pointer: Operand,
+    memory: Memory,
+}
+
+/// The type in which an atomic works on a value.
+pub fn atomic_type(op: RmwOp, ty: Type) -> Option<Ty> {
+    match (op.is_float(), float_type(ty), ty.lanes()) {
+        (false, ..) => Ty::of_bytes(ty.bits() / 8).filter(|ty| matches!(ty, Ty::I32 | Ty::I64)),
+        (true, Ty::F16, 2) => Some(Ty::V2F16),
+        (true, Ty::BF16, 2) => Some(Ty::V2BF16),
+        (true, ty @ (Ty::F32 | Ty::F64), 1) => Some(ty),
+        _ => None,
+    }
+}
+
+impl<T: Target> Translation<'_, T> {
+    pub(super) fn alloca(&mut self, inst: Value, size: u32, align: Align) -> Result<()> {
+        if !self.function.operands(inst).is_empty() {
+            return Err(Error::unsupported("an `alloca` whose size is not a constant is not supported"));
+        }
+        let address = self.abi.stack_object(&mut self.b, size, align)?;
+        self.push(address);
+        Ok(())
+    }
+
+    fn place(&self, inst: Value, index: usize, access: Access) -> Result<Place> {
+        let ty = self.function.ty(self.function.operand(inst, index));
+        let space = ty.address_space().unwrap_or(AddressSpace::FLAT);
+        let is_reachable = |rule: &&crate::Rule<T>| rule.spaces.contains(&space);
+        if ty.bits() > 64 || !self.b.rules.rules(Head::Op(Op::Load, Ty::I32)).iter().any(is_reachable) {
+            let (name, processor) = (self.function.op(inst).name(), self.b.target.name());
+            return Err(Error::unsupported(format!(
+                "`{name}` in address space {} is not supported for {processor}",
+                space.0
+            )));
+        }
+        let memory = Memory { space, access, failure: None, flags: self.function.flags(inst) };
+        let pointer = self.scalar(inst, index);
+        Ok(Place { pointer: if pointer == Operand::Undef { Operand::imm(0) } else { pointer }, memory })
+    }
+
+    /// Makes one access, `offset` bytes into `place`.
+    fn access(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, defs: &[Operand], data: &[Operand]) {
+        let pointer_type = part_type(Type::pointer(place.memory.space));
+        let address =
+            self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]);
+        let access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
+        let access = self.b.function.add_memory(Memory { access, ..place.memory });
+        let mut uses = SmallVec::<[Operand; 3]>::from_slice(&[address]);
+        uses.extend_from_slice(data);
+        self.b.push(Opcode::Generic(op, ty), Modifiers { access, ..Modifiers::default() }, defs, &uses);
+    }
+
+    /// The type of the next access to the `remaining` bytes of a value.
+    fn next_piece(&self, place: Place, offset: u64, remaining: u32, scalar: bool) -> Result<Ty> {
+        let Memory { space, access, .. } = place.memory;
+        let bytes = if scalar {
+            WIDEST_SCALAR_LOAD.min(1 << remaining.ilog2())
+        } else if !access.is_atomic() {
+            self.b.target.access_bytes(space, access.align.at_offset(offset).bytes(), remaining)
+        } else if remaining.is_power_of_two() && u64::from(remaining) <= access.align.bytes().min(8) {
+            remaining
+        } else {
+            return Err(Error::unsupported(
+                "an atomic access must be aligned to its size, of at most 8 bytes",
+            ));
+        };
+        Ty::of_bytes(bytes).ok_or_else(|| Error::internal(format!("no access moves {bytes} bytes")))
+    }
+
+    pub(super) fn load(&mut self, inst: Value, access: Access) -> Result<()> {
+        let place = self.place(inst, 0, access)?;
+        let divergent = self.source.is_divergent(inst);
+        let may_be_scalar = !divergent && self.source.is_unclobbered(inst);
+        self.for_each_leaf(self.function.ty(inst), 0, &mut |this, ty, start| {
+            let (size, mut done) = (this.types.store_size(ty) as u32, 0);
+            let mut dwords = this.take_dwords();
+            while done < size {
+                let offset = start + u64::from(done);
+                let scalar = may_be_scalar && size - done >= 4 && access.align.at_offset(offset).bytes() >= 4;
+                let piece = this.next_piece(place, offset, size - done, scalar)?;
+                let loaded = this.b.new_tuple(piece.dwords(), divergent);
+                this.access(
+                    (if scalar { Op::ScalarLoad } else { Op::Load }, piece),
+                    place,
+                    offset,
+                    &[loaded],
+                    &[],
+                );
+                if piece.bits() < 32 {
+                    this.b.assume(loaded, Known::below(piece.bits()));
+                }
+                for at in 0..piece.dwords() {
+                    this.b.append_bits(&mut dwords, 8 * done, loaded.slice(at, 1), piece.bits().min(32));
+                }
+                done += piece.bits() / 8;
+            }
+            this.push_from_dwords(ty, &dwords, 0);
+            this.tables.dwords = dwords;
+            Ok(())
+        })
+    }
+
+    pub(super) fn store(&mut self, inst: Value, access: Access) -> Result<()> {
+        let place = self.place(inst, 1, access)?;
+        let mut span = Span { len: 0, ..self.span(inst, 0) };
+        self.for_each_leaf(self.function.ty(self.function.operand(inst, 0)), 0, &mut |this, ty, start| {
+            span = Span { start: span.start + span.len, len: this.part_count(ty)? };
+            let (size, mut done) = (this.types.store_size(ty) as u32, 0);
+            let mut dwords = this.take_dwords();
+            this.write_dwords(ty, span, &mut dwords);
+            for dword in dwords.iter_mut().filter(|dword| **dword == Operand::Undef) {
+                *dword = Operand::imm(0);
+            }
+            if let Some(last) = dwords.last_mut().filter(|_| ty.bits() % 8 != 0) {
+                *last = this.b.normalize(*last, ty.bits() % 32, false);
+            }
+            while done < size {
+                let offset = start + u64::from(done);
+                let piece = this.next_piece(place, offset, size - done, false)?;
+                let data = match piece {
+                    Ty::I8 | Ty::I16 => this.b.extract_bits(&dwords, 8 * done, piece.bits()),
+                    _ => this.b.tuple(&dwords[done as usize / 4..][..piece.dwords().into()]),
+                };
+                this.access((Op::Store, piece), place, offset, &[], &[data]);
+                done += piece.bits() / 8;
+            }
+            this.tables.dwords = dwords;
+            Ok(())
+        })
+    }
+
+    /// An operand of `inst` in one register tuple.
+    pub(super) fn operand_tuple(&mut self, inst: Value, index: usize) -> Operand {
+        let mut dwords = self.take_dwords();
+        self.write_dwords(
+            self.function.ty(self.function.operand(inst, index)),
+            self.span(inst, index),
+            &mut dwords,
+        );
+        let tuple = self.b.tuple(&dwords);
+        self.tables.dwords = dwords;
+        if tuple == Operand::Undef { Operand::imm(0) } else { tuple }
+    }
+
+    /// Appends the scalar or vector that a register tuple holds.
+    pub(super) fn push_from_tuple(&mut self, ty: Type, tuple: Operand) {
+        let mut dwords = self.take_dwords();
+        dwords.extend((0..ty.bits().div_ceil(32) as u8).map(|at| tuple.slice(at, 1)));
+        self.push_from_dwords(ty, &dwords, 0);
+        self.tables.dwords = dwords;
+    }
+
+    /// Makes an atomic whose data are the operands at `data`, and gives the old value.
+    fn atomic(&mut self, inst: Value, op: Op, rmw: RmwOp, place: Place, data: &[usize]) -> Result<Operand> {
+        let value_type = self.function.ty(self.function.operand(inst, 1));
+        let ty = atomic_type(rmw, value_type).ok_or_else(|| self.unsupported(inst))?;
+        self.next_piece(place, 0, ty.bits() / 8, false)?;
+        let data: SmallVec<[_; 2]> = data.iter().map(|&index| self.operand_tuple(inst, index)).collect();
+        let old = self.b.new_tuple(ty.dwords(), true);
+        self.access((op, ty), place, 0, &[old], &data);
+        self.push_from_tuple(value_type, old);
+        Ok(old)
+    }
+
+    pub(super) fn read_modify_write(&mut self, inst: Value, op: RmwOp, access: Access) -> Result<()> {
+        self.atomic(inst, Op::atomic(op), op, self.place(inst, 0, access)?, &[1]).map(drop)
+    }
+
+    pub(super) fn compare_exchange(&mut self, inst: Value, access: Access, failure: Ordering) -> Result<()> {
+        let mut place = self.place(inst, 0, access)?;
+        place.memory.failure = Some(failure);
+        let old = self.atomic(inst, Op::CompareSwap, RmwOp::Xchg, place, &[2, 1])?;
+        let ty = part_type(self.function.ty(self.function.operand(inst, 1)));
+        let swapped = self.b.op(Op::IEq, ty, [old, self.scalar(inst, 1)]);
+        self.push(swapped);
+        Ok(())
+    }
+
+    pub(super) fn fence(&mut self, ordering: Ordering, sync: SyncScope) {
+        let access = Access::atomic(Align::ONE, ordering, sync);
+        let memory = Memory { space: AddressSpace::FLAT, access, failure: None, flags: Flags::empty() };
+        let modifiers = Modifiers { access: self.b.function.add_memory(memory), ..Modifiers::default() };
+        self.b.push(Opcode::Generic(Op::Fence, Ty::Bool), modifiers, &[], &[]);
+    }
+}

@@ -1,0 +1,183 @@
+//! Translates IR to generic MIR, one block at a time in the order that the wave visits them.
+
+mod cast;
+mod control;
+mod float;
+mod integer;
+mod intrinsic;
+mod memory;
+mod parts;
+mod vector;
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::{self as ir, DenormalMode, Error, Result, Type, Types, Value};
+use wavelift_mir::{Block, Function, Inst, Operand};
+use wavelift_opt::Prepared;
+
+pub use self::memory::atomic_type;
+use self::parts::Span;
+use crate::build::Scratch;
+use crate::{Abi, Builder, Facts, RuleIndex, Target};
+
+/// The translation's memory, kept from one function to the next.
+#[derive(Default)]
+pub struct Translator {
+    scratch: Scratch,
+    tables: Tables,
+}
+
+#[derive(Default)]
+struct Tables {
+    /// The parts of every translated value, one after another. An instruction appends those of its result.
+    parts: Vec<Operand>,
+    spans: SecondaryMap<Value, Option<Span>>,
+    /// The first and the last block that each IR block became.
+    blocks: SecondaryMap<ir::Block, Option<(Block, Block)>>,
+    /// Each phi, with the first of the instructions made for its parts.
+    phis: Vec<(Value, Inst)>,
+    /// For each loop that is open, its latch and its first register.
+    loops: Vec<(ir::Block, usize)>,
+    dwords: Vec<Operand>,
+}
+
+/// The translation of one function.
+struct Translation<'a, T: 'static> {
+    b: Builder<'a, T>,
+    abi: &'a mut dyn Abi<T>,
+    source: Prepared<'a>,
+    function: &'a ir::Function,
+    types: &'a Types,
+    tables: &'a mut Tables,
+}
+
+impl Translator {
+    /// Fills the empty `function` with the translation of `source`.
+    pub fn translate<T: Target>(
+        &mut self,
+        source: Prepared,
+        types: &Types,
+        (target, rules): (&T, &RuleIndex<T>),
+        abi: &mut dyn Abi<T>,
+        function: &mut Function,
+    ) -> Result<()> {
+        let attributes = &source.function().attributes;
+        let flushes = [attributes.denormals_f32, attributes.denormals]
+            .map(|mode| matches!(mode.input, DenormalMode::PreserveSign | DenormalMode::PositiveZero));
+        let tables = &mut self.tables;
+        tables.parts.clear();
+        tables.spans.clear();
+        tables.spans.resize(source.function().value_count());
+        tables.blocks.clear();
+        tables.phis.clear();
+        tables.loops.clear();
+        function.name.clone_from(&source.function().name);
+        let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
+        Translation { b, abi, source, function: source.function(), types, tables }.run()
+    }
+
+    /// The known bits of the registers of the function that was translated last.
+    pub fn facts(&self) -> &Facts {
+        &self.scratch.facts
+    }
+}
+
+impl<T: Target> Translation<'_, T> {
+    fn run(mut self) -> Result<()> {
+        self.parameters()?;
+        for block in self.function.blocks() {
+            let first = if block == ir::Block::ENTRY { self.b.block() } else { self.b.start_block() };
+            if let Some(range) = self.source.innermost_loop(block).filter(|range| range.header == block) {
+                self.tables.loops.push((range.latch, self.b.function.regs.len()));
+            }
+            let in_divergent_loop = self.source.divergent_loop(block).is_some();
+            for &value in self.function.insts(block) {
+                let outcome = self.instruction(block, value, in_divergent_loop);
+                outcome.map_err(|error| self.function.locate(value, error))?;
+            }
+            self.tables.blocks[block] = Some((first, self.b.block()));
+            if let Some((_, first_register)) = self.tables.loops.pop_if(|(latch, _)| *latch == block) {
+                self.b.leave_loop(first_register);
+            }
+        }
+        self.connect_blocks()?;
+        self.b.finish();
+        Ok(())
+    }
+
+    fn parameters(&mut self) -> Result<()> {
+        for (index, param) in self.function.params.iter().enumerate() {
+            let start = self.tables.parts.len();
+            self.part_count(param.ty)?;
+            let mut dwords = self.take_dwords();
+            self.abi.parameter(&mut self.b, index, &mut dwords)?;
+            self.push_from_memory_image(param.ty, &dwords)?;
+            self.tables.dwords = dwords;
+            self.define(self.function.param(index), start);
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, block: ir::Block, value: Value, in_divergent_loop: bool) -> Result<()> {
+        use ir::Op::*;
+        let inst = self.function.inst(value);
+        if inst.op != Phi {
+            for &operand in self.function.operands(value) {
+                self.prepare_operand(operand)?;
+            }
+        }
+        self.part_count(inst.ty)?;
+        let start = self.tables.parts.len();
+        match inst.op {
+            op if op.is_int_binary() => self.integer_binary(value)?,
+            op if op.is_float_binary() => self.float_arithmetic(value)?,
+            op if op.is_cast() => self.cast(value)?,
+            FNeg | FCmp(_) => self.float_arithmetic(value)?,
+            ICmp(predicate) => self.integer_compare(value, predicate)?,
+            PtrAdd => self.pointer_add(value)?,
+            Select => self.select(value)?,
+            Freeze => self.freeze(value),
+            Hold => {
+                self.push_copy_of(self.span(value, 0));
+                self.hold(start, true);
+            }
+            Phi => self.phi(value),
+            ExtractElement => self.extract_element(value)?,
+            InsertElement => self.insert_element(value)?,
+            ShuffleVector => self.shuffle(value)?,
+            ExtractValue(index) => self.extract_member(value, index)?,
+            InsertValue(index) => self.insert_member(value, index)?,
+            Alloca { size, align } => self.alloca(value, size, align)?,
+            Load(access) => self.load(value, access)?,
+            Store(access) => self.store(value, access)?,
+            AtomicRmw(op, access) => self.read_modify_write(value, op, access)?,
+            CmpXchg(access, failure) => self.compare_exchange(value, access, failure)?,
+            Fence(ordering, sync) => self.fence(ordering, sync),
+            Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
+            Br | CondBr | Ret => self.terminator(block, value),
+            op => return Err(Error::internal(format!("`{}` reached instruction selection", op.name()))),
+        }
+        // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
+        if in_divergent_loop && inst.op != Hold && self.source.is_divergent(value) {
+            self.hold(start, false);
+        }
+        self.define(value, start);
+        if self.b.refused { Err(self.unsupported(value)) } else { Ok(()) }
+    }
+
+    /// The error for an operation that the processor cannot do on these types.
+    #[cold]
+    fn unsupported(&self, value: Value) -> Error {
+        let first = self.function.operands(value).first().map(|&operand| self.function.ty(operand));
+        let ty = first.filter(|_| !self.function.op(value).is_cast()).unwrap_or(self.function.ty(value));
+        let on = if ty == Type::VOID { String::new() } else { format!(" on `{}`", self.types.display(ty)) };
+        let (name, processor) = (self.function.op(value).name(), self.b.target.name());
+        Error::unsupported(format!("`{name}`{on} is not supported for {processor}"))
+    }
+
+    /// An empty buffer, to be put back after use.
+    fn take_dwords(&mut self) -> Vec<Operand> {
+        let mut dwords = std::mem::take(&mut self.tables.dwords);
+        dwords.clear();
+        dwords
+    }
+}

@@ -1,0 +1,127 @@
+//! Operations that only choose among parts: vectors, aggregates and selects.
+
+use smallvec::SmallVec;
+use wavelift_ir::{Result, Type, Value};
+use wavelift_mir::{Op, Operand, Ty};
+
+use super::Translation;
+use super::cast::resize;
+use super::parts::{Span, part_type};
+use crate::Target;
+
+impl<T: Target> Translation<'_, T> {
+    pub(super) fn select(&mut self, inst: Value) -> Result<()> {
+        let ty = self.function.ty(inst);
+        if self.function.ty(self.function.operand(inst, 0)).is_vector() {
+            return self
+                .map_lanes(inst, ty, |b, args| b.op(Op::Select, part_type(ty), [args[0], args[1], args[2]]));
+        }
+        let mut types = SmallVec::new();
+        self.part_types(ty, &mut types);
+        let (condition, set, clear) = (self.scalar(inst, 0), self.span(inst, 1), self.span(inst, 2));
+        for (at, ty) in (0..).zip(types) {
+            let part = self.b.op(Op::Select, ty, [condition, self.part(set, at), self.part(clear, at)]);
+            self.push(part);
+        }
+        Ok(())
+    }
+
+    /// A register holds one value whatever defined it, so only what is plainly undefined needs one chosen.
+    pub(super) fn freeze(&mut self, inst: Value) {
+        let span = self.span(inst, 0);
+        for at in 0..span.len {
+            let part = self.part(span, at);
+            self.push(if part == Operand::Undef { Operand::imm(0) } else { part });
+        }
+    }
+
+    /// Whether operand `index` of `inst`, an integer of any width, is `lane`.
+    fn is_lane(&mut self, inst: Value, index: usize, lane: u32) -> Operand {
+        let bits = self.function.ty(self.function.operand(inst, index)).element_bits();
+        let part = self.scalar(inst, index);
+        let index = resize(&mut self.b, part, bits, 32, false);
+        self.b.op(Op::IEq, Ty::I32, [index, lane.into()])
+    }
+
+    fn constant_lane(&self, inst: Value, index: usize) -> Option<u64> {
+        self.function.as_int(self.function.operand(inst, index))
+    }
+
+    pub(super) fn extract_element(&mut self, inst: Value) -> Result<()> {
+        self.require_narrow_elements(inst)?;
+        let vector = self.function.operand(inst, 0);
+        let ty = self.function.ty(vector);
+        let element = match self.constant_lane(inst, 1) {
+            Some(lane) if lane < ty.lanes().into() => self.lane(vector, lane as u32),
+            Some(_) => Operand::Undef,
+            None => (0..ty.lanes()).fold(Operand::Undef, |others, lane| {
+                let (chosen, element) = (self.is_lane(inst, 1, lane), self.lane(vector, lane));
+                self.b.op(Op::Select, part_type(ty), [chosen, element, others])
+            }),
+        };
+        self.push(element);
+        Ok(())
+    }
+
+    pub(super) fn insert_element(&mut self, inst: Value) -> Result<()> {
+        self.require_narrow_elements(inst)?;
+        let (vector, new, ty) =
+            (self.function.operand(inst, 0), self.scalar(inst, 1), self.function.ty(inst));
+        let Some(lane) = self.constant_lane(inst, 2) else {
+            for lane in 0..ty.lanes() {
+                let (chosen, old) = (self.is_lane(inst, 2, lane), self.lane(vector, lane));
+                let element = self.b.op(Op::Select, part_type(ty), [chosen, new, old]);
+                self.push_lane(ty, lane, element);
+            }
+            return Ok(());
+        };
+        let start = self.tables.parts.len();
+        self.push_copy_of(self.span_of(vector));
+        match u32::try_from(lane).ok().filter(|&lane| lane < ty.lanes()) {
+            Some(lane) if ty.element_bits() == 16 => {
+                let mut halves = [new; 2];
+                halves[(lane as usize + 1) % 2] =
+                    if lane ^ 1 < ty.lanes() { self.lane(vector, lane ^ 1) } else { Operand::Undef };
+                self.tables.parts[start + lane as usize / 2] = self.b.op(Op::Pack, Ty::I32, halves);
+            }
+            Some(lane) => self.tables.parts[start + lane as usize] = new,
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn shuffle(&mut self, inst: Value) -> Result<()> {
+        self.require_narrow_elements(inst)?;
+        let sources = self.function.operands(inst);
+        let lanes = self.function.ty(sources[0]).lanes();
+        for (lane, pick) in (0..).zip(self.function.shuffle_mask(inst)) {
+            let element = pick
+                .map_or(Operand::Undef, |pick| self.lane(sources[usize::from(pick >= lanes)], pick % lanes));
+            self.push_lane(self.function.ty(inst), lane, element);
+        }
+        Ok(())
+    }
+
+    /// Where the parts of a member lie among those of its aggregate.
+    fn member_span(&self, aggregate: Type, index: u32) -> Result<Span> {
+        let mut span = Span { start: 0, len: 0 };
+        for (member, _) in (0..=index).filter_map(|at| self.types.member(aggregate, at.into())) {
+            span = Span { start: span.start + span.len, len: self.part_count(member)? };
+        }
+        Ok(span)
+    }
+
+    pub(super) fn extract_member(&mut self, inst: Value, index: u32) -> Result<()> {
+        let member = self.member_span(self.function.ty(self.function.operand(inst, 0)), index)?;
+        self.push_copy_of(Span { start: self.span(inst, 0).start + member.start, ..member });
+        Ok(())
+    }
+
+    pub(super) fn insert_member(&mut self, inst: Value, index: u32) -> Result<()> {
+        let at = self.tables.parts.len() + self.member_span(self.function.ty(inst), index)?.start as usize;
+        self.push_copy_of(self.span(inst, 0));
+        let member = self.span(inst, 1);
+        self.tables.parts.copy_within(member.range(), at);
+        Ok(())
+    }
+}

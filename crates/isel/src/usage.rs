@@ -1,0 +1,103 @@
+//! Where each register is defined and how often it is read. Finding that out removes dead code.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::Flags;
+use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, VReg};
+
+use crate::rule::{Reach, Unit};
+
+/// The definition of a register.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub inst: Option<Inst>,
+    pub block: Block,
+    /// The last block of the innermost loop around the definition, or of the function.
+    pub loop_end: Block,
+    pub uses: u32,
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        Site { inst: None, block: Block::new(0), loop_end: Block::new(0), uses: 0 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Usage {
+    sites: SecondaryMap<VReg, Site>,
+    /// Who carries out each generic instruction.
+    pub units: SecondaryMap<Inst, Unit>,
+    loops: LoopRanges,
+    live: SecondaryMap<Inst, bool>,
+    worklist: Vec<Inst>,
+}
+
+impl Usage {
+    pub fn site(&self, vreg: VReg) -> Site {
+        self.sites[vreg]
+    }
+
+    pub fn unit_of(&self, operand: Operand) -> Unit {
+        operand
+            .as_reg()
+            .and_then(|reg| self.sites[reg.vreg].inst)
+            .map_or(Unit::Scalar, |inst| self.units[inst])
+    }
+
+    pub fn reach(&self, function: &Function, block: Block, across_blocks: bool) -> Reach {
+        let last = Block::new(function.blocks.len() - 1);
+        Reach {
+            block,
+            loop_end: self.loops.innermost(block).map_or(last, |range| range.latch),
+            across_blocks,
+        }
+    }
+
+    /// Records the definitions and uses of the instructions that matter, and removes the others.
+    pub fn compute(&mut self, function: &mut Function) {
+        self.loops.compute(function);
+        self.sites.clear();
+        self.sites.resize(function.regs.len());
+        self.live.clear();
+        self.live.resize(function.inst_count());
+        self.units.clear();
+        for (block, data) in function.blocks.iter() {
+            let loop_end = self.reach(function, block, true).loop_end;
+            for &inst in &data.insts {
+                for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
+                    self.sites[reg.vreg] = Site { inst: Some(inst), block, loop_end, uses: 0 };
+                }
+                if has_effects(function, inst) {
+                    self.live[inst] = true;
+                    self.worklist.push(inst);
+                }
+            }
+        }
+        while let Some(inst) = self.worklist.pop() {
+            for reg in function.uses(inst).iter().filter_map(|operand| operand.as_reg()) {
+                let site = &mut self.sites[reg.vreg];
+                site.uses += 1;
+                if let Some(def) = site.inst.filter(|&def| !std::mem::replace(&mut self.live[def], true)) {
+                    self.worklist.push(def);
+                }
+            }
+        }
+        for data in function.blocks.values_mut() {
+            data.insts.retain(|&inst| self.live[inst]);
+        }
+    }
+}
+
+/// Whether a generic instruction must stay although nothing reads its results.
+pub(crate) fn has_effects(function: &Function, inst: Inst) -> bool {
+    let data = &function[inst];
+    match data.opcode {
+        _ if function.defs(inst).is_empty() => true,
+        Opcode::Generic(Op::Load, _) => function
+            .memory(data.modifiers)
+            .is_some_and(|memory| memory.access.is_atomic() || memory.flags.contains(Flags::VOLATILE)),
+        Opcode::Generic(op, _) => op.is_memory() && op != Op::ScalarLoad,
+        Opcode::Intrinsic(intrinsic) => intrinsic.memory_effect().writes(),
+        _ => false,
+    }
+}

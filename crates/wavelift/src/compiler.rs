@@ -1,0 +1,153 @@
+//! The compiler and its options.
+
+use wavelift_amdgpu::{Amdgpu, Symbols};
+use wavelift_emit::{self as emit, CodeObjectVersion};
+use wavelift_ir::{self as ir, Error, Op, Result};
+use wavelift_isel::RuleIndex;
+
+use crate::inspect::Observer;
+use crate::pipeline::{Job, Pipeline};
+use crate::{Module, Program, Target};
+
+/// How hard the compiler works on the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Only what correctness needs.
+    O0,
+    /// Everything.
+    #[default]
+    O2,
+}
+
+/// The algorithm that chooses instructions. All of them use the same rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Selector {
+    /// Selects in place over the whole function, and folds across blocks.
+    #[default]
+    Global,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    pub level: OptLevel,
+    pub selector: Selector,
+    pub verify: bool,
+}
+
+/// A processor with the rules that apply to it.
+pub(crate) struct Backend {
+    pub machine: Amdgpu,
+    pub rules: RuleIndex<Amdgpu>,
+}
+
+/// Compiles modules for one target.
+///
+/// It keeps its working memory, so that later modules compile faster than the first. It stays usable after an
+/// error, and the same module always gives the same bytes.
+pub struct Compiler {
+    target: Target,
+    pub(crate) options: Options,
+    backend: Option<Backend>,
+    pipeline: Box<Pipeline>,
+}
+
+impl std::fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Compiler").field("target", &self.target).finish_non_exhaustive()
+    }
+}
+
+impl Compiler {
+    /// A compiler with the default options.
+    pub fn new(target: Target) -> Self {
+        Self { target, options: Options::default(), backend: None, pipeline: Box::default() }
+    }
+
+    /// Sets how hard it works.
+    #[must_use]
+    pub fn with_opt_level(mut self, level: OptLevel) -> Self {
+        self.options.level = level;
+        self
+    }
+
+    /// Sets how it chooses instructions.
+    #[must_use]
+    pub fn with_selector(mut self, selector: Selector) -> Self {
+        self.options.selector = selector;
+        self
+    }
+
+    /// Makes it check its own work after every pass, which takes several times as long. A failed check is an
+    /// error of kind [`Internal`](crate::ErrorKind::Internal).
+    #[must_use]
+    pub fn with_verification(mut self, verify: bool) -> Self {
+        self.options.verify = verify;
+        self
+    }
+
+    /// Compiles every kernel of `module`. The functions that they call are inlined.
+    pub fn compile(&mut self, module: &Module) -> Result<Program> {
+        self.run(module.ir(), &mut Observer::default())
+    }
+
+    pub(crate) fn run(&mut self, module: &ir::Module, observer: &mut Observer) -> Result<Program> {
+        let target = self.target.resolve(module)?;
+        self.backend.take_if(|backend| *backend.machine.target() != target);
+        let backend = self.backend.get_or_insert_with(|| {
+            let machine = Amdgpu::new(target);
+            Backend { rules: RuleIndex::new(&machine), machine }
+        });
+        refuse_other_entry_points(module)?;
+        let version = match module.code_object_version {
+            None | Some(6) => CodeObjectVersion::V6,
+            Some(5) => CodeObjectVersion::V5,
+            Some(other) => {
+                return Err(Error::unsupported(format!("code object version {other} is not supported")));
+            }
+        };
+        let mut symbols = Symbols::new(module, emit::Program { version, ..emit::Program::new(target) });
+        observer.lap("set-up");
+        for (id, source) in
+            module.functions.iter().filter(|(_, source)| source.is_kernel() && !source.is_declaration())
+        {
+            let job = Job { module, function: id, backend, options: self.options };
+            let outcome = self.pipeline.run(job, observer);
+            // A pass that fails may leave its memory in any state.
+            let outcome = outcome.inspect_err(|_| *self.pipeline = Pipeline::default());
+            if let Some((code, kernel)) =
+                outcome.map_err(|error| error.in_function(&source.name).at(source.position))?
+            {
+                symbols.add_kernel(source, code, kernel);
+            }
+        }
+        symbols.finish().map(Program)
+    }
+}
+
+/// A function that is exported but never called here can only be meant for a caller elsewhere.
+fn refuse_other_entry_points(module: &ir::Module) -> Result<()> {
+    let is_exported = |function: &ir::Function| {
+        !function.is_kernel() && !function.is_declaration() && !function.linkage.is_discardable()
+    };
+    if !module.functions.values().any(is_exported) {
+        return Ok(());
+    }
+    let mut is_called = vec![false; module.functions.len()];
+    for op in module.functions.values().flat_map(|function| function.values().map(|value| function.op(value)))
+    {
+        if let Op::Call(callee) = op {
+            is_called[callee.as_u32() as usize] = true;
+        }
+    }
+    let uncalled =
+        module.functions.values().zip(is_called).find(|&(function, called)| is_exported(function) && !called);
+    uncalled.map_or(Ok(()), |(function, _)| {
+        let message = format!(
+            "only kernels can be compiled, and this is a `{}` function that none calls",
+            function.call_conv
+        );
+        Err(Error::unsupported(message).in_function(&function.name).at(function.position))
+    })
+}

@@ -1,0 +1,128 @@
+//! Looks inside the pipeline, for the `wavelift` command and the project's own tests and benchmarks.
+//!
+//! None of this is part of the public API: it may change in any release.
+
+use std::fmt::Write;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use wavelift_amdgpu::Amdgpu;
+use wavelift_ir::{self as ir, Error, Result};
+use wavelift_opt::{Level, Optimizer};
+
+use crate::pipeline::MIR_PASSES;
+use crate::{Compiler, Module, OptLevel, Program};
+
+/// A form in which a function can be printed part of the way through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// LLVM IR.
+    Ir,
+    /// Machine IR.
+    Mir,
+}
+
+/// The names of the passes whose result has `form`, in order.
+pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
+    match form {
+        Form::Ir => {
+            Optimizer::pass_names(if level == OptLevel::O0 { Level::O0 } else { Level::O2 }).collect()
+        }
+        Form::Mir => MIR_PASSES.iter().map(|&(name, _)| name).collect(),
+    }
+}
+
+/// A function after a pass.
+pub(crate) enum View<'a> {
+    Ir(&'a ir::Function),
+    Mir(&'a wavelift_mir::Function, &'a Amdgpu),
+}
+
+/// Watches one compilation. By default it does nothing.
+#[derive(Default)]
+pub struct Observer {
+    stop_after: Option<&'static str>,
+    functions: Vec<ir::Function>,
+    text: String,
+    clock: Option<Instant>,
+    times: Vec<(&'static str, Duration)>,
+    rules: Option<Vec<&'static str>>,
+}
+
+impl Observer {
+    /// Starts to time passes.
+    pub fn start_clock(&mut self) {
+        self.clock = Some(Instant::now());
+    }
+
+    /// Puts the time since the last lap down to `name`.
+    pub fn lap(&mut self, name: &'static str) {
+        let Some(clock) = &mut self.clock else { return };
+        let elapsed = std::mem::replace(clock, Instant::now()).elapsed();
+        match self.times.iter_mut().find(|(other, _)| *other == name) {
+            Some((_, total)) => *total += elapsed,
+            None => self.times.push((name, elapsed)),
+        }
+    }
+
+    /// The time that each pass has taken.
+    pub fn times(&self) -> &[(&'static str, Duration)] {
+        &self.times
+    }
+
+    /// The text of each selection rule that was applied since the last call. The first call starts the record.
+    pub fn take_applied_rules(&mut self) -> Vec<&'static str> {
+        self.rules.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Compiles `module`.
+    pub fn compile(&mut self, compiler: &mut Compiler, module: &Module) -> Result<Program> {
+        compiler.run(module.ir(), self)
+    }
+
+    /// Prints `module` as it is after the pass named `stop_after`, or else after the last that has `form`.
+    pub fn print(
+        &mut self,
+        compiler: &mut Compiler,
+        module: &Module,
+        form: Form,
+        stop_after: Option<&str>,
+    ) -> Result<String> {
+        let names = pass_names(form, compiler.options.level);
+        let pass = names.iter().copied().rfind(|&name| stop_after.is_none_or(|wanted| wanted == name));
+        let unknown = || Error::invalid(format!("the passes that give this form are {}", names.join(", ")));
+        self.stop_after = Some(pass.ok_or_else(unknown)?);
+        let outcome = compiler.run(module.ir(), self);
+        self.stop_after = None;
+        let (functions, text) = (std::mem::take(&mut self.functions), std::mem::take(&mut self.text));
+        outcome?;
+        if form == Form::Mir {
+            return Ok(text);
+        }
+        let mut result = module.ir().clone();
+        let kernels =
+            result.functions.values_mut().filter(|source| source.is_kernel() && !source.is_declaration());
+        kernels.zip(functions).for_each(|(kernel, function)| *kernel = function);
+        Ok(wavelift_text::print(&result))
+    }
+
+    pub(crate) fn after(&mut self, pass: &'static str, view: View) -> ControlFlow<()> {
+        self.lap(pass);
+        if self.stop_after != Some(pass) {
+            return ControlFlow::Continue(());
+        }
+        match view {
+            View::Ir(function) => self.functions.push(function.clone()),
+            View::Mir(function, machine) => drop(write!(self.text, "{}", function.display(machine))),
+        }
+        ControlFlow::Break(())
+    }
+
+    pub(crate) fn wants_rules(&self) -> bool {
+        self.rules.is_some()
+    }
+
+    pub(crate) fn note_rules(&mut self, applied: Vec<&'static str>) {
+        self.rules.get_or_insert_default().extend(applied);
+    }
+}

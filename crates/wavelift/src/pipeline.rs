@@ -1,0 +1,173 @@
+//! The passes that take one kernel from IR to finished code, in order.
+
+use std::ops::ControlFlow;
+
+use wavelift_amdgpu::late::{Entry, Late};
+use wavelift_amdgpu::{Amdgpu, ExecLowering, KernelAbi, Lowering, NativeAtomics, OperandLegalizer};
+use wavelift_emit::Kernel;
+use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
+use wavelift_isa::Code;
+use wavelift_isel::Translator;
+use wavelift_mir::Function;
+use wavelift_opt::{Level, Optimizer, Prepared};
+use wavelift_regalloc::{self as regalloc, Allocator, Usage};
+
+use crate::compiler::{Backend, Options};
+use crate::inspect::{Observer, View};
+use crate::{OptLevel, Selector};
+
+type Pass = fn(&mut Passes, &mut Unit) -> Result<()>;
+
+/// The passes on machine IR. Those on the IR come first, and are listed in `wavelift-opt`.
+#[rustfmt::skip]
+pub(crate) const MIR_PASSES: &[(&str, Pass)] = &[
+    ("translate", translate),
+    ("banks",     |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
+    ("isel",      select),
+    ("exec",      |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
+    ("regalloc",  allocate),
+];
+
+/// The passes on plain instructions.
+#[rustfmt::skip]
+const CODE_PASSES: &[(&str, Pass)] = &[
+    ("lower",    lower),
+    ("shifts",   |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
+    ("waits",    |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
+    ("hazards",  |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
+    ("branches", relax_branches),
+];
+
+/// One kernel to compile.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub module: &'a ir::Module,
+    pub function: FuncId,
+    pub backend: &'a Backend,
+    pub options: Options,
+}
+
+/// The memory of every pass.
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    optimizer: Optimizer,
+    verifier: Verifier,
+    passes: Passes,
+}
+
+#[derive(Default)]
+pub(crate) struct Passes {
+    mir: Function,
+    translator: Translator,
+    selector: wavelift_isel::Selector,
+    operands: OperandLegalizer,
+    exec: ExecLowering,
+    allocator: Allocator,
+    lowering: Lowering,
+    late: Late,
+}
+
+/// What belongs to the kernel that is being compiled.
+pub(crate) struct Unit<'a> {
+    job: Job<'a>,
+    source: Prepared<'a>,
+    abi: KernelAbi<'a>,
+    usage: Usage,
+    code: Code,
+}
+
+impl<'a> Unit<'a> {
+    fn machine(&self) -> &'a Amdgpu {
+        &self.job.backend.machine
+    }
+}
+
+impl Pipeline {
+    /// The finished kernel, unless the observer stopped it on the way.
+    pub fn run(&mut self, job: Job, observer: &mut Observer) -> Result<Option<(Code, Kernel)>> {
+        let Backend { machine, rules } = job.backend;
+        let level = if job.options.level == OptLevel::O0 { Level::O0 } else { Level::O2 };
+        let target = &NativeAtomics(machine, rules);
+        let prepare = wavelift_opt::Job { module: job.module, function: job.function, level, target };
+        let prepared = self.optimizer.prepare(&prepare, |pass, function| {
+            if job.options.verify {
+                self.verifier
+                    .function(job.module, function)
+                    .map_err(|error| broken_by(pass, error.message()))?;
+            }
+            Ok(observer.after(pass, View::Ir(function)))
+        })?;
+        let Some(source) = prepared else { return Ok(None) };
+
+        let abi = KernelAbi::new(job.module, source.function(), machine)?;
+        let mut unit = Unit { job, source, abi, usage: Usage::default(), code: Code::new() };
+        let passes = &mut self.passes;
+        if observer.wants_rules() {
+            passes.selector.take_applied_rules();
+        }
+        for &(name, pass) in MIR_PASSES {
+            pass(passes, &mut unit)?;
+            if job.options.verify {
+                passes.mir.verify(machine).map_err(|error| broken_by(name, error))?;
+            }
+            if observer.after(name, View::Mir(&passes.mir, machine)) == ControlFlow::Break(()) {
+                return Ok(None);
+            }
+        }
+        if observer.wants_rules() {
+            observer.note_rules(passes.selector.take_applied_rules());
+        }
+        for &(name, pass) in CODE_PASSES {
+            pass(passes, &mut unit)?;
+            observer.lap(name);
+        }
+        let kernel = unit.abi.describe(&passes.mir, &unit.code, unit.usage);
+        Ok(Some((unit.code, kernel)))
+    }
+}
+
+fn broken_by(pass: &str, problem: impl std::fmt::Display) -> Error {
+    Error::internal(format!("after `{pass}`: {problem}"))
+}
+
+fn translate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    let Backend { machine, rules } = unit.job.backend;
+    passes.mir.clear();
+    passes.translator.translate(
+        unit.source,
+        &unit.job.module.types,
+        (machine, rules),
+        &mut unit.abi,
+        &mut passes.mir,
+    )
+}
+
+fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    let (Backend { machine, rules }, facts) = (unit.job.backend, passes.translator.facts());
+    match unit.job.options.selector {
+        Selector::Global => passes.selector.select_global(&mut passes.mir, machine, rules, facts)?,
+    }
+    unit.abi.place_inputs(&mut passes.mir);
+    passes.operands.run(&mut passes.mir, machine)
+}
+
+fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    let mut options = regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options() };
+    options.preferred_vectors.take_if(|_| unit.job.options.level == OptLevel::O0);
+    unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
+        let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));
+        Error::new(if is_limit { ErrorKind::Unsupported } else { ErrorKind::Internal }, error.to_string())
+    })?;
+    Ok(())
+}
+
+fn lower(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    unit.code.begin_block();
+    unit.abi.prologue(&passes.mir, &mut unit.code)?;
+    passes.lowering.run(&passes.mir, unit.machine(), unit.usage, &mut unit.code)
+}
+
+fn relax_branches(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    let outcome = passes.late.relax_branches(unit.machine().target(), &mut unit.code, Entry::Launched);
+    outcome.map_err(|error| Error::internal(error.to_string()))
+}

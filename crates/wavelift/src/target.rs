@@ -1,0 +1,134 @@
+//! The processor to compile for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use wavelift_ir::{self as ir, Error, Result};
+use wavelift_isa::{self as isa, Os};
+
+/// The number of work-items that run in lockstep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WaveSize {
+    /// 32, which needs RDNA.
+    Wave32,
+    /// 64.
+    Wave64,
+}
+
+/// A processor and the modes that it runs in.
+///
+/// It is parsed from a processor's name or a target id. A mode that is not set here is taken from the module,
+/// and is otherwise the processor's default.
+///
+/// ```
+/// use wavelift::{Target, WaveSize};
+///
+/// let target = "gfx1100".parse::<Target>()?.with_wave_size(WaveSize::Wave64)?;
+/// assert_eq!(target.processor(), "gfx1100");
+/// assert!("gfx90a:xnack-".parse::<Target>()?.with_wave_size(WaveSize::Wave32).is_err());
+/// # Ok::<(), wavelift::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    id: isa::Target,
+    os: Option<Os>,
+    wave_size: Option<isa::WaveSize>,
+    cu_mode: Option<bool>,
+    flat_for_global: Option<bool>,
+}
+
+fn invalid(error: isa::TargetError) -> Error {
+    Error::invalid(error.to_string())
+}
+
+fn os_of(triple: &str) -> Result<Os> {
+    Os::from_triple(triple).ok_or_else(|| Error::invalid(format!("`{triple}` is not a triple for AMD GPUs")))
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        Ok(Self {
+            id: id.parse().map_err(invalid)?,
+            os: None,
+            wave_size: None,
+            cu_mode: None,
+            flat_for_global: None,
+        })
+    }
+}
+
+/// The target id.
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.id.fmt(f)
+    }
+}
+
+impl Target {
+    /// The processor's `gfx` name.
+    pub fn processor(&self) -> &'static str {
+        self.id.processor().name()
+    }
+
+    /// Sets the wave size, which the processor must have.
+    pub fn with_wave_size(self, wave_size: WaveSize) -> Result<Self> {
+        let wave_size =
+            if wave_size == WaveSize::Wave32 { isa::WaveSize::Wave32 } else { isa::WaveSize::Wave64 };
+        self.id.with_wave_size(wave_size).map_err(invalid)?;
+        Ok(Self { wave_size: Some(wave_size), ..self })
+    }
+
+    /// Sets the runtime by an LLVM triple. Kernels need `amdgcn-amd-amdhsa`, which is the default.
+    pub fn with_triple(self, triple: &str) -> Result<Self> {
+        Ok(Self { os: Some(os_of(triple)?), ..self })
+    }
+
+    /// Keeps each workgroup on one compute unit of an RDNA workgroup processor. The default is not to.
+    #[must_use]
+    pub fn with_cu_mode(self, cu_mode: bool) -> Self {
+        Self { cu_mode: Some(cu_mode), ..self }
+    }
+
+    /// Chooses between flat and buffer instructions for global memory. Only gfx7 has the choice.
+    #[must_use]
+    pub fn with_flat_for_global(self, flat: bool) -> Self {
+        Self { flat_for_global: Some(flat), ..self }
+    }
+
+    /// The target with every mode settled for `module`.
+    pub(crate) fn resolve(&self, module: &ir::Module) -> Result<isa::Target> {
+        let module_os = module.triple.as_deref().filter(|_| self.os.is_none()).map(os_of).transpose()?;
+        let mut target = self.id.with_os(self.os.or(module_os).unwrap_or(Os::AmdHsa));
+        let wave_size = match self.wave_size {
+            None if feature(module, "wavefrontsize64")? == Some(true) => Some(isa::WaveSize::Wave64),
+            None if feature(module, "wavefrontsize32")? == Some(true) => Some(isa::WaveSize::Wave32),
+            chosen => chosen,
+        };
+        if let Some(wave_size) = wave_size {
+            target = target.with_wave_size(wave_size).map_err(invalid)?;
+        }
+        if let Some(cu_mode) =
+            self.cu_mode.map_or_else(|| feature(module, "cumode"), |chosen| Ok(Some(chosen)))?
+        {
+            target = target.with_cu_mode(cu_mode);
+        }
+        Ok(self.flat_for_global.map_or(target, |flat| target.with_flat_for_global(flat)))
+    }
+}
+
+/// Whether the module's kernels turn a feature on or off in their `target-features`. They must agree.
+fn feature(module: &ir::Module, name: &str) -> Result<Option<bool>> {
+    let kernels = module.functions.values().filter(|function| function.is_kernel());
+    let mut settings = kernels.filter_map(|kernel| {
+        let mut features = kernel.attributes.target_features.as_deref()?.rsplit(',');
+        features.find(|feature| feature.get(1..) == Some(name)).map(|feature| feature.starts_with('+'))
+    });
+    let first = settings.next();
+    if settings.any(|setting| Some(setting) != first) {
+        return Err(Error::unsupported(format!("the kernels of one module disagree on `{name}`")));
+    }
+    Ok(first)
+}
