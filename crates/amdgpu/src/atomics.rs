@@ -13,6 +13,9 @@ pub struct NativeAtomics<'a>(pub &'a Amdgpu, pub &'a RuleIndex<Amdgpu>);
 impl wavelift_opt::Target for NativeAtomics<'_> {
     fn has_atomic(&self, atomic: Atomic) -> bool {
         let Some(ty) = atomic_type(atomic.op, atomic.ty) else { return false };
-        self.1.rules(Head::Op(Op::atomic(atomic.op), ty)).iter().any(|rule| rule.spaces.contains(&atomic.space))
+        self.1
+            .rules(Head::Op(Op::atomic(atomic.op), ty))
+            .iter()
+            .any(|rule| rule.spaces.contains(&atomic.space))
     }
 }

@@ -29,7 +29,8 @@ pub(crate) mod field {
 
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
-    let matrix = Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) };
+    let matrix =
+        Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) };
     isa::Modifiers {
         offset: modifiers.offset,
         neg: bits(NEG_SHIFT, 3),
@@ -37,7 +38,11 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),
         cache: Cache::from_hint(bits(CACHE_SHIFT, 3)),
-        control: if modifiers.bits >> CBSZ_SHIFT != 0 && opcode.info().has(Flags::MFMA) { matrix } else { Control::None },
+        control: if modifiers.bits >> CBSZ_SHIFT != 0 && opcode.info().has(Flags::MFMA) {
+            matrix
+        } else {
+            Control::None
+        },
         ..isa::Modifiers::NONE
     }
 }

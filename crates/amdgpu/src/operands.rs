@@ -83,8 +83,11 @@ impl Site<'_> {
             };
             let size = size_of(self.machine, self.function, inst, opcode, info.defs().len() + index);
             if operand.as_reg().is_some_and(|reg| reg.size != size) {
-                let (name, processor) = (opcode.name().to_lowercase(), self.machine.target.processor().name());
-                return Err(Error::unsupported(format!("operand {index} of `{name}` must have {size} dwords for {processor}")));
+                let (name, processor) =
+                    (opcode.name().to_lowercase(), self.machine.target.processor().name());
+                return Err(Error::unsupported(format!(
+                    "operand {index} of `{name}` must have {size} dwords for {processor}"
+                )));
             }
             let operand = self.fit(opcode, spec, operand, size, &mut has_literal)?;
             self.function.uses_mut(inst)[index] = operand;
@@ -96,7 +99,14 @@ impl Site<'_> {
     }
 
     /// `operand`, or a copy of it, that is of the kind that `spec` asks for.
-    fn fit(&mut self, opcode: Isa, spec: &OperandSpec, operand: Operand, size: u8, literal: &mut Option<u64>) -> Result<Operand> {
+    fn fit(
+        &mut self,
+        opcode: Isa,
+        spec: &OperandSpec,
+        operand: Operand,
+        size: u8,
+        literal: &mut Option<u64>,
+    ) -> Result<Operand> {
         let file = file_of(self.function, operand);
         let bank = match (spec.kind, file) {
             (Kind::Vcc, _) => {
@@ -104,10 +114,14 @@ impl Site<'_> {
                 self.push(Opcode::Copy, vcc, &[operand]);
                 return Ok(vcc);
             }
-            (Kind::Imm16 | Kind::Literal | Kind::Label, _) | (Kind::Source, None) | (Kind::LaneMask, Some(_)) => return Ok(operand),
+            (Kind::Imm16 | Kind::Literal | Kind::Label, _)
+            | (Kind::Source, None)
+            | (Kind::LaneMask, Some(_)) => return Ok(operand),
             (Kind::LaneMask, None) => Bank::Mask,
             (Kind::Sgpr | Kind::ScalarSource, Some(File::Vector)) => return self.read_first_lane(operand),
-            (Kind::ScalarSource, None) if self.takes_constant(opcode, spec, operand, literal) => return Ok(operand),
+            (Kind::ScalarSource, None) if self.takes_constant(opcode, spec, operand, literal) => {
+                return Ok(operand);
+            }
             (Kind::Sgpr | Kind::ScalarSource, _) | (Kind::Source, Some(File::Scalar)) => Bank::Scalar,
             (Kind::Agpr, _) => Bank::Accumulator,
             _ => Bank::Vector,
@@ -118,7 +132,13 @@ impl Site<'_> {
     }
 
     /// Whether a scalar source can be this constant. A scalar instruction has room for one literal.
-    fn takes_constant(&self, opcode: Isa, spec: &OperandSpec, operand: Operand, literal: &mut Option<u64>) -> bool {
+    fn takes_constant(
+        &self,
+        opcode: Isa,
+        spec: &OperandSpec,
+        operand: Operand,
+        literal: &mut Option<u64>,
+    ) -> bool {
         let (Some(bits), unit) = (operand.as_imm(), opcode.info().unit()) else { return false };
         if spec.ty.is_inline_constant(&self.machine.target, bits) {
             return unit != Unit::Vmem || self.machine.has(Features::BEFORE_GFX12);
@@ -143,7 +163,10 @@ impl Site<'_> {
                 None => file_of(self.function, operand) != Some(File::Scalar),
             };
             // One literal can serve twice only if it is read as the same type.
-            if is_free || on_bus.contains(&operand) && (operand.as_imm().is_none() || spec.ty == specs[0].ty && index == 1) {
+            if is_free
+                || on_bus.contains(&operand)
+                    && (operand.as_imm().is_none() || spec.ty == specs[0].ty && index == 1)
+            {
                 continue;
             }
             let size = spec.dwords(target);
@@ -152,7 +175,10 @@ impl Site<'_> {
             } else {
                 if let Some(bits) = operand.as_imm() {
                     let is_first = on_bus.iter().all(|other| other.as_imm().is_none());
-                    if !(is_first && spec.ty.fits_literal(bits) && self.has_room_for_literal(inst, opcode, index)) {
+                    if !(is_first
+                        && spec.ty.fits_literal(bits)
+                        && self.has_room_for_literal(inst, opcode, index))
+                    {
                         operand = self.copy(operand, Bank::Scalar, size);
                     }
                 }
@@ -169,7 +195,9 @@ impl Site<'_> {
             return info.format != Format::Vop3p;
         }
         let first_form = if index == 0 { Some(opcode) } else { info.commuted };
-        let is_vgpr = |(at, &other): (usize, &Operand)| at == index || file_of(self.function, other) == Some(File::Vector);
+        let is_vgpr = |(at, &other): (usize, &Operand)| {
+            at == index || file_of(self.function, other) == Some(File::Vector)
+        };
         first_form.is_some_and(|form| target.supports(form) && target.has_short_form(form))
             && uses.len() <= 2
             && self.function[inst].modifiers.bits == 0
@@ -182,7 +210,9 @@ impl Site<'_> {
     }
 
     fn copy(&mut self, source: Operand, bank: Bank, size: u8) -> Operand {
-        let fits = |&&(from, to): &&(Operand, Operand)| from == source && to.size() == size && self.function.bank(to) == Some(bank);
+        let fits = |&&(from, to): &&(Operand, Operand)| {
+            from == source && to.size() == size && self.function.bank(to) == Some(bank)
+        };
         if let Some(&(_, copy)) = self.state.copies.iter().find(fits) {
             return copy;
         }
@@ -190,7 +220,11 @@ impl Site<'_> {
         if size == 1 || source.as_imm().is_none() || bank == Bank::Mask {
             self.push(Opcode::Copy, copy, &[source]);
         } else {
-            self.push(Opcode::Collect, copy, &(0..size).map(|at| source.slice(at, 1)).collect::<SmallVec<[_; 4]>>());
+            self.push(
+                Opcode::Collect,
+                copy,
+                &(0..size).map(|at| source.slice(at, 1)).collect::<SmallVec<[_; 4]>>(),
+            );
         }
         if self.state.copies.len() == REMEMBERED_COPIES {
             self.state.copies.remove(0);
@@ -207,7 +241,11 @@ impl Site<'_> {
         let mut dwords: SmallVec<[Operand; 4]> = SmallVec::new();
         for at in 0..source.size() {
             dwords.push(self.function.add_reg(Bank::Scalar, 1).into());
-            self.push(target_opcode(Isa::V_READFIRSTLANE_B32), dwords[usize::from(at)], &[source.slice(at, 1)]);
+            self.push(
+                target_opcode(Isa::V_READFIRSTLANE_B32),
+                dwords[usize::from(at)],
+                &[source.slice(at, 1)],
+            );
         }
         if let [only] = dwords[..] {
             return Ok(only);
@@ -232,13 +270,21 @@ pub(crate) fn check(machine: &Amdgpu, function: &Function, inst: Inst) -> Result
         let fits = match (file_of(function, operand), spec.kind) {
             (None, _) if operand == Operand::Off => spec.optional,
             (None, kind) => {
-                matches!(kind, Kind::Source | Kind::ScalarSource | Kind::Accumulator | Kind::Imm16 | Kind::Literal)
-                    || spec.tied_to.is_some() && function.stage < Stage::Assigned
+                matches!(
+                    kind,
+                    Kind::Source | Kind::ScalarSource | Kind::Accumulator | Kind::Imm16 | Kind::Literal
+                ) || spec.tied_to.is_some() && function.stage < Stage::Assigned
             }
             _ if operand.size() != size_of(machine, function, inst, opcode, index) => false,
-            (Some(File::Vector), kind) => matches!(kind, Kind::Vgpr | Kind::Data | Kind::Matrix | Kind::Accumulator | Kind::Source),
-            (Some(File::Accumulator), kind) => matches!(kind, Kind::Agpr | Kind::Data | Kind::Matrix | Kind::Accumulator),
-            (_, kind) => matches!(kind, Kind::Sgpr | Kind::ScalarSource | Kind::Source | Kind::LaneMask | Kind::Vcc),
+            (Some(File::Vector), kind) => {
+                matches!(kind, Kind::Vgpr | Kind::Data | Kind::Matrix | Kind::Accumulator | Kind::Source)
+            }
+            (Some(File::Accumulator), kind) => {
+                matches!(kind, Kind::Agpr | Kind::Data | Kind::Matrix | Kind::Accumulator)
+            }
+            (_, kind) => {
+                matches!(kind, Kind::Sgpr | Kind::ScalarSource | Kind::Source | Kind::LaneMask | Kind::Vcc)
+            }
         };
         if !fits {
             return Err(format!("operand {index} is not a {:?} of the right size", spec.kind));

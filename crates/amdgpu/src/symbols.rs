@@ -2,7 +2,9 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_emit::{self as emit, Data, Definition, Kernel, Pointer, Program};
-use wavelift_ir::{self as ir, AddressSpace, Error, GlobalId, Initializer, Linkage, Module, Result, Visibility};
+use wavelift_ir::{
+    self as ir, AddressSpace, Error, GlobalId, Initializer, Linkage, Module, Result, Visibility,
+};
 use wavelift_isa::{Code, Opcode as Isa, Operand};
 
 /// Adds symbols to a program, each variable once, when it is first needed.
@@ -38,7 +40,9 @@ impl<'a> Symbols<'a> {
         // A relocation counts from its own literal, but `s_getpc_b64` gives the address that follows itself.
         let (target, mut since_getpc) = (self.program.target, None);
         for inst in code.insts_mut() {
-            if let (Operand::Symbol { index, addend, .. }, Some(distance)) = (&mut inst.operands[2], since_getpc) {
+            if let (Operand::Symbol { index, addend, .. }, Some(distance)) =
+                (&mut inst.operands[2], since_getpc)
+            {
                 *index = self.index_of(GlobalId::new(*index as usize));
                 *addend += distance + 4;
             }
@@ -49,14 +53,22 @@ impl<'a> Symbols<'a> {
             };
         }
         let (name, linkage) = (source.name.clone(), linkage(source.linkage, source.visibility));
-        self.program.symbols.push(emit::Symbol { name, linkage, definition: Definition::Kernel(code, kernel) });
+        self.program.symbols.push(emit::Symbol {
+            name,
+            linkage,
+            definition: Definition::Kernel(code, kernel),
+        });
     }
 
     fn index_of(&mut self, id: GlobalId) -> u32 {
         *self.indices[id].get_or_insert_with(|| {
             let (global, index) = (&self.module.globals[id], self.program.symbols.len() as u32);
             let linkage = linkage(global.linkage, global.visibility);
-            self.program.symbols.push(emit::Symbol { name: global.name.clone(), linkage, definition: Definition::Import });
+            self.program.symbols.push(emit::Symbol {
+                name: global.name.clone(),
+                linkage,
+                definition: Definition::Import,
+            });
             self.pending.push((id, index));
             index
         })
@@ -72,30 +84,43 @@ impl<'a> Symbols<'a> {
         }
         while let Some((id, index)) = self.pending.pop() {
             let global = &self.module.globals[id];
-            let data = self.data(global).map_err(|error| error.context(format_args!("`{}`", global.name)).at(global.position))?;
+            let data = self
+                .data(global)
+                .map_err(|error| error.context(format_args!("`{}`", global.name)).at(global.position))?;
             self.program.symbols[index as usize].definition = Definition::Data(data);
         }
         Ok(self.program)
     }
 
     fn data(&mut self, global: &ir::Global) -> Result<Data> {
-        let align = u32::try_from(global.align.bytes()).map_err(|_| Error::unsupported("the alignment is too large"))?;
+        let align = u32::try_from(global.align.bytes())
+            .map_err(|_| Error::unsupported("the alignment is too large"))?;
         let writable = !global.constant || global.externally_initialized;
         let mut data = Data { writable, align, size: global.size, ..Data::default() };
         match &global.initializer {
-            Initializer::External => return Err(Error::unsupported("a variable that another module defines is not supported")),
+            Initializer::External => {
+                return Err(Error::unsupported("a variable that another module defines is not supported"));
+            }
             Initializer::Undefined | Initializer::Zero => {}
             Initializer::Data { bytes, relocations } => {
                 data.bytes.clone_from(bytes);
                 for relocation in relocations {
                     let symbol = match relocation.symbol {
-                        ir::Symbol::Global(id) if is_in_device_memory(&self.module.globals[id]) => self.index_of(id),
+                        ir::Symbol::Global(id) if is_in_device_memory(&self.module.globals[id]) => {
+                            self.index_of(id)
+                        }
                         other => {
                             let name = self.module.symbol_name(other);
-                            return Err(Error::unsupported(format!("an initial value cannot hold the address of `{name}`")));
+                            return Err(Error::unsupported(format!(
+                                "an initial value cannot hold the address of `{name}`"
+                            )));
                         }
                     };
-                    data.pointers.push(Pointer { offset: relocation.offset, symbol, addend: relocation.addend });
+                    data.pointers.push(Pointer {
+                        offset: relocation.offset,
+                        symbol,
+                        addend: relocation.addend,
+                    });
                 }
             }
         }

@@ -110,7 +110,9 @@ impl Options {
         }
         Ok(self.mattr.iter().fold(target, |target, mode| match mode {
             Mode::Cu | Mode::Wgp => target.with_cu_mode(matches!(mode, Mode::Cu)),
-            Mode::FlatForGlobal | Mode::BufferForGlobal => target.with_flat_for_global(matches!(mode, Mode::FlatForGlobal)),
+            Mode::FlatForGlobal | Mode::BufferForGlobal => {
+                target.with_flat_for_global(matches!(mode, Mode::FlatForGlobal))
+            }
         }))
     }
 
@@ -127,10 +129,12 @@ impl Options {
         };
         match (&self.stop_after, form.map(|form| pass_names(form, self.level()))) {
             (Some(_), None) => Err(Failure::wrong_call("--stop-after needs --emit ll or --emit mir")),
-            (Some(pass), Some(names)) if !names.contains(&pass.as_str()) => Err(Failure::wrong_call(format_args!(
-                "no pass named `{pass}` gives that output; those that do are {}",
-                names.join(", ")
-            ))),
+            (Some(pass), Some(names)) if !names.contains(&pass.as_str()) => {
+                Err(Failure::wrong_call(format_args!(
+                    "no pass named `{pass}` gives that output; those that do are {}",
+                    names.join(", ")
+                )))
+            }
             _ => Ok(form),
         }
     }
@@ -175,7 +179,9 @@ fn translate(
     let module = wavelift::parse(source)?;
     observer.lap("read");
     if let Some(form) = form {
-        return observer.print(compiler, &module, form, options.stop_after.as_deref()).map(String::into_bytes);
+        return observer
+            .print(compiler, &module, form, options.stop_after.as_deref())
+            .map(String::into_bytes);
     }
     let program = observer.compile(compiler, &module)?;
     let bytes = match options.emit {
@@ -193,17 +199,25 @@ fn translate(
 fn print_times(observer: &Observer) {
     let total = observer.times().iter().map(|(_, time)| *time).sum();
     for &(pass, time) in observer.times().iter().chain(&[("total", total)]) {
-        eprintln!("{pass:<18} {:>10.3} ms {:>5.1}%", time.as_secs_f64() * 1e3, 100.0 * time.div_duration_f64(total));
+        eprintln!(
+            "{pass:<18} {:>10.3} ms {:>5.1}%",
+            time.as_secs_f64() * 1e3,
+            100.0 * time.div_duration_f64(total)
+        );
     }
 }
 
 fn print_stats(program: &Program) {
     eprintln!("VGPRs  SGPRs  LDS bytes  scratch bytes  VGPR spills  SGPR spills  occupancy  kernel");
     for kernel in program.kernels() {
-        let (vgprs, sgprs, lds, scratch) = (kernel.vgprs(), kernel.sgprs(), kernel.lds_bytes(), kernel.scratch_bytes());
-        let (vgpr_spills, sgpr_spills, waves) = (kernel.vgpr_spills(), kernel.sgpr_spills(), kernel.occupancy());
+        let (vgprs, sgprs, lds, scratch) =
+            (kernel.vgprs(), kernel.sgprs(), kernel.lds_bytes(), kernel.scratch_bytes());
+        let (vgpr_spills, sgpr_spills, waves) =
+            (kernel.vgpr_spills(), kernel.sgpr_spills(), kernel.occupancy());
         let name = kernel.name();
-        eprintln!("{vgprs:>5}  {sgprs:>5}  {lds:>9}  {scratch:>13}  {vgpr_spills:>11}  {sgpr_spills:>11}  {waves:>9}  {name}");
+        eprintln!(
+            "{vgprs:>5}  {sgprs:>5}  {lds:>9}  {scratch:>13}  {vgpr_spills:>11}  {sgpr_spills:>11}  {waves:>9}  {name}"
+        );
     }
 }
 
@@ -219,7 +233,8 @@ fn diagnose(error: &Error, path: &Path, source: &[u8]) -> Failure {
     let report = match line {
         Some((at, line)) => {
             let column = line.char_indices().nth((at.column() as usize).saturating_sub(1));
-            let span = column.map_or(line.len()..line.len(), |(start, first)| start..start + first.len_utf8());
+            let span =
+                column.map_or(line.len()..line.len(), |(start, first)| start..start + first.len_utf8());
             let snippet = Snippet::source(line).path(&path).line_start(at.line() as usize);
             let title = Level::ERROR.primary_title(format!("{blame}{function}{}", error.message()));
             Renderer::plain().render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(span)))])

@@ -1,5 +1,6 @@
 //! The `wavelift` command.
 
+mod compile;
 mod files;
 mod run;
 
@@ -18,12 +19,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile LLVM IR to a code object
+    Compile(compile::Options),
     /// Run a kernel of a code object on the emulator
     Run(run::Options),
 }
 
 /// The exit status for input that is wrong or unsupported, or a kernel that faulted.
 const BAD_INPUT: u8 = 1;
+/// The exit status for a command line that makes no sense.
+const WRONG_CALL: u8 = 2;
 /// The exit status for a bug in wavelift.
 const INTERNAL_ERROR: u8 = 70;
 
@@ -34,6 +39,10 @@ struct Failure {
 }
 
 impl Failure {
+    fn wrong_call(reason: impl Display) -> Self {
+        Self { status: WRONG_CALL, ..Self::bad_input(reason) }
+    }
+
     fn bad_input(reason: impl Display) -> Self {
         Self { report: format!("error: {reason}"), status: BAD_INPUT }
     }
@@ -42,6 +51,7 @@ impl Failure {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = std::panic::catch_unwind(|| match &cli.command {
+        Command::Compile(options) => compile::compile(options),
         Command::Run(options) => run::run(options),
     });
     let panicked = || Failure { report: "error: this is a bug in wavelift".into(), status: INTERNAL_ERROR };

@@ -146,7 +146,7 @@ fn refuse_other_entry_points(module: &ir::Module) -> Result<()> {
     uncalled.map_or(Ok(()), |(function, _)| {
         let message = format!(
             "only kernels can be compiled, and this is a `{}` function that none calls",
-            function.call_conv
+            function.call_conv.keyword()
         );
         Err(Error::unsupported(message).in_function(&function.name).at(function.position))
     })

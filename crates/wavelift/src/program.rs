@@ -67,12 +67,12 @@ impl<'a> Kernel<'a> {
 
     /// The vector registers of each wave, those of the matrix cores included.
     pub fn vgprs(&self) -> u32 {
-        self.kernel.registers.total_vgprs(self.target)
+        self.kernel.total_vgprs(self.target)
     }
 
     /// The scalar registers of each wave.
     pub fn sgprs(&self) -> u32 {
-        self.kernel.registers.total_sgprs(self.target)
+        self.kernel.total_sgprs(self.target)
     }
 
     /// The bytes of LDS of each workgroup, without what a launch adds.

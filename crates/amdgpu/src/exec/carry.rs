@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_isa::Opcode as Isa;
-use wavelift_mir::{LoopRanges, Bank, Block, Function, Graph, Inst, Machine, Opcode, Operand, RegData};
+use wavelift_mir::{Bank, Block, Function, Graph, Inst, LoopRanges, Machine, Opcode, Operand, RegData};
 
 use crate::machine::{Amdgpu, target_opcode};
 
@@ -116,9 +116,7 @@ impl<'a> Tail<'a> {
         let insts = &function.blocks[block].insts;
         let mut at = insts.len() - 1;
         if function[insts[at]].opcode == Opcode::BranchFlag {
-            let writes_flag = |&inst: &Inst| {
-                matches!(function[inst].opcode, Opcode::Target(op) if machine.constraints(op).writes_flag)
-            };
+            let writes_flag = |&inst: &Inst| matches!(function[inst].opcode, Opcode::Target(op) if machine.constraints(op).writes_flag);
             at = insts.iter().rposition(writes_flag).unwrap_or(at);
         }
         Tail { function, machine, block, at }

@@ -10,7 +10,7 @@ mod route;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::{Cfg, DomTree};
-use wavelift_mir::{LoopRanges, Bank, Block, Function, Graph, Opcode, Operand, RegData, Stage};
+use wavelift_mir::{Bank, Block, Function, Graph, LoopRanges, Opcode, Operand, RegData, Stage};
 
 use self::carry::{Cargo, Carrier, Tail, Update};
 use self::linearize::{Linearizer, Place};
@@ -80,7 +80,8 @@ impl ExecLowering {
             Arrival::Direct => return,
             Arrival::Rejoin(fork) => {
                 let fork = self.linearizer.places[fork].body;
-                *self.saved_lanes[fork].get_or_insert_with(|| Tail::new(function, machine, fork).active_lanes())
+                *self.saved_lanes[fork]
+                    .get_or_insert_with(|| Tail::new(function, machine, fork).active_lanes())
             }
             Arrival::Gather => {
                 let arrivals = &self.linearizer.arrivals;

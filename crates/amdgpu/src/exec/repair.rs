@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_flow::DomTree;
-use wavelift_mir::{LoopRanges, Block, Function, Graph, Inst, Opcode, Operand, Reg, VReg};
+use wavelift_mir::{Block, Function, Graph, Inst, LoopRanges, Opcode, Operand, Reg, VReg};
 
 use super::carry::{Cargo, Carrier, Update};
 use crate::machine::Amdgpu;
@@ -49,7 +49,8 @@ impl Repairer {
             let whole = Operand::Reg(Reg { vreg, offset: 0, size: like.size });
             let update = if definition.held { Update::Blend(whole) } else { Update::Replace(whole) };
             let until = uses.iter().fold(definition.block, |last, stranded| last.max(stranded.block));
-            let cargo = Cargo { like, initial: Operand::Undef, updates: &[(definition.block, update)], until };
+            let cargo =
+                Cargo { like, initial: Operand::Undef, updates: &[(definition.block, update)], until };
             carrier.carry(function, machine, loops, &cargo);
             for &Stranded { reg, inst, index, block } in uses {
                 function.uses_mut(inst)[index] = carrier.value_after(block).slice(reg.offset, reg.size);

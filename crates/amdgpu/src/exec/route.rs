@@ -7,8 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use wavelift_flow::DomTree;
-use wavelift_mir::{LoopRanges, Block, Function, Graph, Opcode};
-
+use wavelift_mir::{Block, Function, Graph, LoopRanges, Opcode};
 
 /// How a block comes by its active lanes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -61,7 +61,8 @@ pub(super) fn from_float(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Option<
             let high = b.op(FMul, ty, [whole, power_of_two(ty, -32)]);
             let high = b.op(Floor, ty, [high]);
             let low = b.op(Fma, ty, [high, number(ty, -4_294_967_296.0), whole]);
-            let (low, high) = (b.op(ToU32, ty, [low]), b.op(if op == ToS64 { ToS32 } else { ToU32 }, ty, [high]));
+            let (low, high) =
+                (b.op(ToU32, ty, [low]), b.op(if op == ToS64 { ToS32 } else { ToU32 }, ty, [high]));
             b.pair(low, high)
         }
         _ => return None,

@@ -21,7 +21,8 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) ->
             return b.op(Op::And, ty, [x, Operand::imm(divisor - 1)]);
         }
         Some(divisor) => {
-            let quotient = if is_signed { by_signed(b, ty, x, divisor) } else { by_unsigned(b, ty, x, divisor) };
+            let quotient =
+                if is_signed { by_signed(b, ty, x, divisor) } else { by_unsigned(b, ty, x, divisor) };
             if remainder { what_is_left(b, ty, x, y, quotient) } else { quotient }
         }
         None if is_signed => {

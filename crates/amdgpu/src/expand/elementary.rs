@@ -37,7 +37,8 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
             let [top, bottom] = [x, y].map(|value| b.op(Op::Mantissa, ty, [value]));
             let exponents = [x, y].map(|value| b.op(Op::Exponent, ty, [value]));
             let reciprocal = b.op(Op::RawRcp, ty, [bottom]);
-            let (quotient, exponent) = (b.op(Op::FMul, ty, [top, reciprocal]), b.op(Op::Sub, Ty::I32, exponents));
+            let (quotient, exponent) =
+                (b.op(Op::FMul, ty, [top, reciprocal]), b.op(Op::Sub, Ty::I32, exponents));
             b.op(Op::Ldexp, ty, [quotient, exponent])
         }
         // The refinement passes through denormal values, which a double does not need here.
@@ -55,7 +56,8 @@ fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
     let (top, mut needs_scaling) = b.op_with_mask(Op::DivScale, ty, &[x, y, x]);
     if ty == Ty::F64 && b.target.has(Features::BEFORE_GFX7) {
         // gfx6's own answer is unreliable. The quotient is scaled when exactly one operand was.
-        let kept = [(top, x), (bottom, y)].map(|(new, old)| b.op(Op::IEq, Ty::I32, [b.dword(new, 1), b.dword(old, 1)]));
+        let kept = [(top, x), (bottom, y)]
+            .map(|(new, old)| b.op(Op::IEq, Ty::I32, [b.dword(new, 1), b.dword(old, 1)]));
         needs_scaling = b.op(Op::Xor, Ty::Bool, kept);
     }
     let mut reciprocal = b.op(Op::RawRcp, ty, [bottom]);
@@ -140,7 +142,8 @@ pub(super) fn exp_or_log(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> O
         Op::Log2 => {
             let is_tiny = b.op(Op::FOlt, ty, [x, power_of_two(ty, -126)]);
             let lifted = scale_if(b, ty, is_tiny, x, 32);
-            let (logarithm, lift) = (b.op(Op::RawLog2, ty, [lifted]), select(b, ty, is_tiny, number(ty, 32.0), ZERO));
+            let (logarithm, lift) =
+                (b.op(Op::RawLog2, ty, [lifted]), select(b, ty, is_tiny, number(ty, 32.0), ZERO));
             b.op(Op::FSub, ty, [logarithm, lift])
         }
         Op::Exp if flags.contains(Flags::AFN) => {
@@ -154,10 +157,13 @@ pub(super) fn exp_or_log(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> O
             let fraction = b.op(Op::FAdd, ty, [fraction, lost]);
             let parts = [b.op(Op::RawExp2, ty, [fraction]), b.op(Op::ToS32, ty, [whole])];
             let power = b.op(Op::Ldexp, ty, parts);
-            [(Op::FOlt, -104.0, 0.0), (Op::FOgt, 89.0, f64::INFINITY)].into_iter().fold(power, |power, (past, bound, limit)| {
-                let is_past = b.op(past, ty, [x, number(ty, bound)]);
-                select(b, ty, is_past, number(ty, limit), power)
-            })
+            [(Op::FOlt, -104.0, 0.0), (Op::FOgt, 89.0, f64::INFINITY)].into_iter().fold(
+                power,
+                |power, (past, bound, limit)| {
+                    let is_past = b.op(past, ty, [x, number(ty, bound)]);
+                    select(b, ty, is_past, number(ty, limit), power)
+                },
+            )
         }
         _ => {
             let binary = b.op(Op::Log2, ty, [x]);

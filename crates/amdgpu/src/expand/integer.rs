@@ -9,17 +9,22 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, args: &[Operand]) -> Optio
     use Op::*;
     Some(match (op, ty, args) {
         (Select, Ty::Bool, &[condition, x, y]) => select_bool(b, condition, x, y),
-        (Select, Ty::I64, &[condition, x, y]) => by_halves(b, x, y, |b, x, y| b.op(op, Ty::I32, [condition, x, y])),
+        (Select, Ty::I64, &[condition, x, y]) => {
+            by_halves(b, x, y, |b, x, y| b.op(op, Ty::I32, [condition, x, y]))
+        }
         (And | Or | Xor, Ty::I64, &[x, y]) => by_halves(b, x, y, |b, x, y| b.op(op, Ty::I32, [x, y])),
         (Mul, Ty::I64, &[x, y]) => multiply(b, x, y),
         (MulHiU, Ty::I64, &[x, y]) => multiply_high(b, x, y),
-        (MulHiS, Ty::I64, &[x, y]) => [(x, y), (y, x)].iter().fold(multiply_high(b, x, y), |high, &(x, y)| {
-            let sign = sign_mask(b, ty, x);
-            let excess = b.op(And, ty, [sign, y]);
-            b.op(Sub, ty, [high, excess])
-        }),
+        (MulHiS, Ty::I64, &[x, y]) => {
+            [(x, y), (y, x)].iter().fold(multiply_high(b, x, y), |high, &(x, y)| {
+                let sign = sign_mask(b, ty, x);
+                let excess = b.op(And, ty, [sign, y]);
+                b.op(Sub, ty, [high, excess])
+            })
+        }
         (MulWideU | MulWideS, _, &[x, y]) => {
-            let (low, high) = (b.op(Mul, ty, [x, y]), b.op(if op == MulWideU { MulHiU } else { MulHiS }, ty, [x, y]));
+            let (low, high) =
+                (b.op(Mul, ty, [x, y]), b.op(if op == MulWideU { MulHiU } else { MulHiS }, ty, [x, y]));
             b.pair(low, high)
         }
         (SMin | SMax | UMin | UMax, _, &[x, y]) => {
@@ -54,7 +59,12 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, args: &[Operand]) -> Optio
     })
 }
 
-fn by_halves(b: &mut Builder, x: Operand, y: Operand, op: impl Fn(&mut Builder, Operand, Operand) -> Operand) -> Operand {
+fn by_halves(
+    b: &mut Builder,
+    x: Operand,
+    y: Operand,
+    op: impl Fn(&mut Builder, Operand, Operand) -> Operand,
+) -> Operand {
     let [low, high] = [0, 1].map(|half| op(b, b.dword(x, half), b.dword(y, half)));
     b.pair(low, high)
 }
@@ -114,7 +124,10 @@ fn saturate(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) -> Operand 
         _ => {
             let should_fall = b.op(if adds { Op::ISlt } else { Op::ISgt }, ty, [y, ZERO]);
             let (fell, sign) = (b.op(Op::ISlt, ty, [wrapped, x]), sign_mask(b, ty, wrapped));
-            (b.op(Op::Xor, Ty::Bool, [should_fall, fell]), b.op(Op::Xor, ty, [sign, Operand::imm(1 << (ty.bits() - 1))]))
+            (
+                b.op(Op::Xor, Ty::Bool, [should_fall, fell]),
+                b.op(Op::Xor, ty, [sign, Operand::imm(1 << (ty.bits() - 1))]),
+            )
         }
     };
     b.op(Op::Select, ty, [overflows, bound, wrapped])

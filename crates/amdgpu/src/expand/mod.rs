@@ -23,7 +23,9 @@ pub(crate) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Oper
     match (op, ty, args) {
         (UDiv | SDiv | URem | SRem, _, &[x, y]) => Some(divide::expand(b, op, ty, x, y)),
         (_, Ty::Bool | Ty::I32 | Ty::I64, _) => integer::expand(b, op, ty, args),
-        (FromS32 | FromU32 | FromS64 | FromU64 | FromF32 | FromF64, _, &[x]) => convert::to_float(b, op, ty, x),
+        (FromS32 | FromU32 | FromS64 | FromU64 | FromF32 | FromF64, _, &[x]) => {
+            convert::to_float(b, op, ty, x)
+        }
         (ToS32 | ToU32 | ToS64 | ToU64 | ToF32, _, &[x]) => convert::from_float(b, op, ty, x),
         _ => float::expand(b, op, ty, flags, args),
     }

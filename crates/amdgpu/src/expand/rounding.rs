@@ -13,7 +13,8 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Operand {
             let (limit, magnitude) = (power_of_two(ty, 52), b.op(Op::FAbs, ty, [x]));
             let raised = b.op(Op::FAdd, ty, [magnitude, limit]);
             let rounded = b.op(Op::FSub, ty, [raised, limit]);
-            let (rounded, is_whole) = (b.op(Op::CopySign, ty, [rounded, x]), b.op(Op::FOge, ty, [magnitude, limit]));
+            let (rounded, is_whole) =
+                (b.op(Op::CopySign, ty, [rounded, x]), b.op(Op::FOge, ty, [magnitude, limit]));
             select(b, ty, is_whole, x, rounded)
         }
         _ => {

@@ -1,7 +1,9 @@
 //! The argument segment.
 
 use wavelift_emit::{self as emit, Argument, ArgumentKind, Hidden};
-use wavelift_ir::{self as ir, Access, AddressSpace, Align, Attributes, Error, Flags, Module, ParamFlags, Result};
+use wavelift_ir::{
+    self as ir, Access, AddressSpace, Align, Attributes, Error, Flags, Module, ParamFlags, Result,
+};
 use wavelift_isa::Features;
 use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 
@@ -43,14 +45,18 @@ impl Arguments {
                 return Err(Error::invalid("a kernel cannot have a `byval` or `sret` parameter"));
             }
             if by_reference.is_some() && param.ty.bits() != 64 {
-                return Err(Error::unsupported("a `byref` parameter of a kernel must point to constant memory"));
+                return Err(Error::unsupported(
+                    "a `byref` parameter of a kernel must point to constant memory",
+                ));
             }
             let ty = by_reference.unwrap_or(param.ty);
             let align = param.align.filter(|_| by_reference.is_some()).unwrap_or(module.types.align(ty));
             let (offset, size) = (align.round_up(bytes), module.types.size(ty));
             (bytes, widest) = (offset + size, widest.max(align));
             if bytes.max(align.bytes()) > MAX_BYTES {
-                return Err(Error::unsupported(format!("the kernel's arguments take more than {MAX_BYTES} bytes")));
+                return Err(Error::unsupported(format!(
+                    "the kernel's arguments take more than {MAX_BYTES} bytes"
+                )));
             }
             let kind = match ty.address_space().filter(|_| !ty.is_vector() && by_reference.is_none()) {
                 Some(AddressSpace::FLAT) => ArgumentKind::Buffer(emit::AddressSpace::Generic),
@@ -58,12 +64,17 @@ impl Arguments {
                 Some(AddressSpace::CONSTANT) => ArgumentKind::Buffer(emit::AddressSpace::Constant),
                 Some(AddressSpace::REGION) => ArgumentKind::Buffer(emit::AddressSpace::Region),
                 Some(AddressSpace::PRIVATE) => ArgumentKind::Buffer(emit::AddressSpace::Private),
-                Some(AddressSpace::LOCAL) => {
-                    ArgumentKind::DynamicLds { align: param.align.map_or(1, |align| align.bytes().min(1 << 16) as u32) }
-                }
+                Some(AddressSpace::LOCAL) => ArgumentKind::DynamicLds {
+                    align: param.align.map_or(1, |align| align.bytes().min(1 << 16) as u32),
+                },
                 _ => ArgumentKind::Value,
             };
-            explicit.push(Argument { name: param.name.clone(), offset: offset as u32, size: size as u32, kind });
+            explicit.push(Argument {
+                name: param.name.clone(),
+                offset: offset as u32,
+                size: size as u32,
+                kind,
+            });
         }
         let (bytes, align) = (bytes.next_multiple_of(4) as u32, widest.bytes() as u32);
         Ok(Self { explicit, bytes, align, uses_hidden: false, loaded: Vec::new() })
@@ -76,7 +87,12 @@ impl Arguments {
     }
 
     /// The size and the alignment of the segment, and everything in it.
-    pub fn finish(mut self, attributes: &Attributes, machine: &Amdgpu, dynamic_lds: bool) -> (u32, u32, Vec<Argument>) {
+    pub fn finish(
+        mut self,
+        attributes: &Attributes,
+        machine: &Amdgpu,
+        dynamic_lds: bool,
+    ) -> (u32, u32, Vec<Argument>) {
         if !self.uses_hidden {
             return (self.bytes, self.align, self.explicit);
         }
@@ -85,9 +101,12 @@ impl Arguments {
             Hidden::PrintfBuffer => false,
             Hidden::DynamicLdsSize => dynamic_lds,
             Hidden::PrivateBase | Hidden::SharedBase => machine.has(Features::BEFORE_GFX9),
-            _ => OPTIONAL.iter().all(|&(optional, declines)| optional != hidden || attributes.get(declines).is_none()),
+            _ => OPTIONAL
+                .iter()
+                .all(|&(optional, declines)| optional != hidden || attributes.get(declines).is_none()),
         };
-        self.explicit.extend(Hidden::ALL.iter().filter(is_wanted).map(|&hidden| Argument::hidden(hidden, base)));
+        self.explicit
+            .extend(Hidden::ALL.iter().filter(is_wanted).map(|&hidden| Argument::hidden(hidden, base)));
         (base + Hidden::BLOCK_BYTES, self.align.max(Hidden::BLOCK_ALIGN), self.explicit)
     }
 }
@@ -120,7 +139,11 @@ impl KernelAbi<'_> {
             self.arguments.loaded.extend((0..row.size()).map(|at| row.slice(at, 1)));
         }
         for done in (0..size).step_by(4) {
-            dwords.push(b.extract_bits(&self.arguments.loaded, 8 * (offset + done), 8 * (size - done).min(4)));
+            dwords.push(b.extract_bits(
+                &self.arguments.loaded,
+                8 * (offset + done),
+                8 * (size - done).min(4),
+            ));
         }
     }
 }

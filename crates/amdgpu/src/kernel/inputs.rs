@@ -30,14 +30,19 @@ impl KernelAbi<'_> {
             Source::Sgprs(input) => (if WORKGROUP_IDS.contains(&input) { 1 } else { 2 }, false),
             Source::Fixed(reg) => (reg.dwords(), reg.is_vgpr()),
         };
-        let (value, copy) = b.entry_value(RegData { bank: if divergent { Bank::Vector } else { Bank::Scalar }, size, divergent });
+        let (value, copy) = b.entry_value(RegData {
+            bank: if divergent { Bank::Vector } else { Bank::Scalar },
+            size,
+            divergent,
+        });
         self.entry_values.push((source, value, copy));
         value
     }
 
     pub(super) fn workitem_id(&mut self, b: &mut Builder, axis: usize) -> Operand {
         let attributes = &self.source.attributes;
-        let size = attributes.required_workgroup_size.map_or(attributes.max_workgroup_size(), |size| size[axis]);
+        let size =
+            attributes.required_workgroup_size.map_or(attributes.max_workgroup_size(), |size| size[axis]);
         let bits = size.clamp(1, 1 << PACKED_ID_BITS).next_power_of_two().ilog2();
         let id = if self.machine.has(Features::PACKED_WORK_ITEM_IDS) {
             // The fields of the other axes may be filled in even if the kernel does not ask for them.

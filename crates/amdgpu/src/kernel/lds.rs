@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
-use wavelift_ir::{AddressSpace, Constant, Error, Function, Global, GlobalId, Initializer, Module, Result, Value};
+use wavelift_ir::{
+    AddressSpace, Constant, Error, Function, Global, GlobalId, Initializer, Module, Result, Value,
+};
 
 use crate::Amdgpu;
 
@@ -34,7 +36,8 @@ impl Lds {
     }
 
     pub fn lay_out(&mut self, module: &Module, machine: &Amdgpu) -> Result<()> {
-        let mut order: Vec<_> = self.addresses.iter_mut().map(|(&id, address)| (id, &module.globals[id], address)).collect();
+        let mut order: Vec<_> =
+            self.addresses.iter_mut().map(|(&id, address)| (id, &module.globals[id], address)).collect();
         order.sort_by_key(|&(id, global, _)| (is_dynamic(global), Reverse(global.align), id));
         let limit = machine.target.lds_bytes();
         for (_, global, address) in order {
@@ -46,7 +49,10 @@ impl Lds {
             let end = start.saturating_add(global.size);
             if end > limit.into() {
                 let processor = machine.target.processor().name();
-                return Err(Error::unsupported(format!("`{}` takes the kernel past the {limit} bytes of LDS that {processor} has", global.name)));
+                return Err(Error::unsupported(format!(
+                    "`{}` takes the kernel past the {limit} bytes of LDS that {processor} has",
+                    global.name
+                )));
             }
             (*address, self.bytes) = (start as u32, end as u32);
             self.is_dynamic |= is_dynamic(global);

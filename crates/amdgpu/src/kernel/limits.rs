@@ -26,7 +26,9 @@ pub(super) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
     let limit = ((1u32 << bits) - 1) * unit / machine.target.lanes();
     if function.frame_size() > limit {
         let processor = machine.target.processor().name();
-        return Err(Error::unsupported(format!("the stack takes more than the {limit} bytes that {processor} has for a work-item")));
+        return Err(Error::unsupported(format!(
+            "the stack takes more than the {limit} bytes that {processor} has for a work-item"
+        )));
     }
     Ok(())
 }
@@ -37,10 +39,15 @@ impl KernelAbi<'_> {
     pub fn register_options(&self) -> Options {
         let (target, attributes) = (&self.machine.target, &self.source.attributes);
         let (least_waves, most_waves) = attributes.waves_per_eu.unwrap_or((1, None));
-        let waves = target.waves_needed_for_workgroup(attributes.max_workgroup_size()).max(least_waves).min(target.max_waves());
+        let waves = target
+            .waves_needed_for_workgroup(attributes.max_workgroup_size())
+            .max(least_waves)
+            .min(target.max_waves());
         let extra = target.extra_sgprs(true, true);
         let sgprs = target.sgprs_for_waves(waves, extra);
-        let sgprs = attributes.max_sgprs.map_or(sgprs, |most| most.saturating_sub(extra).max(FEWEST_SGPRS).min(sgprs));
+        let sgprs = attributes
+            .max_sgprs
+            .map_or(sgprs, |most| most.saturating_sub(extra).max(FEWEST_SGPRS).min(sgprs));
         let vgprs = target.vgprs_for_waves(waves).min(target.addressable_vgprs());
         let vgprs = attributes.max_vgprs.map_or(vgprs, |most| most.max(FEWEST_VGPRS).min(vgprs));
         // Half of the waves that a SIMD can hold hide most latency, so more is not worth extra copies.

@@ -8,7 +8,9 @@ mod prologue;
 
 use smallvec::SmallVec;
 use wavelift_emit::{Denormals, FloatMode, Hidden, Input, Inputs, Kernel, RegisterUse};
-use wavelift_ir::{self as ir, AddressSpace, DenormalMode, Error, GlobalId, Intrinsic, Module, Op as IrOp, Result};
+use wavelift_ir::{
+    self as ir, AddressSpace, DenormalMode, Error, GlobalId, Intrinsic, Module, Op as IrOp, Result,
+};
 use wavelift_isa::{Code, Features, Reg};
 use wavelift_isel::{Abi, Known};
 use wavelift_mir::{Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
@@ -70,7 +72,8 @@ impl<'a> KernelAbi<'a> {
                 (false, false) => Denormals::Flush,
             }
         };
-        let (kernarg_bytes, kernarg_align, arguments) = self.arguments.finish(attributes, self.machine, self.lds.is_dynamic());
+        let (kernarg_bytes, kernarg_align, arguments) =
+            self.arguments.finish(attributes, self.machine, self.lds.is_dynamic());
         Kernel {
             inputs: self.inputs,
             last_workitem_axis: self.last_workitem_axis,
@@ -127,10 +130,18 @@ impl Abi<Amdgpu> for KernelAbi<'_> {
             AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT => {
                 let address = b.new_tuple(2, false);
                 let symbol = Operand::Global(id.as_u32(), 0);
-                b.push(Opcode::Target(Pseudo::GLOBAL_ADDRESS as u16), Modifiers::default(), &[address], &[symbol]);
+                b.push(
+                    Opcode::Target(Pseudo::GLOBAL_ADDRESS as u16),
+                    Modifiers::default(),
+                    &[address],
+                    &[symbol],
+                );
                 Ok(b.op(Op::Add, Ty::I64, [address, Operand::imm(offset as u64)]))
             }
-            space => Err(Error::unsupported(format!("`{}` is in address space {}, which is not supported", global.name, space.0))),
+            space => Err(Error::unsupported(format!(
+                "`{}` is in address space {}, which is not supported",
+                global.name, space.0
+            ))),
         }
     }
 
@@ -141,7 +152,13 @@ impl Abi<Amdgpu> for KernelAbi<'_> {
         Ok(b.function.slots[slot].offset.into())
     }
 
-    fn cast_pointer(&mut self, b: &mut Builder, pointer: Operand, from: AddressSpace, to: AddressSpace) -> Result<Operand> {
+    fn cast_pointer(
+        &mut self,
+        b: &mut Builder,
+        pointer: Operand,
+        from: AddressSpace,
+        to: AddressSpace,
+    ) -> Result<Operand> {
         use AddressSpace as Space;
         let is_wide = |space| matches!(space, Space::FLAT | Space::GLOBAL | Space::CONSTANT);
         match (from, to) {
@@ -155,12 +172,16 @@ impl Abi<Amdgpu> for KernelAbi<'_> {
                     self.inputs.insert(Input::FlatScratchInit);
                 }
                 let aperture = self.aperture(b, from);
-                let (flat, is_null) = (b.pair(pointer, aperture), b.op(Op::IEq, Ty::I32, [pointer, SEGMENT_NULL]));
+                let (flat, is_null) =
+                    (b.pair(pointer, aperture), b.op(Op::IEq, Ty::I32, [pointer, SEGMENT_NULL]));
                 Ok(b.op(Op::Select, Ty::I64, [is_null, 0.into(), flat]))
             }
             _ => {
                 let processor = self.machine.target.processor().name();
-                Err(Error::unsupported(format!("`addrspacecast` from address space {} to {} is not supported for {processor}", from.0, to.0)))
+                Err(Error::unsupported(format!(
+                    "`addrspacecast` from address space {} to {} is not supported for {processor}",
+                    from.0, to.0
+                )))
             }
         }
     }
@@ -168,10 +189,15 @@ impl Abi<Amdgpu> for KernelAbi<'_> {
     fn query(&mut self, b: &mut Builder, intrinsic: Intrinsic, args: &[Operand]) -> Option<Operand> {
         use Intrinsic::*;
         Some(match intrinsic {
-            WorkitemIdX | WorkitemIdY | WorkitemIdZ => self.workitem_id(b, intrinsic as usize - WorkitemIdX as usize),
-            WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => self.workgroup_id(b, intrinsic as usize - WorkgroupIdX as usize),
+            WorkitemIdX | WorkitemIdY | WorkitemIdZ => {
+                self.workitem_id(b, intrinsic as usize - WorkitemIdX as usize)
+            }
+            WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => {
+                self.workgroup_id(b, intrinsic as usize - WorkgroupIdX as usize)
+            }
             DispatchPtr | KernargSegmentPtr => {
-                let input = if intrinsic == DispatchPtr { Input::DispatchPtr } else { Input::KernargSegmentPtr };
+                let input =
+                    if intrinsic == DispatchPtr { Input::DispatchPtr } else { Input::KernargSegmentPtr };
                 let pointer = self.entry_value(b, Source::Sgprs(input));
                 b.assume(pointer, Known { maybe: !3, ..Known::default() })
             }

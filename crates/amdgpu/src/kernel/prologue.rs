@@ -14,9 +14,11 @@ impl KernelAbi<'_> {
         let target = &self.machine.target;
         let mut push = |opcode, operands: &[Operand]| code.push(Inst::new(opcode, operands));
         if target.has(Features::BEFORE_GFX9) {
-            let reads_m0 = |opcode| Isa::from_index(opcode).is_some_and(|opcode| opcode.info().reads_m0(target));
+            let reads_m0 =
+                |opcode| Isa::from_index(opcode).is_some_and(|opcode| opcode.info().reads_m0(target));
             let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-            if insts.any(|&inst| matches!(function[inst].opcode, Opcode::Target(opcode) if reads_m0(opcode))) {
+            if insts.any(|&inst| matches!(function[inst].opcode, Opcode::Target(opcode) if reads_m0(opcode)))
+            {
                 push(Isa::S_MOV_B32, &[Reg::M0.into(), Operand::Imm(u32::MAX.into())]);
             }
         }
@@ -38,7 +40,10 @@ impl KernelAbi<'_> {
         if target.has(Features::GFX10_PLUS) {
             add_wave_offset([low, high], [low, high]);
             push(Isa::S_SETREG_B32, &[low, Operand::Imm(HwReg::whole(HwReg::FLAT_SCRATCH_LO).pack().into())]);
-            push(Isa::S_SETREG_B32, &[high, Operand::Imm(HwReg::whole(HwReg::FLAT_SCRATCH_HI).pack().into())]);
+            push(
+                Isa::S_SETREG_B32,
+                &[high, Operand::Imm(HwReg::whole(HwReg::FLAT_SCRATCH_HI).pack().into())],
+            );
         } else if target.has(Features::GFX9_PLUS) {
             add_wave_offset(halves(Reg::FLAT_SCRATCH), [low, high]);
         } else {

@@ -16,7 +16,11 @@ impl Lowering {
             let target = match (function[only].opcode, function.uses(only)) {
                 (Opcode::Jump, &[Operand::Block(target)]) => target,
                 // It does not matter which lanes are on when the program ends.
-                (Opcode::Activate, &[_, Operand::Block(target), other]) if other == target.into() && ends(target) => target,
+                (Opcode::Activate, &[_, Operand::Block(target), other])
+                    if other == target.into() && ends(target) =>
+                {
+                    target
+                }
                 _ => continue,
             };
             // A back edge is not followed further, so an empty endless loop keeps its branch.
@@ -33,11 +37,19 @@ impl Writer<'_> {
         let function = self.function;
         self.saving_form(function[terminator].opcode).filter(|&form| self.target.supports(form))?;
         let is_copy = |&&inst: &&Inst| function[inst].opcode == Opcode::Copy;
-        let after = body.iter().rev().take_while(is_copy).position(|&inst| function.uses(inst)[0] == self.machine.exec())?;
+        let after = body
+            .iter()
+            .rev()
+            .take_while(is_copy)
+            .position(|&inst| function.uses(inst)[0] == self.machine.exec())?;
         let (&save, later) = body[body.len() - 1 - after..].split_first()?;
         let Operand::Phys(saved) = function.defs(save)[0] else { return None };
         let touches = |operand: &Operand| matches!(*operand, Operand::Phys(reg) if hardware(reg).overlaps(hardware(saved)));
-        later.iter().chain([&terminator]).all(|&inst| !function.operands(inst).iter().any(touches)).then_some(save)
+        later
+            .iter()
+            .chain([&terminator])
+            .all(|&inst| !function.operands(inst).iter().any(touches))
+            .then_some(save)
     }
 
     fn saving_form(&self, opcode: Opcode) -> Option<Isa> {
@@ -50,7 +62,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn terminator(&mut self, block: Block, inst: Inst, save: Option<Inst>) {
-        let (opcode, ops, exec) = (self.function[inst].opcode, self.machine.mask_ops(), physical(self.machine.exec()));
+        let (opcode, ops, exec) =
+            (self.function[inst].opcode, self.machine.mask_ops(), physical(self.machine.exec()));
         match *self.function.uses(inst) {
             [Operand::Block(target)] => self.jump(block, target),
             [Operand::Block(set), Operand::Block(clear)] => {
@@ -59,7 +72,9 @@ impl Writer<'_> {
             [mask, Operand::Block(some), Operand::Block(none)] => {
                 let mask = physical(mask);
                 match (opcode, save.zip(self.saving_form(opcode))) {
-                    (_, Some((save, form))) => self.push(form, &[physical(self.function.defs(save)[0]), mask]),
+                    (_, Some((save, form))) => {
+                        self.push(form, &[physical(self.function.defs(save)[0]), mask])
+                    }
                     (Opcode::Keep, _) => self.push(ops.and, &[exec, exec, mask]),
                     (Opcode::Drop, _) => self.push(ops.and_not, &[exec, exec, mask]),
                     _ => self.push(ops.mov, &[exec, mask]),

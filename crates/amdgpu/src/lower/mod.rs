@@ -37,12 +37,19 @@ impl Lowering {
     /// Appends `function` to `code`, whose first block has begun and holds the prologue.
     ///
     /// A symbol operand has the index of its global in the module.
-    pub fn run(&mut self, function: &Function, machine: &Amdgpu, usage: Usage, code: &mut Code) -> Result<()> {
+    pub fn run(
+        &mut self,
+        function: &Function,
+        machine: &Amdgpu,
+        usage: Usage,
+        code: &mut Code,
+    ) -> Result<()> {
         self.find_shortcuts(function);
         let spare = Reg::sgpr(usage.scalars.max(SCRATCH_DESCRIPTOR.size.into()).next_multiple_of(2), 2);
         code.spare_sgprs = Some(spare);
         code.reserve(function.blocks.values().map(|block| block.insts.len()).sum());
-        let mut writer = Writer { function, machine, target: &machine.target, code, shortcuts: &self.shortcuts, spare };
+        let mut writer =
+            Writer { function, machine, target: &machine.target, code, shortcuts: &self.shortcuts, spare };
         for block in function.blocks.keys() {
             if block != function.entry() {
                 writer.code.begin_block();
@@ -115,7 +122,8 @@ impl Writer<'_> {
         for (to, &from) in operands.iter_mut().zip(self.function.operands(inst)) {
             *to = physical(from);
         }
-        let mut real = isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
+        let mut real =
+            isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
         let is_access = opcode.info().flags.intersects(isa::Flags::LOAD | isa::Flags::STORE);
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
             let access = MemoryAccess {
@@ -136,7 +144,9 @@ impl Writer<'_> {
         let access = self.function.memory(self.function[inst].modifiers).map(|memory| memory.access);
         let ordering = access.and_then(|access| Some((access.ordering?, access.sync)));
         match (Pseudo::from_index(opcode), self.function.operands(inst), ordering) {
-            (Some(Pseudo::FENCE), _, Some((ordering, sync))) => push_fence(self.target, self.code, ordering, sync),
+            (Some(Pseudo::FENCE), _, Some((ordering, sync))) => {
+                push_fence(self.target, self.code, ordering, sync)
+            }
             (Some(Pseudo::BARRIER), ..) => push_barrier(self.target, self.code),
             (Some(Pseudo::WAVE_BARRIER), ..) => {}
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {

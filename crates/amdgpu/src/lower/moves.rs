@@ -8,7 +8,9 @@ impl Writer<'_> {
     pub(super) fn copy(&mut self, to: Reg, from: Operand) {
         let fits_one_move = match from {
             Operand::Off => return,
-            Operand::Imm(bits) => Type::B64.is_inline_constant(self.target, bits) || Type::B64.fits_literal(bits),
+            Operand::Imm(bits) => {
+                Type::B64.is_inline_constant(self.target, bits) || Type::B64.fits_literal(bits)
+            }
             Operand::Reg(reg) => reg.is_read_only() || reg.index() % 2 == 0,
             _ => false,
         };
@@ -21,7 +23,10 @@ impl Writer<'_> {
                 Operand::Imm(bits) => Operand::Imm(bits >> (32 * at) & u64::from(u32::MAX)),
                 other => other,
             };
-            self.push(if to.is_scalar() { Isa::S_MOV_B32 } else { Isa::V_MOV_B32 }, &[to.part(at, 1).into(), dword]);
+            self.push(
+                if to.is_scalar() { Isa::S_MOV_B32 } else { Isa::V_MOV_B32 },
+                &[to.part(at, 1).into(), dword],
+            );
         }
     }
 

@@ -25,7 +25,8 @@ impl Writer<'_> {
             let dwords = if by_buffer || !is_aligned { 1 } else { (reg.dwords() - done).min(4) };
             let (data, off) = (Operand::from(reg.part(done, dwords)), Operand::Off);
             let (base, offset) = self.frame_address(address + 4 * u32::from(done), by_buffer);
-            let (descriptor, (load, store)) = (hardware(SCRATCH_DESCRIPTOR).into(), SCRATCH[usize::from(dwords) - 1]);
+            let (descriptor, (load, store)) =
+                (hardware(SCRATCH_DESCRIPTOR).into(), SCRATCH[usize::from(dwords) - 1]);
             let inst = match (by_buffer, is_spill) {
                 (true, true) => Inst::new(Isa::BUFFER_STORE_B32, &[off, data, descriptor, base]),
                 (true, false) => Inst::new(Isa::BUFFER_LOAD_B32, &[data, off, descriptor, base]),
@@ -40,7 +41,8 @@ impl Writer<'_> {
 
     /// The scalar operand and the offset field that reach a private address.
     fn frame_address(&mut self, address: u32, by_buffer: bool) -> (Operand, i32) {
-        let range = self.target.offset_range(if by_buffer { MemoryKind::Buffer } else { MemoryKind::Scratch });
+        let range =
+            self.target.offset_range(if by_buffer { MemoryKind::Buffer } else { MemoryKind::Scratch });
         if range.contains(&(address as i32)) {
             return (Operand::Off, address as i32);
         }

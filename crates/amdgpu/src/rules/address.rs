@@ -37,7 +37,13 @@ impl Split {
 }
 
 /// The base and the offset field, which is zero unless the constant fits it and `allowed` agrees.
-fn fold(probe: &Probe, address: Operand, ty: Ty, kind: MemoryKind, allowed: impl Fn(Split) -> bool) -> [Operand; 2] {
+fn fold(
+    probe: &Probe,
+    address: Operand,
+    ty: Ty,
+    kind: MemoryKind,
+    allowed: impl Fn(Split) -> bool,
+) -> [Operand; 2] {
     let split = Split::of(probe, address, ty);
     match i32::try_from(split.offset) {
         Ok(offset) if probe.target.target.offset_range(kind).contains(&offset) && allowed(split) => {
@@ -50,7 +56,9 @@ fn fold(probe: &Probe, address: Operand, ty: Ty, kind: MemoryKind, allowed: impl
 /// A scalar 64-bit base and an unsigned 32-bit offset that add up to `address`.
 fn scalar_plus_dword(probe: &Probe, address: Operand) -> Option<[Operand; 2]> {
     let [a, b] = probe.args_of(address, Op::Add, Ty::I64)?;
-    let is_split = |&(base, offset): &(Operand, Operand)| probe.is_scalar(base) && probe.known(offset, Ty::I64).bits() <= 32;
+    let is_split = |&(base, offset): &(Operand, Operand)| {
+        probe.is_scalar(base) && probe.known(offset, Ty::I64).bits() <= 32
+    };
     [(a, b), (b, a)].into_iter().find(is_split).map(|(base, offset)| [base, probe.dword(offset, 0)])
 }
 
@@ -102,7 +110,8 @@ pub fn constant(probe: &Probe, address: Operand) -> Parts {
     let is_dwords = |split: Split| split.offset >= 0 && split.offset % 4 == 0;
     let [rest, offset] = fold(probe, address, Ty::I64, MemoryKind::Scalar, is_dwords);
     let has_room = offset == ZERO || probe.target.target.has_scalar_offset_pairs();
-    let is_usable = |&[_, dword]: &[Operand; 2]| has_room && probe.known(dword, Ty::I32).trailing_zeros() >= 2;
+    let is_usable =
+        |&[_, dword]: &[Operand; 2]| has_room && probe.known(dword, Ty::I32).trailing_zeros() >= 2;
     Some(match scalar_plus_dword(probe, rest).filter(is_usable) {
         Some([base, dword]) => [base, dword, offset],
         None => [rest, Operand::Off, offset],

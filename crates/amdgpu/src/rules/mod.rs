@@ -29,6 +29,7 @@ mod prelude {
 pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    static FAMILIES: &[&[&[Rule]]] = &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES];
+    static FAMILIES: &[&[&[Rule]]] =
+        &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES];
     FAMILIES.iter().copied().flatten().copied().flatten()
 }

@@ -68,8 +68,8 @@ pub(super) mod extract {
     use wavelift_isel::rule::Head;
     use wavelift_mir::{Op, Opcode, Operand, Ty};
 
-    pub(in crate::rules) use crate::rules::address::*;
     use crate::rules::Probe;
+    pub(in crate::rules) use crate::rules::address::*;
 
     pub type Parts = Option<[Operand; 3]>;
 
@@ -106,8 +106,11 @@ pub(super) mod extract {
     /// The factors of a product that may be fused with the sum that is being selected.
     pub fn product(probe: &Probe, value: Operand) -> Parts {
         let (Head::Op(_, ty), node) = (probe.root.head, probe.node(value)?) else { return None };
-        let may_fuse = node.opcode == Opcode::Generic(Op::FMul, ty) && (probe.flags() & node.flags).contains(Flags::CONTRACT);
-        (may_fuse && probe.is_foldable(value) && probe.is_scalar(value) == probe.is_scalar(probe.root.defs[0]))
-            .then(|| [node.args[0], node.args[1], Operand::Off])
+        let may_fuse = node.opcode == Opcode::Generic(Op::FMul, ty)
+            && (probe.flags() & node.flags).contains(Flags::CONTRACT);
+        (may_fuse
+            && probe.is_foldable(value)
+            && probe.is_scalar(value) == probe.is_scalar(probe.root.defs[0]))
+        .then(|| [node.args[0], node.args[1], Operand::Off])
     }
 }
