@@ -1,4 +1,7 @@
 //! Gives each bundle of one file the lowest registers that are free over its whole life.
+//!
+//! Wide bundles choose first, since narrow ones can fill the holes. Among equals the earliest does, which for
+//! single dwords without holes needs no more registers than are live at once.
 
 use wavelift_mir::{Bank, File, LiveIntervals, Phys, Segment};
 
@@ -10,14 +13,6 @@ use crate::occupancy::{Occupancy, RegisterSet};
 const SHORT_MASK_LIFE: u32 = 96;
 
 const UNASSIGNED: u16 = u16::MAX;
-
-/// The order in which bundles choose. Wide bundles always go before narrow ones, which can fill the holes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
-    /// This needs no more registers than are live at once, as long as all values are single dwords.
-    Earliest,
-    Longest,
-}
 
 /// One file's share of the problem.
 #[derive(Clone, Copy)]
@@ -42,26 +37,21 @@ pub(crate) struct Assigner {
     /// Whether anything was in VCC when its file was last assigned.
     pub uses_vcc: bool,
     occupancy: Occupancy,
-    queue: Vec<(u64, Tuple)>,
+    queue: Vec<(Segment, Tuple)>,
     count: u16,
 }
 
 impl Assigner {
     /// Assigns a file, and returns how many of its registers are used if everything fits.
-    pub fn run(&mut self, problem: Problem<'_>, order: Order) -> Option<u16> {
+    pub fn run(&mut self, problem: Problem<'_>) -> Option<u16> {
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
         self.registers.resize(problem.bundles.part_count(), UNASSIGNED);
         for bundle in problem.bundles() {
-            let hull = problem.bundles.hull(bundle);
-            let rank = match order {
-                Order::Earliest => hull.start,
-                Order::Longest => !(hull.end - hull.start),
-            };
-            queue.push((u64::from(!bundle.size) << 32 | u64::from(rank), bundle));
+            queue.push((problem.bundles.hull(bundle), bundle));
             self.registers[bundle.first as usize] = UNASSIGNED;
         }
-        queue.sort_by_key(|&(key, _)| key);
+        queue.sort_by_key(|(hull, bundle)| u64::from(!bundle.size) << 32 | u64::from(hull.start));
 
         self.take_fixed(problem);
         self.follow_hints(problem);
@@ -107,11 +97,10 @@ impl Assigner {
     }
 
     /// Puts masks with short lives in VCC, where short encodings can name them.
-    fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[(u64, Tuple)]) {
+    fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[(Segment, Tuple)]) {
         // The shortest go first, so that one mask does not keep out several.
         for lives in [0..SHORT_MASK_LIFE / 8, SHORT_MASK_LIFE / 8..SHORT_MASK_LIFE] {
-            for &(_, bundle) in queue.iter().filter(|(_, bundle)| bundle.bank == Bank::Mask) {
-                let hull = problem.bundles.hull(bundle);
+            for &(hull, bundle) in queue.iter().filter(|(_, bundle)| bundle.bank == Bank::Mask) {
                 if lives.contains(&(hull.end - hull.start)) {
                     self.try_place(problem, bundle, vcc.index);
                 }

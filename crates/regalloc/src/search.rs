@@ -2,7 +2,7 @@
 
 use wavelift_mir::{File, Function, LiveIntervals, Machine, VReg};
 
-use crate::assign::{Assigner, Order, Problem};
+use crate::assign::{Assigner, Problem};
 use crate::coalesce::{Bundles, Coalescing};
 use crate::options::FILES;
 use crate::rewrite::Assignment;
@@ -142,10 +142,7 @@ impl Search<'_> {
         let Workspace { analysis, assigner, .. } = &mut *self.workspace;
         let mut counts = [0; 3];
         for file in FILES {
-            let problem = analysis.problem(self.options, file);
-            let count =
-                [Order::Earliest, Order::Longest].into_iter().find_map(|order| assigner.run(problem, order));
-            counts[file as usize] = count.ok_or(file)?;
+            counts[file as usize] = assigner.run(analysis.problem(self.options, file)).ok_or(file)?;
         }
         let [scalars, mut vectors, accumulators] = counts;
         let mut free =
