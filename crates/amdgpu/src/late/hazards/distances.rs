@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wavelift_isa::{
-    Control, Features, Flags, Format, HwReg, MemoryKind, ModifierFlags, Modifiers, Opcode, Reg, Role, Select,
-    Target, Unit,
+    Control, Features, Flags, Form, Format, HwReg, MemoryKind, ModifierFlags, Modifiers, Opcode, Reg, Role,
+    Select, Target, Unit,
 };
 
 use super::recent::Recent;
@@ -149,11 +149,12 @@ struct Event {
     cause: Cause,
     reg: Reg,
     by: Opcode,
+    form: Form,
 }
 
 impl Victim {
     #[inline]
-    fn is(self, at: &Step, Event { reg, by, .. }: Event) -> bool {
+    fn is(self, at: &Step, Event { reg, by, form, .. }: Event) -> bool {
         use Opcode::*;
         let opcode = at.inst.opcode;
         let reads_lane = || matches!(opcode, V_READLANE_B32 | V_READFIRSTLANE_B32);
@@ -173,7 +174,7 @@ impl Victim {
             Self::ValuReads => at.is_valu() && at.reads(reg),
             Self::ValuWrites => at.is_valu() && at.writes(reg),
             Self::NonTranscendentalReads => at.is_valu() && !at.has(Flags::TRANSCENDENTAL) && at.reads(reg),
-            Self::BreaksChain if opcode == by => multiplies(),
+            Self::BreaksChain if (opcode, at.inst.form) == (by, form) && !at.is_dpp() => multiplies(),
             Self::BreaksChain => at.reads(reg) || at.writes(reg),
             Self::SelectsLane => {
                 matches!(opcode, V_READLANE_B32 | V_WRITELANE_B32) && at.reads_as(Role::Src1, reg)
@@ -285,7 +286,10 @@ impl Rules for Spacing {
 impl Spacing {
     #[inline]
     fn note(&mut self, chip: &Chip, at: &Step, cause: Cause, reg: Reg) {
-        self.0.push(Event { cause, reg, by: at.inst.opcode }, chip.distances.longest[cause as usize]);
+        self.0.push(
+            Event { cause, reg, by: at.inst.opcode, form: at.inst.form },
+            chip.distances.longest[cause as usize],
+        );
     }
 
     #[inline]
@@ -334,7 +338,7 @@ impl Spacing {
         }
         for (cause, role) in [(Cause::MatrixResult, Role::Dst), (Cause::MatrixAccumulator, Role::Src2)] {
             if let Some(reg) = at.inst.operand(role).reg() {
-                self.0.push(Event { cause, reg, by }, lifetime(cause, by));
+                self.0.push(Event { cause, reg, by, form: at.inst.form }, lifetime(cause, by));
             }
         }
         if matrix::is_f64(by) {

@@ -74,7 +74,7 @@ impl Rules for Rdna1 {
             return;
         }
         let reads = at.scalar_reads();
-        self.exec_read |= reads & EXEC != 0;
+        self.exec_read |= reads & EXEC != 0 || at.is(Opcode::S_SENDMSG) || at.is(Opcode::S_SENDMSGHALT);
         match at.unit {
             Unit::Smem => self.scalar_memory_reads |= reads,
             Unit::Vmem | Unit::Ds => {

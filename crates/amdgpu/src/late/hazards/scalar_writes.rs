@@ -88,20 +88,21 @@ impl Rules for MaskWrites {
         if !chip.target.has(MASK_WRITES) {
             return;
         }
-        match (at.unit, at.info.uses().last(), at.uses.last()) {
-            (Unit::Valu, Some(spec), Some(&mask)) if matches!(spec.kind, Kind::LaneMask | Kind::Vcc) => {
-                self.0.held |= scalars_of(&[mask]) & AFFECTED;
-            }
-            (Unit::Valu, ..) => {}
-            (Unit::Salu, ..) => {
-                self.0.settle(at, if at.has(Flags::BRANCH) { 0 } else { scalars_of(at.uses) })
-            }
+        match at.unit {
+            Unit::Valu => {}
+            Unit::Salu => self.0.settle(at, if at.has(Flags::BRANCH) { 0 } else { scalars_of(at.uses) }),
             _ => return,
         }
         let writes = scalars_of(at.defs);
         if writes & self.0.held != 0 {
             self.0.write(at, writes);
             self.0.held &= !writes;
+        }
+        // A carry chain's own write does not disturb its read, and does not end it either.
+        let takes_mask =
+            at.info.uses().last().is_some_and(|spec| matches!(spec.kind, Kind::LaneMask | Kind::Vcc));
+        if takes_mask && at.is_valu() {
+            self.0.held |= scalars_of(&at.uses[at.uses.len() - 1..]) & AFFECTED;
         }
         if at.has(Flags::CALL) {
             self.0.held = AFFECTED;

@@ -52,12 +52,12 @@ impl<'a> Step<'a> {
         self.is(Opcode::S_WAITCNT_DEPCTR) && field.get(immediate(self.inst)) == 0
     }
 
-    /// The registers that it reads, with a result of which DPP or SDWA may keep a part.
+    /// The registers that it reads, with a result of which DPP, SDWA or a WMMA may keep a part.
     #[inline]
     pub(super) fn sources(&self) -> impl Iterator<Item = Reg> + Clone {
         let keeps_result = match self.inst.modifiers.control {
             Control::Sdwa { dst, .. } => dst.fill() == Fill::Preserve,
-            _ => self.is_dpp(),
+            _ => self.is_dpp() || self.has(Flags::WMMA),
         };
         let kept = if keeps_result { self.defs } else { &[] };
         regs(self.uses).chain(regs(kept).filter(|reg| reg.is_vgpr()))

@@ -232,6 +232,9 @@ fn gfx11_rewritten_lane_masks() {
     assert_eq!(cured("gfx1100/64", &[select(mask), clear(mask), copy]), wait("SaSdst"));
     assert_eq!(cured("gfx1100/64", &[select(mask), compare(mask), select(mask)]), wait("VaSdst"));
     assert_eq!(cured("gfx1100/64", &[select(Reg::VCC), compare(Reg::VCC), select(Reg::VCC)]), wait("VaVcc"));
+    let carry = inst!(V_ADD_CO_CI_U32 v(0), mask, v(1), v(2), mask);
+    assert_eq!(cured("gfx1100/64", &[carry, clear(mask), copy]), wait("SaSdst"));
+    assert_eq!(cured("gfx1100/64", &[carry, select(mask)]), "_ _");
     assert_eq!(cured("gfx1100/64", &[select(mask), compare(mask), copy]), "_ _ _");
     assert_eq!(cured("gfx1100/64", &[mov(v(0), s(0)), clear(mask), copy]), "_ _ _");
     assert_eq!(cured("gfx1100", &[select(s(0)), clear(mask), copy]), "_ _ _");

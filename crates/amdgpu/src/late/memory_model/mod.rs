@@ -92,12 +92,12 @@ pub fn push_access(target: &Target, code: &mut Code, mut inst: Inst, access: &Me
 
 /// Adds a fence to `code`.
 pub fn push_fence(target: &Target, code: &mut Code, ordering: Ordering, sync: SyncScope) {
-    let order = Order::new(target, ordering, sync, Memories::all());
+    let order = Order::new(target, sync, Memories::all());
     if ordering.releases() {
         push_cache_ops(code, order.cache_ops(&order.policy.write_back));
     }
     if ordering.releases() || ordering.acquires() {
-        order.wait(code, order.ordered, &[Counter::Load, Counter::Store]);
+        order.wait(code, order.ordered, &[Counter::Load, Counter::Store], ordering.releases());
     }
     if ordering.acquires() {
         push_cache_ops(code, order.cache_ops(&order.policy.invalidate));
@@ -139,13 +139,8 @@ fn push_hinted(target: &Target, code: &mut Code, mut inst: Inst, access: &Memory
 fn push_atomic(target: &Target, code: &mut Code, mut inst: Inst, access: &MemoryAccess, ordering: Ordering) {
     let (reached, widest) = Memories::behind(access.space);
     let sync = SyncScope { scope: access.sync.scope.min(widest), ..access.sync };
-    let ordering = match (ordering, access.failure_ordering) {
-        (_, Some(Ordering::SeqCst)) => Ordering::SeqCst,
-        (Ordering::Relaxed, Some(Ordering::Acquire)) => Ordering::Acquire,
-        (Ordering::Release, Some(Ordering::Acquire)) => Ordering::AcqRel,
-        _ => ordering,
-    };
-    let order = Order::new(target, ordering, sync, reached);
+    let either = |has: fn(Ordering) -> bool| has(ordering) || access.failure_ordering.is_some_and(has);
+    let order = Order::new(target, sync, reached);
     let (loads, stores) = (inst.info().has(Flags::LOAD), inst.info().has(Flags::STORE));
 
     if inst.info().unit() == Unit::Vmem {
@@ -156,33 +151,33 @@ fn push_atomic(target: &Target, code: &mut Code, mut inst: Inst, access: &Memory
         };
         inst.modifiers.cache = inst.modifiers.cache | order.pick(bits).unwrap_or(Cache::NONE);
     }
-    if ordering.releases() {
+    if either(Ordering::releases) {
         if stores {
             push_cache_ops(code, order.cache_ops(&order.policy.write_back));
         }
-        order.wait(code, order.ordered, &[Counter::Load, Counter::Store]);
+        order.wait(code, order.ordered, &[Counter::Load, Counter::Store], true);
     }
     code.push(inst);
-    if ordering.acquires() && loads {
-        order.wait(code, reached, &[if inst.defs().is_empty() { Counter::Store } else { Counter::Load }]);
+    if either(Ordering::acquires) && loads {
+        let counter = if inst.defs().is_empty() { Counter::Store } else { Counter::Load };
+        order.wait(code, reached, &[counter], ordering.releases());
         push_cache_ops(code, order.cache_ops(&order.policy.invalidate));
     }
 }
 
-/// An ordering at a scope, on one target.
+/// Synchronisation at a scope, on one target.
 struct Order<'a> {
     target: &'a Target,
     policy: &'static Policy,
-    ordering: Ordering,
     sync: SyncScope,
     /// The memories whose other accesses must keep their side.
     ordered: Memories,
 }
 
 impl<'a> Order<'a> {
-    fn new(target: &'a Target, ordering: Ordering, sync: SyncScope, reached: Memories) -> Self {
+    fn new(target: &'a Target, sync: SyncScope, reached: Memories) -> Self {
         let ordered = if sync.one_address_space { reached } else { Memories::all() };
-        Self { target, policy: Policy::of(target), ordering, sync, ordered }
+        Self { target, policy: Policy::of(target), sync, ordered }
     }
 
     /// The entry for the scope, unless everyone in it shares all the caches.
@@ -201,11 +196,10 @@ impl<'a> Order<'a> {
     }
 
     /// Waits until the scope can see the accesses to `memories`; for cached memory, those on `counters`.
-    fn wait(&self, code: &mut Code, memories: Memories, counters: &[Counter]) {
+    fn wait(&self, code: &mut Code, memories: Memories, counters: &[Counter], releases: bool) {
         let (target, scope) = (self.target, self.sync.scope);
         // A compute unit keeps its own accesses in order, but an RDNA release may have to carry them further.
-        let leaves_unit =
-            target.has(Features::WGP_MODE) || target.has(Features::GFX10_PLUS) && self.ordering.releases();
+        let leaves_unit = target.has(Features::WGP_MODE) || target.has(Features::GFX10_PLUS) && releases;
         let cached = memories.intersects(Memories::CACHED)
             && scope >= if leaves_unit { Scope::Workgroup } else { Scope::Agent };
         // Everyone sees the accesses to a data share in one order, so they wait only for other memory's sake.

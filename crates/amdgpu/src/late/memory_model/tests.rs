@@ -9,6 +9,10 @@ use wavelift_isa::{Reg, Waitcnt};
 use super::*;
 use crate::late::testing::*;
 
+/// llc spends most of its time on each function's overheads.
+const CASES_PER_FUNCTION: usize = 20;
+const PARAMETERS: &str = "ptr %p0, ptr addrspace(1) %p1, ptr addrspace(3) %p3, ptr addrspace(5) %p5, i32 %v";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Operation {
     Load,
@@ -188,14 +192,14 @@ fn matrix(target: &Target) -> Vec<(Operation, MemoryAccess)> {
     cases
 }
 
-/// The case as a function in LLVM IR.
+/// The case in LLVM IR, between two markers.
 fn write_case(out: &mut String, number: usize, operation: Operation, access: &MemoryAccess) {
     let scope = match (access.sync.scope, access.sync.one_address_space) {
         (Scope::System, false) => String::new(),
         (Scope::System, true) => "one-as".into(),
         (scope, one) => format!("{}{}", scope.keyword(), if one { "-one-as" } else { "" }),
     };
-    let pointer = format!("ptr addrspace({}) %p", access.space.0);
+    let pointer = format!("ptr addrspace({0}) %p{0}", access.space.0);
     let (kind, tail) = match (access.ordering, access.failure_ordering) {
         (Some(ordering), Some(failure)) => {
             ("", format!("syncscope(\"{scope}\") {} {}", ordering.keyword(), failure.keyword()))
@@ -205,23 +209,32 @@ fn write_case(out: &mut String, number: usize, operation: Operation, access: &Me
     };
     let hint = if access.nontemporal { ", !nontemporal !0" } else { "" };
     let body = match operation {
-        Operation::Load => format!("%x = load {kind} i32, {pointer} {tail}, align 4{hint}"),
+        Operation::Load => format!("%x{number} = load {kind} i32, {pointer} {tail}, align 4{hint}"),
         Operation::Store => format!("store {kind} i32 %v, {pointer} {tail}, align 4{hint}"),
-        Operation::Exchange { .. } => format!("%x = atomicrmw xchg {pointer}, i32 %v {tail}"),
+        Operation::Exchange { .. } => format!("%x{number} = atomicrmw xchg {pointer}, i32 %v {tail}"),
         Operation::CompareAndSwap => {
             format!(
-                "%pair = cmpxchg {pointer}, i32 %v, i32 %v {tail}\n%x = extractvalue {{ i32, i1 }} %pair, 0"
+                "%pair{number} = cmpxchg {pointer}, i32 %v, i32 %v {tail}\n%x{number} = extractvalue {{ i32, i1 }} %pair{number}, 0"
             )
         }
         Operation::Fence => format!("fence {tail}"),
     };
     let returns =
         !matches!(operation, Operation::Store | Operation::Fence | Operation::Exchange { returns: false });
-    let result = if returns { "%x" } else { "%v" };
-    writeln!(out, "define i32 @f{number}({pointer}, i32 %v) {{\n{body}\nret i32 {result}\n}}").unwrap();
+    let result = if returns { format!("%x{number}") } else { "%v".into() };
+    let marker = |name| format!("call void asm sideeffect \"; {name}\", \"v,~{{memory}}\"");
+    writeln!(
+        out,
+        "{}(i32 %v)
+{body}
+{}(i32 {result})",
+        marker("begin"),
+        marker("end")
+    )
+    .unwrap();
 }
 
-/// The sequence in one function of llc's machine IR.
+/// The sequence in a piece of llc's machine IR.
 fn theirs(target: &Target, body: &str) -> String {
     let mut sequence = Sequence::default();
     for line in body.lines() {
@@ -285,11 +298,17 @@ fn the_whole_matrix_matches_llc() {
     for target in gcn.into_iter().chain(rdna).chain(rdna.map(|target| target.with_cu_mode(true))) {
         let (cases, mut module) = (matrix(&target), String::from("!0 = !{i32 1}\n"));
         for (number, (operation, access)) in cases.iter().enumerate() {
+            if number % CASES_PER_FUNCTION == 0 {
+                writeln!(module, "define void @f{number}({PARAMETERS}) {{").unwrap();
+            }
             write_case(&mut module, number, *operation, access);
+            if (number + 1) % CASES_PER_FUNCTION == 0 || number + 1 == cases.len() {
+                module.push_str("ret void\n}\n");
+            }
         }
         let listing = legalized(&target, &module);
         let bodies: Vec<_> =
-            listing.split("\nbody:").skip(1).filter_map(|rest| rest.split("\n...").next()).collect();
+            listing.split("&\"; begin").skip(1).filter_map(|rest| rest.split("&\"; end").next()).collect();
         assert_eq!(bodies.len(), cases.len());
         for ((operation, access), body) in cases.iter().zip(bodies) {
             let (ours, theirs) = (ours(&target, *operation, access), theirs(&target, body));

@@ -170,6 +170,10 @@ impl Inserter<'_> {
                     .into_iter()
                     .for_each(|counter| wait.drain(target, counter));
             }
+            // A load that is still in flight could fill the cache again with old data.
+            BUFFER_WBINVL1 | BUFFER_WBINVL1_SC | BUFFER_WBINVL1_VOL | BUFFER_GL0_INV | BUFFER_GL1_INV => {
+                wait.drain(target, Counter::Load);
+            }
             S_BARRIER if !target.has(Features::BACK_OFF_BARRIER) => *wait = Wait::EVERYTHING,
             S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ
                 if target.has(Features::SMEM_VCCZ_BUG) && events.contains(Events::SCALAR) =>

@@ -126,6 +126,11 @@ fn a_write_back_keeps_the_wait_after_it() {
 }
 
 #[test]
+fn an_invalidate_waits_for_loads() {
+    assert_eq!(waited("gfx1100", &[global(0), inst!(BUFFER_GL0_INV)]), "_ s_waitcnt vmcnt(0) _");
+}
+
+#[test]
 fn old_barriers_drain_everything() {
     let insts = [store(0), lds(1), inst!(S_BARRIER)];
     assert_eq!(waited("gfx908", &insts), "_ _ s_waitcnt vmcnt(0) lgkmcnt(0) _");
