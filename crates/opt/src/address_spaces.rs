@@ -74,7 +74,7 @@ impl AddressSpaces {
         refill(&mut self.twins, function.value_count(), None.into());
         for &block in flow.cfg.rpo() {
             self.scratch.clear();
-            std::mem::swap(&mut self.scratch, function.insts_mut(block));
+            self.scratch.append(function.insts_mut(block));
             let mut cursor = Cursor::new(function, block);
             if block == Block::ENTRY {
                 (0..cursor.function.params.len())

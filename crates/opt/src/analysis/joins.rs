@@ -43,11 +43,17 @@ pub(super) struct Joins {
     /// The label of each pending block, and zero for the others.
     labels: Vec<u32>,
     pending: BinaryHeap<Reverse<Block>>,
+    /// The number of blocks that searches may still visit.
+    budget: usize,
 }
+
+/// Real code needs a few visits for each block. A ladder of branches that never all meet needs far more.
+const VISITS_PER_BLOCK: usize = 64;
 
 impl Joins {
     pub fn prepare(&mut self, function: &Function, layout: &Layout) {
         let count = function.block_count();
+        self.budget = VISITS_PER_BLOCK * count;
         refill(&mut self.labels, count, 0);
         refill(&mut self.furthest, count, Block::ENTRY);
         self.pairs.clear();
@@ -82,6 +88,11 @@ impl Joins {
         self.frontiers.group(count, self.pairs.iter().copied());
     }
 
+    /// Whether the searches have taken so long that they should stop.
+    pub fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+
     /// Reports the joins of `split`, and returns the loop around it if the split makes that divergent.
     pub fn search(
         &mut self,
@@ -90,7 +101,7 @@ impl Joins {
         split: Split,
         mut join: impl FnMut(Block),
     ) -> Option<Loop> {
-        let Self { frontiers, exits, furthest, labels, pending, .. } = self;
+        let Self { frontiers, exits, furthest, labels, pending, budget, .. } = self;
         let (ways, level) = match split {
             Split::Branch(block) => (function.successors(block), layout.innermost(block)),
             Split::Loop(inner) => (exits.get(inner.index()), layout.parent(inner)),
@@ -119,6 +130,7 @@ impl Joins {
         while let Some(Reverse(block)) = pending.pop() {
             let label = std::mem::take(&mut labels[block.index()]);
             if !pending.is_empty() {
+                *budget = budget.saturating_sub(1);
                 leaves |= is_exit(furthest[block.index()]);
                 for &target in frontiers.get(block.index()) {
                     reach(target, label, labels, pending);

@@ -149,16 +149,36 @@ impl Uniformity {
 
     fn split_lanes(&mut self, function: &Function, layout: &Layout, block: Block) {
         let mut split = Split::Branch(block);
-        while let Some(left) = self.joins.search(function, layout, split, |join| {
-            if !std::mem::replace(&mut self.is_join[join.index()], true) {
-                self.worklist.extend(function.phis(join));
+        while !self.joins.is_exhausted() {
+            let left = self.joins.search(function, layout, split, |join| {
+                if !std::mem::replace(&mut self.is_join[join.index()], true) {
+                    self.worklist.extend(function.phis(join));
+                }
+            });
+            if self.joins.is_exhausted() {
+                self.assume_the_worst(function, layout);
             }
-        }) {
-            if std::mem::replace(&mut self.divergent_loops[left.index()], true) {
-                break;
+            match left {
+                Some(left) if self.mark_loop(left) => split = Split::Loop(left),
+                _ => break,
             }
+        }
+    }
+
+    /// Says whether the loop was thought uniform until now.
+    fn mark_loop(&mut self, left: Loop) -> bool {
+        let was_uniform = !std::mem::replace(&mut self.divergent_loops[left.index()], true);
+        if was_uniform {
             self.follow_notes(self.loop_notes[left.index()]);
-            split = Split::Loop(left);
+        }
+        was_uniform
+    }
+
+    /// Makes every phi and every loop divergent, which leaves nothing to search for.
+    fn assume_the_worst(&mut self, function: &Function, layout: &Layout) {
+        self.worklist.extend(function.blocks().flat_map(|block| function.phis(block)));
+        for index in 0..layout.loops().len() {
+            self.mark_loop(Loop::new(index));
         }
     }
 

@@ -38,7 +38,7 @@ impl Hoister {
         refill(&mut self.deferred, function.value_count(), false);
         for &block in flow.cfg.rpo().iter().filter(|&&block| flow.loops.innermost(block).is_some()) {
             self.scratch.clear();
-            std::mem::swap(&mut self.scratch, function.insts_mut(block));
+            self.scratch.append(function.insts_mut(block));
             for position in 0..self.scratch.len() {
                 let inst = self.scratch[position];
                 match self.outermost_invariant(function, flow, block, inst) {

@@ -38,7 +38,7 @@ impl Renamer {
         for &block in flow.dominators.preorder() {
             self.enter(flow.dominators.depth(block) as usize);
             self.scratch.clear();
-            std::mem::swap(&mut self.scratch, function.insts_mut(block));
+            self.scratch.append(function.insts_mut(block));
             let mut cursor = Cursor::new(function, block);
             for index in 0..self.phis.get(block.index()).len() {
                 let (variable, phi) = self.phis.get(block.index())[index];

@@ -79,7 +79,7 @@ impl Simplifier {
             }
             walk.tables.memory.enter(flow, block);
             insts.clear();
-            std::mem::swap(&mut insts, walk.function.insts_mut(block));
+            insts.append(walk.function.insts_mut(block));
             for &inst in &insts {
                 replacements.update(walk.function, inst);
                 walk.position = walk.function.position_of(inst);

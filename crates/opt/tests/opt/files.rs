@@ -79,3 +79,20 @@ fn inlining_that_doubles_at_each_level_is_refused() {
     let error = prepare(&mut Optimizer::default(), &module, top, Level::O0, None).err().unwrap();
     assert!(error.message().contains("inlining would add more than"), "{error}");
 }
+
+/// The search for joins gives up on this, and must not miss the ones that it never got to.
+#[test]
+fn a_long_ladder_of_branches_keeps_its_last_join() {
+    const RUNGS: usize = 1000;
+    let mut text = "define i32 @ladder(i1 %c, i1 %d) { entry: br label %b0\n".to_owned();
+    for rung in 0..RUNGS {
+        writeln!(text, "b{rung}: br i1 %c, label %b{}, label %b{}", rung + 1, RUNGS.min(rung + 2)).unwrap();
+    }
+    writeln!(text, "b{RUNGS}: br i1 %d, label %arm, label %join\n arm: br label %join").unwrap();
+    writeln!(text, "join: %x = phi i32 [ 1, %b{RUNGS} ], [ 2, %arm ]\n ret i32 %x }}").unwrap();
+    let (module, mut optimizer) = (read(&text), Optimizer::default());
+    let ladder = module.find_function("ladder").unwrap();
+    let prepared = prepare(&mut optimizer, &module, ladder, Level::O0, None).unwrap().unwrap();
+    let join = prepared.function().blocks().next_back().unwrap();
+    assert!(prepared.is_divergent(prepared.function().phis(join)[0]));
+}
