@@ -99,6 +99,9 @@ bitflags! {
         const SIGNEXT = 1 << 7;
         /// The value is widened with zeros.
         const ZEROEXT = 1 << 8;
+
+        /// The attributes that come with a [`Param::pointee`].
+        const POINTEE = Self::BYVAL.bits() | Self::BYREF.bits() | Self::SRET.bits();
     }
 }
 

@@ -256,7 +256,8 @@ impl Function {
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         debug_assert!(op != Op::Phi || operands.is_empty());
         let start = self.pool.len() as u32;
-        self.pool.extend_from_slice(operands);
+        // For so few items, this is faster than a call to copy them.
+        operands.iter().for_each(|&operand| self.pool.push(operand));
         self.values.push(Inst { op, ty, flags, start, len: operands.len() as u32 });
         Value::new(self.values.len() - 1)
     }
@@ -297,6 +298,18 @@ impl Function {
             self.positions.resize(self.values.capacity(), Position::NONE);
         }
         self.positions[value.index()] = position;
+    }
+
+    /// Records `position` for `first` and every later value. A constant stays where it was first used.
+    #[inline]
+    pub fn set_positions_from(&mut self, first: Value, position: Position) {
+        if self.positions.len() != first.index() {
+            self.positions.reserve(self.values.capacity() - self.values.len());
+            self.positions.resize(first.index(), Position::NONE);
+        }
+        while self.positions.len() < self.values.len() {
+            self.positions.push(position);
+        }
     }
 
     /// `error`, placed at `value` in this function.

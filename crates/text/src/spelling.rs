@@ -2,25 +2,40 @@
 
 use wavelift_ir::{Flags, Op, ParamFlags, Scope, SyncScope};
 
-/// The flags that are written after an opcode, in the order in which LLVM prints them.
-pub(crate) const FLAGS: &[(&str, Flags)] = &[
-    ("inbounds", Flags::INBOUNDS),
-    ("nuw", Flags::NUW),
-    ("nsw", Flags::NSW),
-    ("exact", Flags::EXACT),
-    ("disjoint", Flags::DISJOINT),
-    ("nneg", Flags::NNEG),
-    ("fast", Flags::FAST),
-    ("reassoc", Flags::REASSOC),
-    ("nnan", Flags::NNAN),
-    ("ninf", Flags::NINF),
-    ("nsz", Flags::NSZ),
-    ("arcp", Flags::ARCP),
-    ("contract", Flags::CONTRACT),
-    ("afn", Flags::AFN),
-    ("weak", Flags::WEAK),
-    ("volatile", Flags::VOLATILE),
-];
+macro_rules! flag_words {
+    ($($word:literal = $flag:ident),* $(,)?) => {
+        /// The flags that are written after an opcode, in the order in which LLVM prints them.
+        pub(crate) const FLAGS: &[(&str, Flags)] = &[$(($word, Flags::$flag)),*];
+
+        /// The flag among [`FLAGS`] that is spelled `word`.
+        #[inline]
+        pub(crate) fn flag(word: &str) -> Option<Flags> {
+            match word {
+                $($word => Some(Flags::$flag),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+flag_words! {
+    "inbounds" = INBOUNDS,
+    "nuw" = NUW,
+    "nsw" = NSW,
+    "exact" = EXACT,
+    "disjoint" = DISJOINT,
+    "nneg" = NNEG,
+    "fast" = FAST,
+    "reassoc" = REASSOC,
+    "nnan" = NNAN,
+    "ninf" = NINF,
+    "nsz" = NSZ,
+    "arcp" = ARCP,
+    "contract" = CONTRACT,
+    "afn" = AFN,
+    "weak" = WEAK,
+    "volatile" = VOLATILE,
+}
 
 /// The metadata whose presence alone sets a flag, with the node that is printed for it.
 pub(crate) const MARKERS: &[(&str, Flags, &str)] = &[
@@ -45,10 +60,6 @@ pub(crate) const PARAM_FLAGS: &[(&str, ParamFlags)] = &[
     ("byref", ParamFlags::BYREF),
     ("sret", ParamFlags::SRET),
 ];
-
-/// The attributes among [`PARAM_FLAGS`] that take a type in parentheses.
-pub(crate) const POINTEE_FLAGS: ParamFlags =
-    ParamFlags::BYVAL.union(ParamFlags::BYREF).union(ParamFlags::SRET);
 
 /// The scope that `syncscope("name")` stands for.
 pub(crate) fn sync_scope(name: &str) -> Option<SyncScope> {

@@ -134,8 +134,9 @@ impl Verifier {
         }
         for (index, &value) in function.insts(block).iter().enumerate() {
             if index >= phis {
-                for operand in 0..function.operands(value).len() {
-                    self.check_use(function, value, operand, self.places[value.index()])?;
+                let at = Place { block, rank: index as u32 + 1 };
+                for operand in function.operands(value).iter().copied().enumerate() {
+                    self.check_use(function, value, operand, at)?;
                 }
             }
             check_instruction(module, function, value)
@@ -154,7 +155,7 @@ impl Verifier {
                 return Err(fault(function, phi, "the entry block cannot have one"));
             }
             for (index, (from, value)) in function.incoming(phi).enumerate() {
-                let entry = |problem| fault(function, phi, &format!("entry {} {problem}", index + 1));
+                let entry = |problem| fault(function, phi, format!("entry {} {problem}", index + 1));
                 let Some(edges) = self.edges.get_mut(from.index()).filter(|edges| edges.count > 0) else {
                     return Err(entry("names a block that does not branch here"));
                 };
@@ -163,14 +164,14 @@ impl Verifier {
                     return Err(entry("names the same block as an earlier entry"));
                 }
                 edges.seen = Some((phi, value, earlier + 1));
-                self.check_use(function, phi, index, Place { block: from, rank: UNPLACED })?;
+                self.check_use(function, phi, (index, value), Place { block: from, rank: UNPLACED })?;
             }
             let (entries, edges) = (function.operands(phi).len(), predecessors.len());
             if entries != edges {
                 let problem = format!(
                     "it needs an entry for each of the {edges} edges into its block, and has {entries}"
                 );
-                return Err(fault(function, phi, &problem));
+                return Err(fault(function, phi, problem));
             }
         }
         for predecessor in predecessors {
@@ -179,19 +180,27 @@ impl Verifier {
         Ok(())
     }
 
-    /// Checks that operand `index` of `user` is defined on every path to `at`.
-    #[inline]
-    fn check_use(&self, function: &Function, user: Value, index: usize, at: Place) -> Result<()> {
-        let problem = match self.places.get(function.operand(user, index).index()) {
+    /// Checks that operand `index` of `user`, which is `operand`, is defined on every path to `at`.
+    #[inline(always)]
+    fn check_use(
+        &self,
+        function: &Function,
+        user: Value,
+        (index, operand): (usize, Value),
+        at: Place,
+    ) -> Result<()> {
+        let problem = match self.places.get(operand.index()) {
+            Some(place) if place.rank == 0 || place.block == at.block && place.rank < at.rank => {
+                return Ok(());
+            }
             None | Some(Place { rank: UNPLACED, .. }) => "is in no block",
-            Some(place) if place.block == at.block && place.rank < at.rank => return Ok(()),
             Some(place) if place.block != at.block && self.dominators.dominates(place.block, at.block) => {
                 return Ok(());
             }
             Some(_) if !self.cfg.is_reachable(at.block) => return Ok(()),
             Some(_) => "is not defined on every path that leads here",
         };
-        Err(fault(function, user, &format!("operand {} {problem}", index + 1)))
+        Err(fault(function, user, format_args!("operand {} {problem}", index + 1)))
     }
 }
 
@@ -219,6 +228,6 @@ fn label(function: &Function, value: Value) -> String {
 }
 
 #[cold]
-fn fault(function: &Function, value: Value, problem: &str) -> Error {
-    function.locate(value, Error::invalid(problem).context(label(function, value)))
+fn fault(function: &Function, value: Value, problem: impl std::fmt::Display) -> Error {
+    function.locate(value, Error::invalid(problem.to_string()).context(label(function, value)))
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::{Attributes, Error, Function, Global, Initializer, Module, Result, Type};
+use crate::{Attributes, Error, Function, Global, Initializer, Module, ParamFlags, Result, Type};
 
 pub(super) fn check_symbols(module: &Module) -> Result<()> {
     let globals = module.globals.values().map(|global| (global.name.as_str(), global.position));
@@ -46,6 +46,9 @@ pub(super) fn check_header(function: &Function) -> Result<()> {
     }
     if function.result == Type::TOKEN {
         return Err(Error::invalid("a function cannot return a token"));
+    }
+    if function.result_flags.intersects(ParamFlags::POINTEE) {
+        return Err(Error::invalid("a result cannot be `byval`, `byref` or `sret`"));
     }
     for (number, param) in (1..).zip(&function.params) {
         if !param.ty.is_sized() {

@@ -28,6 +28,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    #[inline]
     fn check(&self) -> Result<()> {
         use Op::*;
         let op = self.function.op(self.value);
@@ -146,7 +147,7 @@ impl Checker<'_> {
     }
 
     /// Two operands of one type.
-    #[inline]
+    #[inline(always)]
     fn pair(&self, class: Class) -> Result<Type> {
         let [a, b] = self.types()?;
         self.same(b, self.of_class(a, class)?)?;
@@ -185,7 +186,7 @@ impl Checker<'_> {
         };
         let shapes_suit = match op {
             Op::Bitcast => from.bits() == to.bits(),
-            _ => from.with_element(to.element()) == to,
+            _ => from.with_element(Type::I1) == to.with_element(Type::I1),
         };
         if elements_suit && shapes_suit {
             return Ok(to);

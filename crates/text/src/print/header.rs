@@ -10,7 +10,7 @@ use wavelift_ir::{
 use super::body::Body;
 use super::constant::address;
 use super::{Printer, commas, name, quoted};
-use crate::spelling::{PARAM_FLAGS, POINTEE_FLAGS};
+use crate::spelling::PARAM_FLAGS;
 
 impl Printer<'_> {
     pub(super) fn global(&mut self, global: &Global) -> fmt::Result {
@@ -172,7 +172,7 @@ pub(super) fn param_attributes(types: &Types, param: &Param) -> impl Display {
         for &(word, flag) in PARAM_FLAGS {
             if left.contains(flag) {
                 left.remove(flag);
-                match param.pointee.filter(|_| POINTEE_FLAGS.contains(flag)) {
+                match param.pointee.filter(|_| ParamFlags::POINTEE.contains(flag)) {
                     Some(pointee) => write!(f, "{word}({}) ", types.display(pointee))?,
                     None => write!(f, "{word} ")?,
                 }

@@ -1,10 +1,10 @@
 //! Attributes of functions, parameters and calls.
 
-use wavelift_ir::{Align, Attributes, DenormalMode, Denormals, InlineHint, Param, Result};
+use wavelift_ir::{Align, Attributes, DenormalMode, Denormals, InlineHint, Param, ParamFlags, Result};
 
 use super::Reader;
 use super::cursor::Cursor;
-use crate::spelling::{PARAM_FLAGS, POINTEE_FLAGS};
+use crate::spelling::PARAM_FLAGS;
 
 /// Whether `word` is an attribute of a parameter that the compiler may ignore.
 fn is_param_hint(word: &str) -> bool {
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
             self.cursor.skip_arguments()?;
         } else if let Some(&(_, flag)) = PARAM_FLAGS.iter().find(|row| row.0 == word) {
             param.flags |= flag;
-            if POINTEE_FLAGS.contains(flag) {
+            if ParamFlags::POINTEE.contains(flag) {
                 self.cursor.expect(b'(')?;
                 param.pointee = Some(self.sized_type()?);
                 self.cursor.expect(b')')?;

@@ -38,6 +38,10 @@ fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 
     (!digits.is_empty()).then_some(words)
 }
 
+fn has_top_bit(words: &[u64], bits: u32) -> bool {
+    words[(bits as usize - 1) / 64] >> ((bits - 1) % 64) & 1 == 1
+}
+
 impl<'a> Reader<'a> {
     /// Reads an operand of type `ty`.
     #[inline]
@@ -87,10 +91,16 @@ impl<'a> Reader<'a> {
     fn long_integer(&mut self, ty: Type) -> Result<Value> {
         let start = self.cursor;
         let word = self.cursor.word();
-        let (digits, radix) =
-            word.strip_prefix("u0x").map_or((word.strip_prefix('-').unwrap_or(word), 10), |hex| (hex, 16));
+        let (digits, radix) = match word.split_at_checked(3) {
+            Some(("u0x" | "s0x", hex)) => (hex, 16),
+            _ => (word.strip_prefix('-').unwrap_or(word), 10),
+        };
         let mut words = parse_words(digits, radix, ty.bits().div_ceil(64) as usize)
             .ok_or_else(|| self.not_a_value(&start, ty))?;
+        // LLVM takes the highest set bit of an `s0x` number as its sign, whatever the type's width.
+        if word.starts_with('s') && !words.iter().all(|&word| word == 0) && !has_top_bit(&words, ty.bits()) {
+            return Err(start.unsupported("an `s0x` number that is narrower than its type"));
+        }
         if word.starts_with('-') {
             let mut carry = true;
             for word in &mut words {
@@ -127,7 +137,7 @@ impl<'a> Reader<'a> {
             "zeroinitializer" => self.function.const_zero(ty),
             "null" if scalar && ty.is_pointer() => self.function.const_zero(ty),
             word @ ("true" | "false") if ty == Type::I1 => self.function.const_bool(word == "true"),
-            word if word.starts_with("u0x") && scalar && ty.is_int() => {
+            word if matches!(word.get(..3), Some("u0x" | "s0x")) && scalar && ty.is_int() => {
                 self.cursor = start;
                 self.long_integer(ty)?
             }

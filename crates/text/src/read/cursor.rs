@@ -45,8 +45,9 @@ impl<'a> Cursor<'a> {
         self.offset
     }
 
-    pub(super) fn text_len(&self) -> usize {
-        self.text.len()
+    /// The number of bytes before the next `}`: most often the length of a function's body.
+    pub(super) fn distance_to_brace(&self) -> usize {
+        self.text[self.offset..].find('}').unwrap_or(0)
     }
 
     pub(super) fn at_end(&self) -> bool {
@@ -60,43 +61,33 @@ impl<'a> Cursor<'a> {
     }
 
     /// The byte `distance` ahead, or 0 past the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_at(&self, distance: usize) -> u8 {
         self.text.as_bytes().get(self.offset + distance).copied().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&self) -> u8 {
         self.peek_at(0)
     }
 
     /// Moves past a token of `len` bytes and the blanks and comments after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
-        self.offset += len;
-        self.offset += usize::from(self.peek() == b' ');
-        if self.peek() <= b' ' || self.peek() == b';' || self.peek() == b'/' {
-            self.skip_blanks();
+        let mut offset = self.offset + len;
+        if let Some(&[first, second]) = self.text.as_bytes().get(offset..offset + 2) {
+            let next = if first == b' ' { second } else { first };
+            offset += usize::from(first == b' ');
+            if next > b' ' && next != b';' && next != b'/' {
+                self.offset = offset;
+                return;
+            }
         }
-    }
-
-    fn skip_blanks(&mut self) {
-        loop {
-            let rest = || &self.text[self.offset..];
-            self.offset += match self.peek() {
-                b' ' | b'\n' | b'\r' | b'\t' => 1,
-                b';' => rest().find('\n').unwrap_or(rest().len()),
-                b'/' if self.peek_at(1) == b'*' => match rest()[2..].find("*/") {
-                    Some(len) => len + 4,
-                    None => return,
-                },
-                _ => return,
-            };
-        }
+        self.offset = skip_blanks(self.text, offset);
     }
 
     /// Takes the punctuation `byte` if it is next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -105,7 +96,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(byte)))) }
     }
@@ -122,24 +113,22 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, start: usize) -> &'a str {
-        let start = self.offset + start;
-        let bytes = self.text.as_bytes();
-        let mut end = start;
-        while end < bytes.len() && is_name_byte(bytes[end]) {
-            end += 1;
-        }
-        &self.text[start..end]
+        let rest = &self.text[self.offset + start..];
+        let length = |bytes: &[u8]| bytes.iter().position(|&byte| !is_name_byte(byte));
+        // A window of fixed size is searched with no test for its end, and holds most words.
+        let short = rest.as_bytes().first_chunk::<16>().and_then(|window| length(window));
+        &rest[..short.or_else(|| length(rest.as_bytes())).unwrap_or(rest.len())]
     }
 
     /// The keyword, number or label that is next, or "".
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_word(&self) -> &'a str {
         self.run(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn word(&mut self) -> &'a str {
         let word = self.peek_word();
         self.advance(word.len());
@@ -147,7 +136,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the keyword `word` if it is next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         let found = self.rest().starts_with(word.as_bytes()) && !is_name_byte(self.peek_at(word.len()));
         if found {
@@ -174,15 +163,20 @@ impl<'a> Cursor<'a> {
         self.eat_keyword(parse).ok_or_else(|| self.expected(what))
     }
 
-    /// Takes the decimal digits that are next, and returns them with their count, unless they overflow.
-    #[inline]
+    /// The value and the count of the decimal digits `start` bytes ahead, unless they overflow.
+    #[inline(always)]
     pub(super) fn digits(&self, start: usize) -> Option<(u64, usize)> {
+        const NEVER_OVERFLOWS: usize = u64::MAX.ilog10() as usize;
         let (mut value, mut len) = (0u64, 0);
-        while let digit @ b'0'..=b'9' = self.peek_at(start + len) {
-            value = value.checked_mul(10)?.checked_add(u64::from(digit - b'0'))?;
+        while let digit @ 0..=9 = self.peek_at(start + len).wrapping_sub(b'0') {
+            value = value.wrapping_mul(10).wrapping_add(digit.into());
             len += 1;
         }
-        (len > 0).then_some((value, len))
+        match len {
+            0 => None,
+            1..=NEVER_OVERFLOWS => Some((value, len)),
+            _ => Some((self.text[self.offset + start..][..len].parse().ok()?, len)),
+        }
     }
 
     /// Takes an unsigned number that fits `T`.
@@ -227,7 +221,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes `sigil` and the name after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
         if self.peek() != sigil {
             return Err(self.expected(format_args!("a name that starts with `{}`", char::from(sigil))));
@@ -237,7 +231,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a name that has no sigil, as in a label.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bare_name(&mut self) -> Result<Name<'a>> {
         if let Some((number, len)) = self.digits(0)
             && !is_name_byte(self.peek_at(len))
@@ -291,7 +285,7 @@ impl<'a> Cursor<'a> {
                     continue;
                 }
                 b';' => {
-                    self.skip_blanks();
+                    self.advance(0);
                     continue;
                 }
                 _ => {}
@@ -346,6 +340,25 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The first offset from `offset` on that is in no blank or comment.
+fn skip_blanks(text: &str, mut offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    loop {
+        offset = match bytes.get(offset) {
+            Some(b' ' | b'\n' | b'\r' | b'\t') => offset + 1,
+            Some(b';') => end_of_line(bytes, offset),
+            Some(b'/') if let Some(len) = block_comment(&text[offset..]) => offset + len,
+            _ => return offset,
+        };
+    }
+}
+
+/// The length of the `/* ... */` that `text` starts with.
+#[cold]
+fn block_comment(text: &str) -> Option<usize> {
+    Some(text.strip_prefix("/*")?.find("*/")? + "/**/".len())
+}
+
 /// Replaces `\\` and each `\` with two hexadecimal digits by the byte that it stands for.
 fn unescape(raw: &str) -> Vec<u8> {
     let hex = |digit: u8| char::from(digit).to_digit(16);
@@ -365,32 +378,47 @@ fn unescape(raw: &str) -> Vec<u8> {
     bytes
 }
 
+/// The offset of the first line feed in `bytes` from `start` on, or their length. Tests 8 bytes at a time.
+#[inline]
+fn end_of_line(bytes: &[u8], mut start: usize) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes[start..].as_chunks();
+    for &word in words {
+        // The lowest byte that is zero after the XOR is the first to borrow in the subtraction.
+        let word = u64::from_le_bytes(word) ^ (ONES * u64::from(b'\n'));
+        let found = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        if found != 0 {
+            return start + found.trailing_zeros() as usize / 8;
+        }
+        start += 8;
+    }
+    start + tail.iter().take_while(|&&byte| byte != b'\n').count()
+}
+
 /// Turns ever later cursors into lines and columns, looking at each byte once.
 #[derive(Default)]
 pub(super) struct LineCounter {
-    offset: usize,
-    lines: u32,
-    columns: u32,
+    /// The line that was reached, counted from 1, and the offset of the one after it.
+    line: u32,
+    next_line: usize,
+    /// How far that line's characters have been counted, and how many there were.
+    counted: usize,
+    characters: u32,
 }
 
 impl LineCounter {
+    #[inline]
     pub(super) fn position(&mut self, cursor: &Cursor<'_>) -> Position {
-        let mut passed = &cursor.text.as_bytes()[self.offset..cursor.offset];
-        self.offset = cursor.offset;
-        if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
-            self.lines += 1 + count(&passed[..last], |byte| byte == b'\n');
-            self.columns = 0;
-            passed = &passed[last + 1..];
+        let bytes = cursor.text.as_bytes();
+        while self.next_line <= cursor.offset {
+            (self.line, self.counted, self.characters) = (self.line + 1, self.next_line, 0);
+            self.next_line = end_of_line(bytes, self.next_line) + 1;
         }
-        // Every byte but a UTF-8 continuation starts a character.
-        self.columns += passed.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
-        Position::new(self.lines + 1, self.columns + 1)
+        while self.counted < cursor.offset {
+            // Every byte but a UTF-8 continuation starts a character.
+            self.characters += u32::from(bytes[self.counted] & 0xc0 != 0x80);
+            self.counted += 1;
+        }
+        Position::new(self.line, self.characters + 1)
     }
-}
-
-/// Counts in bytes, a chunk at a time, which the compiler turns into vector instructions.
-fn count(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> u32 {
-    let sum = |chunk: &[u8]| u32::from(chunk.iter().map(|&byte| u8::from(wanted(byte))).sum::<u8>());
-    let (chunks, tail) = bytes.as_chunks::<16>();
-    chunks.iter().map(|chunk| sum(chunk)).sum::<u32>() + sum(tail)
 }

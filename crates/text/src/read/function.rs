@@ -28,10 +28,8 @@ const NUMBERED_CONVENTIONS: &[(u32, CallConv)] = &[
     (105, CallConv::ChainPreserve),
 ];
 
-/// A guess at the length of an instruction's text, to size tables before they are filled.
-const BYTES_PER_INSTRUCTION: usize = 48;
-/// The most instructions to make room for on a guess.
-const MAX_GUESS: usize = 1024;
+/// A low guess at the text that makes one value, to size tables before they are filled.
+const BYTES_PER_VALUE: usize = 28;
 
 impl<'a> Reader<'a> {
     pub(super) fn declaration(&mut self, start: Cursor<'a>) -> Result<()> {
@@ -169,7 +167,7 @@ impl<'a> Reader<'a> {
             self.metadata.attach_to_function(id, kind, node);
         }
         self.cursor.expect(b'{')?;
-        let guess = ((self.cursor.text_len() - self.cursor.offset()) / BYTES_PER_INSTRUCTION).min(MAX_GUESS);
+        let guess = self.cursor.distance_to_brace() / BYTES_PER_VALUE;
         self.function.reserve(guess);
         if !self.function.params.iter().all(|param| param.name.is_empty()) {
             self.locals.expect_names(guess);
@@ -214,14 +212,9 @@ impl<'a> Reader<'a> {
         while self.cursor.eat(b',') {
             self.instruction_attachment(value)?;
         }
-        let made = first..self.function.value_count();
         let position = self.lines.position(&place);
-        for value in made.clone().map(Value::new) {
-            if !self.function.is_constant(value) {
-                self.function.set_position(value, position);
-            }
-        }
-        self.locals.end_instruction(made);
+        self.function.set_positions_from(Value::new(first), position);
+        self.locals.end_instruction(first..self.function.value_count());
 
         match value.filter(|&value| self.function.ty(value) != Type::VOID) {
             Some(value) => self.define_value(place, name, value)?,

@@ -1,11 +1,13 @@
 //! Instructions, apart from calls and those that touch memory.
 
+use std::collections::BTreeMap;
+
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Block, Flags, FloatCmp, IntCmp, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
-use crate::spelling::{FLAGS, allowed_flags};
+use crate::spelling::{allowed_flags, flag};
 
 #[inline]
 pub(super) fn binary_op(word: &str) -> Option<Op> {
@@ -107,16 +109,16 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn flags_among(&mut self, allowed: Flags) -> Result<Flags> {
         let mut flags = Flags::empty();
-        // Most often a type follows, and no flag starts like `i32`, `ptr` or `<`.
-        while self.cursor.peek_at(1).is_ascii_lowercase() && self.cursor.peek() != b'p' {
+        // Most often a type follows, and no flag starts like `i32`, `<4`, `float` or `ptr`.
+        while self.cursor.peek_at(1).is_ascii_lowercase() && !matches!(self.cursor.peek_at(1), b'l' | b't') {
             let word = self.cursor.peek_word();
-            match FLAGS.iter().find(|row| row.0 == word) {
-                Some(&(_, flag)) if allowed.contains(flag) => flags |= flag,
+            match flag(word) {
+                Some(flag) if allowed.contains(flag) => flags |= flag,
                 Some(_) => {
                     return Err(self.cursor.invalid(format_args!("this instruction cannot be `{word}`")));
                 }
                 // Promises that the IR has no flag for.
-                None if matches!(word, "nusw" | "samesign" | "inrange") => {}
+                None if matches!(word, "nusw" | "inrange") && allowed.contains(Flags::INBOUNDS) => {}
                 None => break,
             }
             self.cursor.advance(word.len());
@@ -183,10 +185,18 @@ impl<'a> Reader<'a> {
         let flags = self.flags(Op::Phi)?;
         let ty = self.sized_type()?;
         let phi = self.emit(Op::Phi, ty, flags, &[]);
+        let mut expressions = BTreeMap::new();
         let mut more = self.cursor.peek() == b'[';
         while more {
             self.cursor.expect(b'[')?;
-            let value = self.value(ty)?;
+            let (start, computed) = (self.cursor, self.prologue.len());
+            let mut value = self.value(ty)?;
+            // Parallel edges must bring one value, so a constant expression that is repeated is shared.
+            if self.prologue.len() > computed {
+                value = *expressions
+                    .entry(&start.rest()[..self.cursor.offset() - start.offset()])
+                    .or_insert(value);
+            }
             self.cursor.expect(b',')?;
             let block = self.block_name()?;
             self.cursor.expect(b']')?;

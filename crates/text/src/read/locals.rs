@@ -32,7 +32,7 @@ struct ForwardValue<'a> {
 #[derive(Default)]
 pub(super) struct Locals<'a> {
     numbered: Vec<Slot>,
-    /// Numbers too large for `numbered`.
+    /// Numbers beyond `numbered`.
     sparse: HashMap<u32, Slot>,
     named: HashMap<Cow<'a, str>, Slot>,
     /// The number of the next value or block that is given no name.
@@ -60,29 +60,40 @@ impl<'a> Locals<'a> {
         self.order.clear();
     }
 
-    /// Makes room for about `names` names, if the function turns out to use any.
+    /// Makes room for about `names` names.
     pub(super) fn expect_names(&mut self, names: usize) {
         self.named.reserve(names);
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: Name<'a>) -> &mut Slot {
-        /// Each function fills the table up to its highest number, so that must stay small.
-        const DENSE: u32 = 1 << 20;
         match name {
-            Name::Number(number @ ..DENSE) => {
-                if self.numbered.len() <= number as usize {
-                    self.numbered.resize(number as usize + 64, Slot::Free);
-                }
+            Name::Number(number) if (number as usize) < self.numbered.len() => {
                 &mut self.numbered[number as usize]
             }
-            Name::Number(number) => self.sparse.entry(number).or_default(),
-            Name::Text(text) => self.named.entry(text).or_default(),
+            Name::Number(number) => self.new_numbered_slot(number),
+            Name::Text(text) => self.named_slot(text),
         }
     }
 
+    fn named_slot(&mut self, text: Cow<'a, str>) -> &mut Slot {
+        self.named.entry(text).or_default()
+    }
+
+    #[cold]
+    fn new_numbered_slot(&mut self, number: u32) -> &mut Slot {
+        // The table grows by a bounded step, so that its size follows that of the text. Once one number
+        // has gone elsewhere it stops, or it could grow over that number.
+        const STEP: usize = 4096;
+        if number as usize >= self.numbered.len() + STEP || !self.sparse.is_empty() {
+            return self.sparse.entry(number).or_default();
+        }
+        self.numbered.resize(number as usize + 64, Slot::Free);
+        &mut self.numbered[number as usize]
+    }
+
     /// The slot that a definition fills: that of `name`, or else of the next number.
-    #[inline]
+    #[inline(always)]
     fn defined_slot(&mut self, name: Option<Name<'a>>) -> &mut Slot {
         let name = name.unwrap_or(Name::Number(self.next_number));
         if let Name::Number(number) = name {

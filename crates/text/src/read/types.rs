@@ -18,10 +18,34 @@ pub(super) enum NamedType<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads a type, which may be `void`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let ty = self.base_type()?;
+        let ty = match self.common_type() {
+            Some((ty, len)) => {
+                self.cursor.advance(len);
+                ty
+            }
+            None => self.base_type()?,
+        };
         Ok(if matches!(self.cursor.peek(), b'*' | b'a' | b'(') { self.pointer_suffixes(ty) } else { ty })
+    }
+
+    /// Most types are one of a few, spelled as LLVM prints them. Gives the type and the length of its text.
+    #[inline(always)]
+    fn common_type(&self) -> Option<(Type, usize)> {
+        const POINTER: &[u8] = b"ptr addrspace(";
+        match *self.cursor.rest() {
+            [b'i', b'3', b'2', b' ' | b',', ..] => Some((Type::I32, 3)),
+            [b'i', b'6', b'4', b' ' | b',', ..] => Some((Type::I64, 3)),
+            [b'i', b'1', b' ', ..] => Some((Type::I1, 2)),
+            [b'f', b'l', b'o', b'a', b't', b' ' | b',' | b'*', ..] => Some((Type::F32, 5)),
+            _ => match self.cursor.rest().strip_prefix(POINTER)? {
+                [space @ b'0'..=b'9', b')', ..] => {
+                    Some((Type::pointer(AddressSpace((space - b'0').into())), POINTER.len() + 2))
+                }
+                _ => None,
+            },
+        }
     }
 
     /// Reads a type whose values can be kept in memory.
@@ -32,7 +56,6 @@ impl<'a> Reader<'a> {
         if ty.is_sized() { Ok(ty) } else { Err(start.expected("the type of a value")) }
     }
 
-    #[inline]
     fn base_type(&mut self) -> Result<Type> {
         let start = self.cursor;
         if start.peek() == b'i'
@@ -164,7 +187,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The address space and the end of a `*`, `addrspace(N)*` or `(parameters)*` at `place`.
+    #[inline]
     fn pointer_suffix(&mut self, place: Cursor<'a>) -> Option<(AddressSpace, Cursor<'a>)> {
+        if !matches!(place.peek(), b'*' | b'a' | b'(') {
+            return None;
+        }
         let suffix = self.read_at(place, |reader| {
             reader.cursor.skip_arguments()?;
             let space = reader.address_space()?.unwrap_or(AddressSpace::FLAT);
@@ -175,6 +202,9 @@ impl<'a> Reader<'a> {
 
     /// Turns `ty` into a pointer for each suffix of a typed pointer that follows it.
     fn pointer_suffixes(&mut self, mut ty: Type) -> Type {
+        while self.cursor.eat(b'*') {
+            ty = Type::FLAT_PTR;
+        }
         while let Some((space, end)) = self.pointer_suffix(self.cursor) {
             (ty, self.cursor) = (Type::pointer(space), end);
         }

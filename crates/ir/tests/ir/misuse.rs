@@ -1,0 +1,104 @@
+//! Each misuse of the builder comes back from `finish`, and names the function and the operation.
+
+use wavelift_ir::build::*;
+
+/// The message for what `build` does in a kernel with an `i32`, an `f32` and an `i1`.
+fn message(build: impl FnOnce(&mut FunctionBuilder<'_>, [Value; 3])) -> String {
+    let mut module = Module::new();
+    let mut f = module.kernel("k", [Type::I32, Type::F32, Type::I1]);
+    let params = f.params();
+    build(&mut f, params);
+    let error = f.finish().unwrap_err();
+    assert_eq!(error.function(), Some("k"));
+    assert!(module.ir().functions.is_empty());
+    error.message().to_owned()
+}
+
+#[test]
+fn wrong_operands() {
+    assert_eq!(message(|f, [i, x, _]| _ = f.add(i, x)), "`add`: expected `i32`, found `float`");
+    assert_eq!(message(|f, [i, ..]| _ = f.sqrt(i)), "`sqrt`: argument 1 must be a float, not `i32`");
+    assert_eq!(message(|f, [i, ..]| f.if_then(i, |_| {})), "`if_then`: expected `i1`, found `i32`");
+    assert_eq!(message(|f, _| _ = f.param(3)), "`param`: there is no parameter 3");
+    assert_eq!(message(|f, _| _ = f.const_int(Type::I8, 256)), "`const_int`: 256 is not a value of `i8`");
+    assert_eq!(message(|f, _| _ = f.const_int(Type::I8, -129)), "`const_int`: -129 is not a value of `i8`");
+    assert_eq!(message(|f, _| _ = f.zero(Type::int(0))), "`zero`: an integer type needs at least one bit");
+    assert_eq!(
+        message(|f, _| f.fence(Ordering::Relaxed, Scope::Agent)),
+        "`fence`: its ordering cannot be `monotonic`"
+    );
+}
+
+#[test]
+fn only_the_first_misuse_is_reported() {
+    let message = message(|f, [i, x, _]| {
+        let bad = f.fadd(x, i);
+        f.store(bad, bad);
+    });
+    assert_eq!(message, "`fadd`: expected `float`, found `i32`");
+}
+
+#[test]
+fn handles_from_elsewhere() {
+    let mut other = Module::new();
+    let (ty, global) = (other.array_type(Type::I8, 2).unwrap(), other.lds("l", Type::I8, 1).unwrap());
+    let mut f = other.function("g", [Type::I32], Type::VOID);
+    let (value, block) = (f.param(0), f.new_block());
+    let (variable, function) = (f.variable(value), f.finish().unwrap());
+    assert_eq!(message(|f, _| _ = f.neg(value)), "`neg`: the value belongs to another function");
+    assert_eq!(message(|f, _| f.br(block)), "`br`: the block belongs to another function");
+    assert_eq!(message(|f, _| _ = f.get(variable)), "`get`: the variable belongs to another function");
+    assert_eq!(message(|f, _| _ = f.poison(ty)), "`poison`: the type belongs to another module");
+    assert_eq!(
+        message(|f, _| _ = f.address_of(global)),
+        "`address_of`: the global belongs to another module"
+    );
+    assert_eq!(
+        message(|f, [i, ..]| _ = f.call(function, &[i])),
+        "`call`: the function belongs to another module"
+    );
+}
+
+#[test]
+fn wrong_control_flow() {
+    let after_the_end = message(|f, [i, ..]| {
+        f.ret_void();
+        f.add(i, i);
+    });
+    assert_eq!(after_the_end, "`add`: block 0 has already ended");
+    let left_open = message(|f, _| {
+        let next = f.new_block();
+        f.br(next);
+    });
+    assert_eq!(left_open, "`finish`: block 1 does not end in a branch or a return");
+    let escaped = message(|f, [i, _, c]| {
+        let mut inner = i;
+        f.if_then(c, |f| inner = f.add(i, i));
+        f.mul(i, inner);
+    });
+    assert_eq!(escaped, "`mul`: operand 2 is not defined on every path that leads here");
+    let unset = message(|f, [i, _, c]| {
+        let mut variable = None;
+        f.if_then(c, |f| variable = Some(f.variable(i)));
+        f.get(variable.unwrap());
+    });
+    assert_eq!(unset, "`get`: the variable is not set on every path that leads here");
+}
+
+#[test]
+fn a_name_is_taken_only_by_a_finished_function() {
+    let mut module = Module::new();
+    drop(module.kernel("k", []));
+    assert!(module.kernel("k", [Type::VOID]).finish().is_err());
+    module.kernel("k", []).finish().unwrap();
+    assert_eq!(module.lds("k", Type::I8, 1).unwrap_err().message(), "two symbols are named `k`");
+}
+
+#[test]
+fn a_module_can_be_shared_between_threads() {
+    let module = Module::new();
+    assert_eq!(
+        std::thread::scope(|scope| scope.spawn(|| module.size_of(Type::F32.vector(3))).join().unwrap()),
+        Ok(16)
+    );
+}

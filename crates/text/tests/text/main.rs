@@ -1,0 +1,19 @@
+//! Tests of the reader and the printer.
+
+mod builder;
+mod errors;
+mod llvm;
+mod mutation;
+mod reading;
+
+/// A module that uses most of the grammar.
+const EVERYTHING: &str = include_str!("everything.ll");
+
+fn read(text: &str) -> wavelift_ir::Module {
+    wavelift_text::read(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// `text` as the printer writes it after reading it.
+fn reprint(text: &str) -> String {
+    wavelift_text::print(&read(text))
+}
