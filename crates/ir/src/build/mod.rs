@@ -19,7 +19,7 @@
 //! ```
 //!
 //! Everything here is offered to users through the `wavelift` crate, and exposes none of the types in the
-//! rest of this crate but [`Error`](crate::Error) and the two comparisons.
+//! rest of this crate but [`Error`] and the two comparisons.
 
 mod arithmetic;
 mod buffer;
