@@ -2,7 +2,7 @@
 
 use wavelift_isa::{Features, Reg, Target};
 
-use crate::error::{Checked, FaultKind};
+use crate::error::Checked;
 use crate::load::{Descriptor, Kernel, UserInput};
 use crate::memory::{Global, SCRATCH_BASE, Span};
 use crate::runtime::{Pointers, Shape};
@@ -30,10 +30,6 @@ impl Entry<'_> {
         let mut wave = Wave::new(descriptor, number, self.kernel.entry + skipped, self.shape.private_size);
         let mut sgprs = self.user_sgprs(global)?;
         sgprs.extend(self.system_sgprs(&wave, workgroup).into_iter().map(Value::known));
-        if sgprs.len() > descriptor.sgprs as usize {
-            let detail = format!("the inputs fill {} SGPRs of {}", sgprs.len(), descriptor.sgprs);
-            return Err(FaultKind::RegisterCount.because(detail));
-        }
         for (index, value) in (0..).zip(sgprs) {
             wave.write(Reg::sgpr(index, 1), 0, value);
         }

@@ -247,15 +247,18 @@ impl Mode {
     /// The mode of operations that ignore the register: round to nearest and keep denormals.
     pub const EXACT: Self = Self(0xf0);
 
+    #[inline]
     pub fn has(self, bit: u32) -> bool {
         self.0 & bit != 0
     }
 
     /// `f16` and `f64` share the upper half of each four-bit field.
+    #[inline]
     fn setting(self, field: u32, format: Format) -> u32 {
         self.0 >> (field + if format == Format::F32 { 0 } else { 2 }) & 3
     }
 
+    #[inline]
     pub fn rounding(self, format: Format) -> Rounding {
         [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero]
             [self.setting(0, format) as usize]
@@ -266,6 +269,7 @@ impl Mode {
         Self(self.0 & !0xf0)
     }
 
+    #[inline]
     pub fn keeps_denormal_results(self, format: Format) -> bool {
         self.setting(4, format) & 2 != 0
     }

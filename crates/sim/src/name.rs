@@ -37,6 +37,7 @@ impl Number {
         }))
     }
 
+    #[inline]
     pub fn width(self) -> u32 {
         match self {
             Self::Int { width, .. } => width,
@@ -44,10 +45,12 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Int { signed: true, .. })
     }
 
+    #[inline]
     pub fn format(self) -> Option<Format> {
         if let Self::Float(format) = self { Some(format) } else { None }
     }

@@ -61,30 +61,37 @@ impl Op {
         })
     }
 
+    #[inline]
     pub fn inst(&self) -> &Inst {
         &self.insts[0]
     }
 
+    #[inline]
     pub fn info(&self) -> &'static Info {
         self.inst().info()
     }
 
+    #[inline]
     pub fn opcode(&self) -> Opcode {
         self.inst().opcode
     }
 
+    #[inline]
     pub fn is(&self, flags: Flags) -> bool {
         self.info().has(flags)
     }
 
+    #[inline]
     pub fn unit(&self) -> Unit {
         self.info().unit()
     }
 
+    #[inline]
     pub fn is_valu(&self) -> bool {
         self.unit() == Unit::Valu
     }
 
+    #[inline]
     pub fn is_salu(&self) -> bool {
         self.unit() == Unit::Salu
     }

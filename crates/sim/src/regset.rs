@@ -42,15 +42,18 @@ impl RegSet {
         Self::range(reg.index(), reg.index() + reg.dwords() as u16)
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         !(*self & *other).is_empty()
     }
 
     /// This set if `condition` holds, and otherwise the empty one.
+    #[inline]
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::EMPTY }
     }
@@ -73,6 +76,7 @@ impl RegSet {
         Some(Reg::new((64 * word as u32 + self.0[word].ilog2()) as u16, 1))
     }
 
+    #[inline]
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         Self(std::array::from_fn(|word| combine(self.0[word], other.0[word])))
     }
@@ -87,12 +91,14 @@ impl From<Operand> for RegSet {
 impl BitOr for RegSet {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         self.zip(other, |a, b| a | b)
     }
 }
 
 impl BitOrAssign for RegSet {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
@@ -101,6 +107,7 @@ impl BitOrAssign for RegSet {
 impl BitAnd for RegSet {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         self.zip(other, |a, b| a & b)
     }
@@ -109,6 +116,7 @@ impl BitAnd for RegSet {
 impl Sub for RegSet {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self.zip(other, |a, b| a & !b)
     }

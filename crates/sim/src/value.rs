@@ -4,16 +4,19 @@
 const JUNK: u32 = 0xbaad_f00d;
 
 /// The lowest `bits` bits.
+#[inline]
 pub(crate) const fn low_mask(bits: u32) -> u64 {
     if bits >= 64 { u64::MAX } else { (1 << bits) - 1 }
 }
 
 /// Reads the lowest `bits` bits of `value` as a signed number.
+#[inline]
 pub(crate) const fn sign_extend(value: u64, bits: u32) -> i64 {
     ((value << (64 - bits)) as i64) >> (64 - bits)
 }
 
 /// The positions of the set bits of `mask`, lowest first.
+#[inline]
 pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
@@ -32,6 +35,7 @@ pub(crate) struct Word {
 impl Word {
     pub const UNDEFINED: Self = Self { bits: JUNK, undefined: u32::MAX };
 
+    #[inline]
     pub const fn known(bits: u32) -> Self {
         Self { bits, undefined: 0 }
     }
@@ -48,10 +52,12 @@ impl Value {
     pub const ZERO: Self = Self::known(0);
     pub const UNDEFINED: Self = Self::pair(Word::UNDEFINED, Word::UNDEFINED);
 
+    #[inline]
     pub const fn known(bits: u64) -> Self {
         Self { bits, undefined: 0 }
     }
 
+    #[inline]
     pub const fn pair(low: Word, high: Word) -> Self {
         Self {
             bits: low.bits as u64 | (high.bits as u64) << 32,
@@ -60,19 +66,23 @@ impl Value {
     }
 
     /// The bits, if all of them are defined.
+    #[inline]
     pub fn defined(self) -> Option<u64> {
         (self.undefined == 0).then_some(self.bits)
     }
 
     /// Applies an operation that only moves, copies or clears bits.
+    #[inline]
     pub fn rearranged(self, rearrange: impl Fn(u64) -> u64) -> Self {
         Self { bits: rearrange(self.bits), undefined: rearrange(self.undefined) }
     }
 
+    #[inline]
     pub fn field(self, offset: u32, width: u32) -> Self {
         self.rearranged(|bits| bits >> offset & low_mask(width))
     }
 
+    #[inline]
     pub fn with_field(self, offset: u32, width: u32, field: Self) -> Self {
         let mask = low_mask(width) << offset;
         Self {
@@ -81,10 +91,12 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn sign_extended(self, width: u32) -> Self {
         self.rearranged(|bits| sign_extend(bits, width) as u64)
     }
 
+    #[inline]
     pub fn word(self, index: u32) -> Word {
         Word { bits: (self.bits >> (32 * index)) as u32, undefined: (self.undefined >> (32 * index)) as u32 }
     }
@@ -98,6 +110,7 @@ impl Value {
         }
     }
 
+    #[inline]
     fn filled_with(self, pattern: u64) -> u64 {
         self.bits & !self.undefined | pattern & self.undefined
     }
@@ -120,7 +133,7 @@ pub(crate) fn evaluate<const N: usize>(
     width: u32,
     operation: impl Fn([u64; N]) -> (u64, bool),
 ) -> (Value, Value) {
-    let (bits, flag) = operation(inputs.map(|input| input.bits));
+    let (bits, flag) = operation(std::array::from_fn(|index| inputs[index].bits));
     let mut result = (Value::known(bits & low_mask(width)), Value::known(flag.into()));
     if inputs.iter().any(|input| input.undefined != 0) {
         (result.0.undefined, result.1.undefined) =

@@ -84,6 +84,7 @@ impl Wave {
         SCRATCH_BASE + self.scratch_offset()
     }
 
+    #[inline]
     fn row(&self, index: u16) -> usize {
         usize::from(index % 256) + if index >= Reg::FIRST_AGPR { self.vgprs } else { 0 }
     }

@@ -72,7 +72,8 @@ fn unscaled(v: &Inputs<'_>) -> f64 {
     let result = ldexp(sum, exponent);
     // An `f64` that becomes denormal is rounded a second time. What the first rounding lost breaks a tie.
     let (dropped, lost) = (sum - ldexp(result, -exponent), a.mul_add(b, c - sum));
-    if dropped.abs() != ldexp(1.0, -1075 - exponent) || lost == 0.0 || (lost < 0.0) != (dropped < 0.0) {
+    let tie = exponent < 0 && dropped.abs() == ldexp(1.0, -1075 - exponent);
+    if !tie || lost == 0.0 || (lost < 0.0) != (dropped < 0.0) {
         result
     } else if lost > 0.0 {
         result.next_up()

@@ -129,14 +129,17 @@ struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
+    #[inline]
     fn a(&self) -> i128 {
         self.op.sources[0].int(self.bits[0])
     }
 
+    #[inline]
     fn b(&self) -> i128 {
         self.op.sources[1].int(self.bits[1])
     }
 
+    #[inline]
     fn c(&self) -> i128 {
         self.op.sources[2].int(self.bits[2])
     }
@@ -149,14 +152,17 @@ impl Inputs<'_> {
         }
     }
 
+    #[inline]
     fn x(&self) -> f64 {
         self.real(0, self.mode)
     }
 
+    #[inline]
     fn y(&self) -> f64 {
         self.real(1, self.mode)
     }
 
+    #[inline]
     fn z(&self) -> f64 {
         self.real(2, self.mode)
     }

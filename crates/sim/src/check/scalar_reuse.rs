@@ -1,7 +1,7 @@
 //! An SGPR that a VALU has read is rewritten and then read again: on gfx11 in wave64 if it was read as a
 //! lane mask, and on gfx12 if either half of its pair was ever read.
 
-use wavelift_isa::{Depctr, Features, Format, Unit};
+use wavelift_isa::{Depctr, Features, Flags, Format, Unit};
 
 use super::{Chip, hazard};
 use crate::error::Checked;
@@ -49,7 +49,7 @@ impl ScalarReuse {
         if op.is_valu() && gfx12 {
             self.cached |= reads.whole_pairs();
         }
-        let rewritten = writes & self.cached;
+        let rewritten = (writes & self.cached).when(!op.is(Flags::CALL));
         self.by_valu |= rewritten.when(op.is_valu());
         self.by_salu = (self.by_salu - (writes & RegSet::VCC).when(gfx12)) | rewritten.when(op.is_salu());
         if !gfx12 {

@@ -1,6 +1,8 @@
 //! WMMA and MFMA: `D = A × B + C`, with the matrices spread over the lanes of a wave.
 
-use wavelift_isa::{Control, Features, Fill, Flags, Inst, ModifierFlags, Modifiers, Operand, Role, Target};
+use wavelift_isa::{
+    Control, Features, Fill, Flags, Generation, Inst, ModifierFlags, Modifiers, Operand, Role, Target,
+};
 
 use super::field::{Destination, Source};
 use super::register;
@@ -120,7 +122,7 @@ impl Product {
 
     /// Where among the [elements](Self::elements) lane `reader` finds number `k` of a row of A or a column of B.
     fn holder(&self, index: usize, block: usize, line: usize, k: usize, reader: usize) -> usize {
-        if self.target.has(Features::generations(11, 11)) {
+        if self.target.generation() == Generation::Gfx11 {
             // Each group of 16 lanes must have its own copy of the inputs.
             return (reader & !15 | line) * self.slots + k;
         }

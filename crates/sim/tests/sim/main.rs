@@ -1,0 +1,12 @@
+//! Runs small programs, built from instructions, on the emulator.
+
+mod arithmetic;
+mod coverage;
+mod faults;
+mod hazards;
+mod lanes;
+mod launching;
+mod matrix;
+mod memory;
+mod support;
+mod waits;
