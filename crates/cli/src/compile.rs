@@ -83,6 +83,7 @@ enum Mode {
 #[derive(Clone, Copy, ValueEnum)]
 enum Isel {
     Global,
+    Dag,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -95,6 +96,8 @@ enum Emit {
     Asm,
     /// Machine IR
     Mir,
+    /// The graphs of the dag selector, for Graphviz
+    Dag,
     /// LLVM IR, after the clean-up
     Ll,
 }
@@ -124,6 +127,7 @@ impl Options {
     fn form(&self) -> Result<Option<Form>, Failure> {
         let form = match self.emit {
             Emit::Mir => Some(Form::Mir),
+            Emit::Dag => Some(Form::Dag),
             Emit::Ll => Some(Form::Ir),
             Emit::Hsaco | Emit::Obj | Emit::Asm => None,
         };
@@ -152,7 +156,7 @@ pub fn compile(options: &Options) -> Result<(), Failure> {
     let (target, form) = (options.target().map_err(Failure::wrong_call)?, options.form()?);
     let mut compiler = Compiler::new(target)
         .with_opt_level(options.level())
-        .with_selector([Selector::Global][options.isel as usize])
+        .with_selector([Selector::Global, Selector::Dag][options.isel as usize])
         .with_verification(options.verify);
     let source = files::read(&options.input)?;
     let mut observer = Observer::default();

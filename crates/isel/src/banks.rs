@@ -30,7 +30,7 @@ pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, u
         }
     }
     for block in function.blocks.keys() {
-        copy_scalars_for_vector_phis(function, block);
+        copy_scalars_for_vector_phis(function, usage, block);
     }
 }
 
@@ -92,7 +92,7 @@ fn revisit_loop_phis(function: &mut Function, give_up: bool) -> bool {
     moved
 }
 
-fn copy_scalars_for_vector_phis(function: &mut Function, block: Block) {
+fn copy_scalars_for_vector_phis(function: &mut Function, usage: &mut Usage, block: Block) {
     for at in 0..function.phis(block).len() {
         let phi = function.blocks[block].insts[at];
         if function.bank(function.defs(phi)[0]) != Some(Bank::Vector) {
@@ -107,6 +107,7 @@ fn copy_scalars_for_vector_phis(function: &mut Function, block: Block) {
                 let insts = &mut function.blocks[pred].insts;
                 insts.insert(insts.len() - 1, inst);
                 function.uses_mut(phi)[index] = copy;
+                usage.add_reads(&[copy], 1);
             }
         }
     }

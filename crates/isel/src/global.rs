@@ -1,9 +1,9 @@
 //! The `global` selector: selects in place, from uses back to definitions, and folds across blocks.
 
 use wavelift_ir::Result;
-use wavelift_mir::{Bank, Function, Opcode, Operand, Stage};
+use wavelift_mir::{Function, Operand, Stage};
 
-use crate::rule::{Applier, Root};
+use crate::rule::Applier;
 use crate::usage::has_effects;
 use crate::{Facts, RuleIndex, Selector, Target};
 
@@ -35,20 +35,8 @@ impl Selector {
                 if !function.defs(inst).iter().any(is_wanted) && !has_effects(function, inst) {
                     continue;
                 }
-                self.steps.clear();
-                if let Some(root) = Root::of(function, inst) {
-                    let (usage, out, log) = (&self.usage, &mut self.steps, self.log.as_mut());
-                    Applier { function, target, rules, usage, facts, reach, out, log }
-                        .select(&root, self.usage.units[inst])?;
-                } else {
-                    // Vector registers keep the values of inactive lanes by themselves.
-                    if function[inst].opcode == Opcode::Hold
-                        && function.bank(function.defs(inst)[0]) != Some(Bank::Mask)
-                    {
-                        function[inst].opcode = Opcode::Copy;
-                    }
-                    self.steps.push(inst);
-                }
+                let (usage, out, log) = (&self.usage, &mut self.steps, self.log.as_mut());
+                Applier { function, target, rules, usage, facts, reach, out, log }.cover(inst)?;
                 while let Some(step) = self.steps.pop() {
                     self.want(function.uses(step));
                     self.selected.push(step);

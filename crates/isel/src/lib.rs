@@ -11,6 +11,7 @@
 
 mod banks;
 mod build;
+mod dag;
 mod global;
 pub mod rule;
 mod selector;

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_mir::{Function, Inst, VReg};
 
 use crate::usage::Usage;
-use crate::{RuleIndex, Target, banks};
+use crate::{RuleIndex, Target, banks, dag};
 
 /// Assigns banks and selects instructions, keeping its memory from one function to the next.
 #[derive(Default)]
@@ -13,6 +13,7 @@ pub struct Selector {
     pub(crate) wanted: SecondaryMap<VReg, bool>,
     pub(crate) steps: Vec<Inst>,
     pub(crate) selected: Vec<Inst>,
+    pub(crate) dag: dag::Scratch,
     pub(crate) log: Option<Vec<&'static str>>,
 }
 

@@ -37,6 +37,20 @@ impl Usage {
         self.sites[vreg]
     }
 
+    /// Counts `count` more reads of each of `operands`.
+    pub fn add_reads(&mut self, operands: &[Operand], count: u32) {
+        for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
+            self.sites[reg.vreg].uses += count;
+        }
+    }
+
+    /// Counts one read fewer of each of `operands`.
+    pub fn remove_reads(&mut self, operands: &[Operand]) {
+        for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
+            self.sites[reg.vreg].uses -= 1;
+        }
+    }
+
     pub fn unit_of(&self, operand: Operand) -> Unit {
         operand
             .as_reg()

@@ -27,6 +27,8 @@ pub enum Selector {
     /// Selects in place over the whole function, and folds across blocks.
     #[default]
     Global,
+    /// Works on each block as a graph, in which it also shares and combines operations and orders them afresh.
+    Dag,
 }
 
 #[derive(Clone, Copy, Default)]

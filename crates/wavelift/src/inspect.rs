@@ -11,7 +11,7 @@ use wavelift_ir::{self as ir, Error, Result};
 use wavelift_opt::{Level, Optimizer};
 
 use crate::pipeline::MIR_PASSES;
-use crate::{Compiler, Module, OptLevel, Program};
+use crate::{Compiler, Module, OptLevel, Program, Selector};
 
 /// A form in which a function can be printed part of the way through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum Form {
     Ir,
     /// Machine IR.
     Mir,
+    /// The graphs of the `dag` selector, for Graphviz. Asking for them chooses that selector.
+    Dag,
 }
 
 /// The names of the passes whose result has `form`, in order.
@@ -29,6 +31,7 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
             Optimizer::pass_names(if level == OptLevel::O0 { Level::O0 } else { Level::O2 }).collect()
         }
         Form::Mir => MIR_PASSES.iter().map(|&(name, _)| name).collect(),
+        Form::Dag => vec!["isel"],
     }
 }
 
@@ -36,12 +39,14 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
 pub(crate) enum View<'a> {
     Ir(&'a ir::Function),
     Mir(&'a wavelift_mir::Function, &'a Amdgpu),
+    Dag(&'a str),
 }
 
 /// Watches one compilation. By default it does nothing.
 #[derive(Default)]
 pub struct Observer {
     stop_after: Option<&'static str>,
+    wants_graphs: bool,
     functions: Vec<ir::Function>,
     text: String,
     clock: Option<Instant>,
@@ -92,11 +97,16 @@ impl Observer {
         let pass = names.iter().copied().rfind(|&name| stop_after.is_none_or(|wanted| wanted == name));
         let unknown = || Error::invalid(format!("the passes that give this form are {}", names.join(", ")));
         self.stop_after = Some(pass.ok_or_else(unknown)?);
+        self.wants_graphs = form == Form::Dag;
+        let selector = compiler.options.selector;
+        if self.wants_graphs {
+            compiler.options.selector = Selector::Dag;
+        }
         let outcome = compiler.run(module.ir(), self);
-        self.stop_after = None;
+        (self.stop_after, self.wants_graphs, compiler.options.selector) = (None, false, selector);
         let (functions, text) = (std::mem::take(&mut self.functions), std::mem::take(&mut self.text));
         outcome?;
-        if form == Form::Mir {
+        if form != Form::Ir {
             return Ok(text);
         }
         let mut result = module.ir().clone();
@@ -114,8 +124,13 @@ impl Observer {
         match view {
             View::Ir(function) => self.functions.push(function.clone()),
             View::Mir(function, machine) => drop(write!(self.text, "{}", function.display(machine))),
+            View::Dag(drawing) => self.text.push_str(drawing),
         }
         ControlFlow::Break(())
+    }
+
+    pub(crate) fn wants_graphs(&self) -> bool {
+        self.wants_graphs
     }
 
     pub(crate) fn wants_rules(&self) -> bool {

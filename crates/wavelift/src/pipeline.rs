@@ -74,6 +74,8 @@ pub(crate) struct Unit<'a> {
     abi: KernelAbi<'a>,
     usage: Usage,
     code: Code,
+    /// The graphs of the `dag` selector, if they were asked for.
+    drawing: Option<String>,
 }
 
 impl<'a> Unit<'a> {
@@ -100,7 +102,8 @@ impl Pipeline {
         let Some(source) = prepared else { return Ok(None) };
 
         let abi = KernelAbi::new(job.module, source.function(), machine)?;
-        let mut unit = Unit { job, source, abi, usage: Usage::default(), code: Code::new() };
+        let drawing = observer.wants_graphs().then(String::new);
+        let mut unit = Unit { job, source, abi, usage: Usage::default(), code: Code::new(), drawing };
         let passes = &mut self.passes;
         if observer.wants_rules() {
             passes.selector.take_applied_rules();
@@ -110,7 +113,8 @@ impl Pipeline {
             if job.options.verify {
                 passes.mir.verify(machine).map_err(|error| broken_by(name, error))?;
             }
-            if observer.after(name, View::Mir(&passes.mir, machine)) == ControlFlow::Break(()) {
+            let view = unit.drawing.as_deref().map_or(View::Mir(&passes.mir, machine), View::Dag);
+            if observer.after(name, view) == ControlFlow::Break(()) {
                 return Ok(None);
             }
         }
@@ -146,6 +150,9 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let (Backend { machine, rules }, facts) = (unit.job.backend, passes.translator.facts());
     match unit.job.options.selector {
         Selector::Global => passes.selector.select_global(&mut passes.mir, machine, rules, facts)?,
+        Selector::Dag => {
+            passes.selector.select_dag(&mut passes.mir, machine, rules, facts, unit.drawing.as_mut())?
+        }
     }
     unit.abi.place_inputs(&mut passes.mir);
     passes.operands.run(&mut passes.mir, machine)

@@ -241,7 +241,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 }
 
-fn hash(opcode: Opcode, args: &[Operand]) -> usize {
+pub(crate) fn hash(opcode: Opcode, args: &[Operand]) -> usize {
     let seed = if let Opcode::Generic(op, _) = opcode { op as u64 } else { 0 };
     let mixed = args.iter().fold(seed, |hash, arg| {
         let word = match *arg {

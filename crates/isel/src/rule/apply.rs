@@ -24,8 +24,23 @@ pub(crate) struct Applier<'a, T: 'static> {
 }
 
 impl<T: Target> Applier<'_, T> {
+    /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
+    pub fn cover(&mut self, inst: Inst) -> Result<()> {
+        if let Some(root) = Root::of(self.function, inst) {
+            return self.select(&root, self.usage.units[inst]);
+        }
+        // Vector registers keep the values of inactive lanes by themselves.
+        if self.function[inst].opcode == Opcode::Hold
+            && self.function.bank(self.function.defs(inst)[0]) != Some(Bank::Mask)
+        {
+            self.function[inst].opcode = Opcode::Copy;
+        }
+        self.out.push(inst);
+        Ok(())
+    }
+
     /// Selects `root` for the unit that was assigned to it.
-    pub fn select(&mut self, root: &Root, unit: Unit) -> Result<()> {
+    fn select(&mut self, root: &Root, unit: Unit) -> Result<()> {
         match (root.head, unit) {
             (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0]),
             (_, Unit::Flag) => {

@@ -1,0 +1,147 @@
+//! The graph of one block.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use wavelift_ir::Properties;
+use wavelift_mir::{Function, Inst, Machine, Op, Opcode, Operand, VReg};
+
+use crate::usage::has_effects;
+
+/// An instruction in the graph. Every edge leads from a lower number to a higher one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Node(u32);
+entity_impl!(Node, "n");
+
+/// What orders a node besides its operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    /// A phi, or a copy of one of the function's inputs. It stays at the start of its block.
+    First,
+    /// Nothing. The active lanes do not change within a block, so convergent operations are free too.
+    Free,
+    /// It reads memory, and may move anywhere between the writes around it.
+    Read,
+    /// It writes memory, has another effect, or ends the block.
+    Write,
+}
+
+impl Order {
+    /// The order of an instruction that has yet to be covered.
+    pub fn of(function: &Function, inst: Inst) -> Self {
+        match function[inst].opcode {
+            Opcode::Phi => Order::First,
+            Opcode::Copy if function.uses(inst) == [Operand::Undef] => Order::First,
+            Opcode::Generic(Op::ToFlag, _) => Order::Free,
+            _ if has_effects(function, inst) => Order::Write,
+            Opcode::Generic(op, _) if op.is_memory() => Order::Read,
+            Opcode::Intrinsic(intrinsic) if intrinsic.has(Properties::READS) => Order::Read,
+            _ => Order::Free,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EdgeKind {
+    /// The later node reads a result of the earlier one. There is an edge for each operand.
+    Value,
+    /// The later node's effect must follow that of the earlier one.
+    Chain,
+    /// The later node reads the condition flag that the earlier one writes. Those two, and any that stand
+    /// between them, move as one.
+    Glue,
+}
+
+/// What a node waits for.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub kind: EdgeKind,
+    pub from: Node,
+}
+
+pub(super) struct NodeData {
+    pub inst: Inst,
+    pub order: Order,
+    edges: Range<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub nodes: PrimaryMap<Node, NodeData>,
+    edges: Vec<Edge>,
+    /// Entries from earlier graphs stay, and are told apart by looking at the node that they name.
+    producers: SecondaryMap<VReg, Option<Node>>,
+    last_write: Option<Node>,
+    reads_since_write: Vec<Node>,
+    last_flag_writer: Option<Node>,
+}
+
+impl Graph {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.edges.clear();
+        self.reads_since_write.clear();
+        (self.last_write, self.last_flag_writer) = (None, None);
+    }
+
+    pub fn edges(&self, node: Node) -> &[Edge] {
+        let Range { start, end } = self.nodes[node].edges;
+        &self.edges[start as usize..end as usize]
+    }
+
+    /// The source of a node's first edge of one kind.
+    pub fn source(&self, node: Node, kind: EdgeKind) -> Option<Node> {
+        self.edges(node).iter().find(|edge| edge.kind == kind).map(|edge| edge.from)
+    }
+
+    /// The write that a new read would follow.
+    pub fn last_write(&self) -> Option<Node> {
+        self.last_write
+    }
+
+    fn producer(&self, function: &Function, vreg: VReg) -> Option<Node> {
+        let node = self.producers[vreg]?;
+        let defs = function.defs(self.nodes.get(node)?.inst);
+        defs.iter().any(|def| def.as_reg().is_some_and(|reg| reg.vreg == vreg)).then_some(node)
+    }
+
+    /// Adds the next instruction of the block, with its edges.
+    pub fn add(&mut self, function: &Function, machine: &dyn Machine, inst: Inst, order: Order) -> Node {
+        let (node, start) = (Node::new(self.nodes.len()), self.edges.len() as u32);
+        // A phi reads its operands at the ends of other blocks.
+        if order != Order::First {
+            for reg in function.uses(inst).iter().filter_map(|operand| operand.as_reg()) {
+                let producer = self.producer(function, reg.vreg);
+                self.edges.extend(producer.map(|from| Edge { kind: EdgeKind::Value, from }));
+            }
+        }
+        self.chain(node, order);
+
+        let (opcode, constraints) = (function[inst].opcode, function.constraints(machine, inst));
+        if constraints.reads_flag || opcode == Opcode::BranchFlag {
+            self.edges.extend(self.last_flag_writer.map(|from| Edge { kind: EdgeKind::Glue, from }));
+        }
+        if constraints.writes_flag || matches!(opcode, Opcode::Generic(Op::ToFlag, _)) {
+            self.last_flag_writer = Some(node);
+        }
+        for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
+            self.producers[reg.vreg] = Some(node);
+        }
+        self.nodes.push(NodeData { inst, order, edges: start..self.edges.len() as u32 })
+    }
+
+    fn chain(&mut self, node: Node, order: Order) {
+        let edge = |from| Edge { kind: EdgeKind::Chain, from };
+        match order {
+            Order::First | Order::Free => {}
+            Order::Read => {
+                self.edges.extend(self.last_write.map(edge));
+                self.reads_since_write.push(node);
+            }
+            Order::Write => {
+                let previous = self.last_write.replace(node).filter(|_| self.reads_since_write.is_empty());
+                self.edges.extend(self.reads_since_write.drain(..).chain(previous).map(edge));
+            }
+        }
+    }
+}
