@@ -3,6 +3,8 @@
 //! Wide bundles choose first, since narrow ones can fill the holes. Among equals the earliest does, which for
 //! single dwords without holes needs no more registers than are live at once.
 
+use std::cmp::Reverse;
+
 use wavelift_mir::{Bank, File, LiveIntervals, Phys, Segment};
 
 use crate::Options;
@@ -13,6 +15,8 @@ use crate::occupancy::{Occupancy, RegisterSet};
 const SHORT_MASK_LIFE: u32 = 96;
 
 const UNASSIGNED: u16 = u16::MAX;
+/// Not even in the queue yet.
+const UNSEEN: u16 = u16::MAX - 1;
 
 /// One file's share of the problem.
 #[derive(Clone, Copy)]
@@ -37,7 +41,7 @@ pub(crate) struct Assigner {
     /// Whether anything was in VCC when its file was last assigned.
     pub uses_vcc: bool,
     occupancy: Occupancy,
-    queue: Vec<(Segment, Tuple)>,
+    queue: Vec<Tuple>,
     count: u16,
 }
 
@@ -47,11 +51,14 @@ impl Assigner {
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
         self.registers.resize(problem.bundles.part_count(), UNASSIGNED);
-        for bundle in problem.bundles() {
-            queue.push((problem.bundles.hull(bundle), bundle));
-            self.registers[bundle.first as usize] = UNASSIGNED;
+        problem.bundles().for_each(|bundle| self.registers[bundle.first as usize] = UNSEEN);
+        // Parts are numbered in layout order, so meeting bundles through them saves sorting by start.
+        for bundle in problem.bundles.of_members(problem.file) {
+            if std::mem::replace(&mut self.registers[bundle.first as usize], UNASSIGNED) == UNSEEN {
+                queue.push(bundle);
+            }
         }
-        queue.sort_by_key(|(hull, bundle)| u64::from(!bundle.size) << 32 | u64::from(hull.start));
+        queue.sort_by_key(|bundle| Reverse(bundle.size));
 
         self.take_fixed(problem);
         self.follow_hints(problem);
@@ -61,7 +68,7 @@ impl Assigner {
             self.occupancy.add_busy(Segment { start: 0, end: problem.live.indexes().limit() }, &mut busy);
             self.uses_vcc = vcc.indices().any(|index| busy.contains(index));
         }
-        let fits = queue.iter().all(|&(_, bundle)| {
+        let fits = queue.iter().all(|&bundle| {
             self.is_assigned(bundle) || {
                 let lowest = self.free_places(problem, bundle, problem.limit).first();
                 lowest.map(|register| self.place(problem, bundle, register)).is_some()
@@ -97,10 +104,11 @@ impl Assigner {
     }
 
     /// Puts masks with short lives in VCC, where short encodings can name them.
-    fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[(Segment, Tuple)]) {
+    fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[Tuple]) {
         // The shortest go first, so that one mask does not keep out several.
         for lives in [0..SHORT_MASK_LIFE / 8, SHORT_MASK_LIFE / 8..SHORT_MASK_LIFE] {
-            for &(hull, bundle) in queue.iter().filter(|(_, bundle)| bundle.bank == Bank::Mask) {
+            for &bundle in queue.iter().filter(|bundle| bundle.bank == Bank::Mask) {
+                let hull = problem.bundles.hull(bundle);
                 if lives.contains(&(hull.end - hull.start)) {
                     self.try_place(problem, bundle, vcc.index);
                 }

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{Bank, Block, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
+use wavelift_mir::{Bank, Block, File, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
 use wavelift_mir::{Part, Phys, Reg, Segment};
 
 use crate::columns::{Columns, Span};
@@ -156,6 +156,14 @@ impl Bundles {
 
     pub fn iter(&self) -> impl Iterator<Item = Tuple> {
         self.tuples.iter().copied().filter(|tuple| self.column(tuple.first) == tuple.first)
+    }
+
+    /// The bundle of each virtual register of a file, in the order of their definitions, and then of each web.
+    pub fn of_members(&self, file: File) -> impl Iterator<Item = Tuple> {
+        self.tuples
+            .iter()
+            .filter(move |tuple| tuple.bank.file() == file)
+            .map(|tuple| self.bundle(tuple.first))
     }
 
     /// From a bundle's first point to its last.

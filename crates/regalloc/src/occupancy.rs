@@ -14,7 +14,7 @@ impl RegisterSet {
     /// The multiples of `align`, a power of two, that are less than `end`.
     #[inline]
     pub fn multiples(align: u8, end: u16) -> Self {
-        let pattern = (0..6).fold(1u64, |bits, step| bits | bits.unbounded_shl(u32::from(align) << step));
+        let pattern = if align == 1 { u64::MAX } else { u64::MAX / (u64::MAX >> (64 - align.min(64))) };
         RegisterSet(std::array::from_fn(|word| {
             pattern & !u64::MAX.unbounded_shl(u32::from(end).saturating_sub(64 * word as u32))
         }))

@@ -25,7 +25,7 @@ impl Assignment<'_> {
         Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }.into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&self, function: &Function, operand: Operand) -> Result<Operand, Error> {
         let Operand::Reg(reg) = operand else { return Ok(operand) };
         let bank = function.regs[reg.vreg].bank;
