@@ -158,7 +158,8 @@ impl Bundles {
         self.tuples.iter().copied().filter(|tuple| self.column(tuple.first) == tuple.first)
     }
 
-    /// The bundle of each virtual register of a file, in the order of their definitions, and then of each web.
+    /// The bundle of each virtual register of a file, in the order of their definitions, and then of each
+    /// web.
     pub fn of_members(&self, file: File) -> impl Iterator<Item = Tuple> {
         self.tuples
             .iter()

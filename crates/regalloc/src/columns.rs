@@ -63,8 +63,9 @@ impl Columns {
         })
     }
 
-    /// Moves the spans of `from` into `into`, with which it must not interfere. Only the stretch of the longer
-    /// list that the shorter one touches is merged, so a chain that grows in layout order costs linear time.
+    /// Moves the spans of `from` into `into`, with which it must not interfere. Only the stretch of the
+    /// longer list that the shorter one touches is merged, so a chain that grows in layout order costs linear
+    /// time.
     pub fn merge(&mut self, into: Part, from: Part) {
         let (a, b) = (self.extents[into as usize], std::mem::take(&mut self.extents[from as usize]));
         let (short, mut long) = if a.len < b.len { (a, b) } else { (b, a) };

@@ -8,8 +8,8 @@
 //! 4. `rewrite` the function with physical registers, and with moves for the copies that are left.
 //!
 //! If a file overflows, `spill` brings its pressure under the limit and the steps run again. Tuples can
-//! leave holes that nothing fits, so `search` starts afresh after each failure, with a wider margin, until at last
-//! nothing stays in registers between instructions.
+//! leave holes that nothing fits, so `search` starts afresh after each failure, with a wider margin, until at
+//! last nothing stays in registers between instructions.
 //!
 //! Scalars spill to the lanes of vector registers. Writing a lane ignores EXEC, so these holders are shared
 //! with no other value.

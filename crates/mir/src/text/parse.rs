@@ -1,4 +1,5 @@
-//! Reads machine IR. The result names only blocks, slots and registers that exist; the verifier does the rest.
+//! Reads machine IR. The result names only blocks, slots and registers that exist; the verifier does the
+//! rest.
 
 use std::fmt;
 

@@ -2,7 +2,8 @@
 //!
 //! Blocks:
 //! - Each has its phis first and exactly one terminator, last. No instruction appears twice.
-//! - The wave's edges are those that the terminators name, and the lanes' are the same until EXEC is explicit.
+//! - The wave's edges are those that the terminators name, and the lanes' are the same until EXEC is
+//!   explicit.
 //! - The entry has no predecessor. The wave can reach every block, and a lane every block with lane edges.
 //! - The target of a backward edge dominates every block up to its source, so loops are contiguous.
 //!

@@ -45,7 +45,8 @@ struct Column {
     listed: bool,
     /// Whether it holds anything but constants.
     needs_memory: bool,
-    /// The rest is kept in a bundle's first column. This is the cost of not having it in registers between blocks.
+    /// The rest is kept in a bundle's first column. This is the cost of not having it in registers between
+    /// blocks.
     spill_cost: f32,
     spilled: bool,
     cell: u32,
@@ -261,7 +262,8 @@ impl Plan {
         }
     }
 
-    /// Whether more than `target` columns are resident. Those that have left are dropped only when it matters.
+    /// Whether more than `target` columns are resident. Those that have left are dropped only when it
+    /// matters.
     fn exceeds(&mut self, target: usize, point: Point) -> bool {
         if self.listed.len() > target {
             self.listed.retain(|&column| {

@@ -117,7 +117,8 @@ fn one_arm_may_reuse_the_vectors_of_the_other_but_not_its_scalars() {
 fn a_phi_must_be_fed_on_the_back_edge() {
     let lines = "
         bb0: lanes bb1 | => s0 = copy 0 | jump bb1
-        bb1: lanes bb1 bb2 | %0:scalar = phi 0, bb0, %1, bb1 => | %1:scalar = op %0 => s1 = op s0 | # | keep 1, bb1, bb2
+        bb1: lanes bb1 bb2 | %0:scalar = phi 0, bb0, %1, bb1 =>
+            %1:scalar = op %0 => s1 = op s0 | # | keep 1, bb1, bb2
         bb2: | end";
     assert_tells_apart(lines, ["=> s0 = copy s1", ""], WRONG_VALUE);
 }
@@ -126,7 +127,8 @@ fn a_phi_must_be_fed_on_the_back_edge() {
 fn a_scalar_must_be_broadcast_before_its_loop_ends() {
     let lines = "
         bb0: lanes bb1 | jump bb1
-        bb1: lanes bb1 bb2 | %0:scalar = op => s0 = op | %1:vector = copy %0 => | => v0 = copy s0 | keep 1, bb1, bb2
+        bb1: lanes bb1 bb2 | %0:scalar = op => s0 = op | %1:vector = copy %0 =>
+            => v0 = copy s0 | keep 1, bb1, bb2
         bb2: | # | op %1 => op v0 | end";
     assert_tells_apart(lines, ["", "=> v0 = copy s0"], WRONG_VALUE);
 }
