@@ -4,6 +4,7 @@
 //! expansions behind it), and holds the passes that know its instructions. Generations differ by the features
 //! and tables of `wavelift-isa`, never by a pass of their own.
 
+mod accumulators;
 mod atomics;
 mod exec;
 mod expand;
@@ -17,6 +18,7 @@ mod pseudo;
 mod rules;
 mod symbols;
 
+pub use accumulators::AccumulatorBanks;
 pub use atomics::NativeAtomics;
 pub use exec::ExecLowering;
 pub use kernel::KernelAbi;

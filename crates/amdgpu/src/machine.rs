@@ -200,8 +200,8 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {
         let info = Isa::from_index(opcode)?.info();
-        // `v_div_scale` has a mask where `abs` would be encoded.
-        let takes_both = info.has(Flags::SOURCE_MODIFIERS) && info.defs().len() == 1;
+        // `v_div_scale` has a mask where `abs` would be encoded, and a dot product `neg_hi`.
+        let takes_both = info.has(Flags::SOURCE_MODIFIERS) && info.defs().len() == 1 && !info.has(Flags::DOT);
         match info.uses().get(index).filter(|spec| takes_both && spec.kind == Kind::Source)?.ty {
             Type::F16 => Some(Ty::F16),
             Type::F32 => Some(Ty::F32),

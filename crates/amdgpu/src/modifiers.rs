@@ -1,6 +1,6 @@
 //! How machine IR packs an instruction's modifiers into one word.
 
-use wavelift_isa::{self as isa, Cache, Control, Flags, ModifierFlags, Opcode as Isa};
+use wavelift_isa::{self as isa, Cache, Control, Flags, ModifierFlags, Opcode as Isa, Select};
 use wavelift_isel::rule::Field;
 use wavelift_mir::Modifiers;
 
@@ -13,6 +13,9 @@ const CACHE_SHIFT: u32 = 14;
 const CBSZ_SHIFT: u32 = 22;
 const ABID_SHIFT: u32 = 25;
 const BLGP_SHIFT: u32 = 29;
+/// Other instructions than MFMA use its bits for SDWA: whether it is on, and the part of the first source.
+const SDWA_SHIFT: u32 = CBSZ_SHIFT;
+const SDWA_PART_SHIFT: u32 = SDWA_SHIFT + 1;
 
 const fn flag(flag: ModifierFlags) -> Field {
     Field::Bits(FLAGS_SHIFT + flag.bits().ilog2())
@@ -20,8 +23,19 @@ const fn flag(flag: ModifierFlags) -> Field {
 
 /// The fields that rules can set.
 pub(crate) mod field {
-    use super::{Field, ModifierFlags, flag};
+    use super::*;
 
+    pub const SIGNED_A: Field = Field::Bits(NEG_SHIFT);
+    pub const SIGNED_B: Field = Field::Bits(NEG_SHIFT + 1);
+    pub const OP_SEL: Field = Field::Bits(OP_SEL_SHIFT);
+    pub const RESULT_BYTE: Field = Field::Bits(OP_SEL_SHIFT + 2);
+    pub const RESULT_HALF: Field = Field::Bits(OP_SEL_SHIFT + 3);
+    pub const CBSZ: Field = Field::Bits(CBSZ_SHIFT);
+    pub const ABID: Field = Field::Bits(ABID_SHIFT);
+    pub const BLGP: Field = Field::Bits(BLGP_SHIFT);
+    pub const SDWA: Field = Field::Bits(SDWA_SHIFT);
+    /// Bytes are 0 to 3, and words 4 and 5.
+    pub const SDWA_PART: Field = Field::Bits(SDWA_PART_SHIFT);
     pub const OFFSET: Field = Field::Offset;
     pub const CLAMP: Field = flag(ModifierFlags::CLAMP);
     pub const OFFEN: Field = flag(ModifierFlags::OFFEN);
@@ -29,8 +43,15 @@ pub(crate) mod field {
 
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
-    let matrix =
-        Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) };
+    let control = if modifiers.bits >> CBSZ_SHIFT == 0 {
+        Control::None
+    } else if opcode.info().has(Flags::MFMA) {
+        Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) }
+    } else {
+        let part = bits(SDWA_PART_SHIFT, 3);
+        let source = if part < 4 { Select::byte(part) } else { Select::word(part) };
+        Control::Sdwa { dst: Select::DWORD, sources: [source, Select::DWORD] }
+    };
     isa::Modifiers {
         offset: modifiers.offset,
         neg: bits(NEG_SHIFT, 3),
@@ -38,11 +59,7 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),
         cache: Cache::from_hint(bits(CACHE_SHIFT, 3)),
-        control: if modifiers.bits >> CBSZ_SHIFT != 0 && opcode.info().has(Flags::MFMA) {
-            matrix
-        } else {
-            Control::None
-        },
+        control,
         ..isa::Modifiers::NONE
     }
 }

@@ -44,7 +44,7 @@ impl OperandLegalizer {
     }
 }
 
-fn real_opcode(function: &Function, inst: Inst) -> Option<Isa> {
+pub(crate) fn real_opcode(function: &Function, inst: Inst) -> Option<Isa> {
     if let Opcode::Target(opcode) = function[inst].opcode { Isa::from_index(opcode) } else { None }
 }
 
@@ -78,7 +78,9 @@ impl Site<'_> {
             let operand = match self.function.uses(inst)[index] {
                 Operand::Off | Operand::Phys(_) => continue,
                 Operand::Undef => Operand::imm(0),
-                Operand::Imm(imm) if spec.ty.is_16_bit() => Operand::imm(spec.ty.truncate(imm.bits())),
+                Operand::Imm(imm) if spec.ty.is_16_bit() && spec.tied_to.is_none() => {
+                    Operand::imm(spec.ty.truncate(imm.bits()))
+                }
                 other => other,
             };
             let size = size_of(self.machine, self.function, inst, opcode, info.defs().len() + index);
@@ -89,7 +91,7 @@ impl Site<'_> {
                     "operand {index} of `{name}` must have {size} dwords for {processor}"
                 )));
             }
-            let operand = self.fit(opcode, spec, operand, size, &mut has_literal)?;
+            let operand = self.fit((inst, opcode), spec, operand, size, &mut has_literal)?;
             self.function.uses_mut(inst)[index] = operand;
         }
         if info.unit() == Unit::Valu {
@@ -101,7 +103,7 @@ impl Site<'_> {
     /// `operand`, or a copy of it, that is of the kind that `spec` asks for.
     fn fit(
         &mut self,
-        opcode: Isa,
+        (inst, opcode): (Inst, Isa),
         spec: &OperandSpec,
         operand: Operand,
         size: u8,
@@ -123,12 +125,22 @@ impl Site<'_> {
                 return Ok(operand);
             }
             (Kind::Sgpr | Kind::ScalarSource, _) | (Kind::Source, Some(File::Scalar)) => Bank::Scalar,
-            (Kind::Agpr, _) => Bank::Accumulator,
+            (Kind::Agpr, _) | (Kind::Matrix, Some(File::Accumulator)) => Bank::Accumulator,
+            (Kind::Data, Some(File::Accumulator)) if self.stores_from_agprs(opcode) => Bank::Accumulator,
+            // Never a constant, which gfx908 would get wrong.
+            (Kind::Accumulator, _) => self.function.bank(self.function.defs(inst)[0]).unwrap_or(Bank::Vector),
             _ => Bank::Vector,
         };
-        let is_aligned = |reg: wavelift_mir::Reg| reg.offset % self.machine.alignment(bank.file(), size) == 0;
+        let is_aligned =
+            |reg: wavelift_mir::Reg| reg.offset.is_multiple_of(self.machine.alignment(bank.file(), size));
         let is_in_place = file == Some(bank.file()) && operand.as_reg().is_some_and(is_aligned);
         Ok(if is_in_place { operand } else { self.copy(operand, bank, size) })
+    }
+
+    /// All the data of an access must be in one file, so only a lone operand can stay in AGPRs.
+    fn stores_from_agprs(&self, opcode: Isa) -> bool {
+        let data = opcode.info().operands().iter().filter(|spec| spec.kind == Kind::Data);
+        self.machine.has(Features::CDNA2_PLUS) && data.count() == 1
     }
 
     /// Whether a scalar source can be this constant. A scalar instruction has room for one literal.

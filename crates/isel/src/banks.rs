@@ -3,7 +3,7 @@
 //! Work goes to the scalar unit when that unit can do it and all of its operands are there already. Loop phis
 //! start out scalar and move to the vector bank if a value that reaches them does.
 
-use wavelift_mir::{Bank, Block, Function, Graph, Inst, Opcode, Operand};
+use wavelift_mir::{Bank, Function, Graph, Inst, Opcode, Operand};
 
 use crate::rule::{Head, Unit, is_scalar_only};
 use crate::usage::Usage;
@@ -29,9 +29,7 @@ pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, u
             break;
         }
     }
-    for block in function.blocks.keys() {
-        copy_scalars_for_vector_phis(function, usage, block);
-    }
+    function.copy_into_banks_of_phis(|copy| usage.add_reads(&[copy], 1));
 }
 
 /// Whether the scalar unit cannot read `operand` as a value of the whole wave.
@@ -90,25 +88,4 @@ fn revisit_loop_phis(function: &mut Function, give_up: bool) -> bool {
         }
     }
     moved
-}
-
-fn copy_scalars_for_vector_phis(function: &mut Function, usage: &mut Usage, block: Block) {
-    for at in 0..function.phis(block).len() {
-        let phi = function.blocks[block].insts[at];
-        if function.bank(function.defs(phi)[0]) != Some(Bank::Vector) {
-            continue;
-        }
-        for index in (0..function.uses(phi).len()).step_by(2) {
-            if let [value, Operand::Block(pred), ..] = function.uses(phi)[index..]
-                && function.bank(value) == Some(Bank::Scalar)
-            {
-                let copy = function.add_reg(Bank::Vector, value.size()).into();
-                let inst = function.add_inst(Opcode::Copy, &[copy], &[value]);
-                let insts = &mut function.blocks[pred].insts;
-                insts.insert(insts.len() - 1, inst);
-                function.uses_mut(phi)[index] = copy;
-                usage.add_reads(&[copy], 1);
-            }
-        }
-    }
 }

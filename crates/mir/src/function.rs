@@ -244,6 +244,34 @@ impl Function {
         self.uses(phi).chunks_exact(2).filter_map(|pair| Some((pair[1].as_block()?, pair[0])))
     }
 
+    /// Gives each per-lane phi copies of those of its registers that are in another bank, and tells `note` of
+    /// them. A copy stands just before its predecessor's terminator.
+    pub fn copy_into_banks_of_phis(&mut self, mut note: impl FnMut(Operand)) {
+        for block in self.blocks.keys() {
+            for at in 0..self.phis(block).len() {
+                let phi = self.blocks[block].insts[at];
+                if let Some(bank) = self.bank(self.defs(phi)[0]).filter(|bank| bank.graph() == Graph::Lane) {
+                    self.copy_incoming(phi, bank, &mut note);
+                }
+            }
+        }
+    }
+
+    fn copy_incoming(&mut self, phi: Inst, bank: Bank, mut note: impl FnMut(Operand)) {
+        for index in (0..self.uses(phi).len()).step_by(2) {
+            if let [value, Operand::Block(pred), ..] = self.uses(phi)[index..]
+                && self.bank(value).is_some_and(|other| other != bank)
+            {
+                let copy = self.add_reg(bank, value.size()).into();
+                let inst = self.add_inst(Opcode::Copy, &[copy], &[value]);
+                let insts = &mut self.blocks[pred].insts;
+                insts.insert(insts.len() - 1, inst);
+                self.uses_mut(phi)[index] = copy;
+                note(copy);
+            }
+        }
+    }
+
     /// The phis that a block starts with.
     pub fn phis(&self, block: Block) -> &[Inst] {
         let insts = &self.blocks[block].insts;

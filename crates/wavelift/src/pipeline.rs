@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use wavelift_amdgpu::late::{Entry, Late};
-use wavelift_amdgpu::{Amdgpu, ExecLowering, KernelAbi, Lowering, NativeAtomics, OperandLegalizer};
+use wavelift_amdgpu::{
+    AccumulatorBanks, Amdgpu, ExecLowering, KernelAbi, Lowering, NativeAtomics, OperandLegalizer,
+};
 use wavelift_emit::Kernel;
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -60,6 +62,7 @@ pub(crate) struct Passes {
     mir: Function,
     translator: Translator,
     selector: wavelift_isel::Selector,
+    accumulators: AccumulatorBanks,
     operands: OperandLegalizer,
     exec: ExecLowering,
     allocator: Allocator,
@@ -155,11 +158,13 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         }
     }
     unit.abi.place_inputs(&mut passes.mir);
+    passes.accumulators.run(&mut passes.mir, machine, unit.abi.accumulators());
     passes.operands.run(&mut passes.mir, machine)
 }
 
 fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
-    let mut options = regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options() };
+    let mut options =
+        regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
     options.preferred_vectors.take_if(|_| unit.job.options.level == OptLevel::O0);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
         let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));

@@ -2,7 +2,7 @@
 
 use wavelift_ir::{Error, Result};
 use wavelift_isa::Features;
-use wavelift_mir::{File, Function, Phys};
+use wavelift_mir::{Bank, File, Function, Phys};
 use wavelift_regalloc::Options;
 
 use super::KernelAbi;
@@ -11,6 +11,9 @@ use crate::rules::SCRATCH_DESCRIPTOR;
 
 /// The SGPRs kept back for long branches, swaps and far spills: a pair, and one more to align it.
 const SPARE_SGPRS: u32 = 3;
+
+/// The VGPRs kept back for moving AGPRs, in a function that has any.
+const SPARE_VGPRS: u32 = 2;
 
 /// With fewer registers than these, the widest instructions and the inputs would not fit.
 const FEWEST_SGPRS: u32 = 32;
@@ -34,15 +37,27 @@ pub(super) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
 }
 
 impl KernelAbi<'_> {
-    /// The registers that the allocator may use: few enough that a whole workgroup is resident at once, and
-    /// that the kernel has the occupancy that it asks for.
-    pub fn register_options(&self) -> Options {
+    /// The waves that must fit on a SIMD: enough that a whole workgroup is resident at once, and that the
+    /// kernel has the occupancy that it asks for.
+    fn least_waves(&self) -> u32 {
         let (target, attributes) = (&self.machine.target, &self.source.attributes);
-        let (least_waves, most_waves) = attributes.waves_per_eu.unwrap_or((1, None));
-        let waves = target
-            .waves_needed_for_workgroup(attributes.max_workgroup_size())
-            .max(least_waves)
-            .min(target.max_waves());
+        let asked = attributes.waves_per_eu.map_or(1, |(least, _)| least);
+        target.waves_needed_for_workgroup(attributes.max_workgroup_size()).max(asked).min(target.max_waves())
+    }
+
+    /// The AGPRs that the kernel may use. Where they share a file with the VGPRs, they get only the part of
+    /// the kernel's share that VGPRs cannot name.
+    pub fn accumulators(&self) -> u16 {
+        let target = &self.machine.target;
+        let named_by_vgprs = if target.has(Features::CDNA2_PLUS) { target.addressable_vgprs() } else { 0 };
+        let rest = target.vgprs_for_waves(self.least_waves()).saturating_sub(named_by_vgprs);
+        rest.min(target.addressable_agprs()) as u16
+    }
+
+    /// The registers that the allocator may use for `function`.
+    pub fn register_options(&self, function: &Function) -> Options {
+        let (target, attributes) = (&self.machine.target, &self.source.attributes);
+        let (waves, most_waves) = (self.least_waves(), attributes.waves_per_eu.and_then(|(_, most)| most));
         let extra = target.extra_sgprs(true, true);
         let sgprs = target.sgprs_for_waves(waves, extra);
         let sgprs = attributes
@@ -50,12 +65,16 @@ impl KernelAbi<'_> {
             .map_or(sgprs, |most| most.saturating_sub(extra).max(FEWEST_SGPRS).min(sgprs));
         let vgprs = target.vgprs_for_waves(waves).min(target.addressable_vgprs());
         let vgprs = attributes.max_vgprs.map_or(vgprs, |most| most.max(FEWEST_VGPRS).min(vgprs));
+        let accumulators = self.accumulators();
+        let has_agprs = accumulators > 0 && function.regs.values().any(|reg| reg.bank == Bank::Accumulator);
+        let vgprs = vgprs - if has_agprs { SPARE_VGPRS } else { 0 };
         // Half of the waves that a SIMD can hold hide most latency, so more is not worth extra copies.
         let wanted_waves = most_waves.unwrap_or(target.max_waves() / 2).clamp(waves, target.max_waves());
         let descriptor = Phys { file: File::Scalar, ..SCRATCH_DESCRIPTOR };
         Options {
             scalars: (sgprs - SPARE_SGPRS) as u16,
             vectors: vgprs as u16,
+            accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
             vcc: Some(self.machine.vcc()),
             reserved: self.machine.has(Features::BUFFER_SCRATCH).then_some(descriptor).into_iter().collect(),

@@ -31,6 +31,8 @@ struct Writer<'a> {
     shortcuts: &'a SecondaryMap<Block, Option<Block>>,
     /// Two SGPRs that hold no value.
     spare: Reg,
+    /// Two VGPRs that hold no value, in a function that uses AGPRs.
+    spare_vgprs: [Reg; 2],
 }
 
 impl Lowering {
@@ -48,8 +50,16 @@ impl Lowering {
         let spare = Reg::sgpr(usage.scalars.max(SCRATCH_DESCRIPTOR.size.into()).next_multiple_of(2), 2);
         code.spare_sgprs = Some(spare);
         code.reserve(function.blocks.values().map(|block| block.insts.len()).sum());
-        let mut writer =
-            Writer { function, machine, target: &machine.target, code, shortcuts: &self.shortcuts, spare };
+        let spare_vgprs = [0, 1].map(|at| Reg::vgpr(usage.vectors + at, 1));
+        let mut writer = Writer {
+            function,
+            machine,
+            target: &machine.target,
+            code,
+            shortcuts: &self.shortcuts,
+            spare,
+            spare_vgprs,
+        };
         for block in function.blocks.keys() {
             if block != function.entry() {
                 writer.code.begin_block();

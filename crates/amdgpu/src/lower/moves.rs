@@ -1,6 +1,6 @@
 //! Copies and swaps between physical registers. None of them touches SCC.
 
-use wavelift_isa::{Opcode as Isa, Operand, Reg, Type};
+use wavelift_isa::{Features, Opcode as Isa, Operand, Reg, Type};
 
 use super::Writer;
 
@@ -23,30 +23,59 @@ impl Writer<'_> {
                 Operand::Imm(bits) => Operand::Imm(bits >> (32 * at) & u64::from(u32::MAX)),
                 other => other,
             };
-            self.push(
-                if to.is_scalar() { Isa::S_MOV_B32 } else { Isa::V_MOV_B32 },
-                &[to.part(at, 1).into(), dword],
-            );
+            self.copy_dword(to.part(at, 1), dword);
+        }
+    }
+
+    fn copy_dword(&mut self, to: Reg, mut from: Operand) {
+        let from_agpr = from.reg().is_some_and(Reg::is_agpr);
+        let opcode = match () {
+            () if to.is_scalar() => Isa::S_MOV_B32,
+            () if to.is_vgpr() && from_agpr => Isa::V_ACCVGPR_READ_B32,
+            () if to.is_vgpr() => Isa::V_MOV_B32,
+            () if from_agpr && self.target.has(Features::CDNA2_PLUS) => Isa::V_ACCVGPR_MOV_B32,
+            () => {
+                if !self.reaches_agprs(from) {
+                    self.copy_dword(self.spare_vgprs[0], from);
+                    from = self.spare_vgprs[0].into();
+                }
+                Isa::V_ACCVGPR_WRITE_B32
+            }
+        };
+        self.push(opcode, &[to.into(), from]);
+    }
+
+    /// Whether `v_accvgpr_write` can read `source`.
+    fn reaches_agprs(&self, source: Operand) -> bool {
+        match source {
+            Operand::Reg(reg) => reg.is_vgpr() || reg.is_scalar() && self.target.has(Features::CDNA2_PLUS),
+            other => other.imm().is_some_and(|bits| Type::B32.is_inline_constant(self.target, bits)),
         }
     }
 
     pub(super) fn swap(&mut self, a: Reg, b: Reg) {
         if a.is_scalar() {
-            let spare = self.spare.resized(a.dwords());
-            for (to, from) in [(spare, a), (a, b), (b, spare)] {
-                self.copy(to, from.into());
-            }
-            return;
+            return self.swap_through(self.spare.resized(a.dwords()), a, b);
         }
         for at in 0..a.dwords() {
-            let [a, b] = [a, b].map(|reg| Operand::from(reg.part(at, 1)));
-            if self.target.supports(Isa::V_SWAP_B32) {
+            let parts = [a, b].map(|reg| reg.part(at, 1));
+            let [a, b] = parts.map(Operand::from);
+            if parts[0].is_agpr() {
+                // On gfx908 the copy between the AGPRs needs the other spare.
+                self.swap_through(self.spare_vgprs[1], parts[0], parts[1]);
+            } else if self.target.supports(Isa::V_SWAP_B32) {
                 self.push(Isa::V_SWAP_B32, &[a, b, a, b]);
             } else {
                 for to in [a, b, a] {
                     self.push(Isa::V_XOR_B32, &[to, a, b]);
                 }
             }
+        }
+    }
+
+    fn swap_through(&mut self, spare: Reg, a: Reg, b: Reg) {
+        for (to, from) in [(spare, a), (a, b), (b, spare)] {
+            self.copy(to, from.into());
         }
     }
 }

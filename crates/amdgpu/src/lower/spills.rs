@@ -18,10 +18,13 @@ const SCRATCH: [(Isa, Isa); 4] = [
 
 impl Writer<'_> {
     pub(super) fn spill_or_reload(&mut self, reg: Reg, address: u32, is_spill: bool) {
+        if reg.is_agpr() && self.target.has(Features::NOT_CDNA2_PLUS) {
+            return self.spill_or_reload_through_vgpr(reg, address, is_spill);
+        }
         let by_buffer = self.target.has(Features::BUFFER_SCRATCH);
         let mut done = 0;
         while done < reg.dwords() {
-            let is_aligned = reg.part(done, 1).number() % self.target.vgpr_alignment(2) == 0;
+            let is_aligned = reg.part(done, 1).number().is_multiple_of(self.target.vgpr_alignment(2));
             let dwords = if by_buffer || !is_aligned { 1 } else { (reg.dwords() - done).min(4) };
             let (data, off) = (Operand::from(reg.part(done, dwords)), Operand::Off);
             let (base, offset) = self.frame_address(address + 4 * u32::from(done), by_buffer);
@@ -36,6 +39,20 @@ impl Writer<'_> {
             let inst = inst.with_modifiers(Modifiers { offset, ..Modifiers::NONE });
             push_access(self.target, self.code, inst, &MemoryAccess::plain(AddressSpace::PRIVATE));
             done += dwords;
+        }
+    }
+
+    /// On gfx908 memory instructions cannot name AGPRs.
+    fn spill_or_reload_through_vgpr(&mut self, reg: Reg, address: u32, is_spill: bool) {
+        let spare = self.spare_vgprs[0];
+        for at in 0..reg.dwords() {
+            if is_spill {
+                self.copy(spare, reg.part(at, 1).into());
+            }
+            self.spill_or_reload(spare, address + 4 * u32::from(at), is_spill);
+            if !is_spill {
+                self.copy(reg.part(at, 1), spare.into());
+            }
         }
     }
 

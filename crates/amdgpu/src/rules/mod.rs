@@ -8,6 +8,7 @@ mod address;
 mod compare;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod terms;
 mod wave;
@@ -30,6 +31,6 @@ pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     static FAMILIES: &[&[&[Rule]]] =
-        &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES];
+        &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES, matrix::RULES];
     FAMILIES.iter().copied().flatten().copied().flatten()
 }

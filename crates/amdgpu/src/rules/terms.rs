@@ -31,6 +31,7 @@ pub(super) mod on {
         wave64: WAVE64,
         gfx7_plus: GFX7_PLUS,
         before_gfx9: BEFORE_GFX9,
+        before_gfx12: BEFORE_GFX12,
         fast_fma: FAST_FMA_F32,
         flat_for_global: FLAT_FOR_GLOBAL,
         buffer_scratch: BUFFER_SCRATCH,

@@ -2,6 +2,8 @@
 
 mod support;
 
+mod dag;
 mod floats;
 mod integers;
+mod matrix;
 mod operations;

@@ -8,7 +8,7 @@ use wavelift::inspect::Observer;
 use wavelift::{Compiler, Error, Module, OptLevel, Program, Selector, Target, WaveSize};
 use wavelift_sim::CodeObject;
 
-pub const SELECTORS: &[Selector] = &[Selector::Global];
+pub const SELECTORS: &[Selector] = &[Selector::Global, Selector::Dag];
 
 /// Processors that between them have every instruction that a rule uses. `/64` asks for wave64.
 pub const GENERATIONS: &[&str] =
