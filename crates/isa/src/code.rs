@@ -17,7 +17,7 @@ use crate::{Flags, Inst, Operand, Reg};
 pub struct Code {
     insts: Vec<Inst>,
     starts: Vec<u32>,
-    /// An aligned SGPR pair that nothing else uses, for branches too long for their 16-bit field.
+    /// An aligned SGPR pair that is dead at every branch, for those too long for their 16-bit field.
     pub spare_sgprs: Option<Reg>,
 }
 

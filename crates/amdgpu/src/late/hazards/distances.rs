@@ -128,6 +128,7 @@ const RULES: &[(Features, Cause, Victim, u8)] = {
 pub(super) struct Distances {
     selected_for: Option<Features>,
     victims: [SmallVec<[(Victim, u8); 7]>; CAUSES],
+    victim_sets: [Victims; CAUSES],
     longest: [u8; CAUSES],
 }
 
@@ -139,6 +140,7 @@ impl Distances {
         *self = Self { selected_for: Some(target.features()), ..Self::default() };
         for &(_, cause, victim, distance) in RULES.iter().filter(|rule| target.has(rule.0)) {
             self.victims[cause as usize].push((victim, distance));
+            self.victim_sets[cause as usize] |= 1 << victim as u32;
             self.longest[cause as usize] = self.longest[cause as usize].max(distance);
         }
     }
@@ -152,64 +154,82 @@ struct Event {
     form: Form,
 }
 
+/// A set of [`Victim`]s, with a bit for each.
+type Victims = u32;
+
+macro_rules! victims {
+    ($($name:ident)|+) => { $(1 << Victim::$name as u32)|+ };
+}
+
 impl Victim {
+    /// The kinds that `at` is if its registers match. Most causes are dismissed by this alone.
     #[inline]
-    fn is(self, at: &Step, Event { reg, by, form, .. }: Event) -> bool {
+    fn candidates(at: &Step) -> Victims {
         use Opcode::*;
-        let opcode = at.inst.opcode;
-        let reads_lane = || matches!(opcode, V_READLANE_B32 | V_READFIRSTLANE_B32);
-        let swaps = || matches!(opcode, V_PERMLANE16_SWAP_B32 | V_PERMLANE32_SWAP_B32);
+        let when = |applies: bool, victims: Victims| if applies { victims } else { 0 };
+        let by_opcode = match at.inst.opcode {
+            V_READLANE_B32 => victims!(SelectsLane | ReadsLane | LaneAccess),
+            V_READFIRSTLANE_B32 => victims!(ReadsLane | LaneAccess),
+            V_WRITELANE_B32 => victims!(SelectsLane | LaneAccess),
+            V_PERMLANE16_SWAP_B32 | V_PERMLANE32_SWAP_B32 => victims!(SwapReads | Swap),
+            V_DIV_FMAS_F32 | V_DIV_FMAS_F64 => victims!(DivFmasReads),
+            V_ACCVGPR_READ_B32 => victims!(AccvgprReads),
+            V_ACCVGPR_WRITE_B32 => victims!(AccvgprReads | AccvgprWrites | AccvgprWrite),
+            V_FMA_F64 | V_FMAC_F64 => victims!(FmaF64),
+            S_GETREG_B32 | S_SETREG_B32 | S_SETREG_IMM32_B32 => victims!(NamesHardwareRegister),
+            S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA => victims!(MessageOrGds),
+            S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64 => victims!(IndexedByM0),
+            DS_LOAD_ADDTID_B32 | DS_STORE_ADDTID_B32 => victims!(IndexedByM0),
+            _ => 0,
+        };
+        let by_unit = match at.unit {
+            Unit::Salu => 0,
+            Unit::Smem => {
+                let has_descriptor = at.info.memory_kind() == Some(MemoryKind::ScalarBuffer);
+                victims!(ScalarLoadReads) | when(has_descriptor, victims!(ScalarBufferLoadReads))
+            }
+            Unit::Vmem => victims!(VmemReads | MemoryReads | BreaksChain),
+            Unit::Ds => {
+                victims!(MemoryReads | BreaksChain)
+                    | when(at.inst.modifiers.has(ModifierFlags::GDS), victims!(MessageOrGds))
+            }
+            Unit::Valu => {
+                victims!(ValuReads | ValuWrites | BreaksChain)
+                    | when(!at.has(Flags::TRANSCENDENTAL), victims!(NonTranscendentalReads))
+                    | when(at.is_dpp(), victims!(DppReads | Dpp))
+                    | when(at.has(Flags::MFMA), victims!(MatrixReads | MatrixMultiplies | Matrix))
+            }
+        };
+        by_opcode | by_unit
+    }
+
+    /// Whether `at`, a candidate for this kind, touches the registers of the event in this way.
+    fn touches(self, at: &Step, Event { reg, by, form, .. }: Event) -> bool {
+        use Victim::*;
         let multiplies = || at.reads_as(Role::Src0, reg) || at.reads_as(Role::Src1, reg);
         match self {
-            Self::ScalarLoadReads => at.unit == Unit::Smem && at.reads(reg),
-            Self::ScalarBufferLoadReads => {
-                at.info.memory_kind() == Some(MemoryKind::ScalarBuffer) && at.reads(reg)
+            ScalarLoadReads
+            | ScalarBufferLoadReads
+            | MemoryReads
+            | ValuReads
+            | NonTranscendentalReads
+            | ReadsLane
+            | DppReads
+            | SwapReads
+            | MatrixReads
+            | AccvgprReads => at.reads(reg),
+            VmemReads => {
+                at.reads(reg)
+                    || [Reg::EXEC, Reg::FLAT_SCRATCH, Reg::M0].iter().any(|implied| implied.overlaps(reg))
             }
-            Self::VmemReads => {
-                let implied =
-                    || [Reg::EXEC, Reg::FLAT_SCRATCH, Reg::M0].iter().any(|implied| implied.overlaps(reg));
-                at.unit == Unit::Vmem && (at.reads(reg) || implied())
-            }
-            Self::MemoryReads => at.is_vector_memory() && at.reads(reg),
-            Self::ValuReads => at.is_valu() && at.reads(reg),
-            Self::ValuWrites => at.is_valu() && at.writes(reg),
-            Self::NonTranscendentalReads => at.is_valu() && !at.has(Flags::TRANSCENDENTAL) && at.reads(reg),
-            Self::BreaksChain if (opcode, at.inst.form) == (by, form) && !at.is_dpp() => multiplies(),
-            Self::BreaksChain => at.reads(reg) || at.writes(reg),
-            Self::SelectsLane => {
-                matches!(opcode, V_READLANE_B32 | V_WRITELANE_B32) && at.reads_as(Role::Src1, reg)
-            }
-            Self::ReadsLane => reads_lane() && at.reads(reg),
-            Self::DivFmasReads => matches!(opcode, V_DIV_FMAS_F32 | V_DIV_FMAS_F64) && reg.overlaps(Reg::VCC),
-            Self::DppReads => at.is_dpp() && at.reads(reg),
-            Self::SwapReads => swaps() && at.reads(reg),
-            Self::MatrixReads => at.has(Flags::MFMA) && at.reads(reg),
-            Self::MatrixMultiplies => at.has(Flags::MFMA) && multiplies(),
-            Self::AccvgprReads => matches!(opcode, V_ACCVGPR_READ_B32 | V_ACCVGPR_WRITE_B32) && at.reads(reg),
-            Self::AccvgprWrites => opcode == V_ACCVGPR_WRITE_B32 && at.writes(reg),
-            Self::NamesHardwareRegister => {
-                matches!(opcode, S_GETREG_B32 | S_SETREG_B32 | S_SETREG_IMM32_B32)
-                    && hardware_register(at) == reg
-            }
-            Self::Dpp => at.is_dpp(),
-            Self::LaneAccess => reads_lane() || opcode == V_WRITELANE_B32,
-            Self::Swap => swaps(),
-            Self::Matrix => at.has(Flags::MFMA),
-            Self::AccvgprWrite => opcode == V_ACCVGPR_WRITE_B32,
-            Self::FmaF64 => matches!(opcode, V_FMA_F64 | V_FMAC_F64),
-            Self::MessageOrGds => {
-                matches!(opcode, S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA)
-                    || at.inst.modifiers.has(ModifierFlags::GDS)
-            }
-            Self::IndexedByM0 => matches!(
-                opcode,
-                S_MOVRELS_B32
-                    | S_MOVRELS_B64
-                    | S_MOVRELD_B32
-                    | S_MOVRELD_B64
-                    | DS_LOAD_ADDTID_B32
-                    | DS_STORE_ADDTID_B32
-            ),
+            ValuWrites | AccvgprWrites => at.writes(reg),
+            BreaksChain if (at.inst.opcode, at.inst.form) == (by, form) && !at.is_dpp() => multiplies(),
+            BreaksChain => at.reads(reg) || at.writes(reg),
+            MatrixMultiplies => multiplies(),
+            SelectsLane => at.reads_as(Role::Src1, reg),
+            DivFmasReads => reg.overlaps(Reg::VCC),
+            NamesHardwareRegister => hardware_register(at) == reg,
+            Dpp | LaneAccess | Swap | Matrix | AccvgprWrite | FmaF64 | MessageOrGds | IndexedByM0 => true,
         }
     }
 }
@@ -243,13 +263,16 @@ impl Rules for Spacing {
             // The jump itself is one wait state.
             return cure.delay(self.0.time_left().saturating_sub(1));
         }
+        let candidates = Victim::candidates(at);
         for (event, age) in self.0.iter() {
             let needed = match event.cause {
                 Cause::MatrixResult => matrix::after_result(chip.target, event.by, event.reg, at),
                 Cause::MatrixAccumulator => matrix::after_accumulator(chip.target, event.by, event.reg, at),
+                cause if chip.distances.victim_sets[cause as usize] & candidates == 0 => continue,
                 cause => chip.distances.victims[cause as usize]
                     .iter()
-                    .filter(|&&(victim, distance)| distance > age && victim.is(at, event))
+                    .filter(|&&(victim, distance)| distance > age && candidates >> victim as u32 & 1 != 0)
+                    .filter(|&&(victim, _)| victim.touches(at, event))
                     .fold(0, |needed, &(_, distance)| needed.max(distance)),
             };
             cure.delay(needed.saturating_sub(age));
@@ -258,9 +281,9 @@ impl Rules for Spacing {
 
     #[inline]
     fn advance(&mut self, chip: &Chip, at: &Step) {
-        let hides_write = at.is(Opcode::V_ACCVGPR_READ_B32) && chip.target.has(GFX908)
-            || at.is(Opcode::V_ACCVGPR_WRITE_B32) && chip.target.has(GFX908)
-            || matrix::is_f64(at.inst.opcode);
+        let moves_accumulator =
+            matches!(at.inst.opcode, Opcode::V_ACCVGPR_READ_B32 | Opcode::V_ACCVGPR_WRITE_B32);
+        let hides_write = moves_accumulator && chip.target.has(GFX908) || matrix::is_f64(at.inst.opcode);
         self.0.tick(if at.is(Opcode::S_NOP) { (immediate(at.inst) as u8 % 8) + 1 } else { 1 });
         if hides_write {
             let just_before =

@@ -1,6 +1,7 @@
 //! The hazards of gfx11 in which the VALU forwards a result that is not ready, or only half of it.
+//!
+//! Time passes in VALU instructions here, and any vector memory instruction waits for all results.
 
-use smallvec::SmallVec;
 use wavelift_isa::{Depctr, Features, Flags, Reg, Unit};
 
 use super::recent::Recent;
@@ -8,63 +9,44 @@ use super::step::Step;
 use super::{Chip, Cure, Rules};
 use crate::late::registers::regs;
 
-const PARTIAL_FORWARDING: Features = Features::PARTIAL_FORWARDING_HAZARD.union(Features::WAVE64);
-/// The VALU instructions after which a transcendental result is safe. So it is after two more of its kind.
+/// The age at which a transcendental result is safe. So it is after two more of its kind.
 const TRANSCENDENTAL_LIFETIME: u8 = 6;
-/// The VALU instructions between two writes from which on they do not pair up.
-const WRITE_LIFETIME: u8 = 3;
-/// The VALU instructions after the second write from which on a pair is safe.
-const PAIR_LIFETIME: u8 = 5;
+/// The age at which a result no longer pairs up with a new one.
+const RESULT_LIFETIME: usize = 3;
+/// The age at which a pair is safe.
+const PAIR_LIFETIME: usize = 5;
+const PARTIAL_FORWARDING: Features = Features::PARTIAL_FORWARDING_HAZARD.union(Features::WAVE64);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Event {
-    /// A transcendental result, and whether another has followed it.
-    Transcendental(Reg, bool),
-    /// A VALU result, and whether the SALU has written EXEC since.
-    Write(Reg, bool),
-    /// Results from either side of a write to EXEC, which one instruction must not read together.
-    Pair(Reg, Reg),
+fn awaits_results(at: &Step) -> bool {
+    at.is_vector_memory() || at.drains(Depctr::VaVdst)
 }
 
-/// The results that are still being forwarded, aged in VALU instructions.
+/// The recent transcendental results, and whether another has followed each.
 #[derive(Clone, Default)]
-pub(super) struct Forwarding(Recent<Event>);
+pub(super) struct Transcendentals(Recent<(Reg, bool)>);
 
-impl Event {
-    #[inline]
-    fn endangers(self, at: &Step) -> bool {
-        match self {
-            Self::Transcendental(result, _) => at.reads(result),
-            Self::Write(..) => false,
-            Self::Pair(before, after) => {
-                let mut firsts = at.sources().filter(|source| source.overlaps(before));
-                firsts.any(|first| at.sources().any(|second| second != first && second.overlaps(after)))
-            }
-        }
-    }
-}
-
-impl Rules for Forwarding {
+impl Rules for Transcendentals {
     #[inline]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
-        let endangered = at.is_valu() && self.0.iter().any(|(event, _)| event.endangers(at));
-        if endangered || !self.0.is_empty() && at.leaves() {
+        if self.0.iter().any(|((result, _), _)| at.is_valu() && at.reads(result) || at.leaves()) {
             cure.drain(Depctr::VaVdst);
         }
     }
 
     #[inline]
     fn advance(&mut self, chip: &Chip, at: &Step) {
-        if at.is_valu() {
-            self.advance_valu(chip, at);
-        } else if at.is_vector_memory() || at.drains(Depctr::VaVdst) {
+        if awaits_results(at) {
             self.0.clear();
-        } else if at.unit == Unit::Salu && !self.0.is_empty() && at.writes_exec() {
-            self.0.update(|event, _| {
-                if let Event::Write(_, exec_written) = event {
-                    *exec_written = true;
+        } else if at.is_valu() {
+            self.0.tick(1);
+        }
+        if at.has(Flags::TRANSCENDENTAL) && chip.target.has(Features::TRANS_USE_HAZARD) {
+            self.0.update(|(_, followed), lifetime| {
+                if std::mem::replace(followed, true) {
+                    *lifetime = 0;
                 }
             });
+            regs(at.defs).for_each(|result| self.0.push((result, false), TRANSCENDENTAL_LIFETIME));
         }
     }
 
@@ -73,36 +55,86 @@ impl Rules for Forwarding {
     }
 }
 
-impl Forwarding {
+/// A set of VGPRs by their numbers modulo 64. It costs a rare needless wait, and keeps the state small where
+/// the many paths of divergent code meet.
+type Vgprs = u64;
+
+fn vgprs(reg: Reg) -> Vgprs {
+    if reg.is_vgpr() { ((1 << reg.dwords()) - 1 as Vgprs).rotate_left(reg.number().into()) } else { 0 }
+}
+
+/// In wave64, one instruction must not read results from both sides of an SALU write to EXEC. Each array is
+/// indexed by age.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct PartialForwarding {
+    results: [Vgprs; RESULT_LIFETIME],
+    /// Those of the results that a write to EXEC has followed.
+    before_exec: [Vgprs; RESULT_LIFETIME],
+    /// The earlier results of the pairs that were completed at each age.
+    firsts: [Vgprs; PAIR_LIFETIME],
+    /// The results that completed them.
+    seconds: [Vgprs; PAIR_LIFETIME],
+}
+
+fn any(sets: &[Vgprs]) -> Vgprs {
+    sets.iter().fold(0, |all, set| all | set)
+}
+
+/// Ages every set by one, and adds `newest`.
+fn shift<const N: usize>(sets: &mut [Vgprs; N], newest: Vgprs) {
+    *sets = std::array::from_fn(|age| if age == 0 { newest } else { sets[age - 1] });
+}
+
+impl PartialForwarding {
+    fn reads_pair(&self, at: &Step) -> bool {
+        let (read, sources) = (at.sources().fold(0, |all, reg| all | vgprs(reg)), at.sources());
+        self.firsts.iter().zip(&self.seconds).filter(|&(a, b)| a & read != 0 && b & read != 0).any(
+            |(a, b)| {
+                let mut firsts = sources.clone().filter(|&first| vgprs(first) & a != 0);
+                firsts.any(|first| sources.clone().any(|second| second != first && vgprs(second) & b != 0))
+            },
+        )
+    }
+}
+
+impl Rules for PartialForwarding {
     #[inline]
-    fn advance_valu(&mut self, chip: &Chip, at: &Step) {
-        let results = regs(at.defs).filter(|reg| reg.is_vgpr());
-        if chip.target.has(PARTIAL_FORWARDING) {
-            let mut earlier = SmallVec::<[Reg; 4]>::new();
-            for (event, _) in self.0.iter() {
-                if let Event::Write(reg, true) = event {
-                    earlier.push(reg);
-                }
-            }
-            self.0.tick(1);
-            for result in results.clone() {
-                for &before in earlier.iter().filter(|&&before| before != result) {
-                    self.0.push(Event::Pair(before, result), PAIR_LIFETIME);
-                }
-                self.0.push(Event::Write(result, false), WRITE_LIFETIME);
-            }
-        } else {
-            self.0.tick(1);
+    fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
+        if !chip.target.has(PARTIAL_FORWARDING) {
+            return;
         }
-        if at.has(Flags::TRANSCENDENTAL) && chip.target.has(Features::TRANS_USE_HAZARD) {
-            self.0.update(|event, lifetime| match event {
-                Event::Transcendental(_, true) => *lifetime = 0,
-                Event::Transcendental(_, followed) => *followed = true,
-                _ => {}
-            });
-            results.for_each(|result| {
-                self.0.push(Event::Transcendental(result, false), TRANSCENDENTAL_LIFETIME)
-            });
+        let endangered = at.is_valu() && any(&self.seconds) != 0 && self.reads_pair(at);
+        if endangered || at.leaves() && *self != Self::default() {
+            cure.drain(Depctr::VaVdst);
         }
+    }
+
+    #[inline]
+    fn advance(&mut self, chip: &Chip, at: &Step) {
+        if !chip.target.has(PARTIAL_FORWARDING) {
+            return;
+        }
+        if at.is_valu() {
+            let written = regs(at.defs).fold(0, |all, reg| all | vgprs(reg));
+            let earlier = if written != 0 { any(&self.before_exec) } else { 0 };
+            shift(&mut self.firsts, earlier);
+            shift(&mut self.seconds, if earlier != 0 { written } else { 0 });
+            shift(&mut self.before_exec, 0);
+            shift(&mut self.results, written);
+        } else if awaits_results(at) {
+            *self = Self::default();
+        } else if at.unit == Unit::Salu && at.writes_exec() {
+            self.before_exec = self.results;
+        }
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        let before = *self;
+        let add = |own: &mut [Vgprs], theirs: &[Vgprs]| own.iter_mut().zip(theirs).for_each(|(a, b)| *a |= b);
+        add(&mut self.results, &other.results);
+        add(&mut self.before_exec, &other.before_exec);
+        add(&mut self.firsts, &other.firsts);
+        add(&mut self.seconds, &other.seconds);
+        *self != before
     }
 }

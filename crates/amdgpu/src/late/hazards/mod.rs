@@ -21,7 +21,7 @@ use wavelift_isa::{Code, Depctr, Generation, Inst, Opcode, Operand, Target};
 use super::Entry;
 use super::flow::{Flow, Site, Tracker};
 use distances::{Distances, Spacing};
-use forwarding::Forwarding;
+use forwarding::{PartialForwarding, Transcendentals};
 use rdna1::Rdna1;
 use replay::Replay;
 use scalar_writes::{MaskWrites, PairWrites};
@@ -36,7 +36,7 @@ pub(super) struct Hazards {
     distances: Distances,
     gcn: Flow<(Spacing, Replay)>,
     gfx10: Flow<(Rdna1, (Replay, Successors))>,
-    gfx11: Flow<(Forwarding, (MaskWrites, Successors))>,
+    gfx11: Flow<((Transcendentals, PartialForwarding), (MaskWrites, Successors))>,
     gfx12: Flow<(PairWrites, Successors)>,
 }
 
@@ -132,16 +132,17 @@ impl Cure {
         self.states = self.states.max(states);
     }
 
+    fn is_needed(&self) -> bool {
+        self.depctr != Depctr::NONE || self.inst.is_some() || self.states > 0
+    }
+
     /// The instruction to insert first. No-ops come last, since every other cure counts as one.
-    #[inline]
-    fn first(&self) -> Option<Inst> {
+    fn first(&self) -> Inst {
+        let with_field = |opcode, field: u16| Inst::new(opcode, &[Operand::Imm(field.into())]);
         if self.depctr != Depctr::NONE {
-            Some(Inst::new(Opcode::S_WAITCNT_DEPCTR, &[Operand::Imm(self.depctr.into())]))
-        } else if self.inst.is_none() && self.states > 0 {
-            Some(Inst::new(Opcode::S_NOP, &[Operand::Imm((self.states.min(MAX_NOP_STATES) - 1).into())]))
-        } else {
-            self.inst
+            return with_field(Opcode::S_WAITCNT_DEPCTR, self.depctr);
         }
+        self.inst.unwrap_or_else(|| with_field(Opcode::S_NOP, (self.states.min(MAX_NOP_STATES) - 1).into()))
     }
 }
 
@@ -163,11 +164,13 @@ impl<R: Rules> Tracker for Curer<'_, R> {
         loop {
             let mut cure = Cure { depctr: Depctr::NONE, inst: None, states: 0 };
             self.state.check(self.chip, &at, &mut cure);
-            let Some(cure) = cure.first() else { break };
+            if !cure.is_needed() {
+                return self.state.advance(self.chip, &at);
+            }
+            let cure = cure.first();
             self.state.advance(self.chip, &Step::new(&cure));
             site.insert(cure);
         }
-        self.state.advance(self.chip, &at);
     }
 
     fn join_into(&mut self, snapshot: &mut R) -> bool {
