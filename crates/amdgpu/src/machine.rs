@@ -228,6 +228,10 @@ impl wavelift_isel::Target for Amdgpu {
         }
     }
 
+    fn largest_buffer_offset(&self) -> u32 {
+        *self.target.offset_range(isa::MemoryKind::Buffer).end() as u32
+    }
+
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: IrFlags, args: &[Operand]) -> Option<Operand> {
         expand::expand(b, op, ty, flags, args)
     }

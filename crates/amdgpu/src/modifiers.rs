@@ -1,6 +1,6 @@
 //! How machine IR packs an instruction's modifiers into one word.
 
-use wavelift_isa::{self as isa, Cache, Control, Flags, ModifierFlags, Opcode as Isa, Select};
+use wavelift_isa::{self as isa, Cache, Control, Flags, ModifierFlags, Opcode as Isa, Scope, Select};
 use wavelift_isel::rule::Field;
 use wavelift_mir::Modifiers;
 
@@ -39,6 +39,26 @@ pub(crate) mod field {
     pub const OFFSET: Field = Field::Offset;
     pub const CLAMP: Field = flag(ModifierFlags::CLAMP);
     pub const OFFEN: Field = flag(ModifierFlags::OFFEN);
+    pub const OFFEN_IDXEN: Field = OFFEN;
+    pub const ADDR64: Field = flag(ModifierFlags::ADDR64);
+    pub const CACHE: Field = Field::Bits(CACHE_SHIFT);
+}
+
+/// Where each part of the cache policy starts in [`field::CACHE`].
+pub(crate) mod cache {
+    pub const GLC: u32 = 0;
+    pub const SLC: u32 = 1;
+    pub const DLC: u32 = 2;
+    pub const HINT: u32 = 3;
+    pub const SCOPE: u32 = 6;
+}
+
+fn unpack_cache(bits: u8) -> Cache {
+    let scope = [Scope::Cu, Scope::Se, Scope::Device, Scope::System][usize::from(bits >> cache::SCOPE)];
+    let single = |at: u32, bit: Cache| if bits >> at & 1 != 0 { bit } else { Cache::NONE };
+    let singles =
+        single(cache::GLC, Cache::GLC) | single(cache::SLC, Cache::SLC) | single(cache::DLC, Cache::DLC);
+    singles | Cache::from_hint(bits >> cache::HINT) | Cache::from_scope(scope)
 }
 
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
@@ -58,7 +78,7 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         abs: bits(ABS_SHIFT, 3),
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),
-        cache: Cache::from_hint(bits(CACHE_SHIFT, 3)),
+        cache: unpack_cache(bits(CACHE_SHIFT, 8)),
         control,
         ..isa::Modifiers::NONE
     }

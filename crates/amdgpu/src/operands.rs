@@ -10,6 +10,13 @@ use crate::modifiers::unpack;
 
 /// How many copies are remembered. An older one is made again, which is cheaper than keeping it alive.
 const REMEMBERED_COPIES: usize = 12;
+/// The same for descriptors of global memory.
+const REMEMBERED_DESCRIPTORS: usize = 6;
+
+/// The last dword of a descriptor of global memory on gfx6 and gfx7: any valid data format.
+const GLOBAL_FORMAT: u32 = 0xf000;
+/// The bit in that dword by which addresses are translated as the host's are.
+const HOST_TRANSLATION: u32 = 1 << 24;
 
 /// The pass and its reusable memory.
 #[derive(Default)]
@@ -17,6 +24,8 @@ pub struct OperandLegalizer {
     out: Vec<Inst>,
     /// Recent copies in this block: the source, and the copy.
     copies: Vec<(Operand, Operand)>,
+    /// Recent descriptors of global memory in this block, each after its base.
+    descriptors: Vec<(Operand, Operand)>,
 }
 
 struct Site<'a> {
@@ -32,6 +41,7 @@ impl OperandLegalizer {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.out.clear();
             self.copies.clear();
+            self.descriptors.clear();
             for &inst in &insts {
                 if let Some(opcode) = real_opcode(function, inst) {
                     Site { function, machine, state: self }.legalize(inst, opcode)?;
@@ -84,6 +94,8 @@ impl Site<'_> {
                 other => other,
             };
             let size = size_of(self.machine, self.function, inst, opcode, info.defs().len() + index);
+            let is_bare_base = spec.role == Role::Base && size == 4 && operand.size() < size;
+            let operand = if is_bare_base { self.global_descriptor(operand) } else { operand };
             if operand.as_reg().is_some_and(|reg| reg.size != size) {
                 let (name, processor) =
                     (opcode.name().to_lowercase(), self.machine.target.processor().name());
@@ -115,6 +127,10 @@ impl Site<'_> {
                 let vcc = self.machine.vcc().into();
                 self.push(Opcode::Copy, vcc, &[operand]);
                 return Ok(vcc);
+            }
+            // Constant halves came with gfx8.
+            (Kind::Source, None) if spec.ty == isa::Type::F16 && self.machine.has(Features::BEFORE_GFX8) => {
+                Bank::Scalar
             }
             (Kind::Imm16 | Kind::Literal | Kind::Label, _)
             | (Kind::Source, None)
@@ -243,6 +259,26 @@ impl Site<'_> {
         }
         self.state.copies.push((source, copy));
         copy
+    }
+
+    /// The descriptor of all the memory from the scalar address `base` on.
+    fn global_descriptor(&mut self, base: Operand) -> Operand {
+        if let Some(&(_, descriptor)) = self.state.descriptors.iter().find(|known| known.0 == base) {
+            return descriptor;
+        }
+        let format =
+            GLOBAL_FORMAT | if self.machine.target.os() == isa::Os::AmdHsa { HOST_TRANSLATION } else { 0 };
+        let descriptor = self.function.add_reg(Bank::Scalar, 4).into();
+        self.push(
+            Opcode::Collect,
+            descriptor,
+            &[base.slice(0, 1), base.slice(1, 1), u32::MAX.into(), format.into()],
+        );
+        if self.state.descriptors.len() == REMEMBERED_DESCRIPTORS {
+            self.state.descriptors.remove(0);
+        }
+        self.state.descriptors.push((base, descriptor));
+        descriptor
     }
 
     /// A uniform value that is in VGPRs, in SGPRs.

@@ -82,7 +82,11 @@ fn fields(target: &Target, kernel: &Kernel, code_bytes: u64, mut visit: impl FnM
     row(ALL, Directive("next_free_sgpr"), kernel.named_sgprs(target));
     row(ALL, Directive("reserve_vcc"), registers.vcc.into());
     row(Features::GFX7_PLUS | SET_UP, Directive("reserve_flat_scratch"), registers.flat_scratch.into());
-    let sgpr_blocks = blocks(kernel.total_sgprs(target), target.sgpr_encoding_granule());
+    // gfx6 has no FLAT_SCRATCH, but LLVM's assembler counts it there and has no directive to say otherwise.
+    let with_flat_scratch = kernel.named_sgprs(target) + target.extra_sgprs(true, true);
+    let sgprs =
+        if target.has(Features::BEFORE_GFX7) { with_flat_scratch } else { kernel.total_sgprs(target) };
+    let sgpr_blocks = blocks(sgprs, target.sgpr_encoding_granule());
     row(Features::BEFORE_GFX10, Derived(RSRC1 + 6), sgpr_blocks);
 
     row(ALL, Plain("float_denorm_mode_32", RSRC1 + 16), mode.denormals_32 as u32);

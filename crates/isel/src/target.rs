@@ -30,6 +30,9 @@ pub trait Target: Machine + Sized + 'static {
     /// The most bytes, out of `bytes`, that one access with this alignment can move.
     fn access_bytes(&self, space: AddressSpace, align: u64, bytes: u32) -> u32;
 
+    /// The largest constant offset in a buffer instruction, which is one less than a power of two.
+    fn largest_buffer_offset(&self) -> u32;
+
     /// Builds an operation that no rule accepts out of others, or gives `None` if it cannot be done.
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand>;
 }

@@ -13,8 +13,11 @@ pub struct Atomic {
     pub space: AddressSpace,
     /// Who synchronises with it.
     pub scope: Scope,
-    /// The instruction's flags, which say what kinds of memory it cannot address.
+    /// The instruction's flags, which say what kinds of memory it cannot address. An `f32` atomic in a
+    /// function that flushes denormals has [`Flags::IGNORE_DENORMAL_MODE`] too.
     pub flags: Flags,
+    /// Whether it is a float operation whose result nothing reads.
+    pub is_unused: bool,
 }
 
 /// The processor, as far as the IR is concerned.

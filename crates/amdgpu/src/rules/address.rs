@@ -1,11 +1,14 @@
 //! Addressing modes: how an address splits into what each kind of memory instruction adds up.
 
 use wavelift_ir::Flags;
-use wavelift_isa::{Features, MemoryKind};
+use wavelift_isa::{Features, Generation, MemoryKind};
+use wavelift_isel::Target;
+use wavelift_isel::rule::Head;
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Probe;
 use super::terms::extract::Parts;
+use crate::modifiers::cache;
 
 const ZERO: Operand = Operand::imm(0);
 
@@ -103,6 +106,59 @@ pub fn swizzled(probe: &Probe, address: Operand) -> Parts {
         [ZERO, offset] => [Operand::Off, ZERO, offset],
         [base, offset] => [base, 1.into(), offset],
     })
+}
+
+/// `scalar base, vector address, constant` of a buffer instruction on global memory. The address is absent if
+/// all of it is scalar.
+pub fn unbounded(probe: &Probe, address: Operand) -> Parts {
+    let split = Split::of(probe, address, Ty::I64);
+    // The base shares its high dword with other fields, so it must be an address by itself.
+    let [rest, constant] = match i32::try_from(split.offset) {
+        Ok(far @ 0..) if split.base_is_sound => [split.base, (far as u32).into()],
+        _ => fold(probe, address, Ty::I64, MemoryKind::Buffer, |_| true),
+    };
+    let is_in_bounds = || probe.node(rest).is_some_and(|node| node.flags.contains(Flags::INBOUNDS));
+    Some(match probe.args_of(rest, Op::Add, Ty::I64) {
+        _ if probe.is_scalar(rest) => [rest, Operand::Off, constant],
+        Some([base, index]) if probe.is_scalar(base) && is_in_bounds() => [base, index, constant],
+        _ => [ZERO, rest, constant],
+    })
+}
+
+/// `operand, whether there is one`.
+pub fn optional(_: &Probe, operand: Operand) -> Parts {
+    Some([operand, u32::from(operand != Operand::Off).into(), Operand::Off])
+}
+
+/// `scalar offset, offset` of a buffer instruction, which add up to a constant.
+pub fn distance(probe: &Probe, constant: Operand) -> Parts {
+    let (constant, field) = (constant.as_imm()? as u32, probe.target.largest_buffer_offset());
+    let far = if constant > field { (constant & !field).into() } else { Operand::Off };
+    Some([far, (constant & field).into(), Operand::Off])
+}
+
+/// The cache bits that the last argument of a buffer intrinsic asks for, less those that the access lacks.
+pub fn policy(probe: &Probe, argument: Operand) -> Parts {
+    let (asked, target) = (argument.as_imm()? as u32, &probe.target.target);
+    let Head::Op(op, _) = probe.root.head else { return None };
+    let is_atomic = !matches!(op, Op::Load | Op::Store);
+    // In an atomic the lowest bit asks for the old value, which is for the opcode to say.
+    let glc_slc = asked & if is_atomic { 2 } else { 3 };
+    let bits = match target.generation() {
+        Generation::Gfx12 => {
+            let hint = match asked & 7 {
+                _ if is_atomic => glc_slc,
+                7 if op == Op::Load => 0,
+                hint => hint,
+            };
+            hint << cache::HINT | (asked >> 3 & 3) << cache::SCOPE
+        }
+        Generation::Gfx10 if is_atomic => glc_slc,
+        Generation::Gfx10 | Generation::Gfx11 => glc_slc | (asked >> 2 & 1) << cache::DLC,
+        _ if target.has(Features::CDNA3_PLUS) => glc_slc | (asked >> 4 & 1) << cache::DLC,
+        _ => glc_slc,
+    };
+    Some([bits.into(), Operand::Off, Operand::Off])
 }
 
 /// `base, scalar offset, offset` of a scalar load. Each part is rounded down to dwords by itself.

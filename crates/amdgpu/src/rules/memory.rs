@@ -5,8 +5,8 @@ use super::prelude::*;
 /// The rules for one size of access, given the load and the store of each family.
 macro_rules! accesses {
     ($($ty:ident:
-        $global_load:ident $flat_load:ident $scratch_load:ident $buffer_load:ident $ds_load:ident,
-        $global_store:ident $flat_store:ident $scratch_store:ident $buffer_store:ident $ds_store:ident;
+        $global_load:ident $flat_load:ident $scratch_load:ident $ds_load:ident,
+        $global_store:ident $flat_store:ident $scratch_store:ident $ds_store:ident;
     )*) => {
         &rules! {$(
             Vector Load.$ty(global(v, s, offset)) in GLOBAL | CONSTANT => $global_load(v, s) { OFFSET: offset };
@@ -43,18 +43,18 @@ macro_rules! buffer_scratch {
 
 pub(super) static RULES: &[&[Rule]] = &[
     accesses! {
-        I8: GLOBAL_LOAD_U8 FLAT_LOAD_U8 SCRATCH_LOAD_U8 BUFFER_LOAD_U8 DS_LOAD_U8,
-            GLOBAL_STORE_B8 FLAT_STORE_B8 SCRATCH_STORE_B8 BUFFER_STORE_B8 DS_STORE_B8;
-        I16: GLOBAL_LOAD_U16 FLAT_LOAD_U16 SCRATCH_LOAD_U16 BUFFER_LOAD_U16 DS_LOAD_U16,
-            GLOBAL_STORE_B16 FLAT_STORE_B16 SCRATCH_STORE_B16 BUFFER_STORE_B16 DS_STORE_B16;
-        I32: GLOBAL_LOAD_B32 FLAT_LOAD_B32 SCRATCH_LOAD_B32 BUFFER_LOAD_B32 DS_LOAD_B32,
-            GLOBAL_STORE_B32 FLAT_STORE_B32 SCRATCH_STORE_B32 BUFFER_STORE_B32 DS_STORE_B32;
-        I64: GLOBAL_LOAD_B64 FLAT_LOAD_B64 SCRATCH_LOAD_B64 BUFFER_LOAD_B64 DS_LOAD_B64,
-            GLOBAL_STORE_B64 FLAT_STORE_B64 SCRATCH_STORE_B64 BUFFER_STORE_B64 DS_STORE_B64;
-        B96: GLOBAL_LOAD_B96 FLAT_LOAD_B96 SCRATCH_LOAD_B96 BUFFER_LOAD_B96 DS_LOAD_B96,
-            GLOBAL_STORE_B96 FLAT_STORE_B96 SCRATCH_STORE_B96 BUFFER_STORE_B96 DS_STORE_B96;
-        B128: GLOBAL_LOAD_B128 FLAT_LOAD_B128 SCRATCH_LOAD_B128 BUFFER_LOAD_B128 DS_LOAD_B128,
-            GLOBAL_STORE_B128 FLAT_STORE_B128 SCRATCH_STORE_B128 BUFFER_STORE_B128 DS_STORE_B128;
+        I8: GLOBAL_LOAD_U8 FLAT_LOAD_U8 SCRATCH_LOAD_U8 DS_LOAD_U8,
+            GLOBAL_STORE_B8 FLAT_STORE_B8 SCRATCH_STORE_B8 DS_STORE_B8;
+        I16: GLOBAL_LOAD_U16 FLAT_LOAD_U16 SCRATCH_LOAD_U16 DS_LOAD_U16,
+            GLOBAL_STORE_B16 FLAT_STORE_B16 SCRATCH_STORE_B16 DS_STORE_B16;
+        I32: GLOBAL_LOAD_B32 FLAT_LOAD_B32 SCRATCH_LOAD_B32 DS_LOAD_B32,
+            GLOBAL_STORE_B32 FLAT_STORE_B32 SCRATCH_STORE_B32 DS_STORE_B32;
+        I64: GLOBAL_LOAD_B64 FLAT_LOAD_B64 SCRATCH_LOAD_B64 DS_LOAD_B64,
+            GLOBAL_STORE_B64 FLAT_STORE_B64 SCRATCH_STORE_B64 DS_STORE_B64;
+        B96: GLOBAL_LOAD_B96 FLAT_LOAD_B96 SCRATCH_LOAD_B96 DS_LOAD_B96,
+            GLOBAL_STORE_B96 FLAT_STORE_B96 SCRATCH_STORE_B96 DS_STORE_B96;
+        B128: GLOBAL_LOAD_B128 FLAT_LOAD_B128 SCRATCH_LOAD_B128 DS_LOAD_B128,
+            GLOBAL_STORE_B128 FLAT_STORE_B128 SCRATCH_STORE_B128 DS_STORE_B128;
     },
     buffer_scratch! {
         I8: BUFFER_LOAD_U8 BUFFER_STORE_B8;

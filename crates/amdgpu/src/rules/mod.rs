@@ -5,6 +5,8 @@
 //! processor is built from others in [`expand`](crate::expand).
 
 mod address;
+mod atomics;
+mod buffer;
 mod compare;
 mod float;
 mod integer;
@@ -23,14 +25,23 @@ mod prelude {
     pub(super) use wavelift_isel::rules;
 
     pub(super) use super::Rule;
-    pub(super) use super::terms::{extract, inst, on, operand};
+    pub(super) use super::terms::{extract, guard, inst, on, operand};
     pub(super) use crate::modifiers::field;
 }
 
 pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    static FAMILIES: &[&[&[Rule]]] =
-        &[&[integer::RULES, wave::RULES], float::RULES, compare::RULES, memory::RULES, matrix::RULES];
+    static FAMILIES: &[&[&[Rule]]] = &[
+        &[integer::RULES, wave::RULES],
+        float::RULES,
+        compare::RULES,
+        memory::RULES,
+        // Of the atomics in global memory, those by buffer instructions must come first.
+        buffer::RULES,
+        buffer::ATOMICS,
+        atomics::RULES,
+        matrix::RULES,
+    ];
     FAMILIES.iter().copied().flatten().copied().flatten()
 }

@@ -30,12 +30,24 @@ pub(super) mod on {
         wave32: WAVE32,
         wave64: WAVE64,
         gfx7_plus: GFX7_PLUS,
+        gfx12_plus: GFX12_PLUS,
         before_gfx9: BEFORE_GFX9,
         before_gfx12: BEFORE_GFX12,
         fast_fma: FAST_FMA_F32,
         flat_for_global: FLAT_FOR_GLOBAL,
+        buffer_for_global: BUFFER_FOR_GLOBAL,
         buffer_scratch: BUFFER_SCRATCH,
         scratch_instructions: ARCHITECTED_SCRATCH,
+    }
+}
+
+/// Conditions on the operation that is being selected.
+pub(super) mod guard {
+    use crate::rules::Probe;
+
+    /// Nothing reads its result.
+    pub fn unused(probe: &Probe) -> bool {
+        probe.is_unused()
     }
 }
 

@@ -222,7 +222,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// The pure operation that defines all of `operand`, with its flags and operands.
-    fn definition(&self, operand: Operand) -> Option<(Op, Ty, Flags, &[Operand])> {
+    pub(crate) fn definition(&self, operand: Operand) -> Option<(Op, Ty, Flags, &[Operand])> {
         let inst = self.scratch.definitions[operand.as_reg()?.vreg]?;
         match self.function[inst].opcode {
             Opcode::Generic(op, ty) if op.is_pure() && self.function.defs(inst)[0] == operand => Some((

@@ -250,7 +250,8 @@ impl<T: Target> Translation<'_, T> {
             // Going forward within an object cannot wrap.
             let forward = b.known(args[1], int.ty).maybe <= low_bits(int.bits - 1);
             let no_wrap = flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && forward;
-            b.op_with(Op::Add, int.ty, if no_wrap { Flags::NUW } else { Flags::empty() }, args)
+            let in_bounds = flags & Flags::INBOUNDS;
+            b.op_with(Op::Add, int.ty, if no_wrap { in_bounds | Flags::NUW } else { in_bounds }, args)
         })
     }
 

@@ -53,7 +53,11 @@ impl<T: Target> Translation<'_, T> {
         if let Some(op) = float_op(intrinsic) {
             return self.float_op(inst, op);
         }
+        if let Some(op) = intrinsic.buffer_op() {
+            return self.buffer_access(inst, intrinsic, op);
+        }
         match intrinsic {
+            MakeBufferRsrc => self.make_descriptor(inst),
             SAddWithOverflow | UAddWithOverflow => {
                 self.with_overflow(inst, Op::Add, intrinsic == SAddWithOverflow)
             }

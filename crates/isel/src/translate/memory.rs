@@ -7,6 +7,7 @@ use wavelift_ir::{
 use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 
 use super::Translation;
+use super::buffer::Buffer;
 use super::parts::{Span, float_type, part_type};
 use crate::rule::Head;
 use crate::{Known, Target};
@@ -15,9 +16,11 @@ const WIDEST_SCALAR_LOAD: u32 = 64;
 
 /// Where an instruction's access starts.
 #[derive(Clone, Copy)]
-struct Place {
-    pointer: Operand,
-    memory: Memory,
+pub(super) struct Place {
+    /// An address, or an offset into `buffer`.
+    pub pointer: Operand,
+    pub buffer: Option<Buffer>,
+    pub memory: Memory,
 }
 
 /// The type in which an atomic works on a value.
@@ -41,11 +44,15 @@ impl<T: Target> Translation<'_, T> {
         Ok(())
     }
 
-    fn place(&self, inst: Value, index: usize, access: Access) -> Result<Place> {
+    /// Whether any rule does the operation in `space`.
+    fn reaches(&self, op: Op, ty: Ty, space: AddressSpace) -> bool {
+        self.b.rules.rules(Head::Op(op, ty)).iter().any(|rule| rule.spaces.contains(&space))
+    }
+
+    pub(super) fn place(&self, inst: Value, index: usize, access: Access) -> Result<Place> {
         let ty = self.function.ty(self.function.operand(inst, index));
         let space = ty.address_space().unwrap_or(AddressSpace::FLAT);
-        let is_reachable = |rule: &&crate::Rule<T>| rule.spaces.contains(&space);
-        if ty.bits() > 64 || !self.b.rules.rules(Head::Op(Op::Load, Ty::I32)).iter().any(is_reachable) {
+        if ty.bits() > 64 || !self.reaches(Op::Load, Ty::I32, space) {
             let (name, processor) = (self.function.op(inst).name(), self.b.target.name());
             return Err(Error::unsupported(format!(
                 "`{name}` in address space {} is not supported for {processor}",
@@ -54,17 +61,26 @@ impl<T: Target> Translation<'_, T> {
         }
         let memory = Memory { space, access, failure: None, flags: self.function.flags(inst) };
         let pointer = self.scalar(inst, index);
-        Ok(Place { pointer: if pointer == Operand::Undef { Operand::imm(0) } else { pointer }, memory })
+        Ok(Place {
+            pointer: if pointer == Operand::Undef { Operand::imm(0) } else { pointer },
+            buffer: None,
+            memory,
+        })
     }
 
     /// Makes one access, `offset` bytes into `place`.
     fn access(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, defs: &[Operand], data: &[Operand]) {
-        let pointer_type = part_type(Type::pointer(place.memory.space));
+        let pointer_type =
+            if place.buffer.is_some() { Ty::I32 } else { part_type(Type::pointer(place.memory.space)) };
         let address =
             self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]);
         let access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
         let access = self.b.function.add_memory(Memory { access, ..place.memory });
-        let mut uses = SmallVec::<[Operand; 3]>::from_slice(&[address]);
+        let mut uses = SmallVec::<[Operand; 8]>::new();
+        match place.buffer {
+            Some(buffer) => uses.extend(buffer.operands(&mut self.b, address)),
+            None => uses.push(address),
+        }
         uses.extend_from_slice(data);
         self.b.push(Opcode::Generic(op, ty), Modifiers { access, ..Modifiers::default() }, defs, &uses);
     }
@@ -86,10 +102,9 @@ impl<T: Target> Translation<'_, T> {
         Ty::of_bytes(bytes).ok_or_else(|| Error::internal(format!("no access moves {bytes} bytes")))
     }
 
-    pub(super) fn load(&mut self, inst: Value, access: Access) -> Result<()> {
-        let place = self.place(inst, 0, access)?;
-        let divergent = self.source.is_divergent(inst);
-        let may_be_scalar = !divergent && self.source.is_unclobbered(inst);
+    pub(super) fn load(&mut self, inst: Value, place: Place) -> Result<()> {
+        let (access, divergent) = (place.memory.access, self.source.is_divergent(inst));
+        let may_be_scalar = !divergent && place.buffer.is_none() && self.source.is_unclobbered(inst);
         self.for_each_leaf(self.function.ty(inst), 0, &mut |this, ty, start| {
             let (size, mut done) = (this.types.store_size(ty) as u32, 0);
             let mut dwords = this.take_dwords();
@@ -119,8 +134,7 @@ impl<T: Target> Translation<'_, T> {
         })
     }
 
-    pub(super) fn store(&mut self, inst: Value, access: Access) -> Result<()> {
-        let place = self.place(inst, 1, access)?;
+    pub(super) fn store(&mut self, inst: Value, place: Place) -> Result<()> {
         let mut span = Span { len: 0, ..self.span(inst, 0) };
         self.for_each_leaf(self.function.ty(self.function.operand(inst, 0)), 0, &mut |this, ty, start| {
             span = Span { start: span.start + span.len, len: this.part_count(ty)? };
@@ -170,9 +184,17 @@ impl<T: Target> Translation<'_, T> {
     }
 
     /// Makes an atomic whose data are the operands at `data`, and gives the old value.
-    fn atomic(&mut self, inst: Value, op: Op, rmw: RmwOp, place: Place, data: &[usize]) -> Result<Operand> {
-        let value_type = self.function.ty(self.function.operand(inst, 1));
-        let ty = atomic_type(rmw, value_type).ok_or_else(|| self.unsupported(inst))?;
+    pub(super) fn atomic(
+        &mut self,
+        inst: Value,
+        op: Op,
+        rmw: RmwOp,
+        place: Place,
+        data: &[usize],
+    ) -> Result<Operand> {
+        let value_type = self.function.ty(self.function.operand(inst, data[0]));
+        let ty = atomic_type(rmw, value_type).filter(|&ty| self.reaches(op, ty, place.memory.space));
+        let ty = ty.ok_or_else(|| self.unsupported(inst))?;
         self.next_piece(place, 0, ty.bits() / 8, false)?;
         let data: SmallVec<[_; 2]> = data.iter().map(|&index| self.operand_tuple(inst, index)).collect();
         let old = self.b.new_tuple(ty.dwords(), true);

@@ -1,5 +1,6 @@
 //! Translates IR to generic MIR, one block at a time in the order that the wave visits them.
 
+mod buffer;
 mod cast;
 mod control;
 mod float;
@@ -147,8 +148,8 @@ impl<T: Target> Translation<'_, T> {
             ExtractValue(index) => self.extract_member(value, index)?,
             InsertValue(index) => self.insert_member(value, index)?,
             Alloca { size, align } => self.alloca(value, size, align)?,
-            Load(access) => self.load(value, access)?,
-            Store(access) => self.store(value, access)?,
+            Load(access) => self.load(value, self.place(value, 0, access)?)?,
+            Store(access) => self.store(value, self.place(value, 1, access)?)?,
             AtomicRmw(op, access) => self.read_modify_write(value, op, access)?,
             CmpXchg(access, failure) => self.compare_exchange(value, access, failure)?,
             Fence(ordering, sync) => self.fence(ordering, sync),

@@ -1,8 +1,11 @@
 //! Atomics as plain accesses, or as loops around a compare-and-swap of a whole word.
 
+use std::cell::OnceCell;
+
+use cranelift_entity::EntityRef;
 use wavelift_ir::{
-    Access, AddressSpace, Align, Error, Flags, Function, IntCmp, Intrinsic, Op, Ordering, Result, RmwOp,
-    Type, Value,
+    Access, AddressSpace, Align, DenormalMode, Error, Flags, Function, IntCmp, Intrinsic, Op, Ordering,
+    Result, RmwOp, Type, Value,
 };
 
 use crate::edit::{Cursor, jump};
@@ -19,7 +22,32 @@ enum Plan {
     Loop,
 }
 
-fn plan(function: &Function, target: &dyn Target, inst: Value) -> Plan {
+/// What the choice of a plan depends on besides the instruction.
+pub(super) struct Planner<'a> {
+    target: &'a dyn Target,
+    /// For each value, whether it is an operand. Few functions need to know.
+    is_used: OnceCell<Vec<bool>>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(target: &'a dyn Target) -> Self {
+        Self { target, is_used: OnceCell::new() }
+    }
+
+    /// Blocks may be half rewritten, so every value that was ever made counts as a user.
+    fn is_unused(&self, function: &Function, inst: Value) -> bool {
+        let is_used = self.is_used.get_or_init(|| {
+            let mut is_used = vec![false; function.value_count()];
+            for operand in (0..is_used.len()).flat_map(|user| function.operands(Value::new(user))) {
+                is_used[operand.index()] = true;
+            }
+            is_used
+        });
+        is_used.get(inst.index()) == Some(&false)
+    }
+}
+
+fn plan(function: &Function, planner: &Planner, inst: Value) -> Plan {
     let (op, flags) = (function.op(inst), function.flags(inst));
     let Some((access, address)) = op.access().filter(|access| access.is_atomic()).zip(op.address_operand())
     else {
@@ -38,30 +66,33 @@ fn plan(function: &Function, target: &dyn Target, inst: Value) -> Plan {
         _ if ty.bits() == 64 && space == AddressSpace::FLAT && !flags.contains(Flags::NOT_PRIVATE) => {
             Plan::TestForPrivate
         }
-        Op::AtomicRmw(op, _)
-            if !target.has_atomic(Atomic { op, ty, space, scope: access.sync.scope, flags }) =>
-        {
-            Plan::Loop
+        Op::AtomicRmw(op, _) => {
+            let mode = function.attributes.denormals_f32;
+            let flushes = ty == Type::F32 && [mode.input, mode.output] == [DenormalMode::PreserveSign; 2];
+            let flags = if flushes { flags | Flags::IGNORE_DENORMAL_MODE } else { flags };
+            let is_unused = op.is_float() && planner.is_unused(function, inst);
+            let atomic = Atomic { op, ty, space, scope: access.sync.scope, flags, is_unused };
+            if planner.target.has_atomic(atomic) { Plan::AsItIs } else { Plan::Loop }
         }
         _ => Plan::AsItIs,
     }
 }
 
 #[inline]
-pub(super) fn is_lacking(function: &Function, target: &dyn Target, inst: Value) -> bool {
-    function.op(inst).access().is_some_and(Access::is_atomic) && plan(function, target, inst) != Plan::AsItIs
+pub(super) fn is_lacking(function: &Function, planner: &Planner, inst: Value) -> bool {
+    function.op(inst).access().is_some_and(Access::is_atomic) && plan(function, planner, inst) != Plan::AsItIs
 }
 
 /// Emits the code for `inst`, and returns the value that replaces it, if one does.
-pub(super) fn expand(cursor: &mut Cursor, target: &dyn Target, inst: Value) -> Result<Option<Value>> {
+pub(super) fn expand(cursor: &mut Cursor, planner: &Planner, inst: Value) -> Result<Option<Value>> {
     let op = cursor.function.op(inst);
-    match (plan(cursor.function, target, inst), op) {
+    match (plan(cursor.function, planner, inst), op) {
         (Plan::Plain, Op::Load(access) | Op::Store(access)) => {
             let plain = if op == Op::Load(access) { Op::Load } else { Op::Store };
             cursor.function.inst_mut(inst).op = plain(Access::plain(access.align));
         }
         (Plan::Plain, _) => return Ok(Some(plain(cursor, inst, cursor.function.operand(inst, 0)))),
-        (Plan::TestForPrivate, _) => return test_for_private(cursor, target, inst).map(Some),
+        (Plan::TestForPrivate, _) => return test_for_private(cursor, planner, inst).map(Some),
         (Plan::Loop, Op::AtomicRmw(op, access)) => return update_loop(cursor, inst, op, access).map(Some),
         (Plan::Loop, Op::CmpXchg(access, failure)) => {
             return exchange_loop(cursor, inst, access, failure).map(Some);
@@ -72,7 +103,7 @@ pub(super) fn expand(cursor: &mut Cursor, target: &dyn Target, inst: Value) -> R
     Ok(None)
 }
 
-fn test_for_private(cursor: &mut Cursor, target: &dyn Target, inst: Value) -> Result<Value> {
+fn test_for_private(cursor: &mut Cursor, planner: &Planner, inst: Value) -> Result<Value> {
     let function = &mut *cursor.function;
     let (record, operands) = (*function.inst(inst), function.operands(inst).to_vec());
     let shared = function.create(record.op, record.ty, record.flags | Flags::NOT_PRIVATE, &operands);
@@ -84,7 +115,7 @@ fn test_for_private(cursor: &mut Cursor, target: &dyn Target, inst: Value) -> Re
     let address = cursor.emit(Op::AddrSpaceCast, Type::PRIVATE_PTR, &operands[..1]);
     let private = (plain(cursor, inst, address), if_private);
     cursor.block = if_shared;
-    let shared = (expand(cursor, target, shared)?.unwrap_or(shared), cursor.block);
+    let shared = (expand(cursor, planner, shared)?.unwrap_or(shared), cursor.block);
     cursor.block = after;
     let result = cursor.emit(Op::Phi, record.ty, &[]);
     for (value, block) in [private, shared] {

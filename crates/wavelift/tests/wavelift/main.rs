@@ -2,6 +2,8 @@
 
 mod support;
 
+mod atomics;
+mod buffers;
 mod dag;
 mod floats;
 mod integers;

@@ -86,7 +86,7 @@ pub fn push_access(target: &Target, code: &mut Code, mut inst: Inst, access: &Me
         None if (access.volatile || access.nontemporal) && inst.info().unit() == Unit::Vmem => {
             push_hinted(target, code, inst, access);
         }
-        None => code.push(inst),
+        None => push_plain(target, code, inst),
     }
 }
 
@@ -114,6 +114,14 @@ pub fn push_barrier(target: &Target, code: &mut Code) {
     }
 }
 
+/// An access that orders nothing. On gfx12 a store at system scope must still follow all earlier accesses.
+fn push_plain(target: &Target, code: &mut Code, inst: Inst) {
+    if inst.modifiers.cache.scope() == wavelift_isa::Scope::System && !inst.info().has(Flags::LOAD) {
+        push_wait(target, code, [Counter::Load, Counter::Scalar, Counter::Store]);
+    }
+    code.push(inst);
+}
+
 /// A volatile or nontemporal access to cached memory.
 fn push_hinted(target: &Target, code: &mut Code, mut inst: Inst, access: &MemoryAccess) {
     if inst.info().has(Flags::ATOMIC) {
@@ -129,10 +137,7 @@ fn push_hinted(target: &Target, code: &mut Code, mut inst: Inst, access: &Memory
         return code.push(inst);
     }
     inst.modifiers.cache = inst.modifiers.cache | policy.volatile[usize::from(stores)];
-    if stores && has_scopes {
-        push_wait(target, code, [Counter::Load, Counter::Scalar, Counter::Store]);
-    }
-    code.push(inst);
+    push_plain(target, code, inst);
     push_wait(target, code, [if stores { Counter::Store } else { Counter::Load }]);
 }
 
