@@ -11,7 +11,7 @@ use wavelift_emit::{Denormals, FloatMode, Hidden, Input, Inputs, Kernel, Registe
 use wavelift_ir::{
     self as ir, AddressSpace, DenormalMode, Error, GlobalId, Intrinsic, Module, Op as IrOp, Result,
 };
-use wavelift_isa::{Code, Features, Reg};
+use wavelift_isa::{Code, Features, Opcode as Isa, Reg};
 use wavelift_isel::{Abi, Known};
 use wavelift_mir::{Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 use wavelift_regalloc::Usage;
@@ -20,6 +20,7 @@ use self::arguments::Arguments;
 use self::inputs::Source;
 use self::lds::Lds;
 use crate::Amdgpu;
+use crate::machine::{phys, target_opcode};
 use crate::pseudo::Pseudo;
 
 type Builder<'a> = wavelift_isel::Builder<'a, Amdgpu>;
@@ -110,7 +111,10 @@ impl<'a> KernelAbi<'a> {
             _ => (Reg::PRIVATE_BASE, Hidden::PrivateBase),
         };
         if self.machine.has(Features::GFX9_PLUS) {
-            return self.entry_value(b, Source::Fixed(register)).slice(1, 1);
+            // The register gives the aperture only when it is read whole.
+            let base = b.new_tuple(2, false);
+            b.push(target_opcode(Isa::S_MOV_B64), Modifiers::default(), &[base], &[phys(register).into()]);
+            return base.slice(1, 1);
         }
         let offset = self.arguments.hidden_base() + hidden.offset();
         self.load_kernarg(b, offset, Ty::I32)

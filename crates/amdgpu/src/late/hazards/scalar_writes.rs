@@ -90,7 +90,8 @@ impl Rules for MaskWrites {
         }
         match at.unit {
             Unit::Valu => {}
-            Unit::Salu => self.0.settle(at, if at.has(Flags::BRANCH) { 0 } else { scalars_of(at.uses) }),
+            // A read by the SALU waits for the write, but nothing says that it refreshes the VALU's copy.
+            Unit::Salu => self.0.settle(at, 0),
             _ => return,
         }
         let writes = scalars_of(at.defs);
@@ -161,9 +162,8 @@ impl Rules for PairWrites {
             self.0.held = AFFECTED;
         }
         let writes = with_whole_vcc(scalars_of(at.defs) & self.0.held);
-        // Only the last write to VCC counts.
+        // A later write to VCC settles the SALU's. The VALU's may still be on its way, so it keeps its wait.
         self.0.salu_written &= !(writes & VCC);
-        self.0.valu_written &= !(writes & VCC);
         self.0.write(at, writes);
     }
 
