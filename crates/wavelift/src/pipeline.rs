@@ -154,7 +154,10 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     match unit.job.options.selector {
         Selector::Global => passes.selector.select_global(&mut passes.mir, machine, rules, facts)?,
         Selector::Dag => {
-            passes.selector.select_dag(&mut passes.mir, machine, rules, facts, unit.drawing.as_mut())?
+            let limits = unit.abi.register_options(&passes.mir);
+            let registers = [limits.scalars, limits.preferred_vectors.unwrap_or(limits.vectors)];
+            let drawing = unit.drawing.as_mut();
+            passes.selector.select_dag(&mut passes.mir, machine, rules, facts, registers, drawing)?
         }
     }
     unit.abi.place_inputs(&mut passes.mir);

@@ -53,19 +53,22 @@ struct BlockSelection<'a, T: 'static> {
 impl Selector {
     /// Replaces every generic operation by machine instructions, and orders those within each block.
     ///
-    /// `drawing` receives each block's graph before and after it is covered, in the language of Graphviz.
+    /// The order aims to need no more than `registers`: scalar ones, then vector ones. `drawing` receives each
+    /// block's graph before and after it is covered, in the language of Graphviz.
     pub fn select_dag<T: Target>(
         &mut self,
         function: &mut Function,
         target: &T,
         rules: &RuleIndex<T>,
         facts: &Facts,
+        registers: [u16; 2],
         mut drawing: Option<&mut String>,
     ) -> Result<()> {
         if let Some(out) = &mut drawing {
             draw::begin(out, function);
         }
         self.dag.stand_ins.clear();
+        self.dag.scheduler.aim_for(registers);
         for block in function.blocks.keys() {
             let reach = self.usage.reach(function, block, false);
             let (usage, scratch) = (&mut self.usage, &mut self.dag);

@@ -1,8 +1,8 @@
 //! Turns a covered graph back into a list, from the end of the block to its start.
 //!
 //! Nodes keep their order in the source, with two exceptions. One that frees more registers than it needs
-//! sinks to its first reader. Reads of memory rise, so that they overlap, for as long as few enough values
-//! are live; beyond that they sink too.
+//! sinks to its first reader. Reads of memory rise, so that they overlap, until too many values are live;
+//! then those that are waiting stop there together.
 
 use std::collections::BinaryHeap;
 
@@ -15,9 +15,8 @@ use crate::usage::Usage;
 /// Dwords of scalar and of vector registers.
 type Pressure = [i32; 2];
 
-/// How much of the block's own values may be live before reads stop rising. The rest of the registers are
-/// left to the values that pass through the block.
-const BUDGET: Pressure = [40, 48];
+/// Reads are not stopped to save fewer dwords than this, since each batch of them costs a wait.
+const SMALLEST_BATCH: i32 = 8;
 
 #[derive(Clone, Copy)]
 struct State {
@@ -43,6 +42,12 @@ impl Default for State {
 pub(super) struct Scheduler {
     states: SecondaryMap<Node, State>,
     pressure: Pressure,
+    /// How much of the block's own values may be live before reads stop rising.
+    budget: Pressure,
+    /// The results of the reads that may be placed.
+    rising: Pressure,
+    /// The file whose reads are being placed.
+    batch: Option<usize>,
     /// The groups that may be placed: those that lower the pressure, reads by the file of their result, and
     /// the others.
     sinking: Vec<Node>,
@@ -51,6 +56,11 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
+    /// Sets the scalar and vector registers to aim for. Some are left to values that pass through a block.
+    pub fn aim_for(&mut self, registers: [u16; 2]) {
+        self.budget = registers.map(|count| i32::from(count) * 2 / 3);
+    }
+
     /// Fills `list` with the instructions of `graph`, whose last node is the terminator.
     pub fn run(&mut self, function: &Function, usage: &Usage, graph: &Graph, list: &mut Vec<Inst>) {
         list.clear();
@@ -141,20 +151,33 @@ impl Scheduler {
     fn release(&mut self, graph: &Graph, group: Node) {
         match graph.nodes[group].order {
             Order::First => {}
-            Order::Read => self.reads[usize::from(self.states[group].size[1] > 0)].push(group),
+            Order::Read => {
+                let size = self.states[group].size;
+                let file = usize::from(size[1] > 0);
+                self.rising[file] += size[file];
+                self.reads[file].push(group);
+            }
             _ if self.lowers_pressure(graph, group) => self.sinking.push(group),
             _ => self.others.push(group),
         }
     }
 
     fn pick(&mut self) -> Option<Node> {
-        let crowded = (0..2).find(|&file| self.pressure[file] > BUDGET[file] && !self.reads[file].is_empty());
+        let is_crowded =
+            |&file: &usize| self.pressure[file] > self.budget[file] && self.rising[file] >= SMALLEST_BATCH;
+        self.batch = self.batch.filter(|&file| !self.reads[file].is_empty()).or((0..2).find(is_crowded));
         // Scalar reads rise furthest, since the addresses of the others come from them.
         (self.sinking.pop())
-            .or_else(|| self.reads[crowded?].pop())
+            .or_else(|| self.pick_read(self.batch?))
             .or_else(|| self.others.pop())
-            .or_else(|| self.reads[1].pop())
-            .or_else(|| self.reads[0].pop())
+            .or_else(|| self.pick_read(1))
+            .or_else(|| self.pick_read(0))
+    }
+
+    fn pick_read(&mut self, file: usize) -> Option<Node> {
+        let group = self.reads[file].pop()?;
+        self.rising[file] -= self.states[group].size[file];
+        Some(group)
     }
 
     fn place(&mut self, graph: &Graph, group: Node, list: &mut Vec<Inst>) {

@@ -196,6 +196,9 @@ fn loads_rise_together_until_registers_run_short() {
     assert!(assembly.rfind("global_load") < assembly.find("v_mul_lo"), "{assembly}");
 
     let all_loads_first = compile((0..200).map(load).chain((0..200).map(sum)).collect(), 200).program;
+    let assembly = all_loads_first.assembly().unwrap();
+    let batches = assembly.split("v_mul_lo").filter(|between| between.contains("global_load")).count();
+    assert!(batches <= 10, "the loads are in {batches} batches");
     let kernel = all_loads_first.kernel("k").unwrap();
     assert!(kernel.vgprs() <= 64 && kernel.vgpr_spills() == 0, "{} VGPRs", kernel.vgprs());
 }
