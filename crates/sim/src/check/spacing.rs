@@ -192,7 +192,7 @@ const RULES: &[Rule] = &[
         needs: |p| {
             when(
                 p.then.is_valu()
-                    && writes_part(p.first)
+                    && writes_part(p.first, p.chip)
                     && p.valu_wrote((p.then.reads | p.then.writes) & RegSet::VGPRS),
                 1,
             )
@@ -243,14 +243,17 @@ fn sets_register(op: &Op) -> bool {
 }
 
 /// Whether the result is shifted into place within its register.
-fn writes_part(op: &Op) -> bool {
+fn writes_part(op: &Op, chip: Chip) -> bool {
     let Modifiers { control, op_sel, .. } = op.inst().modifiers;
     let shifting_bits = if op.is(Flags::BYTE_SELECT) { 12 } else { Modifiers::OP_SEL_DST };
     match control {
         Control::Sdwa { dst, .. } => dst.part() != Select::DWORD.part(),
         _ => {
-            op.info().format != Format::Vop3p && op_sel & shifting_bits != 0
-                || op.is(Flags::MIX | Flags::HIGH_HALF)
+            if op.info().format == Format::Vop3p {
+                chip.pedantic && op.is(Flags::HIGH_HALF)
+            } else {
+                op_sel & shifting_bits != 0
+            }
         }
     }
 }

@@ -140,7 +140,7 @@ impl Plan {
             parts: (0..planner.part_count()).map(part).collect(),
             flag_in: flag(info.uses(), inst.uses(), Flags::READS_SCC),
             flag_out: flag(info.defs(), inst.defs(), Flags::WRITES_SCC),
-            flag_undefined: stem == "DIV_SCALE" && target.has(Features::BEFORE_GFX7),
+            flag_undefined: inst.opcode == Opcode::V_DIV_SCALE_F64 && target.has(Features::BEFORE_GFX7),
             exec,
             scalar: info.unit() == Unit::Salu || destination.is_some_and(Reg::is_scalar),
             modifiers: inst.modifiers,
