@@ -67,13 +67,20 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     }
     let stats = launch.run().map_err(Failure::bad_input)?;
 
+    let mut changed = Vec::new();
     for ((argument, before), after) in options.arguments.iter().zip(&before).zip(&after) {
         if let Argument::Buffer(path) = argument
             && (before != after || path == "-")
         {
-            files::write(path, after)?;
+            if options.arguments.iter().filter(|&other| other == argument).count() > 1 {
+                let reason =
+                    format!("{} is passed twice and written to, but each buffer is a copy", path.display());
+                return Err(Failure::bad_input(reason));
+            }
+            changed.push((path, after));
         }
     }
+    changed.into_iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
     if options.stats {
         let json = format!("{{\"instructions\": {}, \"waves\": {}}}\n", stats.instructions(), stats.waves());
         files::write(Path::new("-"), json.as_bytes())?;

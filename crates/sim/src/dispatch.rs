@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::smallvec;
 use wavelift_isa::Reg;
 
-use crate::check::Checks;
+use crate::check::{Checks, Handover};
 use crate::entry::Entry;
 use crate::error::{Checked, Fault, FaultKind, LaunchError, Violation};
 use crate::exec::{Machine, resolve};
@@ -71,6 +71,7 @@ struct Running {
 impl Dispatch<'_> {
     fn run_workgroup(&mut self, workgroup: [u32; 3]) -> Result<(), Fault> {
         self.machine.lds = Tracked::new(self.entry.shape.lds.into());
+        self.machine.handover = Handover::default();
         let (target, pedantic) = (self.machine.target, self.machine.pedantic);
         let mut waves = Vec::new();
         for number in 0..self.entry.waves_per_workgroup() {
@@ -124,12 +125,16 @@ impl Dispatch<'_> {
         let op = self.fetch(wave)?;
         checks.before(&op)?;
         wave.pc += op.size;
+        let signals = wave.barrier_signals;
         let reached = op.action.run(&mut self.machine, wave)?;
         if op.writes.meets(&RegSet::EXEC) && wave.mask(Reg::EXEC).undefined != 0 {
             let lane = wave.mask(Reg::EXEC).undefined.trailing_zeros() as usize;
             return Err(FaultKind::Undefined.because("the new EXEC").in_lane(lane));
         }
         checks.after(&op, reached);
+        if wave.barrier_signals != signals {
+            self.machine.handover.signal(wave, checks.pending_lds_stores());
+        }
         Ok(())
     }
 

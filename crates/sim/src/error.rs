@@ -56,7 +56,7 @@ impl std::error::Error for LaunchError {}
 pub enum FaultKind {
     /// An undefined value decided an address, a branch or EXEC, or was stored to global memory.
     Undefined,
-    /// A register was read or overwritten before the wait for a memory operation on it.
+    /// A register, or LDS that another wave stored to, was used before the wait for that memory operation.
     MissingWait,
     /// Two instructions that the hardware does not interlock came without their cure in between.
     Hazard,

@@ -339,7 +339,8 @@ mod tests {
         fn rounding_agrees_with_the_host(a: f32, b: f32, c: f32, small in -70000f32..70000.0) {
             let fused = Format::F32.fma(a.into(), b.into(), c.into());
             prop_assert_eq!(Format::F32.encode(fused), a.mul_add(b, c).to_bits().into());
-            prop_assert_eq!(Format::F32.round_fields(fused, Rounding::NearestEven, false), Format::F32.encode(fused));
+            let by_fields = Format::F32.round_fields(fused, Rounding::NearestEven, false);
+            prop_assert_eq!(by_fields, Format::F32.encode(fused));
             for x in [a, small, small * 1e-9] {
                 prop_assert_eq!(Format::F16.encode(x.into()), f16::from_f32(x).to_bits().into());
                 prop_assert_eq!(Format::BF16.encode(x.into()), bf16::from_f32(x).to_bits().into());

@@ -26,9 +26,9 @@
 //!
 //! # Limits
 //!
-//! Workgroups run one after another and memory is sequentially consistent, so cache bits and fences are
-//! not checked. Transcendental functions are rounded correctly, which the hardware does not promise.
-//! Images, exports, GDS and transposing loads are not modelled.
+//! Workgroups run one after another and memory is sequentially consistent, so cache bits and fences on
+//! global memory are not checked. Transcendental functions are rounded correctly, which the hardware does
+//! not promise. Images, exports, GDS and transposing loads are not modelled.
 
 mod alu;
 mod check;

@@ -1,7 +1,5 @@
 //! A decoded instruction, with the facts that the checks ask about.
 
-use std::fmt;
-
 use smallvec::SmallVec;
 use wavelift_isa::{
     Control, Depctr, Dual, Flags, Info, Inst, Kind, Numbered, Opcode, Reg, Role, Target, Unit,
@@ -125,7 +123,7 @@ impl Op {
     }
 
     /// Names the instruction in a fault's text.
-    pub fn mention(&self) -> impl fmt::Display {
+    pub fn mention(&self) -> String {
         format!("{} at {:#x}", self.opcode(), self.address)
     }
 }

@@ -2,6 +2,7 @@
 //! wait proves that it has finished.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::rc::Rc;
 
 use wavelift_isa::{CombinedWait, Features, Flags, Format, Opcode, Reg, Role, Unit, Waitcnt};
@@ -12,7 +13,8 @@ use crate::exec::{DEALLOCATE_VGPRS, Reached};
 use crate::op::Op;
 use crate::regset::RegSet;
 
-/// The counters of gfx12. Earlier generations count `Store` with `Load` (before gfx10) and `Scalar` with `Lds`.
+/// The counters of gfx12. Earlier generations count `Store` with `Load` (before gfx10) and `Scalar` with
+/// `Lds`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Counter {
     Load,
@@ -31,6 +33,7 @@ struct Event {
     /// Whether it finishes after the earlier ordered events of its counter, and before the later ones.
     ordered: bool,
     in_scratch: bool,
+    lds_stores: Vec<Range<u64>>,
 }
 
 pub(super) struct Counters {
@@ -75,6 +78,10 @@ impl Counters {
             .into_iter()
             .zip(&self.pending)
             .flat_map(|(counter, events)| events.iter().map(move |it| (counter, it)))
+    }
+
+    pub fn pending_lds_stores(&self) -> impl Iterator<Item = (&Op, &Range<u64>)> {
+        self.events().flat_map(|(_, event)| event.lds_stores.iter().map(|bytes| (&*event.op, bytes)))
     }
 
     /// The registers that an event has yet to write, or on the export counter to read.
@@ -149,11 +156,13 @@ impl Counters {
         }
     }
 
-    fn count(&mut self, op: &Rc<Op>, reached: Reached) {
+    fn count(&mut self, op: &Rc<Op>, mut reached: Reached) {
         use Opcode::*;
         let chip = self.chip;
         let mut add = |counter, ordered| {
-            self.add(counter, Event { op: op.clone(), ordered, in_scratch: reached.scratch })
+            let lds_stores =
+                if counter == Counter::Lds { std::mem::take(&mut reached.lds_stores) } else { Vec::new() };
+            self.add(counter, Event { op: op.clone(), ordered, in_scratch: reached.scratch, lds_stores })
         };
         match (op.opcode(), op.unit()) {
             (GLOBAL_INV, _) => add(Counter::Load, true),
@@ -165,7 +174,8 @@ impl Counters {
             (_, Unit::Smem) => add(Counter::Scalar, false),
             (_, Unit::Ds) => add(Counter::Lds, true),
             (_, Unit::Vmem) => {
-                // gfx7 and gfx8 have no global instructions, so there a flat one is generic only if it must be.
+                // gfx7 and gfx8 have no global instructions, so there a flat one is generic only if it must
+                // be.
                 let generic =
                     op.info().format == Format::Flat && (chip.has(Features::GFX9_PLUS) || reached.lds);
                 let ordered = !generic || chip.has(Features::GFX10_PLUS);

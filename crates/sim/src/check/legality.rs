@@ -89,8 +89,8 @@ impl<'a> Legality<'a> {
             [x, y] => Dual { x, y }.check(&self.chip),
             _ => insts.iter().try_for_each(|inst| wavelift_isa::check(&self.chip, inst)),
         };
-        // LLVM lets a result overlap the undefined half of an addend, and uses constants and modifiers on which
-        // descriptions of the hardware differ.
+        // LLVM lets a result overlap the undefined half of an addend, and uses constants and modifiers on
+        // which descriptions of the hardware differ.
         let llvm_does_it = |error: InstError| match error.problem {
             Problem::Overlap(_) => matches!(error.opcode, Opcode::V_MAD_U64_U32 | Opcode::V_MAD_I64_I32),
             problem => matches!(problem, Problem::BadLiteral(_) | Problem::BadModifier(_)),

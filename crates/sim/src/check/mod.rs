@@ -5,6 +5,7 @@
 mod clause;
 mod counters;
 mod forwarding;
+mod handover;
 mod latched;
 mod legality;
 mod matrix;
@@ -12,6 +13,7 @@ mod scalar_reuse;
 mod spacing;
 
 use std::fmt::Display;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use wavelift_isa::Target;
@@ -19,6 +21,7 @@ use wavelift_isa::Target;
 use self::clause::Clause;
 use self::counters::Counters;
 use self::forwarding::Forwarding;
+pub(crate) use self::handover::Handover;
 use self::latched::Latches;
 pub(crate) use self::legality::Legality;
 use self::scalar_reuse::ScalarReuse;
@@ -34,7 +37,7 @@ struct Chip {
     pedantic: bool,
 }
 
-impl std::ops::Deref for Chip {
+impl Deref for Chip {
     type Target = Target;
 
     fn deref(&self) -> &Target {
@@ -77,6 +80,11 @@ impl Checks {
 
     pub fn after(&mut self, op: &Rc<Op>, reached: Reached) {
         self.counters.record(op, reached);
+    }
+
+    /// The bytes of the LDS that are still being stored, each run with its instruction.
+    pub fn pending_lds_stores(&self) -> impl Iterator<Item = (&Op, &Range<u64>)> {
+        self.counters.pending_lds_stores()
     }
 }
 

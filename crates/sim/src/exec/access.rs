@@ -79,7 +79,15 @@ impl Access {
         let places = &mut places[..addressing.pieces as usize];
         for (piece, place) in (0..).zip(places.iter_mut()) {
             *place = addressing.place(machine, wave, lane, piece)?;
-            reached.lds |= matches!(place, Place::Lds { .. });
+            if let Place::Lds { offset } = *place {
+                let bytes = offset..offset + u64::from(addressing.length);
+                reached.lds = true;
+                if self.is(Flags::STORE) {
+                    reached.lds_stores.push(bytes);
+                } else {
+                    machine.handover.check_load(wave, bytes)?;
+                }
+            }
             reached.scratch |= matches!(place, Place::Scratch { .. });
         }
         let (length, width) = (addressing.length, 8 * addressing.length);

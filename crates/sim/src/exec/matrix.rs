@@ -120,7 +120,8 @@ impl Product {
         (0..wave.lanes).flat_map(|lane| (0..self.slots).map(move |slot| element(lane, slot))).collect()
     }
 
-    /// Where among the [elements](Self::elements) lane `reader` finds number `k` of a row of A or a column of B.
+    /// Where among the [elements](Self::elements) lane `reader` finds number `k` of a row of A or a column
+    /// of B.
     fn holder(&self, index: usize, block: usize, line: usize, k: usize, reader: usize) -> usize {
         if self.target.generation() == Generation::Gfx11 {
             // Each group of 16 lanes must have its own copy of the inputs.

@@ -12,6 +12,8 @@ mod matrix;
 mod plan;
 mod relative;
 
+use std::ops::Range;
+
 use wavelift_isa::{Flags, Inst, Reg, Role, Target};
 
 use self::access::Access;
@@ -20,6 +22,7 @@ pub(crate) use self::control::{DEALLOCATE_VGPRS, immediate};
 use self::matrix::Product;
 use self::plan::Plan;
 pub(crate) use self::relative::resolve;
+use crate::check::Handover;
 use crate::error::{Checked, FaultKind};
 use crate::memory::{Global, Tracked};
 use crate::wave::Wave;
@@ -31,6 +34,7 @@ pub(crate) struct Machine<'a> {
     pub global: Global<'a>,
     /// The LDS of the workgroup that is running.
     pub lds: Tracked,
+    pub handover: Handover,
     /// How often the wave that is furthest ahead has signalled the barrier.
     pub most_barrier_signals: u64,
     /// The number of instructions executed.
@@ -41,15 +45,16 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(target: Target, pedantic: bool, global: Global<'a>) -> Self {
-        let (lds, results) = Default::default();
-        Self { target, pedantic, global, lds, most_barrier_signals: 0, clock: 0, results }
+        let (lds, handover, results) = Default::default();
+        Self { target, pedantic, global, lds, handover, most_barrier_signals: 0, clock: 0, results }
     }
 }
 
 /// The memories other than global that some lane of an access went to.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct Reached {
     pub lds: bool,
+    pub lds_stores: Vec<Range<u64>>,
     pub scratch: bool,
 }
 

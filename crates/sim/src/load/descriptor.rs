@@ -59,7 +59,8 @@ pub(crate) struct Descriptor {
 impl Descriptor {
     pub const SIZE: usize = 64;
 
-    /// Decodes the descriptor. A runtime loads one that contradicts itself, but it cannot work, so this refuses it.
+    /// Decodes the descriptor. A runtime loads one that contradicts itself, but it cannot work, so this
+    /// refuses it.
     pub(super) fn parse(bytes: &[u8; Self::SIZE], target: Target) -> Result<Self, LoadError> {
         let words = bytes.as_chunks::<4>().0;
         let word = |offset: usize| u32::from_le_bytes(words[offset / 4]);

@@ -38,7 +38,8 @@ impl CodeObject {
     ///
     /// # Errors
     ///
-    /// If the ROCm runtime would refuse the file, or a kernel's descriptor contradicts itself or the metadata.
+    /// If the ROCm runtime would refuse the file, or a kernel's descriptor contradicts itself or the
+    /// metadata.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let elf = elf::parse(bytes)?;
         let target = Target::from_elf_flags(elf.flags)

@@ -42,7 +42,8 @@ fn only_transposing_loads_are_not_modelled() {
     ] {
         let target = target(name);
         for &opcode in Opcode::ALL.iter().filter(|&&opcode| target.supports(opcode) && seen.insert(opcode)) {
-            // Addresses are zero, and the other sources stay undefined, which tries each operation on many values.
+            // Addresses are zero, and the other sources stay undefined, which tries each operation on many
+            // values.
             let inst = example(opcode, &target);
             let address = inst.operand(Role::Address).reg();
             let zeroes =

@@ -37,9 +37,11 @@ const I32: (u32, fn(i32) -> u64) = (32, |value| (value as u32).into());
 #[rustfmt::skip]
 const LAYOUTS: &[Layout] = &[
     Layout { name: "gfx1100", opcode: V_WMMA_F32_16X16X16_F16, depth: 16, input: F16, output: F32,
-        factor: |lane, item| [0, lane % 16, item], result: |lane, item| [0, 2 * item + lane / 16, lane % 16] },
+        factor: |lane, item| [0, lane % 16, item],
+        result: |lane, item| [0, 2 * item + lane / 16, lane % 16] },
     Layout { name: "gfx1100:64", opcode: V_WMMA_F32_16X16X16_F16, depth: 16, input: F16, output: F32,
-        factor: |lane, item| [0, lane % 16, item], result: |lane, item| [0, 4 * item + lane / 16, lane % 16] },
+        factor: |lane, item| [0, lane % 16, item],
+        result: |lane, item| [0, 4 * item + lane / 16, lane % 16] },
     Layout { name: "gfx1200", opcode: V_WMMA_F16_16X16X16_F16, depth: 16, input: F16, output: F16,
         factor: |lane, item| [0, lane % 16, item / 4 * 8 + lane / 16 * 4 + item % 4],
         result: |lane, item| [0, lane / 16 * 8 + item, lane % 16] },
@@ -49,7 +51,8 @@ const LAYOUTS: &[Layout] = &[
     Layout { name: "gfx90a", opcode: V_MFMA_F32_4X4X1_16B_F32, depth: 1, input: F32, output: F32,
         factor: |lane, _| [lane / 4, lane % 4, 0], result: |lane, item| [lane / 4, item, lane % 4] },
     Layout { name: "gfx90a", opcode: V_MFMA_F64_16X16X4_F64, depth: 4, input: F64, output: F64,
-        factor: |lane, _| [0, lane % 16, lane / 16], result: |lane, item| [0, 4 * item + lane / 16, lane % 16] },
+        factor: |lane, _| [0, lane % 16, lane / 16],
+        result: |lane, item| [0, 4 * item + lane / 16, lane % 16] },
     Layout { name: "gfx942", opcode: V_MFMA_I32_16X16X4_4B_I8, depth: 4, input: I8, output: I32,
         factor: |lane, item| [lane / 16, lane % 16, item],
         result: |lane, item| [item / 4, lane / 16 * 4 + item % 4, lane % 16] },

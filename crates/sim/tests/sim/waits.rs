@@ -115,6 +115,23 @@ fn an_old_barrier_needs_the_counters_drained() {
 }
 
 #[test]
+fn a_new_barrier_does_not_wait_for_lds_stores() {
+    let test = |waits: &[Inst], partner| {
+        let mut test =
+            Test::on("gfx1100").then([inst!(DS_STORE_B32, LANE_OFFSET, v(0))]).then(waits.to_vec());
+        test.block[0] = 64;
+        test.then([
+            inst!(S_BARRIER),
+            inst!(V_XOR_B32, v(4), partner, LANE_OFFSET),
+            inst!(DS_LOAD_B32, v(4), v(4)),
+        ])
+    };
+    test(&[lgkmcnt("gfx1100", 0)], 128).assert_runs();
+    test(&[], 128).assert_faults(MissingWait, "wave 1 did not wait for ds_store_b32");
+    test(&[], 4).assert_runs();
+}
+
+#[test]
 fn the_vgprs_are_not_freed_under_a_scratch_store() {
     let mut test = Test::on("gfx1100").then([
         inst!(SCRATCH_STORE_B32, OFF, v(0), OFF),
