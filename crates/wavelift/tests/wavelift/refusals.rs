@@ -1,0 +1,67 @@
+//! What cannot be compiled is refused by name and place, and leaves the compiler as good as new.
+
+use wavelift::{Compiler, ErrorKind, Module};
+
+use crate::support::parse;
+
+const GOOD: &str = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}";
+
+/// Lines that go on the third line of a kernel, after other definitions, and what the error must say.
+const REFUSED: &[(&str, &str, &str)] = &[
+    ("", "%w = zext i64 %n to i128\n%m = mul i128 %w, %w\nstore i128 %m, ptr %p", "`zext` on `i128` is not supported for gfx1100"),
+    ("", "%e = call double @llvm.exp2.f64(double %x)\nstore double %e, ptr %p", "`llvm.exp2` on `double`"),
+    ("", "%r = frem double %x, %x\nstore double %r, ptr %p", "`frem` on `double`"),
+    ("declare void @other()", "call void @other()", "`other`"),
+    ("define void @again() { call void @again() ret void }", "call void @again()", "`again`"),
+    ("", "%s = alloca i8, i64 %n, addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "`alloca`"),
+    ("", "%s = alloca [1000000 x i32], addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "the stack takes more than"),
+    ("@big = addrspace(3) global [20000 x i32] poison", "store i8 0, ptr addrspace(3) @big", "`big` takes the kernel past the 65536 bytes"),
+    ("@set = addrspace(3) global i32 7", "store i8 0, ptr addrspace(3) @set", "`set` has an initial value"),
+    ("@far = external addrspace(1) global i32", "store i8 0, ptr addrspace(1) @far", "`far`"),
+    ("", "store atomic i64 0, ptr %p monotonic, align 4", "aligned to its size"),
+    ("", "%g = inttoptr i64 %n to ptr addrspace(2)\nstore i8 0, ptr addrspace(2) %g", "address space 2"),
+    ("define amdgpu_ps void @shader() { ret void }", "", "`amdgpu_ps`"),
+];
+
+fn module_with(definitions: &str, body: &str) -> Module {
+    parse(&format!("{definitions}\ndefine amdgpu_kernel void @k(ptr %p, i64 %n, double %x) {{\n{body}\nret void\n}}"))
+}
+
+#[test]
+fn unsupported_input_is_named_and_the_compiler_carries_on() {
+    let mut compiler = Compiler::new("gfx1100".parse().unwrap());
+    let before = compiler.compile(&parse(GOOD)).unwrap().code_object().unwrap();
+    for &(definitions, body, expected) in REFUSED {
+        let error = compiler.compile(&module_with(definitions, body)).map(drop).expect_err(body);
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
+        assert!(error.message().contains(expected) && error.position().is_some(), "{error}");
+        assert_eq!(compiler.compile(&parse(GOOD)).unwrap().code_object().unwrap(), before);
+    }
+}
+
+#[test]
+fn an_error_names_the_function_and_the_line() {
+    let (definitions, body, _) = REFUSED[1];
+    let error = Compiler::new("gfx1200".parse().unwrap()).compile(&module_with(definitions, body)).unwrap_err();
+    assert_eq!((error.function(), error.position().map(|at| at.line())), (Some("k"), Some(3)));
+}
+
+#[test]
+fn a_kernel_needs_the_hsa_triple() {
+    let module = parse(&format!("target triple = \"amdgcn-amd-amdpal\"\n{GOOD}"));
+    let target: wavelift::Target = "gfx1100".parse().unwrap();
+    let outcome = |target| Compiler::new(target).compile(&module)?.code_object();
+    assert!(outcome(target).unwrap_err().message().contains("amdhsa"));
+    assert!(outcome(target.with_triple("amdgcn-amd-amdhsa").unwrap()).is_ok());
+}
+
+#[test]
+fn a_compiler_moves_between_threads_and_a_module_is_shared() {
+    let (module, compiler) = (parse(GOOD), || Compiler::new("gfx1200".parse().unwrap()));
+    let outputs = std::thread::scope(|scope| {
+        let module = &module;
+        let threads = [compiler(), compiler()].map(|mut compiler| scope.spawn(move || compiler.compile(module)?.code_object()));
+        threads.map(|thread| thread.join().unwrap().unwrap())
+    });
+    assert_eq!(outputs[0], outputs[1]);
+}
