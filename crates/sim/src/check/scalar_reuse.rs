@@ -50,7 +50,9 @@ impl ScalarReuse {
             self.cached |= reads.whole_pairs();
         }
         let rewritten = (writes & self.cached).when(!op.is(Flags::CALL));
-        self.by_valu |= rewritten.when(op.is_valu());
+        // LLVM holds that only the last write to VCC counts.
+        let overwritten = (writes & RegSet::VCC).when(gfx12 && !self.chip.pedantic);
+        self.by_valu = (self.by_valu - overwritten) | rewritten.when(op.is_valu());
         self.by_salu = (self.by_salu - (writes & RegSet::VCC).when(gfx12)) | rewritten.when(op.is_salu());
         if !gfx12 {
             self.cached = (self.cached - writes) | op.mask_reads.when(op.is_valu());

@@ -24,33 +24,62 @@ fn encode(ty: &str, value: f64) -> u64 {
         "float" => return (value as f32).to_bits().into(),
         _ => return value.to_bits(),
     };
-    let at = |bits: u64| if bits == infinity { 2.0 * decode(ty, bits - 1) - decode(ty, bits - 2) } else { decode(ty, bits) };
-    let below = (0..15).rev().fold(0, |low, bit| if low | 1 << bit < infinity && at(low | 1 << bit) <= value.abs() { low | 1 << bit } else { low });
+    let at = |bits: u64| {
+        if bits == infinity { 2.0 * decode(ty, bits - 1) - decode(ty, bits - 2) } else { decode(ty, bits) }
+    };
+    let below = (0..15).rev().fold(0, |low, bit| {
+        if low | 1 << bit < infinity && at(low | 1 << bit) <= value.abs() { low | 1 << bit } else { low }
+    });
     let middle = (at(below) + at(below + 1)) / 2.0;
-    let magnitude = if value.is_nan() { 0x7fff } else { below + u64::from(value.abs() > middle || value.abs() == middle && below % 2 == 1) };
+    let magnitude = if value.is_nan() {
+        0x7fff
+    } else {
+        below + u64::from(value.abs() > middle || value.abs() == middle && below % 2 == 1)
+    };
     magnitude | u64::from(value.is_sign_negative()) << 15
 }
 
 /// An operation whose result may be off by `ulps`. The reference gives `None` where anything will do.
-fn within(ulps: u64, code: impl Into<String>, ty: &'static str, reference: impl Fn(Row) -> Option<f64> + 'static) -> Operation {
+fn within(
+    ulps: u64,
+    code: impl Into<String>,
+    ty: &'static str,
+    reference: impl Fn(Row) -> Option<f64> + 'static,
+) -> Operation {
     let accepts = move |row, got: u64| {
-        reference(row).is_none_or(|value| if value.is_nan() { decode(ty, got).is_nan() } else { encode(ty, value).abs_diff(got) <= ulps })
+        reference(row).is_none_or(|value| {
+            if value.is_nan() { decode(ty, got).is_nan() } else { encode(ty, value).abs_diff(got) <= ulps }
+        })
     };
     Operation { code: code.into(), result: ty.into(), accepts: Box::new(accepts) }
 }
 
-fn integer(code: impl Into<String>, bits: u32, reference: impl Fn(Row) -> Option<u64> + 'static) -> Operation {
+fn integer(
+    code: impl Into<String>,
+    bits: u32,
+    reference: impl Fn(Row) -> Option<u64> + 'static,
+) -> Operation {
     let accepts = move |row, got| reference(row).is_none_or(|expected| expected & mask(bits) == got);
     Operation { code: code.into(), result: format!("i{bits}"), accepts: Box::new(accepts) }
 }
 
 fn rows(ty: &str) -> Vec<Row> {
-    let special = [0.0, -0.0, 1.0, -1.5, 2.5, 0.499_999_97, -3e9, 1e18, f64::INFINITY, f64::NEG_INFINITY, f64::NAN].map(|value| encode(ty, value));
-    let edges: Vec<u64> = special.into_iter().chain([1, 3 | 1 << (width(ty) - 1), encode(ty, f64::INFINITY) - 1]).collect();
-    let mut random = random_numbers(1).map(|bits| if bits % 3 == 0 { bits >> (64 - width(ty)) } else { encode(ty, bits as i64 as f64 / 2f64.powi(50 + (bits % 17) as i32)) });
+    let special =
+        [0.0, -0.0, 1.0, -1.5, 2.5, 0.499_999_97, -3e9, 1e18, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]
+            .map(|value| encode(ty, value));
+    let edges: Vec<u64> =
+        special.into_iter().chain([1, 3 | 1 << (width(ty) - 1), encode(ty, f64::INFINITY) - 1]).collect();
+    let mut random = random_numbers(1).map(|bits| {
+        if bits % 3 == 0 {
+            bits >> (64 - width(ty))
+        } else {
+            encode(ty, bits as i64 as f64 / 2f64.powi(50 + (bits % 17) as i32))
+        }
+    });
     // A signalling NaN may or may not be made quiet by `minnum` and its kin.
     let mut next = || random.find(|&bits| !decode(ty, bits).is_nan()).unwrap();
-    let mut rows: Vec<Row> = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b))).map(|(a, b)| [a, b, next()]).collect();
+    let mut rows: Vec<Row> =
+        edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b))).map(|(a, b)| [a, b, next()]).collect();
     rows.extend((0..250).map(|_| [next(), next(), next()]));
     rows
 }
@@ -75,22 +104,44 @@ fn arithmetic(ty: &'static str) -> Vec<Operation> {
     exact("call T @llvm.trunc(T %a)", |a, _| a.trunc());
     exact("call T @llvm.round(T %a)", |a, _| a.round());
     exact("call T @llvm.rint(T %a)", |a, _| a.round_ties_even());
-    exact("call T @llvm.minimum(T %a, T %b)", |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::min_by(a, b, f64::total_cmp) });
-    exact("call T @llvm.maximum(T %a, T %b)", |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) });
+    exact("call T @llvm.minimum(T %a, T %b)", |a, b| {
+        if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::min_by(a, b, f64::total_cmp) }
+    });
+    exact("call T @llvm.maximum(T %a, T %b)", |a, b| {
+        if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) }
+    });
     exact("call T @llvm.ldexp(T %a, i32 -9)", |a, _| a / 512.0);
-    let fused = move |a: f64, b: f64, c: f64| if ty == "float" { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) };
+    let fused = move |a: f64, b: f64, c: f64| {
+        if ty == "float" { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) }
+    };
     all.extend([
-        within(0, "%r = call T @llvm.minnum(T %a, T %b)", ty, move |[a, b, _]| (x(a) != x(b)).then(|| x(a).min(x(b)))),
-        within(0, "%r = call T @llvm.maxnum(T %a, T %b)", ty, move |[a, b, _]| (x(a) != x(b)).then(|| x(a).max(x(b)))),
-        within(0, "%r = call T @llvm.fma(T %a, T %b, T %c)", ty, move |[a, b, c]| Some(fused(x(a), x(b), x(c)))),
-        within(0, "%m = call T @llvm.fabs(T %b); %n = fneg T %m; %r = fmul T %n, %c", ty, move |[_, b, c]| Some(-x(b).abs() * x(c))),
+        within(0, "%r = call T @llvm.minnum(T %a, T %b)", ty, move |[a, b, _]| {
+            (x(a) != x(b)).then(|| x(a).min(x(b)))
+        }),
+        within(0, "%r = call T @llvm.maxnum(T %a, T %b)", ty, move |[a, b, _]| {
+            (x(a) != x(b)).then(|| x(a).max(x(b)))
+        }),
+        within(0, "%r = call T @llvm.fma(T %a, T %b, T %c)", ty, move |[a, b, c]| {
+            Some(fused(x(a), x(b), x(c)))
+        }),
+        within(
+            0,
+            "%m = call T @llvm.fabs(T %b); %n = fneg T %m; %r = fmul T %n, %c",
+            ty,
+            move |[_, b, c]| Some(-x(b).abs() * x(c)),
+        ),
     ]);
-    let names = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
+    let names =
+        ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
     for (holds, name) in (1u64..).zip(names) {
-        let outcome = move |a, b| x(a).partial_cmp(&x(b)).map_or(3, |order| [2, 0, 1][(order as i32 + 1) as usize]);
-        all.push(integer(format!("%r = fcmp {name} T %a, %b"), 1, move |[a, b, _]| Some(holds >> outcome(a, b))));
+        let outcome =
+            move |a, b| x(a).partial_cmp(&x(b)).map_or(3, |order| [2, 0, 1][(order as i32 + 1) as usize]);
+        all.push(integer(format!("%r = fcmp {name} T %a, %b"), 1, move |[a, b, _]| {
+            Some(holds >> outcome(a, b))
+        }));
     }
-    let smallest_normal = 2f64.powi([-14, -126, -126, -1022][TYPES.iter().position(|&other| other == ty).unwrap()]);
+    let smallest_normal =
+        2f64.powi([-14, -126, -126, -1022][TYPES.iter().position(|&other| other == ty).unwrap()]);
     all.push(integer("%r = call i1 @llvm.is.fpclass(T %a, i32 662)", 1, move |[a, ..]| {
         Some((!x(a).is_finite() || x(a) != 0.0 && x(a).abs() < smallest_normal).into())
     }));
@@ -99,22 +150,41 @@ fn arithmetic(ty: &'static str) -> Vec<Operation> {
         all.push(within(0, code, to, move |[a, ..]| Some(x(a))));
     }
     for bits in [8, 32, 64] {
-        let fitting = move |a, least: i128| Some(x(a)).filter(|a| a.is_finite()).map(|a| a as i128).filter(|a| (least..least + (1 << bits)).contains(a));
-        all.push(integer(format!("%r = fptoui T %a to i{bits}"), bits, move |[a, ..]| fitting(a, 0).map(|a| a as u64)));
-        all.push(integer(format!("%r = fptosi T %a to i{bits}"), bits, move |[a, ..]| fitting(a, -1 << (bits - 1)).map(|a| a as u64)));
+        let fitting = move |a, least: i128| {
+            Some(x(a))
+                .filter(|a| a.is_finite())
+                .map(|a| a as i128)
+                .filter(|a| (least..least + (1 << bits)).contains(a))
+        };
+        all.push(integer(format!("%r = fptoui T %a to i{bits}"), bits, move |[a, ..]| {
+            fitting(a, 0).map(|a| a as u64)
+        }));
+        all.push(integer(format!("%r = fptosi T %a to i{bits}"), bits, move |[a, ..]| {
+            fitting(a, -1 << (bits - 1)).map(|a| a as u64)
+        }));
     }
     all
 }
 
 /// A product may be fused with a sum or not, so both answers are right.
 fn contractions(ty: &'static str) -> Vec<Operation> {
-    let forms = [("fadd contract T %p, %c", 1.0, 1.0), ("fsub contract T %p, %c", 1.0, -1.0), ("fsub contract T %c, %p", -1.0, 1.0)];
+    let forms = [
+        ("fadd contract T %p, %c", 1.0, 1.0),
+        ("fsub contract T %p, %c", 1.0, -1.0),
+        ("fsub contract T %c, %p", -1.0, 1.0),
+    ];
     let each = |(sum, product_sign, addend_sign): (&str, f64, f64)| {
-        let terms = move |[a, b, c]: Row| (product_sign * decode(ty, a), decode(ty, b), addend_sign * decode(ty, c));
+        let terms =
+            move |[a, b, c]: Row| (product_sign * decode(ty, a), decode(ty, b), addend_sign * decode(ty, c));
         let code = format!("%p = fmul contract T %a, %b; %r = {sum}");
         let fused = within(1, "", ty, move |row| Some(terms(row)).map(|(a, b, c)| a.mul_add(b, c)));
-        let apart = within(0, "", ty, move |row| Some(terms(row)).map(|(a, b, c)| decode(ty, encode(ty, a * b)) + c));
-        Operation { code, result: ty.into(), accepts: Box::new(move |row, got| (fused.accepts)(row, got) || (apart.accepts)(row, got)) }
+        let apart =
+            within(0, "", ty, move |row| Some(terms(row)).map(|(a, b, c)| decode(ty, encode(ty, a * b)) + c));
+        Operation {
+            code,
+            result: ty.into(),
+            accepts: Box::new(move |row, got| (fused.accepts)(row, got) || (apart.accepts)(row, got)),
+        }
     };
     forms.into_iter().map(each).collect()
 }
@@ -125,7 +195,9 @@ fn approximations(ty: &'static str) -> Vec<Operation> {
     let mut all = Vec::new();
     let mut raw = |name: &str, reference: fn(f64) -> f64| {
         let code = format!("%r = call T @llvm.amdgcn.{name}(T %a)");
-        all.push(within(if ty == "double" { 1 << 29 } else { 2 }, code, ty, move |[a, ..]| moderate(a).map(reference)));
+        all.push(within(if ty == "double" { 1 << 29 } else { 2 }, code, ty, move |[a, ..]| {
+            moderate(a).map(reference)
+        }));
     };
     raw("rcp", f64::recip);
     raw("rsq", |a| a.sqrt().recip());
@@ -135,11 +207,17 @@ fn approximations(ty: &'static str) -> Vec<Operation> {
         return all;
     }
     for (name, reference) in [("sin", f64::sin as fn(f64) -> f64), ("cos", f64::cos)] {
-        let turns = move |[a, ..]: Row| moderate(a).filter(|&a| a < 0.2).map(|a| reference(a * std::f64::consts::TAU));
+        let turns = move |[a, ..]: Row| {
+            moderate(a).filter(|&a| a < 0.2).map(|a| reference(a * std::f64::consts::TAU))
+        };
         all.push(within(4, format!("%r = call T @llvm.amdgcn.{name}(T %a)"), ty, turns));
     }
-    for (name, reference) in [("exp2", f64::exp2 as fn(f64) -> f64), ("log2", f64::log2), ("exp", f64::exp), ("log", f64::ln)] {
-        all.push(within(2, format!("%r = call T @llvm.{name}(T %a)"), ty, move |[a, ..]| Some(reference(x(a)))));
+    for (name, reference) in
+        [("exp2", f64::exp2 as fn(f64) -> f64), ("log2", f64::log2), ("exp", f64::exp), ("log", f64::ln)]
+    {
+        all.push(within(2, format!("%r = call T @llvm.{name}(T %a)"), ty, move |[a, ..]| {
+            Some(reference(x(a)))
+        }));
     }
     all.push(within(3, "%r = fdiv afn T %a, %b", ty, move |[a, b, _]| Some(moderate(a)? / moderate(b)?)));
     all
@@ -147,9 +225,13 @@ fn approximations(ty: &'static str) -> Vec<Operation> {
 
 fn frexp(ty: &'static str) -> Vec<Operation> {
     let call = "%p = call {T, i32} @llvm.frexp(T %a); %r = extractvalue {T, i32} %p,";
-    let exponent = move |a| Some(decode(ty, a)).filter(|a| a.is_normal()).map(|a| (a.to_bits() >> 52 & 0x7ff) as i32 - 1022);
+    let exponent = move |a| {
+        Some(decode(ty, a)).filter(|a| a.is_normal()).map(|a| (a.to_bits() >> 52 & 0x7ff) as i32 - 1022)
+    };
     vec![
-        within(0, format!("{call} 0"), ty, move |[a, ..]| exponent(a).map(|exponent| decode(ty, a) / 2.0 / 2f64.powi(exponent - 1))),
+        within(0, format!("{call} 0"), ty, move |[a, ..]| {
+            exponent(a).map(|exponent| decode(ty, a) / 2.0 / 2f64.powi(exponent - 1))
+        }),
         integer(format!("{call} 1"), 32, move |[a, ..]| exponent(a).map(|exponent| exponent as u64)),
     ]
 }

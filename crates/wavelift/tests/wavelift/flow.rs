@@ -27,9 +27,15 @@ struct Node {
 fn graphs() -> impl Strategy<Value = Vec<Node>> {
     (2..12usize).prop_flat_map(|count| {
         let update = prop_oneof![(0..2usize, 0..2usize, Just(0usize)), (2..4usize, 0..4usize, 0..2usize)];
-        let test = proptest::option::of(prop_oneof![(Just(0usize), 0..2usize, 0..5u32), (Just(1usize), 0..4usize, 0..5u32)]);
+        let test = proptest::option::of(prop_oneof![
+            (Just(0usize), 0..2usize, 0..5u32),
+            (Just(1usize), 0..4usize, 0..5u32)
+        ]);
         let node = (update, test, 0..6usize, [0..=count, 0..=count]);
-        prop::collection::vec(node.prop_map(|(update, test, condition, targets)| Node { update, test, condition, targets }), count)
+        prop::collection::vec(
+            node.prop_map(|(update, test, condition, targets)| Node { update, test, condition, targets }),
+            count,
+        )
     })
 }
 
@@ -37,7 +43,8 @@ fn interpret(nodes: &[Node], item: u32) -> u32 {
     let (mut numbers, mut flags) = ([SEED, SEED >> 3, item, item * 37], [SEED & 1 != 0, item & 1 != 0]);
     let (mut at, mut fuel) = (0, FUEL);
     while let Some(&Node { update: (to, from, flag), test, condition, targets }) = nodes.get(at) {
-        numbers[to] = numbers[from].wrapping_mul(3).wrapping_add(numbers[to]).wrapping_add(flags[flag].into());
+        numbers[to] =
+            numbers[from].wrapping_mul(3).wrapping_add(numbers[to]).wrapping_add(flags[flag].into());
         if let Some((flag, from, bit)) = test {
             flags[flag] = numbers[from] >> bit & 1 != 0;
         }
@@ -49,7 +56,10 @@ fn interpret(nodes: &[Node], item: u32) -> u32 {
         }
         at = next;
     }
-    numbers.into_iter().chain(flags.map(u32::from)).fold(0u32, |hash, value| hash.wrapping_mul(31).wrapping_add(value))
+    numbers
+        .into_iter()
+        .chain(flags.map(u32::from))
+        .fold(0u32, |hash, value| hash.wrapping_mul(31).wrapping_add(value))
 }
 
 fn bit_of(f: &mut FunctionBuilder, value: Value, bit: u32) -> Value {
@@ -69,7 +79,8 @@ fn build(nodes: &[Node]) -> Module {
     let mut f = module.kernel("k", [Type::GLOBAL_PTR, Type::I32]);
     let ([out, seed], item) = (f.params(), f.local_id(Axis::X));
     let [zero, one, three, fuel] = [0, 1, 3, FUEL as i32].map(|value| f.const_i32(value));
-    let numbers = [seed, f.lshr(seed, three), item, multiply_add(&mut f, item, 37, zero)].map(|value| f.variable(value));
+    let numbers = [seed, f.lshr(seed, three), item, multiply_add(&mut f, item, 37, zero)]
+        .map(|value| f.variable(value));
     let flags = [bit_of(&mut f, seed, 0), bit_of(&mut f, item, 0)].map(|value| f.variable(value));
     let fuel = f.variable(fuel);
     let blocks: Vec<_> = (0..=nodes.len()).map(|_| f.new_block()).collect();
@@ -135,7 +146,7 @@ fn kernel(body: &str) -> Module {
 suite! {
     fn random_graphs_compute_what_each_lane_would() {
         let cases = std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap());
-        let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
         let outcome = TestRunner::new(config).run(&graphs(), |nodes| {
             let (module, expected) = (build(&nodes), (0..ITEMS).map(|item| interpret(&nodes, item)).collect::<Vec<_>>());
             for setup in setups_at_both_levels(&["gfx1100/64", "gfx1200"]) {

@@ -40,7 +40,9 @@ fn copier(middle: &str, set_up: &str) -> String {
         ITEMS * ROW
     );
     let global = "ptr addrspace(1)";
-    for (pass, (from, to)) in [((global, "%in"), (middle, "%middle")), ((middle, "%middle"), (global, "%out"))].iter().enumerate() {
+    for (pass, (from, to)) in
+        [((global, "%in"), (middle, "%middle")), ((middle, "%middle"), (global, "%out"))].iter().enumerate()
+    {
         for (at, (ty, _, align)) in (0..).zip(ACCESSES) {
             let (offset, name) = (at * SLOT, format!("%v{pass}.{at}"));
             writeln!(
@@ -61,7 +63,8 @@ fn check_copier(setups: impl Iterator<Item = Setup>, middle: &str, set_up: &str)
     let module = parse(&copier(middle, set_up));
     let input: Vec<u8> = random_numbers(3).map(|number| number as u8).take((ITEMS * ROW) as usize).collect();
     let is_copied = |at: u32| at % SLOT < ACCESSES[(at % ROW / SLOT) as usize].1;
-    let expected: Vec<u8> = (0..).zip(&input).map(|(at, &byte)| if is_copied(at) { byte } else { 0 }).collect();
+    let expected: Vec<u8> =
+        (0..).zip(&input).map(|(at, &byte)| if is_copied(at) { byte } else { 0 }).collect();
     for setup in setups {
         let mut out = vec![0; input.len()];
         setup.compile(&module).run((1, ITEMS), &mut [&mut out, &mut input.clone()], &[&[0; 4]]);
@@ -83,7 +86,10 @@ fn crowded(count: u32, index: &str, attributes: &str) -> String {
     for (step, at) in (0..count).chain(0..count).enumerate() {
         writeln!(text, "%t{step} = mul i32 %s{step}, 3\n%s{} = xor i32 %t{step}, %v{at}", step + 1).unwrap();
     }
-    text + &format!("%at = getelementptr i32, ptr addrspace(1) %out, i32 %i\nstore i32 %s{}, ptr addrspace(1) %at\nret void\n}}", 2 * count)
+    text + &format!(
+        "%at = getelementptr i32, ptr addrspace(1) %out, i32 %i\nstore i32 %s{}, ptr addrspace(1) %at\nret void\n}}",
+        2 * count
+    )
 }
 
 suite! {

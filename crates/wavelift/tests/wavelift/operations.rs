@@ -71,18 +71,28 @@ fn kernel(ty: &str, operations: &[Operation], index: &str, attributes: &str) -> 
 }
 
 /// Checks every operation on every row, with operands that differ between lanes and with ones that do not.
-pub fn check(setups: impl Iterator<Item = Setup>, ty: &str, attributes: &str, operations: &[Operation], rows: &[Row]) {
+pub fn check(
+    setups: impl Iterator<Item = Setup>,
+    ty: &str,
+    attributes: &str,
+    operations: &[Operation],
+    rows: &[Row],
+) {
     let modules = ["workitem", "workgroup"].map(|index| parse(&kernel(ty, operations, index, attributes)));
     let uniform_rows: Vec<Row> = rows.iter().copied().step_by(rows.len().div_ceil(UNIFORM_ROWS)).collect();
     for setup in setups {
         for (module, rows, is_uniform) in [(&modules[0], rows, false), (&modules[1], &uniform_rows, true)] {
-            let (mut out, mut input) = (vec![0; 8 * rows.len() * operations.len()], bytes_of_u64s(rows.concat()));
+            let (mut out, mut input) =
+                (vec![0; 8 * rows.len() * operations.len()], bytes_of_u64s(rows.concat()));
             let launch = if is_uniform { (rows.len() as u32, 1) } else { (1, rows.len() as u32) };
             setup.compile(module).run(launch, &mut [&mut out, &mut input], &[]);
             for (row, results) in rows.iter().zip(u64s(&out).chunks(operations.len())) {
                 let row = row.map(|bits| bits & mask(width(ty)));
                 for (Operation { code, accepts, .. }, &got) in operations.iter().zip(results) {
-                    assert!(accepts(row, got), "{setup}, uniform {is_uniform}: {ty} `{code}` of {row:x?} gave {got:#x}");
+                    assert!(
+                        accepts(row, got),
+                        "{setup}, uniform {is_uniform}: {ty} `{code}` of {row:x?} gave {got:#x}"
+                    );
                 }
             }
         }

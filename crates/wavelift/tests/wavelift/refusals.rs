@@ -4,18 +4,31 @@ use wavelift::{Compiler, ErrorKind, Module};
 
 use crate::support::parse;
 
-const GOOD: &str = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}";
+const GOOD: &str =
+    "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}";
 
 /// Lines that go on the third line of a kernel, after other definitions, and what the error must say.
 const REFUSED: &[(&str, &str, &str)] = &[
-    ("", "%w = zext i64 %n to i128\n%m = mul i128 %w, %w\nstore i128 %m, ptr %p", "`zext` on `i128` is not supported for gfx1100"),
+    (
+        "",
+        "%w = zext i64 %n to i128\n%m = mul i128 %w, %w\nstore i128 %m, ptr %p",
+        "`zext` on `i128` is not supported for gfx1100",
+    ),
     ("", "%e = call double @llvm.exp2.f64(double %x)\nstore double %e, ptr %p", "`llvm.exp2` on `double`"),
     ("", "%r = frem double %x, %x\nstore double %r, ptr %p", "`frem` on `double`"),
     ("declare void @other()", "call void @other()", "`other`"),
     ("define void @again() { call void @again() ret void }", "call void @again()", "`again`"),
     ("", "%s = alloca i8, i64 %n, addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "`alloca`"),
-    ("", "%s = alloca [1000000 x i32], addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "the stack takes more than"),
-    ("@big = addrspace(3) global [20000 x i32] poison", "store i8 0, ptr addrspace(3) @big", "`big` takes the kernel past the 65536 bytes"),
+    (
+        "",
+        "%s = alloca [1000000 x i32], addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s",
+        "the stack takes more than",
+    ),
+    (
+        "@big = addrspace(3) global [20000 x i32] poison",
+        "store i8 0, ptr addrspace(3) @big",
+        "`big` takes the kernel past the 65536 bytes",
+    ),
     ("@set = addrspace(3) global i32 7", "store i8 0, ptr addrspace(3) @set", "`set` has an initial value"),
     ("@far = external addrspace(1) global i32", "store i8 0, ptr addrspace(1) @far", "`far`"),
     ("", "store atomic i64 0, ptr %p monotonic, align 4", "aligned to its size"),
@@ -24,7 +37,9 @@ const REFUSED: &[(&str, &str, &str)] = &[
 ];
 
 fn module_with(definitions: &str, body: &str) -> Module {
-    parse(&format!("{definitions}\ndefine amdgpu_kernel void @k(ptr %p, i64 %n, double %x) {{\n{body}\nret void\n}}"))
+    parse(&format!(
+        "{definitions}\ndefine amdgpu_kernel void @k(ptr %p, i64 %n, double %x) {{\n{body}\nret void\n}}"
+    ))
 }
 
 #[test]
@@ -42,7 +57,8 @@ fn unsupported_input_is_named_and_the_compiler_carries_on() {
 #[test]
 fn an_error_names_the_function_and_the_line() {
     let (definitions, body, _) = REFUSED[1];
-    let error = Compiler::new("gfx1200".parse().unwrap()).compile(&module_with(definitions, body)).unwrap_err();
+    let error =
+        Compiler::new("gfx1200".parse().unwrap()).compile(&module_with(definitions, body)).unwrap_err();
     assert_eq!((error.function(), error.position().map(|at| at.line())), (Some("k"), Some(3)));
 }
 
@@ -60,7 +76,8 @@ fn a_compiler_moves_between_threads_and_a_module_is_shared() {
     let (module, compiler) = (parse(GOOD), || Compiler::new("gfx1200".parse().unwrap()));
     let outputs = std::thread::scope(|scope| {
         let module = &module;
-        let threads = [compiler(), compiler()].map(|mut compiler| scope.spawn(move || compiler.compile(module)?.code_object()));
+        let threads = [compiler(), compiler()]
+            .map(|mut compiler| scope.spawn(move || compiler.compile(module)?.code_object()));
         threads.map(|thread| thread.join().unwrap().unwrap())
     });
     assert_eq!(outputs[0], outputs[1]);

@@ -55,7 +55,9 @@ impl fmt::Display for Setup {
 
 /// Each of the targets with each selector, at `-O2`.
 pub fn setups(targets: &[&'static str]) -> impl Iterator<Item = Setup> {
-    targets.iter().flat_map(|&name| SELECTORS.iter().map(move |&selector| Setup { selector, ..Setup::new(name) }))
+    targets
+        .iter()
+        .flat_map(|&name| SELECTORS.iter().map(move |&selector| Setup { selector, ..Setup::new(name) }))
 }
 
 /// Each of the targets with each selector, at both levels.
@@ -73,12 +75,17 @@ impl Setup {
     }
 
     pub fn try_compile(self, module: &Module) -> Result<Program, Error> {
-        let mut compiler =
-            Compiler::new(self.target).with_opt_level(self.level).with_selector(self.selector).with_verification(true);
+        let mut compiler = Compiler::new(self.target)
+            .with_opt_level(self.level)
+            .with_selector(self.selector)
+            .with_verification(true);
         let mut observer = Observer::default();
         observer.take_applied_rules();
         let program = observer.compile(&mut compiler, module)?;
-        FIRED.lock().unwrap().extend(observer.take_applied_rules().into_iter().map(|rule| (self.selector, rule)));
+        FIRED
+            .lock()
+            .unwrap()
+            .extend(observer.take_applied_rules().into_iter().map(|rule| (self.selector, rule)));
         Ok(program)
     }
 
