@@ -11,4 +11,5 @@ mod integers;
 mod matrix;
 mod memory;
 mod operations;
+mod passes;
 mod refusals;
