@@ -5,7 +5,7 @@ use wavelift_emit::{self as emit, Data, Definition, Kernel, Pointer, Program};
 use wavelift_ir::{
     self as ir, AddressSpace, Error, GlobalId, Initializer, Linkage, Module, Result, Visibility,
 };
-use wavelift_isa::{Code, Opcode as Isa, Operand};
+use wavelift_isa::{Code, Operand};
 
 /// Adds symbols to a program, each variable once, when it is first needed.
 pub struct Symbols<'a> {
@@ -37,20 +37,12 @@ impl<'a> Symbols<'a> {
 
     /// Adds a finished kernel, whose symbol operands still hold the indices of globals.
     pub fn add_kernel(&mut self, source: &ir::Function, mut code: Code, kernel: Kernel) {
-        // A relocation counts from its own literal, but `s_getpc_b64` gives the address that follows itself.
-        let (target, mut since_getpc) = (self.program.target, None);
-        for inst in code.insts_mut() {
-            if let (Operand::Symbol { index, addend, .. }, Some(distance)) =
-                (&mut inst.operands[2], since_getpc)
-            {
-                *index = self.index_of(GlobalId::new(*index as usize));
-                *addend += distance + 4;
+        if !self.module.globals.is_empty() {
+            for operand in code.insts_mut().iter_mut().flat_map(|inst| &mut inst.operands) {
+                if let Operand::Symbol { index, .. } = operand {
+                    *index = self.index_of(GlobalId::new(*index as usize));
+                }
             }
-            since_getpc = match inst.opcode {
-                Isa::S_GETPC_B64 => Some(0),
-                Isa::S_ADDC_U32 => None,
-                _ => since_getpc.map(|distance| distance + inst.size(&target) as i32),
-            };
         }
         let (name, linkage) = (source.name.clone(), linkage(source.linkage, source.visibility));
         self.program.symbols.push(emit::Symbol {

@@ -37,7 +37,7 @@ const CODE_PASSES: &[(&str, Pass)] = &[
     ("shifts",   |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
     ("waits",    |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
     ("hazards",  |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
-    ("branches", relax_branches),
+    ("relax",    relax_branches),
 ];
 
 /// One kernel to compile.

@@ -16,7 +16,7 @@ mod waits;
 use wavelift_isa::{Code, Target};
 
 pub use branches::BranchError;
-pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence};
+pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
 
 /// How control reaches a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

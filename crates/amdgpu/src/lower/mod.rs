@@ -5,12 +5,12 @@ mod moves;
 mod spills;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{Error, Flags as IrFlags, Result};
+use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
 use wavelift_isa::{self as isa, Code, Features, Opcode as Isa, Reg, SymbolKind, Target};
 use wavelift_mir::{Block, Function, Inst, Opcode, Operand};
 use wavelift_regalloc::Usage;
 
-use crate::late::{MemoryAccess, push_access, push_barrier, push_fence};
+use crate::late::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
 use crate::machine::{Amdgpu, hardware};
 use crate::modifiers::unpack;
 use crate::pseudo::Pseudo;
@@ -31,6 +31,8 @@ struct Writer<'a> {
     shortcuts: &'a SecondaryMap<Block, Option<Block>>,
     /// Two SGPRs that hold no value.
     spare: Reg,
+    /// Whether a scalar load so far reads memory that the kernel goes on to write.
+    reads_changing_memory: bool,
     /// Two VGPRs that hold no value, in a function that uses AGPRs.
     spare_vgprs: [Reg; 2],
 }
@@ -57,7 +59,7 @@ impl Lowering {
             target: &machine.target,
             code,
             shortcuts: &self.shortcuts,
-            spare,
+            spare, reads_changing_memory: false
             spare_vgprs,
         };
         for block in function.blocks.keys() {
@@ -136,6 +138,12 @@ impl Writer<'_> {
             isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
         let is_access = opcode.info().flags.intersects(isa::Flags::LOAD | isa::Flags::STORE);
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
+            let is_global = !matches!(memory.space, AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT);
+            if is_global && opcode.info().has(isa::Flags::STORE) {
+                self.finish_scalar_loads();
+            }
+            self.reads_changing_memory |=
+                is_global && opcode.info().unit() == isa::Unit::Smem && !memory.flags.contains(IrFlags::INVARIANT);
             let access = MemoryAccess {
                 space: memory.space,
                 ordering: memory.access.ordering,
@@ -150,6 +158,13 @@ impl Writer<'_> {
         self.code.push(real);
     }
 
+    /// A scalar load comes before every write to its memory, so also before them in the layout.
+    fn finish_scalar_loads(&mut self) {
+        if self.reads_changing_memory {
+            push_scalar_load_wait(self.target, self.code);
+        }
+    }
+
     fn pseudo(&mut self, inst: Inst, opcode: u16) -> Result<()> {
         let access = self.function.memory(self.function[inst].modifiers).map(|memory| memory.access);
         let ordering = access.and_then(|access| Some((access.ordering?, access.sync)));
@@ -157,7 +172,10 @@ impl Writer<'_> {
             (Some(Pseudo::FENCE), _, Some((ordering, sync))) => {
                 push_fence(self.target, self.code, ordering, sync)
             }
-            (Some(Pseudo::BARRIER), ..) => push_barrier(self.target, self.code),
+            (Some(Pseudo::BARRIER), ..) => {
+self.finish_scalar_loads();
+push_barrier(self.target, self.code);
+}
             (Some(Pseudo::WAVE_BARRIER), ..) => {}
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());

@@ -39,7 +39,8 @@ macro_rules! rules {
                 fields: &[$($((field::$field, $crate::rule_part!(arg $value))),*)?],
             }),+],
             text: stringify!(
-                $unit $($intrinsic)? $($op.$ty)?($($operands)*) $(on $($predicate)&+)? => $($action),+
+                $unit $($intrinsic)? $($op.$ty)?($($operands)*)
+                $(in $($space)|+)? $(on $($predicate)&+)? $(if $($guard)&+)? => $($action),+
             ),
         }),*]
     };

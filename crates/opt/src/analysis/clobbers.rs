@@ -1,7 +1,8 @@
 //! Finds the loads of global memory that nothing can have written since the kernel started.
 //!
 //! The scalar cache does not see vector stores, so only those loads may use it. They are marked with
-//! [`Flags::NOCLOBBER`], and the flag is taken off every other load.
+//! [`Flags::NOCLOBBER`], and the flag is taken off every other load. Those whose memory is not written
+//! afterwards either are also marked with [`Flags::INVARIANT`].
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Lists, refill};
@@ -46,6 +47,9 @@ impl Clobbers {
             for &inst in self.accesses.get(block.index()) {
                 if matches!(function.op(inst), Op::Load(_)) {
                     let clean = self.is_clean(function, inst, dirty);
+                    if clean && self.objects.of(function.operand(inst, 0)) & self.written == 0 {
+                        function.inst_mut(inst).flags |= Flags::INVARIANT;
+                    }
                     function.inst_mut(inst).flags.set(Flags::NOCLOBBER, clean);
                 }
                 dirty |= self.changed_by(function, inst);

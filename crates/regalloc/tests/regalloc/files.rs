@@ -1,14 +1,13 @@
-//! Each file in `cases` holds limits, a function, and below a rule what it becomes. `BLESS=1` rewrites that.
+//! Each file in `cases` holds limits and a function, and the snapshot beside it what that becomes.
 
 use std::fs;
+use std::path::Path;
 
 use wavelift_mir::Function;
 use wavelift_regalloc::Allocator;
 
 use crate::options;
 use crate::toy::TOY;
-
-const RULE: &str = "; ---\n";
 
 fn allocate(input: &str) -> String {
     let setting = |name: &str| input.split_once(name)?.1.split_whitespace().next()?.parse().ok();
@@ -26,16 +25,16 @@ fn allocate(input: &str) -> String {
 }
 
 #[test]
-fn cases_give_what_their_files_say() {
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regalloc/cases")).unwrap() {
-        let path = entry.unwrap().path();
-        let text = fs::read_to_string(&path).unwrap();
-        let (input, expected) = text.split_once(RULE).unwrap_or((&text, ""));
-        let actual = allocate(input);
-        if std::env::var_os("BLESS").is_some() {
-            fs::write(&path, [input, RULE, &actual].concat()).unwrap();
-        } else {
-            assert_eq!(actual, expected, "{}", path.display());
-        }
+fn cases_match_their_snapshots() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/regalloc/cases");
+    let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    let inputs: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "mir")).collect();
+    assert!(!inputs.is_empty());
+    for path in inputs {
+        let output = allocate(&fs::read_to_string(&path).unwrap());
+        insta::with_settings!({ snapshot_path => &folder, prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), output);
+        });
     }
 }

@@ -13,3 +13,4 @@ mod memory;
 mod operations;
 mod passes;
 mod refusals;
+mod rules;

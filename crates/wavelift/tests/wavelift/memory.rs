@@ -180,6 +180,20 @@ suite! {
         }
     }
 
+    fn a_store_does_not_overtake_a_scalar_load_of_the_same_memory() {
+        let module = parse(
+            "define amdgpu_kernel void @k(ptr addrspace(1) %cell, ptr addrspace(1) %out) {
+              %old = load i32, ptr addrspace(1) %cell
+              store i32 5, ptr addrspace(1) %cell
+              store i32 %old, ptr addrspace(1) %out
+              ret void
+            }",
+        );
+        let assembly = Setup::new("gfx1200").compile(&module).assembly();
+        let (before_store, _) = assembly.split_once("global_store").unwrap();
+        assert!(before_store.rsplit_once("s_load_b32").unwrap().1.contains("s_wait_kmcnt"), "{assembly}");
+    }
+
     fn waits_count_the_loads_that_may_stay_in_flight() {
         let assembly = Setup::new("gfx1100").compile(&parse(&crowded(4, "workitem", ""))).assembly();
         assert!(assembly.contains("s_waitcnt vmcnt(2)"), "{assembly}");

@@ -31,7 +31,6 @@ macro_rules! suite {
             })*
         }
 
-        #[allow(dead_code, reason = "only suites that fire rules are asked for")]
         pub fn run_all() {
             $(once::$name();)*
         }

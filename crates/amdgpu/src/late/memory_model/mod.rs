@@ -104,6 +104,11 @@ pub fn push_fence(target: &Target, code: &mut Code, ordering: Ordering, sync: Sy
     }
 }
 
+/// Adds a wait for the scalar loads in flight, which vector stores could otherwise overtake.
+pub fn push_scalar_load_wait(target: &Target, code: &mut Code) {
+    push_wait(target, code, [Counter::Scalar]);
+}
+
 /// Adds a barrier for the waves of a workgroup. It orders no memory: fences do.
 pub fn push_barrier(target: &Target, code: &mut Code) {
     if target.has(Features::GFX12_PLUS) {

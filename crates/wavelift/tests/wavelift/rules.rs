@@ -1,0 +1,23 @@
+//! Every selection rule must be fired, by each selector, in a test that runs the result.
+
+use wavelift_amdgpu::Amdgpu;
+use wavelift_isel::Target;
+
+use crate::support::{FIRED, SELECTORS};
+use crate::{dag, floats, flow, integers, matrix, memory};
+
+#[test]
+fn every_rule_is_fired_by_each_selector() {
+    for run_all in
+        [memory::run_all, matrix::run_all, integers::run_all, flow::run_all, floats::run_all, dag::run_all]
+    {
+        run_all();
+    }
+    let fired = FIRED.lock().unwrap().clone();
+    let pairs = SELECTORS.iter().flat_map(|&selector| Amdgpu::rules().map(move |rule| (selector, rule.text)));
+    let missing: Vec<_> = pairs
+        .filter(|pair| !fired.contains(pair))
+        .map(|(selector, rule)| format!("{selector:?}: {rule}"))
+        .collect();
+    assert!(missing.is_empty(), "no test fires these rules:\n{}", missing.join("\n"));
+}
