@@ -131,6 +131,9 @@ impl Options {
             Emit::Ll => Some(Form::Ir),
             Emit::Hsaco | Emit::Obj | Emit::Asm => None,
         };
+        if self.stats && form.is_some() {
+            return Err(Failure::wrong_call("--stats needs --emit hsaco, obj or asm"));
+        }
         match (&self.stop_after, form.map(|form| pass_names(form, self.level()))) {
             (Some(_), None) => Err(Failure::wrong_call("--stop-after needs --emit ll or --emit mir")),
             (Some(pass), Some(names)) if !names.contains(&pass.as_str()) => {

@@ -2,7 +2,7 @@
 
 use wavelift_amdgpu::{Amdgpu, Symbols};
 use wavelift_emit::{self as emit, CodeObjectVersion};
-use wavelift_ir::{self as ir, Error, Op, Result};
+use wavelift_ir::{self as ir, Error, Op, Result, Visibility};
 use wavelift_isel::RuleIndex;
 
 use crate::inspect::Observer;
@@ -130,8 +130,14 @@ impl Compiler {
 
 /// A function that is exported but never called here can only be meant for a caller elsewhere.
 fn refuse_other_entry_points(module: &ir::Module) -> Result<()> {
+    let has_kernel = module.functions.values().any(ir::Function::is_kernel);
     let is_exported = |function: &ir::Function| {
-        !function.is_kernel() && !function.is_declaration() && !function.linkage.is_discardable()
+        // clang leaves these beside its kernels once it has inlined them.
+        let is_left_over =
+            function.visibility == Visibility::Hidden || function.name.starts_with("__clang_ocl_kern_imp_");
+        let is_helper = !function.call_conv.is_entry()
+            && (function.linkage.is_discardable() || has_kernel && is_left_over);
+        !function.is_kernel() && !function.is_declaration() && !is_helper
     };
     if !module.functions.values().any(is_exported) {
         return Ok(());

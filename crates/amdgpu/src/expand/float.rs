@@ -52,17 +52,19 @@ fn copy_sign(b: &mut Builder, ty: Ty, magnitude: Operand, sign: Operand) -> Oper
 }
 
 /// A single has more than twice the bits of the narrow types, so rounding twice does no harm to any of the
-/// basic operations but a fused multiply-add.
+/// basic operations but a fused multiply-add. That of halves is done in a double; that of bfloats, as in LLVM,
+/// rounds twice.
 fn in_wider_type(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+    let needs_double = (op, ty) == (Op::Fma, Ty::F16);
     let floats = if matches!(op, Op::Ldexp | Op::Class) { 1 } else { args.len() };
     let mut wide: SmallVec<[Operand; 3]> = SmallVec::from_slice(args);
     for arg in &mut wide[..floats] {
         *arg = b.op(Op::ToF32, ty, [*arg]);
-        if op == Op::Fma {
+        if needs_double {
             *arg = b.op(Op::FromF32, Ty::F64, [*arg]);
         }
     }
-    let (wider, narrow) = if op == Op::Fma { (Ty::F64, Op::FromF64) } else { (Ty::F32, Op::FromF32) };
+    let (wider, narrow) = if needs_double { (Ty::F64, Op::FromF64) } else { (Ty::F32, Op::FromF32) };
     let result = b.op_with(op, wider, flags - Flags::CONTRACT, &wide);
     if op.result(ty) == ty { b.op(narrow, ty, [result]) } else { result }
 }

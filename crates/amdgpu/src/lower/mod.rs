@@ -59,7 +59,8 @@ impl Lowering {
             target: &machine.target,
             code,
             shortcuts: &self.shortcuts,
-            spare, reads_changing_memory: false
+            spare,
+            reads_changing_memory: false,
             spare_vgprs,
         };
         for block in function.blocks.keys() {
@@ -138,12 +139,14 @@ impl Writer<'_> {
             isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
         let is_access = opcode.info().flags.intersects(isa::Flags::LOAD | isa::Flags::STORE);
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
-            let is_global = !matches!(memory.space, AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT);
+            let is_global =
+                !matches!(memory.space, AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT);
             if is_global && opcode.info().has(isa::Flags::STORE) {
                 self.finish_scalar_loads();
             }
-            self.reads_changing_memory |=
-                is_global && opcode.info().unit() == isa::Unit::Smem && !memory.flags.contains(IrFlags::INVARIANT);
+            self.reads_changing_memory |= is_global
+                && opcode.info().unit() == isa::Unit::Smem
+                && !memory.flags.contains(IrFlags::INVARIANT);
             let access = MemoryAccess {
                 space: memory.space,
                 ordering: memory.access.ordering,
@@ -173,9 +176,9 @@ impl Writer<'_> {
                 push_fence(self.target, self.code, ordering, sync)
             }
             (Some(Pseudo::BARRIER), ..) => {
-self.finish_scalar_loads();
-push_barrier(self.target, self.code);
-}
+                self.finish_scalar_loads();
+                push_barrier(self.target, self.code);
+            }
             (Some(Pseudo::WAVE_BARRIER), ..) => {}
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());

@@ -101,6 +101,8 @@ intrinsics! {
     UAddSat "uadd.sat" [INT, INT] -> INT, SYMMETRIC;
     SSubSat "ssub.sat" [INT, INT] -> INT, MATH;
     USubSat "usub.sat" [INT, INT] -> INT, MATH;
+    SCmp "scmp" [INT_AB, INT_AB] -> INT, MATH;
+    UCmp "ucmp" [INT_AB, INT_AB] -> INT, MATH;
     Abs "abs" [INT, FLAG] -> INT, MATH;
     Ctlz "ctlz" [INT, FLAG] -> INT, MATH;
     Cttz "cttz" [INT, FLAG] -> INT, MATH;

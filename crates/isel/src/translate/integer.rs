@@ -4,6 +4,7 @@ use wavelift_ir::{self as ir, Flags, IntCmp, Intrinsic, Result, Type, Value};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
+use super::cast::resize;
 use crate::{Builder, Target, low_bits};
 
 /// An integer type and the registers that it is worked on in. A `Bool` is first made an integer.
@@ -240,6 +241,18 @@ impl<T: Target> Translation<'_, T> {
                 let args = [args[0], args[1]].map(|arg| int.exact(b, arg, predicate.is_signed()));
                 b.op(Op::int_compare(predicate), int.ty, args)
             }
+        })
+    }
+
+    pub(super) fn three_way_compare(&mut self, inst: Value, signed: bool) -> Result<()> {
+        let (int, ty) = (Int::of(self.function.ty(self.function.operand(inst, 0))), self.function.ty(inst));
+        self.map_lanes(inst, ty, |b, args| {
+            let [x, y] = [args[0], args[1]].map(|arg| int.exact(b, arg, signed));
+            let [less, greater] =
+                [[x, y], [y, x]].map(|args| b.op(if signed { Op::ISlt } else { Op::IUlt }, int.ty, args));
+            let unless_less = b.bool_to_int(greater, false);
+            let order = b.op(Op::Select, Ty::I32, [less, u32::MAX.into(), unless_less]);
+            resize(b, order, 32, ty.element_bits(), true)
         })
     }
 

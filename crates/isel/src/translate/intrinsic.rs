@@ -67,6 +67,7 @@ impl<T: Target> Translation<'_, T> {
             SMulWithOverflow | UMulWithOverflow => {
                 self.with_overflow(inst, Op::Mul, intrinsic == SMulWithOverflow)
             }
+            SCmp | UCmp => self.three_way_compare(inst, intrinsic == SCmp),
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),
             ReadFirstLane | ReadLane => {

@@ -9,6 +9,7 @@ mod intrinsic;
 mod memory;
 mod parts;
 mod vector;
+mod wide;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{self as ir, DenormalMode, Error, Result, Type, Types, Value};
@@ -49,6 +50,8 @@ struct Translation<'a, T: 'static> {
     function: &'a ir::Function,
     types: &'a Types,
     tables: &'a mut Tables,
+    /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
+    undefined: Operand,
 }
 
 impl Translator {
@@ -73,7 +76,9 @@ impl Translator {
         tables.loops.clear();
         function.name.clone_from(&source.function().name);
         let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
-        Translation { b, abi, source, function: source.function(), types, tables }.run()
+        let freezes = source.function().values().any(|value| source.function().op(value) == ir::Op::Freeze);
+        let undefined = if freezes { Operand::imm(0) } else { Operand::Undef };
+        Translation { b, abi, source, function: source.function(), types, tables, undefined }.run()
     }
 
     /// The known bits of the registers of the function that was translated last.
@@ -129,6 +134,7 @@ impl<T: Target> Translation<'_, T> {
         self.part_count(inst.ty)?;
         let start = self.tables.parts.len();
         match inst.op {
+            _ if self.is_wide(value) => self.wide_integer(value)?,
             op if op.is_int_binary() => self.integer_binary(value)?,
             op if op.is_float_binary() => self.float_arithmetic(value)?,
             op if op.is_cast() => self.cast(value)?,
@@ -136,7 +142,8 @@ impl<T: Target> Translation<'_, T> {
             ICmp(predicate) => self.integer_compare(value, predicate)?,
             PtrAdd => self.pointer_add(value)?,
             Select => self.select(value)?,
-            Freeze => self.freeze(value),
+            // A register holds one value, whatever defined it.
+            Freeze => self.push_copy_of(self.span(value, 0)),
             Hold => {
                 self.push_copy_of(self.span(value, 0));
                 self.hold(start, true);
@@ -168,8 +175,11 @@ impl<T: Target> Translation<'_, T> {
     /// The error for an operation that the processor cannot do on these types.
     #[cold]
     fn unsupported(&self, value: Value) -> Error {
-        let first = self.function.operands(value).first().map(|&operand| self.function.ty(operand));
-        let ty = first.filter(|_| !self.function.op(value).is_cast()).unwrap_or(self.function.ty(value));
+        let types = [value].into_iter().chain(self.function.operands(value).first().copied());
+        let ty = types
+            .map(|value| self.function.ty(value))
+            .max_by_key(|ty| ty.element_bits())
+            .unwrap_or(Type::VOID);
         let on = if ty == Type::VOID { String::new() } else { format!(" on `{}`", self.types.display(ty)) };
         let (name, processor) = (self.function.op(value).name(), self.b.target.name());
         Error::unsupported(format!("`{name}`{on} is not supported for {processor}"))

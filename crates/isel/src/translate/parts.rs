@@ -6,7 +6,7 @@
 //! | 16 bits | A dword for each two lanes |
 //! | Others up to 32 bits | A dword |
 //! | Up to 64 bits | A pair of dwords |
-//! | Wider | A dword for each 32 bits; such values can only be moved |
+//! | Wider | A dword for each 32 bits |
 //!
 //! A struct or an array has the parts of its members in order.
 
@@ -203,7 +203,7 @@ impl<T: Target> Translation<'_, T> {
             Constant::Int(bits) if ty == Type::I1 => self.push(self.b.boolean(bits != 0)),
             Constant::Int(bits) | Constant::Float(bits) => self.push(Operand::imm(bits)),
             Constant::Null | Constant::Zero => self.tables.parts.resize(start + count, Operand::imm(0)),
-            Constant::Undef | Constant::Poison => self.tables.parts.resize(start + count, Operand::Undef),
+            Constant::Undef | Constant::Poison => self.tables.parts.resize(start + count, self.undefined),
             Constant::Global(global, offset) => {
                 let address = self.abi.global_address(&mut self.b, global, offset)?;
                 self.push(address);

@@ -26,15 +26,6 @@ impl<T: Target> Translation<'_, T> {
         Ok(())
     }
 
-    /// A register holds one value whatever defined it, so only what is plainly undefined needs one chosen.
-    pub(super) fn freeze(&mut self, inst: Value) {
-        let span = self.span(inst, 0);
-        for at in 0..span.len {
-            let part = self.part(span, at);
-            self.push(if part == Operand::Undef { Operand::imm(0) } else { part });
-        }
-    }
-
     /// Whether operand `index` of `inst`, an integer of any width, is `lane`.
     fn is_lane(&mut self, inst: Value, index: usize, lane: u32) -> Operand {
         let bits = self.function.ty(self.function.operand(inst, index)).element_bits();
@@ -53,7 +44,7 @@ impl<T: Target> Translation<'_, T> {
         let ty = self.function.ty(vector);
         let element = match self.constant_lane(inst, 1) {
             Some(lane) if lane < ty.lanes().into() => self.lane(vector, lane as u32),
-            Some(_) => Operand::Undef,
+            Some(_) => self.undefined,
             None => (0..ty.lanes()).fold(Operand::Undef, |others, lane| {
                 let (chosen, element) = (self.is_lane(inst, 1, lane), self.lane(vector, lane));
                 self.b.op(Op::Select, part_type(ty), [chosen, element, others])
@@ -96,7 +87,7 @@ impl<T: Target> Translation<'_, T> {
         let lanes = self.function.ty(sources[0]).lanes();
         for (lane, pick) in (0..).zip(self.function.shuffle_mask(inst)) {
             let element = pick
-                .map_or(Operand::Undef, |pick| self.lane(sources[usize::from(pick >= lanes)], pick % lanes));
+                .map_or(self.undefined, |pick| self.lane(sources[usize::from(pick >= lanes)], pick % lanes));
             self.push_lane(self.function.ty(inst), lane, element);
         }
         Ok(())

@@ -112,7 +112,7 @@ fn arithmetic(ty: &'static str) -> Vec<Operation> {
     });
     exact("call T @llvm.ldexp(T %a, i32 -9)", |a, _| a / 512.0);
     let fused = move |a: f64, b: f64, c: f64| {
-        if ty == "float" { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) }
+        if ty.ends_with("float") { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) }
     };
     all.extend([
         within(0, "%r = call T @llvm.minnum(T %a, T %b)", ty, move |[a, b, _]| {

@@ -176,6 +176,22 @@ suite! {
         }
     }
 
+    fn a_frozen_undefined_value_can_be_stored() {
+        let module = kernel(
+            "%some = icmp ult i32 %item, %n
+              br i1 %some, label %read, label %exit
+            read:
+              %old = load i32, ptr addrspace(1) %at
+              br label %exit
+            exit:
+              %maybe = phi i32 [ undef, %entry ], [ %old, %read ]
+              %result = freeze i32 %maybe",
+        );
+        for setup in setups_at_both_levels(&["gfx1100"]) {
+            assert_eq!(results(setup, &module, 3)[..3], [0, 1, 2], "{setup}");
+        }
+    }
+
     fn uniform_branches_leave_exec_alone_and_an_endless_loop_compiles() {
         let module = kernel(
             "%stuck = icmp eq i32 %n, 0

@@ -65,6 +65,10 @@ fn arithmetic(w: u32) -> Vec<Operation> {
     binary("@llvm.smax", |a, b, w| Some(signed(a, w).max(signed(b, w)) as u64));
     binary("@llvm.uadd.sat", |a, b, w| Some(a.saturating_add(b).min(mask(w))));
     binary("@llvm.usub.sat", |a, b, _| Some(a.saturating_sub(b)));
+    all.push(exact("%r = call i8 @llvm.ucmp(T %a, T %b)", 8, |[a, b, _]| Some(a.cmp(&b) as i64 as u64)));
+    all.push(exact("%r = call i64 @llvm.scmp(T %a, T %b)", 64, move |[a, b, _]| {
+        Some(s(a).cmp(&s(b)) as i64 as u64)
+    }));
 
     for (name, op) in [
         ("add", i128::wrapping_add as fn(_, _) -> _),
@@ -236,6 +240,41 @@ fn combinations() -> Vec<Operation> {
     ]
 }
 
+/// Arithmetic on `%x` and `%y` of `w` bits, made of the rows. Each result is checked in two halves.
+fn wide(w: u32) -> Vec<Operation> {
+    let cut = move |value: u128| value << (128 - w) >> (128 - w);
+    let s = move |value: u128| (value << (128 - w)) as i128 >> (128 - w);
+    let operands =
+        move |[a, b, c]: Row| (cut(u128::from(b) << 64 | u128::from(a)), cut(c as i64 as u128), a as u32 % w);
+    let start = format!(
+        "%l = zext T %a to W; %h = zext T %b to W; %u = shl W %h, 64; %x = or W %u, %l; %y = sext T %c to W;\
+         %m = trunc T %a to i32; %k = urem i32 %m, {w}; %n = zext i32 %k to W"
+    );
+    let mut all = Vec::new();
+    let mut check = |code: &str, reference: fn(u128, u128, u32, &dyn Fn(u128) -> i128) -> u128| {
+        for half in [0, w - 64] {
+            let code = format!("{start}; {code}; %s = lshr W %v, {half}; %r = trunc W %s to T")
+                .replace('W', &format!("i{w}"));
+            all.push(exact(code, 64, move |row| {
+                Some(operands(row)).map(|(x, y, n)| (cut(reference(x, y, n, &s)) >> half) as u64)
+            }));
+        }
+    };
+    check("%v = add W %x, %y", |x, y, _, _| x.wrapping_add(y));
+    check("%v = sub W %x, %y", |x, y, _, _| x.wrapping_sub(y));
+    check("%v = mul W %x, %y", |x, y, _, _| x.wrapping_mul(y));
+    check("%t = and W %x, %y; %v = xor W %t, -2", |x, y, _, _| x & y ^ !1);
+    check("%v = shl W %x, %n", |x, _, n, _| x << n);
+    check("%v = lshr W %x, %n", |x, _, n, _| x >> n);
+    check("%v = ashr W %x, %n", |x, _, n, s| (s(x) >> n) as u128);
+    check("%t = icmp slt W %x, %y; %v = sext i1 %t to W", |x, y, _, s| if s(x) < s(y) { !0 } else { 0 });
+    check(
+        "%t = icmp uge W %x, %l; %e = icmp ne W %x, %l; %b2 = and i1 %t, %e; %v = zext i1 %b2 to W",
+        |x, _, _, _| (x >> 64 != 0).into(),
+    );
+    all
+}
+
 fn logic() -> Vec<Operation> {
     vec![
         exact("%n = xor T %b, true; %r = and T %a, %n", 1, |[a, b, _]| Some(a & !b)),
@@ -258,6 +297,12 @@ suite! {
         for bits in [1, 3, 8, 16, 24, 33, 48] {
             let operations: Vec<_> = [arithmetic(bits), bit_operations(bits)].into_iter().flatten().collect();
             check(setups(&["gfx1100"]), &format!("i{bits}"), "", &operations, &rows(bits));
+        }
+    }
+
+    fn integers_wider_than_the_registers_are_right() {
+        for bits in [65, 96, 128] {
+            check(setups(&["gfx1100"]), "i64", "", &wide(bits), &rows(64));
         }
     }
 

@@ -7,7 +7,7 @@ use crate::support::{GENERATIONS, Setup, bytes_of_u32s, parse, random_numbers, s
 const ITEMS: u32 = 40;
 
 /// Types of every size that has an instruction and some that have none, each with its size and an alignment.
-const ACCESSES: [(&str, u32, u32); 11] = [
+const ACCESSES: [(&str, u32, u32); 12] = [
     ("i8", 1, 1),
     ("half", 2, 2),
     ("i32", 4, 4),
@@ -18,6 +18,7 @@ const ACCESSES: [(&str, u32, u32); 11] = [
     ("i48", 6, 2),
     ("<5 x i16>", 10, 4),
     ("{ i16, i8, i8, i32 }", 8, 4),
+    ("<{ i8, i64, <3 x i32> }>", 21, 4),
     ("<8 x i32>", 32, 8),
 ];
 const SLOT: u32 = 32;

@@ -11,8 +11,8 @@ const GOOD: &str =
 const REFUSED: &[(&str, &str, &str)] = &[
     (
         "",
-        "%w = zext i64 %n to i128\n%m = mul i128 %w, %w\nstore i128 %m, ptr %p",
-        "`zext` on `i128` is not supported for gfx1100",
+        "%w = zext i64 %n to i128\n%m = udiv i128 -1, %w\nstore i128 %m, ptr %p",
+        "`udiv` on `i128` is not supported for gfx1100",
     ),
     ("", "%e = call double @llvm.exp2.f64(double %x)\nstore double %e, ptr %p", "`llvm.exp2` on `double`"),
     ("", "%r = frem double %x, %x\nstore double %r, ptr %p", "`frem` on `double`"),
