@@ -4,13 +4,19 @@ use wavelift_amdgpu::Amdgpu;
 use wavelift_isel::Target;
 
 use crate::support::{FIRED, SELECTORS};
-use crate::{dag, floats, flow, integers, matrix, memory};
+use crate::{atomics, buffers, floats, flow, integers, matrix, memory};
 
 #[test]
 fn every_rule_is_fired_by_each_selector() {
-    for run_all in
-        [memory::run_all, matrix::run_all, integers::run_all, flow::run_all, floats::run_all, dag::run_all]
-    {
+    for run_all in [
+        memory::run_all,
+        matrix::run_all,
+        integers::run_all,
+        flow::run_all,
+        floats::run_all,
+        buffers::run_all,
+        atomics::run_all,
+    ] {
         run_all();
     }
     let fired = FIRED.lock().unwrap().clone();
