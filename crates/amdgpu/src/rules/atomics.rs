@@ -102,8 +102,10 @@ pub(super) static RULES: &[&[Rule]] = &[
             GLOBAL_ATOMIC_CSUB_U32_RTN(v, data, s) { OFFSET: offset };
 
         // LDS has no exchange that returns nothing.
-        Vector AtomicXchg.I32(lds(a, offset), data) in LOCAL => DS_STOREXCHG_RTN_B32(a, data) { OFFSET: offset };
-        Vector AtomicXchg.I64(lds(a, offset), data) in LOCAL => DS_STOREXCHG_RTN_B64(a, data) { OFFSET: offset };
+        Vector AtomicXchg.I32(lds(a, offset), data) in LOCAL =>
+            DS_STOREXCHG_RTN_B32(a, data) { OFFSET: offset };
+        Vector AtomicXchg.I64(lds(a, offset), data) in LOCAL =>
+            DS_STOREXCHG_RTN_B64(a, data) { OFFSET: offset };
     },
     flat! {
         AtomicXchg.I32: FLAT_ATOMIC_SWAP_B32 FLAT_ATOMIC_SWAP_B32_RTN;

@@ -10,9 +10,11 @@ macro_rules! accesses {
     ($($ty:ident: $load:ident $store:ident;)*) => {
         &rules! {$(
             Vector Load.$ty(unbounded(base, optional(v, wide), distance(s, offset)))
-                in GLOBAL | CONSTANT on buffer_for_global => $load(v, base, s) { ADDR64: wide, OFFSET: offset };
+                in GLOBAL | CONSTANT on buffer_for_global =>
+                $load(v, base, s) { ADDR64: wide, OFFSET: offset };
             Vector Store.$ty(unbounded(base, optional(v, wide), distance(s, offset)), data)
-                in GLOBAL on buffer_for_global => $store(v, data, base, s) { ADDR64: wide, OFFSET: offset };
+                in GLOBAL on buffer_for_global =>
+                $store(v, data, base, s) { ADDR64: wide, OFFSET: offset };
 
             Vector Load.$ty(rsrc, v, s, offset, form, policy(cache)) in BUFFER_RESOURCE =>
                 $load(v, rsrc, s) { OFFSET: offset, OFFEN_IDXEN: form, CACHE: cache };
@@ -57,7 +59,8 @@ macro_rules! compare_swap {
         &rules! {$(
             Vector CompareSwap.$ty(unbounded(base, optional(v, wide), distance(s, offset)), new, expected)
                 in GLOBAL on buffer_for_global if unused =>
-                [data] collect(new, expected), $silent(v, data, base, s) { ADDR64: wide, OFFSET: offset };
+                [data] collect(new, expected),
+                $silent(v, data, base, s) { ADDR64: wide, OFFSET: offset };
             Vector CompareSwap.$ty(unbounded(base, optional(v, wide), distance(s, offset)), new, expected)
                 in GLOBAL on buffer_for_global =>
                 [data] collect(new, expected),

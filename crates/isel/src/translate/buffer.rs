@@ -1,7 +1,7 @@
 //! Accesses through buffer descriptors.
 //!
-//! They become the ordinary memory operations in [`AddressSpace::BUFFER_RESOURCE`], with six operands in place
-//! of the address:
+//! They become the ordinary memory operations in [`AddressSpace::BUFFER_RESOURCE`], with six operands in
+//! place of the address:
 //!
 //! | Operand | Holds |
 //! |---|---|

@@ -135,7 +135,8 @@ fn kernel(setup: Setup, cases: &[Case], place: Place, promises: &str) -> String 
           %home = {home}
           %my.cells = getelementptr inbounds i64, ptr addrspace(1) %cells, i32 %lane
           %my.operands = getelementptr inbounds i64, ptr addrspace(1) %operands, i32 %lane
-          %rsrc = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %cells, i16 {stride}, i64 65536, i32 {})\n",
+          %rsrc = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %cells, \
+            i16 {stride}, i64 65536, i32 {})\n",
         descriptor_format(setup, stride != 0),
     );
     if is_flat {
@@ -170,7 +171,8 @@ fn kernel(setup: Setup, cases: &[Case], place: Place, promises: &str) -> String 
         let call = |kind, address| {
             let name = format!("llvm.amdgcn.{kind}.ptr.buffer.atomic.{intrinsic}");
             format!(
-                "%old{n} = call {ty} @{name}({new}{ty} %x{n}, ptr addrspace(8) %rsrc, {address}, i32 0, i32 0)"
+                "%old{n} = call {ty} @{name}({new}{ty} %x{n}, ptr addrspace(8) %rsrc, {address}, i32 0, \
+                  i32 0)"
             )
         };
         line(match place {
@@ -299,10 +301,11 @@ suite! {
     }
 
     fn buffer_atomics_give_the_right_values() {
-        for (setup, place) in every_setup().flat_map(|setup| [(setup, Place::RawBuffer), (setup, Place::StructBuffer)]) {
+        for setup in every_setup() {
             let mut cases = all_cases();
             cases.retain(|case| has_buffer_form(setup, case));
-            check(setup, &cases, place, "");
+            check(setup, &cases, Place::RawBuffer, "");
+            check(setup, &cases, Place::StructBuffer, "");
         }
     }
 

@@ -59,7 +59,7 @@ fn lines_with<'a>(assembly: &'a str, word: &str) -> Vec<&'a str> {
     assembly.lines().map(str::trim).filter(|line| line.contains(word)).collect()
 }
 
-/// Copies a value of each type, in rows of 32 bytes for each of two lanes. `copy` is given the type and the row.
+/// Copies a value of each type in two lanes, 32 bytes apart. `copy` is given the type and its row.
 fn check_copies(setup: Setup, preamble: &str, copy: impl Fn(&str, usize) -> String) {
     let mut body = format!("%bytes = mul i32 %lane, 32\n{preamble}");
     for (row, &(ty, _)) in TYPES.iter().enumerate() {
@@ -134,7 +134,8 @@ suite! {
         for (setup, is_divergent) in through_buffers().flat_map(|setup| [(setup, false), (setup, true)]) {
             for (offset, field) in [(4095, Some("4095")), (4096, None), (9000, Some("808")), (-8, None)] {
                 let line = check_compare_exchange(setup, "i32", is_divergent, true, offset);
-                assert_eq!(line.split(' ').find_map(|word| word.strip_prefix("offset:")), field, "{setup}: {line}");
+                let found = line.split(' ').find_map(|word| word.strip_prefix("offset:"));
+                assert_eq!(found, field, "{setup}: {line}");
             }
         }
     }
@@ -150,7 +151,8 @@ suite! {
         };
         for setup in through_buffers() {
             check_copies(setup, "", copy);
-            let body: String = (0..8).map(|row| format!("%at{row} = shl i32 %lane, {row}\n{}", copy("i32", row))).collect();
+            let shifted = |row| format!("%at{row} = shl i32 %lane, {row}\n{}", copy("i32", row));
+            let body: String = (0..8).map(shifted).collect();
             let assembly = setup.compile(&kernel("", &body)).assembly();
             assert!(lines_with(&assembly, "0x100f000").len() <= 2, "{setup}\n{assembly}");
         }
@@ -158,12 +160,15 @@ suite! {
 
     fn described_accesses_of_every_size_copy_their_bytes() {
         for setup in setups(GENERATIONS) {
-            let preamble = describe(setup, "%from", "%in", 0, "4096") + &describe(setup, "%to", "%out", 32, "4096");
+            let preamble =
+                describe(setup, "%from", "%in", 0, "4096") + &describe(setup, "%to", "%out", 32, "4096");
             check_copies(setup, &preamble, |ty, row| {
                 format!(
-                    "%x{row} = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %from, i32 %at{row}, i32 0, i32 0)
+                    "%x{row} = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %from, \
+                      i32 %at{row}, i32 0, i32 0)
                     %index{row} = add i32 %lane, {}
-                    call void @llvm.amdgcn.struct.ptr.buffer.store({ty} %x{row}, ptr addrspace(8) %to, i32 %index{row}, i32 0, i32 0, i32 0)",
+                    call void @llvm.amdgcn.struct.ptr.buffer.store({ty} %x{row}, ptr addrspace(8) %to, \
+                      i32 %index{row}, i32 0, i32 0, i32 0)",
                     2 * row
                 )
             });
@@ -182,21 +187,28 @@ suite! {
             ("%twelve", "%twelve", "%four", [204, 208]),
         ];
         for setup in setups(GENERATIONS) {
-            let mut body = describe(setup, "%raw", "%in", 0, "16384") + &describe(setup, "%struct", "%in", 16, "16384");
+            let mut body = describe(setup, "%raw", "%in", 0, "16384");
+            body += &describe(setup, "%struct", "%in", 16, "16384");
             body += "%four = mul i32 %lane, 4\n%far = add i32 %four, 8200
                 %mine = getelementptr i32, ptr addrspace(1) %out, i32 %lane\n";
             for (n, (index, offset, scalar, _)) in ADDRESSES.iter().enumerate() {
-                let (kind, index) = if index.is_empty() { ("raw", String::new()) } else { ("struct", format!("i32 {index}, ")) };
+                let (kind, index) = match *index {
+                    "" => ("raw", String::new()),
+                    _ => ("struct", format!("i32 {index}, ")),
+                };
                 writeln!(
                     body,
-                    "%x{n} = call i32 @llvm.amdgcn.{kind}.ptr.buffer.load(ptr addrspace(8) %{kind}, {index}i32 {offset}, i32 {scalar}, i32 0)
+                    "%x{n} = call i32 @llvm.amdgcn.{kind}.ptr.buffer.load(ptr addrspace(8) %{kind}, \
+                      {index}i32 {offset}, i32 {scalar}, i32 0)
                     %to{n} = getelementptr [2 x i32], ptr addrspace(1) %mine, i32 {n}
                     store i32 %x{n}, ptr addrspace(1) %to{n}"
                 )
                 .unwrap();
             }
-            let (mut input, mut output) = (bytes_of_u32s((0..16384).step_by(4)), vec![0xff; 8 * ADDRESSES.len()]);
-            setup.compile(&kernel(", i32 %twelve", &body)).run((1, 2), &mut [&mut input, &mut output], &[&12u32.to_le_bytes()]);
+            let mut input = bytes_of_u32s((0..16384).step_by(4));
+            let mut output = vec![0xff; 8 * ADDRESSES.len()];
+            let compiled = setup.compile(&kernel(", i32 %twelve", &body));
+            compiled.run((1, 2), &mut [&mut input, &mut output], &[&12u32.to_le_bytes()]);
             assert_eq!(u32s(&output), ADDRESSES.iter().flat_map(|row| row.3).collect::<Vec<_>>(), "{setup}");
         }
     }
@@ -209,7 +221,8 @@ suite! {
                 %low = add i32 %four, %minus
                 %at = add i32 %low, 16
                 %x = call i32 @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %from, i32 %at, i32 0, i32 0)
-                call void @llvm.amdgcn.raw.ptr.buffer.store(i32 %x, ptr addrspace(8) %to, i32 %four, i32 0, i32 0)";
+                call void @llvm.amdgcn.raw.ptr.buffer.store(i32 %x, ptr addrspace(8) %to, i32 %four, \
+                  i32 0, i32 0)";
             let (mut input, mut output) = (bytes_of_u32s([1, 2, 3, 4]), bytes_of_u32s([9; 4]));
             let compiled = setup.compile(&kernel(", i32 %minus", &body));
             compiled.run((1, 4), &mut [&mut input, &mut output], &[&(-16i32).to_le_bytes()]);
@@ -221,7 +234,7 @@ suite! {
     fn a_divergent_descriptor_is_served_in_rounds() {
         const LANES: usize = 70;
         for setup in setups_at_both_levels(GENERATIONS) {
-            // Lanes share three rows of the input, and go round the loop up to four times unless they skip it.
+            // Lanes share three rows of the input, and go round the loop up to four times.
             let body = "%row = urem i32 %lane, 3
                 %base = getelementptr [128 x i32], ptr addrspace(1) %in, i32 %row\n".to_owned()
                 + &describe(setup, "%rsrc", "%base", 0, "512")
@@ -233,17 +246,20 @@ suite! {
               loop:
                 %count = phi i32 [0, %entry], [%next, %loop]
                 %sum = phi i32 [0, %entry], [%total, %loop]
-                %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add(i32 1, ptr addrspace(8) %rsrc, i32 %four, i32 0, i32 0)
+                %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add(i32 1, ptr addrspace(8) %rsrc, \
+                  i32 %four, i32 0, i32 0)
                 %total = add i32 %sum, %old
                 %next = add i32 %count, 1
                 %again = icmp ult i32 %next, %rounds
                 br i1 %again, label %loop, label %done
               done:
                 %result = phi i32 [0, %entry], [%total, %loop]
-                %tail = call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %rsrc, i32 504, i32 0, i32 0)
+                %tail = call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %rsrc, i32 504, \
+                  i32 0, i32 0)
                 %both = insertelement <2 x i32> %tail, i32 %result, i32 0
                 %eight = mul i32 %lane, 8
-                call void @llvm.amdgcn.raw.ptr.buffer.store(<2 x i32> %both, ptr addrspace(8) %to, i32 0, i32 %eight, i32 0)";
+                call void @llvm.amdgcn.raw.ptr.buffer.store(<2 x i32> %both, ptr addrspace(8) %to, i32 0, \
+                  i32 %eight, i32 0)";
             let mut cells: Vec<u32> = (0..384).collect();
             let (mut input, mut output) = (bytes_of_u32s(cells.clone()), vec![0xff; 8 * LANES]);
             setup.compile(&kernel("", &body)).run((1, LANES as u32), &mut [&mut input, &mut output], &[]);
@@ -268,7 +284,8 @@ suite! {
         ] {
             let body = format!(
                 "%x = call i32 @llvm.amdgcn.raw.buffer.load(<4 x i32> %rsrc, i32 %lane, i32 0, i32 {policy})
-                %y = call i32 @llvm.amdgcn.raw.buffer.atomic.add(i32 %x, <4 x i32> %rsrc, i32 %lane, i32 0, i32 {policy})"
+                %y = call i32 @llvm.amdgcn.raw.buffer.atomic.add(i32 %x, <4 x i32> %rsrc, i32 %lane, \
+                  i32 0, i32 {policy})"
             );
             let assembly = Setup::new(target).compile(&kernel(", <4 x i32> %rsrc", &body)).assembly();
             for (word, ending) in [("buffer_load", load), ("buffer_atomic", atomic)] {
