@@ -240,7 +240,8 @@ suite! {
               %before = call i32 @llvm.amdgcn.mbcnt.hi(i32 %high, i32 %partial)
               call void @llvm.amdgcn.wave.barrier()
               %first = call i32 @llvm.amdgcn.readfirstlane(i32 %item)
-              %ninth = call i32 @llvm.amdgcn.readlane(i32 %item, i32 9)
+              %lane = add i32 %n, 5
+              %ninth = call i32 @llvm.amdgcn.readlane(i32 %item, i32 %lane)
               %both = mul i32 %first, %ninth
               %sum = add i32 %before, %both
               br label %exit
