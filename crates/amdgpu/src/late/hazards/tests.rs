@@ -235,7 +235,7 @@ fn gfx11_rewritten_lane_masks() {
     let carry = inst!(V_ADD_CO_CI_U32 v(0), mask, v(1), v(2), mask);
     assert_eq!(cured("gfx1100/64", &[carry, clear(mask), copy]), wait("SaSdst"));
     assert_eq!(cured("gfx1100/64", &[carry, select(mask)]), "_ _");
-    assert_eq!(cured("gfx1100/64", &[select(mask), compare(mask), copy]), "_ _ _");
+    assert_eq!(cured("gfx1100/64", &[select(mask), compare(mask), copy, select(mask)]), "_ _ _ VaSdst _");
     assert_eq!(cured("gfx1100/64", &[mov(v(0), s(0)), clear(mask), copy]), "_ _ _");
     assert_eq!(cured("gfx1100", &[select(s(0)), clear(mask), copy]), "_ _ _");
 }
@@ -246,6 +246,9 @@ fn gfx12_rewritten_pairs() {
     assert_eq!(cured("gfx1200", &[read(0), clear(s(1)), copy]), "_ _ SaSdst _");
     assert_eq!(cured("gfx1200", &[read(0), compare(s(1)), read(1)]), "_ _ VaSdst _");
     assert_eq!(cured("gfx1200", &[read(0), compare(s(1)), copy, read(1)]), "_ _ _ _");
+    let vcc = Reg::VCC_LO;
+    let rewritten = cured("gfx1200", &[select(vcc), compare(vcc), clear(vcc), select(vcc)]);
+    assert_eq!(rewritten, "_ _ _ s_wait_alu 0xfffc _");
     assert_eq!(cured("gfx1200", &[read(2), clear(s(1)), copy]), "_ _ _");
     assert_eq!(
         cured("gfx1200", &[read(0), clear(s(1)), inst!(S_LOAD_B32 s(9), s2(4), OFF), copy]),
