@@ -108,8 +108,9 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn program(&mut self) {
         let program = self.image.program;
-        put!(&mut self.text, "\t.amdgcn_target \"{}\"\n", program.target_id());
+        // The other runtimes' triples have several spellings, and the assembler accepts only the one it was given.
         if program.has_metadata() {
+            put!(&mut self.text, "\t.amdgcn_target \"{}\"\n", program.target_id());
             put!(&mut self.text, "\t.amdhsa_code_object_version {}\n", program.version as u8);
         }
         self.functions();

@@ -16,11 +16,17 @@ pub(super) struct Entry<'a> {
     name: [&'a str; 2],
     linkage: Linkage,
     pub place: Option<Place>,
-    /// Its index in the program; `None` for a descriptor.
+    /// Its index in the program; `None` for a descriptor or a section.
     symbol: Option<usize>,
 }
 
 impl Entry<'_> {
+    /// The nameless symbol that stands for the start of `section`.
+    pub(super) fn section(section: Section) -> Self {
+        let place = Some(Place { section, offset: 0, size: 0 });
+        Self { name: [""; 2], linkage: Linkage::Local, place, symbol: None }
+    }
+
     pub(super) fn name(&self) -> impl Iterator<Item = u8> {
         self.name[0].bytes().chain(self.name[1].bytes())
     }
@@ -40,7 +46,11 @@ impl Entry<'_> {
         let (kind, section, value, size) =
             self.place.map_or((elf::STT_NOTYPE, elf::SHN_UNDEF, 0, 0), |place| {
                 let (section, address) = locations[place.section as usize];
-                let kind = if place.section == Section::Text { elf::STT_FUNC } else { elf::STT_OBJECT };
+                let kind = match place.section {
+                    _ if self.name[0].is_empty() => elf::STT_SECTION,
+                    Section::Text => elf::STT_FUNC,
+                    _ => elf::STT_OBJECT,
+                };
                 (kind, section, address + place.offset, place.size)
             });
         Sym64 {

@@ -65,10 +65,12 @@ fn the_assembler_agrees_on_names_versions_and_runtimes() {
     assert_assembles_alike(&samples::awkward_names(target));
     assert_assembles_alike(&Program { version: CodeObjectVersion::V5, ..samples::everything(target) });
     assert_assembles_alike(&Program::new(target));
-    for os in [Os::Mesa3d, Os::None] {
+    for os in [Os::AmdPal, Os::Mesa3d, Os::None] {
         let mut program = samples::everything(target.with_os(os));
-        for index in [0, 2] {
-            program.symbols[index].definition = Definition::Import;
+        for symbol in &mut program.symbols {
+            if let Definition::Kernel(code, _) = &symbol.definition {
+                symbol.definition = Definition::Function(code.clone());
+            }
         }
         assert_assembles_alike(&program);
     }
