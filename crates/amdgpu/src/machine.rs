@@ -9,9 +9,9 @@ use crate::pseudo::Pseudo;
 use crate::{expand, modifiers, operands, rules};
 
 /// An AMDGPU processor with its modes.
+#[derive(Clone, Copy)]
 pub struct Amdgpu {
     pub(crate) target: Target,
-    constraints: Vec<Constraints>,
 }
 
 /// The scalar instructions that work on a whole lane mask.
@@ -97,14 +97,7 @@ fn constraints_of(target: &Target, opcode: Isa) -> Constraints {
 impl Amdgpu {
     /// Describes `target`.
     pub fn new(target: Target) -> Self {
-        let real = Isa::ALL.iter().map(|&opcode| constraints_of(&target, opcode));
-        let pseudos = Pseudo::ALL.iter().map(|&(pseudo, _)| Constraints {
-            side_effects: pseudo != Pseudo::GLOBAL_ADDRESS,
-            convergent: matches!(pseudo, Pseudo::BARRIER | Pseudo::WAVE_BARRIER),
-            writes_flag: pseudo == Pseudo::GLOBAL_ADDRESS,
-            ..Constraints::default()
-        });
-        Self { target, constraints: real.chain(pseudos).collect() }
+        Self { target }
     }
 
     /// The processor and its modes.
@@ -147,7 +140,15 @@ impl Machine for Amdgpu {
     }
 
     fn constraints(&self, opcode: u16) -> Constraints {
-        self.constraints.get(usize::from(opcode)).copied().unwrap_or_default()
+        match (Isa::from_index(opcode), Pseudo::from_index(opcode)) {
+            (Some(real), _) => constraints_of(&self.target, real),
+            (_, Some(Pseudo::GLOBAL_ADDRESS)) => Constraints { writes_flag: true, ..Constraints::default() },
+            (_, pseudo) => Constraints {
+                side_effects: true,
+                convergent: pseudo != Some(Pseudo::FENCE),
+                ..Constraints::default()
+            },
+        }
     }
 
     fn opcode_name(&self, opcode: u16) -> &'static str {
@@ -173,8 +174,8 @@ impl wavelift_isel::Target for Amdgpu {
     const NEGATE_SHIFT: u32 = modifiers::NEG_SHIFT;
     const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
 
-    fn rules() -> impl Iterator<Item = &'static Rule<Self>> {
-        rules::all()
+    fn rules() -> &'static [&'static Rule<Self>] {
+        &rules::ALL
     }
 
     fn name(&self) -> &'static str {

@@ -5,6 +5,7 @@ mod files;
 mod run;
 
 use std::fmt::Display;
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -49,17 +50,20 @@ impl Failure {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let outcome = std::panic::catch_unwind(|| match &cli.command {
+    std::panic::set_hook(Box::new(|panic| {
+        // With standard error closed there is nobody to tell, and the status still says it.
+        _ = writeln!(std::io::stderr(), "error: this is a bug in wavelift: {panic}");
+        std::process::exit(INTERNAL_ERROR.into());
+    }));
+    let outcome = match &Cli::parse().command {
         Command::Compile(options) => compile::compile(options),
         Command::Run(options) => run::run(options),
-    });
-    let panicked = || Failure { report: "error: this is a bug in wavelift".into(), status: INTERNAL_ERROR };
-    match outcome.unwrap_or_else(|_| Err(panicked())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
+    };
+    outcome.map_or_else(
+        |failure| {
             eprintln!("{}", failure.report);
             ExitCode::from(failure.status)
-        }
-    }
+        },
+        |()| ExitCode::SUCCESS,
+    )
 }

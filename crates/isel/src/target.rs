@@ -12,8 +12,8 @@ pub trait Target: Machine + Sized + 'static {
     /// Where it has the bit that takes the magnitude of the first source.
     const MAGNITUDE_SHIFT: u32;
 
-    /// The rules of every processor. Of those that match, the first wins.
-    fn rules() -> impl Iterator<Item = &'static Rule<Self>>;
+    /// The rules of every processor, [`sorted`](crate::rule::sorted). Of those that match, the first wins.
+    fn rules() -> &'static [&'static Rule<Self>];
 
     /// The processor's name, for errors.
     fn name(&self) -> &'static str;

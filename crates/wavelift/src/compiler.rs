@@ -99,7 +99,7 @@ impl Compiler {
         self.backend.take_if(|backend| *backend.machine.target() != target);
         let backend = self.backend.get_or_insert_with(|| {
             let machine = Amdgpu::new(target);
-            Backend { rules: RuleIndex::new(&machine), machine }
+            Backend { rules: RuleIndex::new(machine), machine }
         });
         refuse_other_entry_points(module)?;
         let version = match module.code_object_version {

@@ -15,6 +15,8 @@ mod memory;
 mod terms;
 mod wave;
 
+use wavelift_isel::rule::{Families, count, sorted};
+
 use crate::Amdgpu;
 
 type Rule = wavelift_isel::Rule<Amdgpu>;
@@ -31,17 +33,16 @@ mod prelude {
 
 pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
-pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    static FAMILIES: &[&[&[Rule]]] = &[
-        &[integer::RULES, wave::RULES],
-        float::RULES,
-        compare::RULES,
-        memory::RULES,
-        // Of the atomics in global memory, those by buffer instructions must come first.
-        buffer::RULES,
-        buffer::ATOMICS,
-        atomics::RULES,
-        matrix::RULES,
-    ];
-    FAMILIES.iter().copied().flatten().copied().flatten()
-}
+static FAMILIES: &Families<Amdgpu> = &[
+    &[integer::RULES, wave::RULES],
+    float::RULES,
+    compare::RULES,
+    memory::RULES,
+    // Of the atomics in global memory, those by buffer instructions must come first.
+    buffer::RULES,
+    buffer::ATOMICS,
+    atomics::RULES,
+    matrix::RULES,
+];
+
+pub(crate) static ALL: [&Rule; count(FAMILIES)] = sorted(FAMILIES);

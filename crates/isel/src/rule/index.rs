@@ -1,6 +1,10 @@
 //! The rules of one processor, by the operation that they select.
+//!
+//! A small kernel uses a few dozen of the rules, and reading them all would take longer than compiling it. So
+//! the table is sorted when the compiler is built, and an operation's rules are picked out on first use.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use wavelift_ir::Intrinsic;
 use wavelift_mir::{Op, Ty};
@@ -8,7 +12,64 @@ use wavelift_mir::{Op, Ty};
 use super::{Action, Head, Rule, Unit};
 use crate::Target;
 
-const OPERATIONS: usize = Op::ALL.len() * Ty::ALL.len();
+const OPERATIONS: usize = Op::ALL.len() + Intrinsic::ALL.len();
+
+/// Rules as they are written: tables of them, in groups.
+pub type Families<T> = [&'static [&'static [Rule<T>]]];
+
+impl Head {
+    /// The number of the operation or intrinsic, and that of the type.
+    const fn key(self) -> (usize, usize) {
+        match self {
+            Head::Op(op, ty) => (op as usize, ty as usize),
+            Head::Intrinsic(intrinsic) => (Op::ALL.len() + intrinsic as usize, 0),
+        }
+    }
+}
+
+/// Runs `$body` for each rule, in a `const fn`.
+macro_rules! each_rule {
+    ($rule:ident in $families:ident => $body:block) => {
+        let mut families = $families;
+        while let [family, other_families @ ..] = families {
+            let mut tables = *family;
+            while let [table, other_tables @ ..] = tables {
+                let mut rules = *table;
+                while let [$rule, other_rules @ ..] = rules {
+                    $body
+                    rules = other_rules;
+                }
+                tables = other_tables;
+            }
+            families = other_families;
+        }
+    };
+}
+
+/// The number of rules.
+pub const fn count<T>(families: &Families<T>) -> usize {
+    let mut count = 0;
+    each_rule!(_rule in families => { count += 1 });
+    count
+}
+
+/// All `N` rules by operation, and otherwise in the order in which they are written.
+pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [&'static Rule<T>; N] {
+    let mut starts = [0; OPERATIONS + 1];
+    each_rule!(rule in families => { starts[rule.head.key().0 + 1] += 1 });
+    let mut operation = 0;
+    while operation < OPERATIONS {
+        starts[operation + 1] += starts[operation];
+        operation += 1;
+    }
+    let mut sorted = [&families[0][0][0]; N];
+    each_rule!(rule in families => {
+        let start = &mut starts[rule.head.key().0];
+        sorted[*start] = rule;
+        *start += 1;
+    });
+    sorted
+}
 
 #[derive(Clone, Default)]
 struct Entry {
@@ -17,51 +78,61 @@ struct Entry {
     total: [bool; 3],
 }
 
-/// The rules that apply on one processor.
-pub struct RuleIndex<T: 'static> {
+/// The rules for one operation, by type.
+struct Group<T: 'static> {
     rules: Vec<&'static Rule<T>>,
-    entries: Vec<Entry>,
+    entries: [Entry; Ty::ALL.len()],
 }
 
-impl Head {
-    fn key(self) -> usize {
-        match self {
-            Head::Op(op, ty) => op as usize * Ty::ALL.len() + ty as usize,
-            Head::Intrinsic(intrinsic) => OPERATIONS + intrinsic as usize,
-        }
-    }
+/// The rules that apply on one processor.
+pub struct RuleIndex<T: 'static> {
+    target: T,
+    groups: Vec<OnceLock<Box<Group<T>>>>,
 }
 
 impl<T: Target> RuleIndex<T> {
-    /// Picks out the rules for `target`.
-    pub fn new(target: &T) -> Self {
+    /// The rules for `target`.
+    pub fn new(target: T) -> Self {
+        Self { target, groups: (0..OPERATIONS).map(|_| OnceLock::new()).collect() }
+    }
+
+    #[inline]
+    fn group(&self, operation: usize) -> &Group<T> {
+        self.groups[operation].get_or_init(|| self.pick_out(operation))
+    }
+
+    fn pick_out(&self, operation: usize) -> Box<Group<T>> {
         let is_available = |rule: &&Rule<T>| {
-            rule.requires.iter().all(|holds| holds(target))
-                && rule
-                    .steps
-                    .iter()
-                    .all(|step| !matches!(step.action, Action::Emit(op) if !target.supports(op)))
+            let is_missing = |action| matches!(action, Action::Emit(opcode) if !self.target.supports(opcode));
+            rule.requires.iter().all(|holds| holds(&self.target))
+                && !rule.steps.iter().any(|step| is_missing(step.action))
         };
-        let mut rules: Vec<_> = T::rules().filter(is_available).collect();
-        rules.sort_by_key(|rule| rule.head.key());
-        let mut entries = vec![Entry::default(); OPERATIONS + Intrinsic::ALL.len()];
+        let from_first =
+            T::rules()[T::rules().partition_point(|rule| rule.head.key().0 < operation)..].iter().copied();
+        let mut rules: Vec<_> =
+            from_first.take_while(|rule| rule.head.key().0 == operation).filter(is_available).collect();
+        rules.sort_by_key(|rule| rule.head.key().1);
+        let mut entries = <[Entry; Ty::ALL.len()]>::default();
         for (at, rule) in (0..).zip(&rules) {
-            let entry = &mut entries[rule.head.key()];
+            let entry = &mut entries[rule.head.key().1];
             entry.rules = if entry.rules.is_empty() { at } else { entry.rules.start }..at + 1;
             entry.total[rule.unit as usize] |= rule.is_total();
         }
-        Self { rules, entries }
+        Box::new(Group { rules, entries })
     }
 
     /// The rules for an operation, best first.
     pub fn rules(&self, head: Head) -> &[&'static Rule<T>] {
-        let Range { start, end } = self.entries[head.key()].rules;
-        &self.rules[start.into()..end.into()]
+        let (operation, ty) = head.key();
+        let group = self.group(operation);
+        let Range { start, end } = group.entries[ty].rules;
+        &group.rules[start.into()..end.into()]
     }
 
     /// Whether `unit` can carry out the operation on any operands.
     pub fn has(&self, head: Head, unit: Unit) -> bool {
-        self.entries[head.key()].total[unit as usize]
+        let (operation, ty) = head.key();
+        self.group(operation).entries[ty].total[unit as usize]
     }
 
     /// Whether the operation can be selected, however its operands are spread over the lanes.

@@ -9,8 +9,8 @@ use wavelift_ir::{AddressSpace, Intrinsic};
 use wavelift_mir::{Op, Operand, Ty};
 
 pub(crate) use self::apply::Applier;
-pub use self::index::RuleIndex;
 pub(crate) use self::index::is_scalar_only;
+pub use self::index::{Families, RuleIndex, count, sorted};
 pub(crate) use self::probe::Reach;
 pub use self::probe::{Node, Probe, Root};
 

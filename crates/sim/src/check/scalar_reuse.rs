@@ -50,10 +50,10 @@ impl ScalarReuse {
             self.cached |= reads.whole_pairs();
         }
         let rewritten = (writes & self.cached).when(!op.is(Flags::CALL));
-        // LLVM holds that only the last write to VCC counts.
-        let overwritten = (writes & RegSet::VCC).when(gfx12 && !self.chip.pedantic);
-        self.by_valu = (self.by_valu - overwritten) | rewritten.when(op.is_valu());
-        self.by_salu = (self.by_salu - (writes & RegSet::VCC).when(gfx12)) | rewritten.when(op.is_salu());
+        // LLVM holds that only the last write to either half of VCC counts, for both halves.
+        let overwritten = RegSet::VCC.when(gfx12 && writes.meets(&RegSet::VCC));
+        self.by_valu = (self.by_valu - overwritten.when(!self.chip.pedantic)) | rewritten.when(op.is_valu());
+        self.by_salu = (self.by_salu - overwritten) | rewritten.when(op.is_salu());
         if !gfx12 {
             self.cached = (self.cached - writes) | op.mask_reads.when(op.is_valu());
             self.cached = self.cached.when(self.chip.pedantic || !op.leaves_function());
