@@ -49,6 +49,10 @@ enum Argument {
 
 /// Runs the kernel and writes back the buffers that it changed.
 pub fn run(options: &Options) -> Result<(), Failure> {
+    let is_piped = |argument: &Argument| matches!(argument, Argument::Buffer(path) if path == "-");
+    if options.stats && options.arguments.iter().any(is_piped) {
+        return Err(Failure::wrong_call("--stats and buf:- would both write to standard output"));
+    }
     let code = CodeObject::load(&files::read(&options.code)?).map_err(Failure::bad_input)?;
     let contents = |argument: &Argument| match argument {
         Argument::Buffer(path) => files::read(path),

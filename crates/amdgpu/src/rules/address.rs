@@ -156,6 +156,8 @@ pub fn policy(probe: &Probe, argument: Operand) -> Parts {
         Generation::Gfx10 if is_atomic => glc_slc,
         Generation::Gfx10 | Generation::Gfx11 => glc_slc | (asked >> 2 & 1) << cache::DLC,
         _ if target.has(Features::CDNA3_PLUS) => glc_slc | (asked >> 4 & 1) << cache::DLC,
+        // gfx90a's `scc` bit has no encoding here, and leaving it out would weaken the access.
+        _ if target.has(Features::CDNA2_PLUS) && asked >> 4 & 1 != 0 => return None,
         _ => glc_slc,
     };
     Some([bits.into(), Operand::Off, Operand::Off])
