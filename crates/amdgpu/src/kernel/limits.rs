@@ -1,7 +1,7 @@
 //! How many registers and how much scratch memory a kernel may use.
 
 use wavelift_ir::{Error, Result};
-use wavelift_isa::Features;
+use wavelift_isa::{Features, Opcode as Isa};
 use wavelift_mir::{Bank, File, Function, Phys};
 use wavelift_regalloc::Options;
 
@@ -12,7 +12,8 @@ use crate::rules::SCRATCH_DESCRIPTOR;
 /// The SGPRs kept back for long branches, swaps and far spills: a pair, and one more to align it.
 const SPARE_SGPRS: u32 = 3;
 
-/// The VGPRs kept back for moving AGPRs, in a function that has any.
+/// The VGPRs kept back for moving AGPRs, in a function that has any. Without a swap instruction, one is
+/// always kept back.
 const SPARE_VGPRS: u32 = 2;
 
 /// With fewer registers than these, the widest instructions and the inputs would not fit.
@@ -67,7 +68,7 @@ impl KernelAbi<'_> {
         let vgprs = attributes.max_vgprs.map_or(vgprs, |most| most.max(FEWEST_VGPRS).min(vgprs));
         let accumulators = self.accumulators();
         let has_agprs = accumulators > 0 && function.regs.values().any(|reg| reg.bank == Bank::Accumulator);
-        let vgprs = vgprs - if has_agprs { SPARE_VGPRS } else { 0 };
+        let vgprs = vgprs - if has_agprs { SPARE_VGPRS } else { (!target.supports(Isa::V_SWAP_B32)).into() };
         // Half of the waves that a SIMD can hold hide most latency, so more is not worth extra copies.
         let wanted_waves = most_waves.unwrap_or(target.max_waves() / 2).clamp(waves, target.max_waves());
         let descriptor = Phys { file: File::Scalar, ..SCRATCH_DESCRIPTOR };

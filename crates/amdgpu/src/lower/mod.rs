@@ -33,7 +33,7 @@ struct Writer<'a> {
     spare: Reg,
     /// Whether a scalar load so far reads memory that the kernel goes on to write.
     reads_changing_memory: bool,
-    /// Two VGPRs that hold no value, in a function that uses AGPRs.
+    /// VGPRs that hold no value: both in a function that uses AGPRs, and the first where VGPRs cannot be swapped.
     spare_vgprs: [Reg; 2],
 }
 

@@ -58,17 +58,13 @@ impl Writer<'_> {
             return self.swap_through(self.spare.resized(a.dwords()), a, b);
         }
         for at in 0..a.dwords() {
-            let parts = [a, b].map(|reg| reg.part(at, 1));
-            let [a, b] = parts.map(Operand::from);
-            if parts[0].is_agpr() {
-                // On gfx908 the copy between the AGPRs needs the other spare.
-                self.swap_through(self.spare_vgprs[1], parts[0], parts[1]);
-            } else if self.target.supports(Isa::V_SWAP_B32) {
-                self.push(Isa::V_SWAP_B32, &[a, b, a, b]);
+            let [a, b] = [a, b].map(|reg| reg.part(at, 1));
+            if a.is_vgpr() && self.target.supports(Isa::V_SWAP_B32) {
+                self.push(Isa::V_SWAP_B32, &[a, b, a, b].map(Operand::from));
             } else {
-                for to in [a, b, a] {
-                    self.push(Isa::V_XOR_B32, &[to, a, b]);
-                }
+                // Exclusive ors would need no spare, but would spread an undefined value to the other register.
+                // On gfx908 the copy between two AGPRs needs the first spare itself.
+                self.swap_through(self.spare_vgprs[usize::from(a.is_agpr())], a, b);
             }
         }
     }

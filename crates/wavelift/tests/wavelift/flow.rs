@@ -176,6 +176,25 @@ suite! {
         }
     }
 
+    fn an_undefined_value_does_not_spoil_the_one_that_it_changes_places_with() {
+        let module = kernel(
+            "br label %loop
+            loop:
+              %a = phi i32 [ %item, %entry ], [ %b, %loop ]
+              %b = phi i32 [ undef, %entry ], [ %a, %loop ]
+              %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+              %next = add i32 %i, 1
+              %again = icmp ult i32 %i, %n
+              br i1 %again, label %loop, label %exit
+            exit:
+              %result = add i32 %a, 1",
+        );
+        for setup in setups(&["gfx803", "gfx1100"]) {
+            let setup = Setup { level: wavelift::OptLevel::O0, ..setup };
+            assert_eq!(results(setup, &module, 4), (1..=ITEMS).collect::<Vec<_>>(), "{setup}");
+        }
+    }
+
     fn a_frozen_undefined_value_can_be_stored() {
         let module = kernel(
             "%some = icmp ult i32 %item, %n
