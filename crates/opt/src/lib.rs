@@ -21,6 +21,7 @@ mod simplify;
 mod structure;
 mod target;
 
+pub use fold::{compare_integers, sign_extend};
 pub use pipeline::{Job, Level, Optimizer};
 pub use prepared::Prepared;
 pub use structure::LoopRange;

@@ -1,7 +1,7 @@
 //! The passes over [`Code`], after registers are assigned.
 //!
 //! While the code is being built, [`push_access`], [`push_fence`] and [`push_barrier`] apply the memory model.
-//! [`Late::run`] then makes it safe to execute. From then on nothing may change an instruction or its size.
+//! The passes of [`Late`], in their order, make it safe to execute. From then on nothing may change an instruction or its size.
 
 mod branches;
 mod flow;
@@ -39,14 +39,6 @@ impl Late {
     /// Passes that have allocated nothing yet.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Runs every pass, in the order of the methods below.
-    pub fn run(&mut self, target: &Target, code: &mut Code, entry: Entry) -> Result<(), BranchError> {
-        self.move_shift_amounts(target, code);
-        self.insert_waits(target, code, entry);
-        self.cure_hazards(target, code, entry);
-        self.relax_branches(target, code, entry)
     }
 
     /// Keeps the amounts of 64-bit shifts out of the one register where CDNA2 and later misread them.

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_mir::{Function, Op, Operand, Ty, VReg};
+use wavelift_opt::sign_extend;
 
 /// What is known of the bits of a 32- or 64-bit integer.
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +22,6 @@ impl Default for Known {
 /// The number whose low `bits` bits are set.
 pub fn low_bits(bits: u32) -> u64 {
     u64::MAX.checked_shr(64u32.saturating_sub(bits)).unwrap_or(0)
-}
-
-/// The low `bits` bits of `value` as a signed number.
-pub(crate) fn sign_extend(value: u64, bits: u32) -> i64 {
-    (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
 impl Known {

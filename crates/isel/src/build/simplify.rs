@@ -1,9 +1,9 @@
 //! Removes what cutting values into registers leaves behind: constants, needless extensions, empty halves.
 
-use wavelift_ir::{Flags, IntCmp};
+use wavelift_ir::Flags;
 use wavelift_mir::{Op, Operand, Ty};
+use wavelift_opt::{compare_integers, sign_extend};
 
-use super::known::sign_extend;
 use super::{Builder, low_bits};
 use crate::Target;
 
@@ -27,7 +27,7 @@ impl<T: Target> Builder<'_, T> {
             (_, Ty::I32 | Ty::I64, &[a, b]) => {
                 if let (Some(a), Some(b)) = (a.as_imm(), b.as_imm()) {
                     if let Some(predicate) = op.int_predicate() {
-                        return Some(self.boolean(compare(predicate, ty.bits(), a, b)));
+                        return Some(self.boolean(compare_integers(predicate, ty.bits(), a, b)));
                     }
                     return fold(op, ty.bits(), a, b)
                         .map(|bits| Operand::imm(bits & low_bits(op.result(ty).bits())));
@@ -181,19 +181,6 @@ impl<T: Target> Builder<'_, T> {
             }
             _ => None,
         }
-    }
-}
-
-fn compare(predicate: IntCmp, width: u32, a: u64, b: u64) -> bool {
-    let order =
-        if predicate.is_signed() { sign_extend(a, width).cmp(&sign_extend(b, width)) } else { a.cmp(&b) };
-    match predicate {
-        IntCmp::Eq => order.is_eq(),
-        IntCmp::Ne => order.is_ne(),
-        IntCmp::Ult | IntCmp::Slt => order.is_lt(),
-        IntCmp::Ule | IntCmp::Sle => order.is_le(),
-        IntCmp::Ugt | IntCmp::Sgt => order.is_gt(),
-        IntCmp::Uge | IntCmp::Sge => order.is_ge(),
     }
 }
 

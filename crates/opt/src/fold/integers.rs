@@ -8,7 +8,7 @@ pub(crate) fn mask(width: u32) -> u64 {
 }
 
 /// The low `width` bits of `value`, as a signed number.
-pub(crate) fn sign_extend(value: u64, width: u32) -> i64 {
+pub fn sign_extend(value: u64, width: u32) -> i64 {
     (value << (64 - width)) as i64 >> (64 - width)
 }
 
@@ -31,17 +31,7 @@ pub(super) fn evaluate(op: Op, width: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
         Op::Xor => a ^ b,
         Op::Trunc | Op::ZExt => a,
         Op::SExt => signed_a as u64,
-        Op::ICmp(predicate) => {
-            let order = if predicate.is_signed() { signed_a.cmp(&signed_b) } else { a.cmp(&b) };
-            u64::from(match predicate {
-                IntCmp::Eq => order.is_eq(),
-                IntCmp::Ne => order.is_ne(),
-                IntCmp::Ult | IntCmp::Slt => order.is_lt(),
-                IntCmp::Ule | IntCmp::Sle => order.is_le(),
-                IntCmp::Ugt | IntCmp::Sgt => order.is_gt(),
-                IntCmp::Uge | IntCmp::Sge => order.is_ge(),
-            })
-        }
+        Op::ICmp(predicate) => compare_integers(predicate, width, a, b).into(),
         Op::Intrinsic(intrinsic) => {
             let (funnel, turn) = (u128::from(a) << width | u128::from(b), (c % u64::from(width)) as u32);
             let largest = (mask(width) >> 1) as i64;
@@ -67,4 +57,18 @@ pub(super) fn evaluate(op: Op, width: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
         }
         _ => return None,
     })
+}
+
+/// Whether the comparison holds for two integers of `width` bits.
+pub fn compare_integers(predicate: IntCmp, width: u32, a: u64, b: u64) -> bool {
+    let order =
+        if predicate.is_signed() { sign_extend(a, width).cmp(&sign_extend(b, width)) } else { a.cmp(&b) };
+    match predicate {
+        IntCmp::Eq => order.is_eq(),
+        IntCmp::Ne => order.is_ne(),
+        IntCmp::Ult | IntCmp::Slt => order.is_lt(),
+        IntCmp::Ule | IntCmp::Sle => order.is_le(),
+        IntCmp::Ugt | IntCmp::Sgt => order.is_gt(),
+        IntCmp::Uge | IntCmp::Sge => order.is_ge(),
+    }
 }

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use wavelift_ir::{Constant, Function, Op, Properties, Type, Types, Value};
 
 pub(crate) use floats::{is_exactly, reciprocal};
-pub(crate) use integers::{mask, sign_extend};
+pub(crate) use integers::mask;
+pub use integers::{compare_integers, sign_extend};
 
 /// The bits of a scalar integer or float constant.
 fn bits_of(function: &Function, value: Value) -> Option<u64> {
