@@ -270,18 +270,32 @@ impl Target {
         self.os
     }
 
-    /// The flags of the ELF header, from code object version 4 on.
+    /// The flags of the ELF header. Outside amdhsa they cannot tell a setting of "on" from "any".
     pub const fn elf_flags(&self) -> u32 {
-        self.processor.elf_mach() as u32 | (self.xnack as u32) << 8 | (self.sramecc as u32) << 10
+        let settings = match self.os {
+            Os::AmdHsa => self.xnack as u32 | (self.sramecc as u32) << 2,
+            _ => {
+                self.has(Features::XNACK_REPLAY) as u32 | (self.has(Features::D16_LOADS_CLOBBER) as u32) << 1
+            }
+        };
+        self.processor.elf_mach() as u32 | settings << 8
     }
 
-    /// The target that the flags of an ELF header name, with the processor's own wave size.
-    pub fn from_elf_flags(flags: u32) -> Option<Self> {
-        let setting = |shift: u32| {
-            [Setting::Unsupported, Setting::Any, Setting::Off, Setting::On][(flags >> shift & 3) as usize]
-        };
+    /// The target that the flags of an ELF header for `os` name, with the processor's own wave size.
+    pub fn from_elf_flags(flags: u32, os: Os) -> Option<Self> {
+        use Setting::*;
         let target = Self::new(Processor::from_elf_mach(flags as u8)?);
-        target.with_xnack(setting(8)).ok()?.with_sramecc(setting(10)).ok()
+        let setting = |nth: u32, default: Setting| match os {
+            Os::AmdHsa => [Unsupported, Any, Off, On][(flags >> (8 + 2 * nth) & 3) as usize],
+            _ if default == Any && flags >> (8 + nth) & 1 == 0 => Off,
+            _ => default,
+        };
+        target
+            .with_os(os)
+            .with_xnack(setting(0, target.xnack))
+            .ok()?
+            .with_sramecc(setting(1, target.sramecc))
+            .ok()
     }
 }
 

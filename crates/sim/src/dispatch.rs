@@ -1,21 +1,14 @@
 //! Runs the workgroups of a launch one after another, and the waves of each in turns.
 
-use std::rc::Rc;
-
-use smallvec::smallvec;
-use wavelift_isa::Reg;
-
-use crate::check::{Checks, Handover};
+use crate::check::Handover;
 use crate::entry::Entry;
-use crate::error::{Checked, Fault, FaultKind, LaunchError, Violation};
-use crate::exec::{Machine, resolve};
+use crate::error::{Checked, Fault, FaultKind, LaunchError};
+use crate::exec::Machine;
 use crate::launch::{Launch, Stats};
 use crate::memory::{Contents, Global, Tracked};
-use crate::op::Op;
 use crate::program::Program;
-use crate::regset::RegSet;
+use crate::runner::{Runner, Running};
 use crate::runtime::{self, Shape};
-use crate::wave::Wave;
 
 /// The instructions that a wave runs before the next has its turn. Long turns show up a missing barrier,
 /// and finite ones let a wave spin on another's store.
@@ -36,8 +29,8 @@ pub(crate) fn run(launch: Launch<'_>) -> Result<Stats, LaunchError> {
     let pointers = runtime::prepare(&mut global, kernel, &shape, launch.arguments)?;
 
     let pedantic = launch.pedantic || code.made_by_wavelift;
-    let mut dispatch = Dispatch {
-        entry: Entry { kernel, shape, pointers },
+    let entry = Entry { kernel, shape, pointers };
+    let mut runner = Runner {
         program: Program::new(&code.image, &kernel.descriptor, pedantic),
         machine: Machine::new(kernel.descriptor.target, pedantic, global),
         budget: launch.budget,
@@ -47,38 +40,22 @@ pub(crate) fn run(launch: Launch<'_>) -> Result<Stats, LaunchError> {
     for workgroup in
         (0..depth).flat_map(|z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
     {
-        dispatch.run_workgroup(workgroup).map_err(LaunchError::Fault)?;
-        waves += u64::from(dispatch.entry.waves_per_workgroup());
+        runner.run_workgroup(&entry, workgroup).map_err(LaunchError::Fault)?;
+        waves += u64::from(entry.waves_per_workgroup());
     }
-    Ok(Stats { instructions: dispatch.machine.clock, waves })
+    Ok(Stats { instructions: runner.machine.clock, waves })
 }
 
-struct Dispatch<'a> {
-    entry: Entry<'a>,
-    program: Program<'a>,
-    machine: Machine<'a>,
-    budget: u64,
-}
-
-/// A wave and what watches over it.
-struct Running {
-    wave: Wave,
-    checks: Checks,
-    /// The address of the instruction that it ran, or tried to run, last.
-    at: u64,
-}
-
-impl Dispatch<'_> {
-    fn run_workgroup(&mut self, workgroup: [u32; 3]) -> Result<(), Fault> {
-        self.machine.lds = Tracked::new(self.entry.shape.lds.into());
+impl Runner<'_> {
+    fn run_workgroup(&mut self, entry: &Entry<'_>, workgroup: [u32; 3]) -> Result<(), Fault> {
+        self.machine.lds = Tracked::new(entry.shape.lds.into());
         self.machine.handover = Handover::default();
-        let (target, pedantic) = (self.machine.target, self.machine.pedantic);
         let mut waves = Vec::new();
-        for number in 0..self.entry.waves_per_workgroup() {
-            let at = self.entry.kernel.entry;
-            let wave = self.entry.wave(&self.machine.global, workgroup, number);
+        for number in 0..entry.waves_per_workgroup() {
+            let at = entry.kernel.entry;
+            let wave = entry.wave(&self.machine.global, workgroup, number);
             let wave = wave.map_err(|violation| self.fault(violation, at, workgroup, number))?;
-            waves.push(Running { wave, checks: Checks::new(target, pedantic), at });
+            waves.push(self.start(wave));
         }
         // A wave that has ended no longer counts at the barrier.
         while let Some(first) = waves.first() {
@@ -100,49 +77,14 @@ impl Dispatch<'_> {
         Ok(())
     }
 
-    fn fault(&self, violation: Violation, at: u64, workgroup: [u32; 3], wave: u32) -> Fault {
-        violation.at(self.program.text(at), at, workgroup, wave)
-    }
-
     /// Runs a wave until it ends, waits for a barrier beyond those `completed`, or has had its turn.
     fn take_turn(&mut self, running: &mut Running, completed: u64) -> Checked {
         for _ in 0..TURN {
             if running.wave.ended || running.wave.barrier_waits > completed {
                 break;
             }
-            running.at = running.wave.pc;
             self.step(running)?;
         }
         Ok(())
-    }
-
-    fn step(&mut self, Running { wave, checks, .. }: &mut Running) -> Checked {
-        if self.machine.clock >= self.budget {
-            return Err(FaultKind::Hang
-                .because(format!("the launch is still running after {} instructions", self.budget)));
-        }
-        self.machine.clock += 1;
-        let op = self.fetch(wave)?;
-        checks.before(&op)?;
-        wave.pc += op.size;
-        let signals = wave.barrier_signals;
-        let reached = op.action.run(&mut self.machine, wave)?;
-        if op.writes.meets(&RegSet::EXEC) && wave.mask(Reg::EXEC).undefined != 0 {
-            let lane = wave.mask(Reg::EXEC).undefined.trailing_zeros() as usize;
-            return Err(FaultKind::Undefined.because("the new EXEC").in_lane(lane));
-        }
-        checks.after(&op, reached);
-        if wave.barrier_signals != signals {
-            self.machine.handover.signal(wave, checks.pending_lds_stores());
-        }
-        Ok(())
-    }
-
-    fn fetch(&mut self, wave: &Wave) -> Checked<Rc<Op>> {
-        let op = self.program.fetch(wave.pc)?;
-        match resolve(op.inst(), wave)? {
-            Some(inst) => self.program.prepare(smallvec![inst], op.address, op.size),
-            None => Ok(op),
-        }
     }
 }

@@ -88,7 +88,7 @@ impl Entry<'_> {
             id(1),
             id(2),
             (descriptor.workgroup_info, info),
-            (descriptor.scratch_enabled && has(Features::BUFFER_SCRATCH), wave.scratch_offset() as u32),
+            (descriptor.scratch_enabled && has(Features::BUFFER_SCRATCH), wave.scratch_offset as u32),
         ];
         inputs.into_iter().filter(|&(enabled, _)| enabled).map(|(_, value)| value.into()).collect()
     }
@@ -116,7 +116,7 @@ impl Entry<'_> {
     }
 }
 
-fn set_trap_temporaries(wave: &mut Wave, descriptor: &Descriptor, workgroup: [u32; 3]) {
+pub(crate) fn set_trap_temporaries(wave: &mut Wave, descriptor: &Descriptor, workgroup: [u32; 3]) {
     let [x, y, z] = workgroup.map(|id| Value::known(id.into()));
     let [has_x, has_y, has_z] = descriptor.workgroup_ids;
     if has_x {
@@ -129,7 +129,7 @@ fn set_trap_temporaries(wave: &mut Wave, descriptor: &Descriptor, workgroup: [u3
 }
 
 /// A buffer descriptor that interleaves the dwords of a wave's lanes.
-fn scratch_descriptor(target: &Target) -> u128 {
+pub(crate) fn scratch_descriptor(target: &Target) -> u128 {
     let (swizzle, add_lane) = (1 << 63, 1 << 119);
     let index_stride = u128::from(target.lanes().ilog2() - 3) << 117;
     let element_size = if target.has(Features::BEFORE_GFX9) { 1 << 115 } else { 0 };

@@ -30,9 +30,12 @@ impl std::error::Error for LoadError {}
 pub enum LaunchError {
     /// The code object has no kernel of this name.
     UnknownKernel(String),
+    /// The code object has no shader or other function of this name.
+    UnknownFunction(String),
     /// The grid, the block or the LDS size does not suit the kernel or the processor.
     Shape(String),
-    /// The arguments are not those that the kernel's metadata lists.
+    /// The arguments are not those that the kernel's metadata lists, or a shader's registers or memory
+    /// cannot be as given.
     Arguments(String),
     /// The kernel did something that a GPU would not do reliably.
     Fault(Fault),
@@ -42,6 +45,7 @@ impl fmt::Display for LaunchError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UnknownKernel(name) => write!(f, "the code object has no kernel named `{name}`"),
+            Self::UnknownFunction(name) => write!(f, "the code object has no function named `{name}`"),
             Self::Shape(reason) | Self::Arguments(reason) => f.write_str(reason),
             Self::Fault(fault) => fault.fmt(f),
         }

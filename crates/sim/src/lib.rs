@@ -17,6 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`CodeObject::launch_shader`] runs one wave of a shader or a chain function instead.
+//!
 //! # Strictness
 //!
 //! Where a GPU might go on and give a wrong result, the emulator stops with a [`Fault`]; [`FaultKind`] lists
@@ -44,10 +46,13 @@ mod name;
 mod op;
 mod program;
 mod regset;
+mod runner;
 mod runtime;
+mod shader;
 mod value;
 mod wave;
 
 pub use error::{Fault, FaultKind, LaunchError, LoadError};
 pub use launch::{Launch, Stats};
 pub use load::CodeObject;
+pub use shader::{ShaderLaunch, ShaderOutcome};

@@ -102,34 +102,69 @@ pub(crate) enum Contents<'a> {
 
 struct Region<'a> {
     name: String,
+    base: u64,
     contents: Contents<'a>,
+}
+
+impl Region<'_> {
+    fn size(&self) -> u64 {
+        match &self.contents {
+            Contents::Bytes { bytes, .. } => bytes.len() as u64,
+            Contents::Constant(tracked) => tracked.size(),
+        }
+    }
 }
 
 /// Global memory.
 #[derive(Default)]
 pub(crate) struct Global<'a> {
     regions: Vec<Region<'a>>,
+    /// The regions whose address the user chose.
+    placed: Vec<usize>,
 }
 
 impl<'a> Global<'a> {
     /// Adds a region and returns its address.
     pub fn map(&mut self, name: impl Into<String>, contents: Contents<'a>) -> u64 {
-        self.regions.push(Region { name: name.into(), contents });
-        region_base(self.regions.len() - 1)
+        let base = region_base(self.regions.len());
+        self.regions.push(Region { name: name.into(), base, contents });
+        base
+    }
+
+    /// Adds a region at `base`, or says why it cannot be there.
+    pub fn place(&mut self, base: u64, bytes: &'a mut [u8]) -> Result<(), String> {
+        let name = format!("the memory at {base:#x}");
+        let end = base.checked_add(bytes.len() as u64).filter(|&end| end <= 1 << 48);
+        let end = end.ok_or_else(|| format!("{name} lies beyond the 48 bits of an address"))?;
+        let taken = self.regions.iter().map(|it| (it.name.as_str(), it.base..it.base + it.size()));
+        let scratch = ("scratch memory", SCRATCH_BASE..2 * SCRATCH_BASE);
+        if let Some((other, _)) =
+            taken.chain([scratch]).find(|(_, other)| other.start < end && base < other.end)
+        {
+            return Err(format!("{name} overlaps {other}"));
+        }
+        self.placed.push(self.regions.len());
+        self.regions.push(Region { name, base, contents: Contents::Bytes { bytes, writable_from: 0 } });
+        Ok(())
     }
 
     /// The region that holds `span`, and the span's offset in it.
     pub fn locate(&self, span: Span, writes: bool) -> Checked<(usize, u64)> {
-        let index = ((span.start >> REGION_SHIFT) as usize).wrapping_sub(1);
-        let Some(region) = self.regions.get(index) else {
+        let holds =
+            |&index: &usize| span.start.wrapping_sub(self.regions[index].base) < self.regions[index].size();
+        let placed = self.placed.iter().copied().find(holds);
+        let index = placed.unwrap_or(((span.start >> REGION_SHIFT) as usize).wrapping_sub(1));
+        let Some(region) =
+            self.regions.get(index).filter(|it| placed.is_some() || it.base == region_base(index))
+        else {
             return Err(FaultKind::OutOfBounds.because(format!("nothing is mapped at {:#x}", span.start)));
         };
-        let start = span.start.wrapping_sub(region_base(index));
-        let (size, writable_from) = match &region.contents {
-            Contents::Bytes { bytes, writable_from } => (bytes.len() as u64, *writable_from),
-            Contents::Constant(tracked) => (tracked.size(), u64::MAX),
+        let start = span.start.wrapping_sub(region.base);
+        let writable_from = match region.contents {
+            Contents::Bytes { writable_from, .. } => writable_from,
+            Contents::Constant(_) => u64::MAX,
         };
-        Span { start, ..span }.check(size, writes, &region.name)?;
+        Span { start, ..span }.check(region.size(), writes, &region.name)?;
         if writes && start < writable_from {
             return Err(
                 FaultKind::OutOfBounds.because(format!("write to constant memory in {}", region.name))
@@ -153,7 +188,7 @@ impl<'a> Global<'a> {
 
     /// Writes up to eight bytes of a located span.
     pub fn write(&mut self, region: usize, offset: u64, length: u32, value: Value) -> Checked {
-        let Region { name, contents } = &mut self.regions[region];
+        let Region { name, contents, .. } = &mut self.regions[region];
         if value.undefined & low_mask(8 * length) != 0 {
             return Err(FaultKind::Undefined.because(format!("the data stored at offset {offset} of {name}")));
         }

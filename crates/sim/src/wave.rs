@@ -24,6 +24,8 @@ pub(crate) struct Wave {
     pub indexing: bool,
     /// The private memory of each lane.
     pub scratch: Vec<Tracked>,
+    /// Where this wave's share of the scratch memory begins, from [`SCRATCH_BASE`].
+    pub scratch_offset: u64,
     /// How often the wave has arrived at the barrier, and how often it has begun to wait there.
     pub barrier_signals: u64,
     pub barrier_waits: u64,
@@ -31,7 +33,7 @@ pub(crate) struct Wave {
     scalars: [Word; Reg::FIRST_VGPR as usize],
     /// The allocated VGPRs, then the allocated AGPRs.
     vectors: Vec<[Word; MAX_LANES]>,
-    vgprs: usize,
+    pub vgprs: usize,
 }
 
 impl Wave {
@@ -46,6 +48,8 @@ impl Wave {
             mode: descriptor.mode,
             indexing: false,
             scratch: (0..lanes).map(|_| Tracked::new(private_size.into())).collect(),
+            scratch_offset: u64::from(number + 1)
+                * (u64::from(private_size) * lanes as u64).next_multiple_of(1024),
             barrier_signals: 0,
             barrier_waits: 0,
             ended: false,
@@ -75,13 +79,8 @@ impl Wave {
         low_mask(self.lanes as u32)
     }
 
-    /// Where this wave's share of the scratch memory begins, from [`SCRATCH_BASE`].
-    pub fn scratch_offset(&self) -> u64 {
-        u64::from(self.number + 1) * (self.scratch[0].size() * self.lanes as u64).next_multiple_of(1024)
-    }
-
     pub fn scratch_address(&self) -> u64 {
-        SCRATCH_BASE + self.scratch_offset()
+        SCRATCH_BASE + self.scratch_offset
     }
 
     #[inline]

@@ -10,7 +10,10 @@ fn target_ids_parse_and_print() {
         [("tahiti", "gfx600"), ("gfx90a:xnack-:sramecc+", "gfx90a:sramecc+:xnack-"), ("gfx1201", "gfx1201")]
     {
         assert_eq!(target(id).to_string(), printed);
-        assert_eq!(Target::from_elf_flags(target(id).elf_flags()), Some(target(id)));
+        assert_eq!(
+            Target::from_elf_flags(target(id).elf_flags(), wavelift_isa::Os::AmdHsa),
+            Some(target(id))
+        );
     }
     let error = |id: &str| id.parse::<Target>().unwrap_err();
     assert_eq!(error("gfx1250"), TargetError::UnknownProcessor("gfx1250".into()));

@@ -118,6 +118,15 @@ impl Counters {
         }
     }
 
+    /// Checks that no register is still held.
+    pub fn check_settled(&self) -> Checked {
+        let pending = self.events().find(|&(counter, event)| !Self::held(counter, event).is_empty());
+        pending.map_or(Ok(()), |(counter, event)| {
+            let (name, owner) = (self.name(counter), event.op.mention());
+            Err(FaultKind::MissingWait.because(format!("the epilog needs a wait on {name} for {owner}")))
+        })
+    }
+
     fn check_registers(&self, op: &Op, counter: Counter, event: &Event) -> Checked {
         // Before gfx12, vector memory writes its results in the order of the instructions.
         let queues_behind = counter == Counter::Load

@@ -78,6 +78,11 @@ impl Checks {
         self.clause.iter_mut().try_for_each(|check| check.step(op))
     }
 
+    /// Checks that the code that follows a shader can use any register.
+    pub fn before_epilog(&self) -> Checked {
+        self.counters.check_settled()
+    }
+
     pub fn after(&mut self, op: &Rc<Op>, reached: Reached) {
         self.counters.record(op, reached);
     }

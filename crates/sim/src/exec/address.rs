@@ -197,7 +197,7 @@ impl<'a> Addressing<'a> {
     fn check_flat_scratch(&self, wave: &Wave) -> Checked {
         let expected = match self.has(Features::GFX9_PLUS) {
             true => wave.scratch_address(),
-            false => (wave.scratch_offset() >> 8) << 32 | wave.scratch[0].size(),
+            false => (wave.scratch_offset >> 8) << 32 | wave.scratch[0].size(),
         };
         let actual = wave.observe(Reg::FLAT_SCRATCH, 0, "the scratch base")?;
         require(actual == expected, "FLAT_SCRATCH does not point to this wave's scratch memory")

@@ -114,6 +114,34 @@ impl Descriptor {
         Ok(descriptor)
     }
 
+    /// The settings of a shader wave, with all the registers there are or an `allocation` of SGPRs and VGPRs.
+    pub fn for_shader(target: Target, mode: Mode, allocation: Option<(u32, u32)>) -> Self {
+        let (sgprs, vgprs) = allocation.unwrap_or((128, 256));
+        Self {
+            target,
+            group_size: 0,
+            private_size: 0,
+            kernarg_size: 0,
+            entry_offset: 0,
+            mode: if target.has(Features::GFX12_PLUS) {
+                Mode(mode.0 & !(Mode::DX10_CLAMP | Mode::IEEE))
+            } else {
+                mode
+            },
+            sgprs: if target.has(Features::GFX10_PLUS) { 128 } else { sgprs.min(128).next_multiple_of(8) },
+            vgprs: vgprs.clamp(1, 256).next_multiple_of(target.vgpr_encoding_granule()),
+            agprs: target.addressable_agprs(),
+            user_inputs: Vec::new(),
+            preloaded: 0..0,
+            user_sgprs: 0,
+            workgroup_ids: [true; 3],
+            workgroup_info: false,
+            work_item_ids: 0,
+            scratch_enabled: true,
+            dynamic_stack: false,
+        }
+    }
+
     fn check_inputs(&self) -> Result<(), LoadError> {
         let has = |features| self.target.has(features);
         let requested =

@@ -3,16 +3,19 @@
 mod descriptor;
 mod elf;
 mod metadata;
+mod relocatable;
 
 use std::fmt;
+use std::ops::Range;
 
-use wavelift_isa::Target;
+use wavelift_isa::{Os, Target};
 
 pub(crate) use self::descriptor::{Descriptor, UserInput};
 pub(crate) use self::elf::Image;
-use self::elf::{Elf, require};
+use self::elf::{Elf, Function, require};
 pub(crate) use self::metadata::{Metadata, Parameter};
 use crate::error::LoadError;
+use crate::memory::IMAGE_BASE;
 
 /// More than any runtime passes to a kernel.
 const MAX_KERNARG_SIZE: u32 = 1 << 24;
@@ -21,6 +24,9 @@ const MAX_KERNARG_SIZE: u32 = 1 << 24;
 pub struct CodeObject {
     pub(crate) image: Image,
     pub(crate) kernels: Vec<Kernel>,
+    pub(crate) functions: Vec<Function>,
+    /// The processor, with its own wave size.
+    pub(crate) target: Target,
     pub(crate) made_by_wavelift: bool,
 }
 
@@ -34,7 +40,7 @@ pub(crate) struct Kernel {
 }
 
 impl CodeObject {
-    /// Loads the contents of an `.hsaco` file.
+    /// Loads the contents of an `.hsaco` file, or of an object with shaders for another runtime, linked or not.
     ///
     /// # Errors
     ///
@@ -42,17 +48,28 @@ impl CodeObject {
     /// metadata.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let elf = elf::parse(bytes)?;
-        let target = Target::from_elf_flags(elf.flags)
+        let target = Target::from_elf_flags(elf.flags, if elf.is_hsa { Os::AmdHsa } else { Os::None })
             .ok_or_else(|| LoadError::new(format!("its flags {:#x} name no known processor", elf.flags)))?;
         let mut kernels = Vec::new();
         for note in &elf.metadata_notes {
             for metadata in metadata::parse(note)? {
+                require(elf.is_hsa, "it has kernels, but is not for the HSA runtime")?;
                 let name = metadata.name.clone();
                 kernels.push(Kernel::new(&elf, target, metadata).map_err(|error| error.in_kernel(&name))?);
             }
         }
         let made_by_wavelift = elf.comment.split(|&byte| byte == 0).any(|line| line.starts_with(b"wavelift"));
-        Ok(Self { image: elf.image, kernels, made_by_wavelift })
+        Ok(Self { image: elf.image, kernels, functions: elf.functions, target, made_by_wavelift })
+    }
+
+    /// The address that a wave must jump to, to reach the named function.
+    pub fn address(&self, function: &str) -> Option<u64> {
+        self.function(function).map(|extent| IMAGE_BASE.wrapping_add(extent.start))
+    }
+
+    /// Where a function lies in the image.
+    pub(crate) fn function(&self, name: &str) -> Option<Range<u64>> {
+        self.functions.iter().find(|function| function.name == name.as_bytes()).map(|it| it.extent.clone())
     }
 
     /// The names of the kernels.

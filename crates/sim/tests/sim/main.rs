@@ -8,5 +8,6 @@ mod lanes;
 mod launching;
 mod matrix;
 mod memory;
+mod shaders;
 mod support;
 mod waits;
