@@ -51,7 +51,7 @@ fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst)
             return Unit::Scalar;
         }
         Opcode::Intrinsic(intrinsic) => Head::Intrinsic(intrinsic),
-        Opcode::Target(_) => return Unit::Scalar,
+        Opcode::Target(_) | Opcode::Call => return Unit::Scalar,
         _ => return if all_scalar() { Unit::Scalar } else { Unit::Vector },
     };
     let unit = [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));

@@ -112,6 +112,6 @@ pub(crate) fn has_effects(function: &Function, inst: Inst) -> bool {
             .is_some_and(|memory| memory.access.is_atomic() || memory.flags.contains(Flags::VOLATILE)),
         Opcode::Generic(op, _) => op.is_memory() && op != Op::ScalarLoad,
         Opcode::Intrinsic(intrinsic) => intrinsic.memory_effect().writes(),
-        _ => false,
+        opcode => opcode == Opcode::Call || function.contract(data.modifiers).is_some(),
     }
 }

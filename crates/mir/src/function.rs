@@ -3,7 +3,8 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use crate::{Bank, Inst, InstData, Memory, Modifiers, Opcode, Operand, Reg, RegData, VReg};
+use crate::contract::Contracts;
+use crate::{Bank, Inst, InstData, Lanes, Memory, Modifiers, Opcode, Operand, Reg, RegData, VReg};
 
 /// A basic block. Its number is its place in the layout.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,6 +74,8 @@ pub struct Function {
     pub name: String,
     /// How far it has been compiled.
     pub stage: Stage,
+    /// Whether it starts by switching every lane on, so that no caller's values wait in inactive lanes.
+    pub inits_whole_wave: bool,
     /// Its blocks; the first is the entry.
     pub blocks: PrimaryMap<Block, BlockData>,
     /// Its virtual registers.
@@ -82,6 +85,7 @@ pub struct Function {
     insts: PrimaryMap<Inst, InstData>,
     operands: Vec<Operand>,
     memory: Vec<Memory>,
+    pub(crate) contracts: Contracts,
     spare_blocks: Vec<BlockData>,
 }
 
@@ -90,6 +94,8 @@ impl Function {
     pub fn clear(&mut self) {
         self.name.clear();
         self.stage = Stage::Generic;
+        self.inits_whole_wave = false;
+        self.contracts.clear();
         self.spare_blocks.extend(self.blocks.values_mut().map(std::mem::take));
         self.blocks.clear();
         self.regs.clear();
@@ -187,7 +193,14 @@ impl Function {
         self.operands.extend_from_slice(defs);
         self.operands.extend_from_slice(uses);
         let len = self.operands.len() as u32 - first;
-        self.insts.push(InstData { opcode, modifiers, first, defs: defs.len() as u32, len })
+        self.insts.push(InstData {
+            opcode,
+            modifiers,
+            lanes: Lanes::Active,
+            first,
+            defs: defs.len() as u32,
+            len,
+        })
     }
 
     /// Gives an instruction a new list of uses, of any length.

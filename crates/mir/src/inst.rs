@@ -33,6 +33,9 @@ pub enum Opcode {
     SpillToLane,
     /// `scalar = holder, lane`: the reverse of `SpillToLane`.
     ReloadFromLane,
+    /// `results... = target, arguments...`, with a [`Contract`](crate::Contract). The target is a scalar pair,
+    /// or a global that can be reached relative to the program counter.
+    Call,
 
     /// `= target`.
     Jump,
@@ -49,6 +52,12 @@ pub enum Opcode {
     Activate,
     /// Ends the program.
     End,
+    /// `= results...`, with a contract: leaves the function.
+    Return,
+    /// `= target, arguments...`, with a contract: leaves for a function that returns in this one's stead.
+    TailCall,
+    /// `= target, mask, arguments...`, with a contract: leaves for good, with the lanes of `mask` active.
+    Chain,
 
     /// An operation that has yet to be selected, on values of this type.
     Generic(Op, Ty),
@@ -62,8 +71,25 @@ impl Opcode {
     /// Whether this ends a block. A terminator defines no register.
     pub fn is_terminator(self) -> bool {
         use Opcode::*;
-        matches!(self, Jump | Branch | BranchFlag | Keep | Drop | Activate | End)
+        matches!(self, Jump | Branch | BranchFlag | Keep | Drop | Activate | End) || self.is_exit()
     }
+
+    /// Whether this passes control to other code, and does not get it back.
+    pub fn is_exit(self) -> bool {
+        matches!(self, Opcode::Return | Opcode::TailCall | Opcode::Chain)
+    }
+}
+
+/// The lanes that run an instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lanes {
+    /// Those that control flow has left on.
+    #[default]
+    Active,
+    /// Every lane of each quad that has an active one.
+    Quads,
+    /// The whole wave.
+    All,
 }
 
 /// What qualifies an instruction besides its operands.
@@ -73,7 +99,8 @@ pub struct Modifiers {
     pub offset: i32,
     /// A generic operation's flags, or a machine instruction's modifiers in the machine's own packing.
     pub bits: u32,
-    /// For memory operations, the key for [`Function::memory`](crate::Function::memory). Zero is none.
+    /// The key for [`Function::memory`](crate::Function::memory) or for
+    /// [`Function::contract`](crate::Function::contract). Zero is neither.
     pub access: u32,
 }
 
@@ -97,6 +124,8 @@ pub struct InstData {
     pub opcode: Opcode,
     /// What qualifies it.
     pub modifiers: Modifiers,
+    /// Who runs it. If that is not just the active lanes, its vector results are whole-wave registers.
+    pub lanes: Lanes,
     pub(crate) first: u32,
     pub(crate) defs: u32,
     pub(crate) len: u32,

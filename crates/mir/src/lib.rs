@@ -9,6 +9,7 @@
 //!
 //! The crate knows no AMDGPU opcode; a [`Machine`] describes those.
 
+mod contract;
 mod editor;
 mod function;
 mod generic;
@@ -21,11 +22,12 @@ mod operand;
 mod text;
 mod verify;
 
+pub use contract::{Contract, RegSet};
 pub use editor::Editor;
 pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
 pub use generic::{Op, Ty};
 pub use indexes::{Point, SlotIndexes};
-pub use inst::{Inst, InstData, Memory, Modifiers, Opcode};
+pub use inst::{Inst, InstData, Lanes, Memory, Modifiers, Opcode};
 pub use intervals::{Fixed, LiveIntervals, Part, Segment};
 pub use loop_ranges::{LoopRange, LoopRanges};
 pub use machine::{Constraints, Machine, Tie};

@@ -70,7 +70,10 @@ impl Linearizer {
     /// Replaces the terminator of a source block by one that follows its route.
     fn redirect(&mut self, function: &mut Function, routes: &SecondaryMap<Block, Route>, source: Block) {
         let (route, body) = (routes[source], self.places[source].body);
-        let Some(last) = function.blocks[body].insts.pop() else { return };
+        let mut insts = std::mem::take(&mut function.blocks[body].insts);
+        let last = insts.pop_if(|last| !function[*last].opcode.is_exit());
+        function.blocks[body].insts = insts;
+        let Some(last) = last else { return };
         let mut uses = [Operand::Off; 3];
         uses[..function.uses(last).len()].copy_from_slice(function.uses(last));
         for target in uses.iter().filter_map(|operand| operand.as_block()) {

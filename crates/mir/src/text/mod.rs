@@ -18,13 +18,15 @@
 //! the bank's usual one. The other operands are `off`, `undef`, slots, globals (`@2+16`) and named registers.
 //! A generic operation is written as `Add.I32`, and an intrinsic by its name in the IR. A memory access lists
 //! address space, alignment, ordering, scope and flags, and then the ordering of a failed compare-and-swap.
+//! A contract is written as `pins(v0, off, s[4:5]) clobbers(v[0:39])`, and other lanes than the active ones as
+//! `lanes(all)`. The first line may end in `init_whole_wave`.
 
 mod parse;
 mod print;
 
 pub use parse::ParseError;
 
-use crate::{Bank, File, Opcode, Stage};
+use crate::{Bank, File, Lanes, Opcode, Stage};
 
 const STAGES: [(&str, Stage); 4] = [
     ("generic", Stage::Generic),
@@ -54,6 +56,7 @@ const OPCODES: &[(&str, Opcode)] = &[
     ("reload", Opcode::Reload),
     ("spill_to_lane", Opcode::SpillToLane),
     ("reload_from_lane", Opcode::ReloadFromLane),
+    ("call", Opcode::Call),
     ("jump", Opcode::Jump),
     ("branch", Opcode::Branch),
     ("branch_flag", Opcode::BranchFlag),
@@ -61,7 +64,15 @@ const OPCODES: &[(&str, Opcode)] = &[
     ("drop", Opcode::Drop),
     ("activate", Opcode::Activate),
     ("end", Opcode::End),
+    ("return", Opcode::Return),
+    ("tail_call", Opcode::TailCall),
+    ("chain", Opcode::Chain),
 ];
+
+const LANES: [(&str, Lanes); 2] = [("quads", Lanes::Quads), ("all", Lanes::All)];
+
+/// The mark of a function that starts by switching every lane on.
+const INIT_WHOLE_WAVE: &str = "init_whole_wave";
 
 /// The suffix of a scope that orders only its own address space.
 const ONE_SPACE: &str = ".one";

@@ -6,8 +6,8 @@ use std::fmt;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{Access, AddressSpace, Align, Flags, Intrinsic, Ordering, Scope, SyncScope};
 
-use super::{BANKS, FILES, ONE_SPACE, OPCODES, STAGES, is_word_character, named_in};
-use crate::{Bank, Block, Function, Graph, Machine, Memory, Modifiers, Op, Opcode, Operand, Phys};
+use super::{BANKS, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character, named_in};
+use crate::{Bank, Block, Function, Graph, Lanes, Machine, Memory, Modifiers, Op, Opcode, Operand, Phys};
 use crate::{Reg, RegData, Slot, Stage, Ty, VReg};
 
 /// Register numbers index a table, so a short text must not be able to name a huge one.
@@ -182,6 +182,7 @@ impl Parser<'_> {
         line.expect("`function`")?;
         self.function.name = line.word("a name", unescape)?;
         self.function.stage = line.word("a stage", |word| named_in(&STAGES, word))?;
+        self.function.inits_whole_wave = line.eat(INIT_WHOLE_WAVE);
         Ok(())
     }
 
@@ -261,18 +262,27 @@ impl Parser<'_> {
             line.expect("`=`")?;
         }
         let opcode = line.word("an opcode", |word| self.opcode(word))?;
-        let modifier_comes = ["offset(", "bits(", "memory("].iter().any(|name| line.rest.starts_with(name));
+        let modifier_comes =
+            ["offset(", "bits(", "lanes(", "pins(", "memory("].iter().any(|name| line.rest.starts_with(name));
         if !line.rest.is_empty() && !modifier_comes {
             while uses.is_empty() || line.eat(",") {
                 uses.push(self.operand(line)?);
             }
         }
-        let mut modifiers = Modifiers::default();
+        let (mut modifiers, mut lanes) = (Modifiers::default(), Lanes::Active);
         loop {
             if line.eat("offset(") {
                 modifiers.offset = line.number()?;
             } else if line.eat("bits(") {
                 modifiers.bits = line.number()?;
+            } else if line.eat("lanes(") {
+                lanes = line.word("`quads` or `all`", |word| named_in(&LANES, word))?;
+            } else if line.eat("pins(") {
+                let pins = self.registers(line)?;
+                line.expect("`)`")?;
+                line.expect("`clobbers(`")?;
+                let clobbers = self.registers(line)?.into_iter().flatten().collect();
+                modifiers.access = self.function.add_contract(&pins, &clobbers).access;
             } else if line.eat("memory(") {
                 modifiers.access = self.function.add_memory(memory(line)?);
             } else {
@@ -282,6 +292,7 @@ impl Parser<'_> {
         }
 
         let inst = self.function.add_inst_with(opcode, modifiers, &defs, &uses);
+        self.function[inst].lanes = lanes;
         self.function.blocks[block].insts.push(inst);
         for target in uses.iter().filter_map(|operand| operand.as_block()).filter(|_| opcode.is_terminator())
         {
@@ -291,6 +302,20 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Physical registers or `off`, up to a closing parenthesis.
+    fn registers(&self, line: &mut Line<'_>) -> Parsed<Vec<Option<Phys>>> {
+        let mut list = Vec::new();
+        while list.is_empty() && !line.rest.starts_with(')') || line.eat(",") {
+            let start = *line;
+            list.push(match self.operand(line)? {
+                Operand::Phys(reg) => Some(reg),
+                Operand::Off => None,
+                _ => return Err(start.error("a physical register or `off`")),
+            });
+        }
+        Ok(list)
     }
 
     fn opcode(&self, word: &str) -> Option<Opcode> {

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use wavelift_ir::Ordering;
 
-use super::{BANKS, FILES, ONE_SPACE, OPCODES, STAGES, is_word_character, name_in};
-use crate::{Function, Graph, Inst, Machine, Memory, Opcode, Operand, Reg, SlotData, Stage};
+use super::{BANKS, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character, name_in};
+use crate::{Function, Graph, Inst, Lanes, Machine, Memory, Opcode, Operand, Reg, SlotData, Stage};
 
 impl Function {
     /// The function in the text form that [`Function::parse`] reads.
@@ -34,7 +34,11 @@ impl Printer<'_> {
                 _ => write!(f, "\\{byte:02x}")?,
             }
         }
-        writeln!(f, " {}", name_in(&STAGES, function.stage))?;
+        write!(f, " {}", name_in(&STAGES, function.stage))?;
+        if function.inits_whole_wave {
+            write!(f, " {INIT_WHOLE_WAVE}")?;
+        }
+        writeln!(f)?;
         for (slot, SlotData { size, align, .. }) in function.slots.iter() {
             writeln!(f, "{slot}: size {size} align {align}")?;
         }
@@ -79,7 +83,23 @@ impl Printer<'_> {
         if data.modifiers.bits != 0 {
             write!(f, " bits({:#x})", data.modifiers.bits)?;
         }
+        if data.lanes != Lanes::Active {
+            write!(f, " lanes({})", name_in(&LANES, data.lanes))?;
+        }
+        if let Some(contract) = self.function.contract(data.modifiers) {
+            self.list(f, "pins", contract.pins.iter().map(|pin| pin.map_or(Operand::Off, Operand::Phys)))?;
+            self.list(f, "clobbers", contract.clobbers.runs(u8::MAX).map(Operand::Phys))?;
+        }
         self.function.memory(data.modifiers).map_or(Ok(()), |access| memory(f, access))
+    }
+
+    fn list(&self, f: &mut Formatter<'_>, name: &str, items: impl Iterator<Item = Operand>) -> fmt::Result {
+        write!(f, " {name}(")?;
+        for (index, item) in items.enumerate() {
+            f.write_str(if index == 0 { "" } else { ", " })?;
+            self.operand(f, item)?;
+        }
+        f.write_str(")")
     }
 
     fn kind(&self, f: &mut Formatter<'_>, reg: Reg) -> fmt::Result {

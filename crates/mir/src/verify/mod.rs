@@ -11,6 +11,7 @@
 //! - Each opcode belongs to the function's stage and has operands of the right number, kinds and sizes.
 //! - Operands name registers, blocks and slots that exist, and tuples are aligned as the machine demands.
 //! - No copy takes a vector value to a scalar register. After assignment, each copy is a single move.
+//! - Pinned operands can be copied to or from their registers, and after assignment are there.
 //! - The machine accepts its own instructions, and after assignment tied operands share their registers.
 //! - Nothing that might disturb the condition flag stands between its writer and a reader.
 //!
@@ -29,7 +30,9 @@ use std::fmt;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use wavelift_flow::{Cfg, DomTree};
 
-use crate::{Block, File, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand, Reg, Stage, VReg};
+use crate::{
+    Block, File, Function, Graph, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Reg, Stage, VReg,
+};
 
 /// A broken invariant, which is a fault in the compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -210,7 +213,8 @@ impl Verifier<'_> {
             other => function.bank(other).is_some_and(|bank| bank.graph() == Graph::Lane),
         };
         let opcode = function[inst].opcode;
-        let whole_wave = matches!(opcode, Opcode::SpillToLane | Opcode::ReloadFromLane);
+        let whole_wave = function[inst].lanes == Lanes::All
+            || matches!(opcode, Opcode::SpillToLane | Opcode::ReloadFromLane);
         let needs_lanes = !whole_wave && function.operands(inst).iter().any(is_vector);
         require(!needs_lanes || self.reaches(Graph::Lane, block), "a vector is touched where no lane runs")?;
 
@@ -242,7 +246,7 @@ impl Verifier<'_> {
             Opcode::Target(_) => {
                 !constraints.writes_flag && (constraints.reads_flag || constraints.rematerializable)
             }
-            _ => true,
+            opcode => opcode != Opcode::Call,
         }
     }
 

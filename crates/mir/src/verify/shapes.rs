@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Verdict, require};
-use crate::{File, Function, Inst, Machine, Opcode, Operand, Stage, Tie};
+use crate::{File, Function, Graph, Inst, Lanes, Machine, Opcode, Operand, Stage, Tie};
 
 pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> Verdict {
     let opcode = function[inst].opcode;
@@ -22,6 +22,12 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
         names_blocks || uses.iter().all(|operand| operand.as_block().is_none()),
         "a block is used as a value",
     )?;
+    let per_lane = |&def: &Operand| function.bank(def).is_some_and(|bank| bank.graph() == Graph::Lane);
+    require(
+        function[inst].lanes == Lanes::Active || !defs.iter().any(per_lane),
+        "inactive lanes write a register that is not a whole-wave one",
+    )?;
+    check_pins(function, inst)?;
 
     use Operand::{Block, Imm, Phys, Reg, Slot};
     let file = |operand| file_of(function, operand);
@@ -29,6 +35,11 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
         matches!(mask, Imm(_))
             || function.stage == Stage::Generic
             || matches!(file(mask), Some(File::Scalar | File::Special))
+    };
+    let is_target = |target: Operand| {
+        matches!(target, Operand::Global(..) | Operand::Undef)
+            || function.stage == Stage::Generic
+            || is_mask(target)
     };
     let is_vector = |value| matches!(file(value), Some(File::Vector | File::Accumulator));
     let in_lane = |value: Operand, holder, lane: crate::Imm| {
@@ -84,7 +95,9 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
         (Opcode::Jump, [], [Block(_)])
         | (Opcode::BranchFlag, [], [Block(_), Block(_)])
         | (Opcode::End, [], []) => true,
-        (Opcode::Generic(..) | Opcode::Intrinsic(_), ..) => true,
+        (Opcode::Call, _, &[target, ..]) | (Opcode::TailCall, [], &[target, ..]) => is_target(target),
+        (Opcode::Chain, [], &[target, mask, ..]) => is_target(target) && is_mask(mask),
+        (Opcode::Return, [], _) | (Opcode::Generic(..) | Opcode::Intrinsic(_), ..) => true,
         (Opcode::Target(_), ..) => return check_machine_instruction(function, machine, inst),
         _ => false,
     };
@@ -102,6 +115,7 @@ fn stages(opcode: Opcode) -> RangeInclusive<Stage> {
         }
         Swap => Stage::Assigned..=Stage::Assigned,
         Copy | Jump | BranchFlag | End | Target(_) => Stage::Generic..=Stage::Assigned,
+        Call | Return | TailCall | Chain => Stage::Generic..=Stage::Assigned,
     }
 }
 
@@ -138,6 +152,18 @@ fn check_move(function: &Function, to: Operand, from: Operand) -> Verdict {
         function.stage == Stage::Generic || per_lane(to_file) || !per_lane(from_file),
         "a vector is copied to a scalar",
     )
+}
+
+fn check_pins(function: &Function, inst: Inst) -> Verdict {
+    let Some(contract) = function.contract(function[inst].modifiers) else { return Ok(()) };
+    require(contract.pins.len() <= function.operands(inst).len(), "there are more pins than operands")?;
+    for (index, &operand) in function.operands(inst).iter().enumerate() {
+        let Some(pin) = contract.pin(index).map(Operand::Phys) else { continue };
+        let is_def = index < function.defs(inst).len();
+        if is_def { check_move(function, operand, pin) } else { check_move(function, pin, operand) }?;
+        require(function.stage < Stage::Assigned || operand == pin, "an operand is not where it is pinned")?;
+    }
+    Ok(())
 }
 
 fn is_single_move(to: Operand, from: Operand) -> bool {
