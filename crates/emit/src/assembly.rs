@@ -1,6 +1,6 @@
 //! Assembly in LLVM's syntax, from which an assembler makes the same sections as the relocatable object has.
 
-use wavelift_isa::{Code, Names, Operand};
+use wavelift_isa::{Code, Names, Operand, Os};
 
 use crate::elf::PRODUCER;
 use crate::image::{Image, Relocation, Section};
@@ -109,7 +109,7 @@ impl Printer<'_> {
     fn program(&mut self) {
         let program = self.image.program;
         // The other runtimes' triples have several spellings, and the assembler accepts only the one it was given.
-        if program.has_metadata() {
+        if program.target.os() == Os::AmdHsa {
             put!(&mut self.text, "\t.amdgcn_target \"{}\"\n", program.target_id());
             put!(&mut self.text, "\t.amdhsa_code_object_version {}\n", program.version as u8);
         }
@@ -119,14 +119,27 @@ impl Printer<'_> {
             match &symbol.definition {
                 Definition::Data(data) => self.data(index, symbol, data),
                 Definition::Import => self.linkage(index, symbol),
-                Definition::Function(_) | Definition::Kernel(..) => {}
+                Definition::Function(_) | Definition::Kernel(..) | Definition::Shader(..) => {}
             }
         }
+        self.config();
         put!(&mut self.text, "\n\t.ident \"{PRODUCER}\"\n");
         if program.has_metadata() {
-            self.text.push_str("\t.amdgpu_metadata\n---");
+            let directive =
+                if program.target.os() == Os::AmdPal { "amdgpu_pal_metadata" } else { "amdgpu_metadata" };
+            put!(&mut self.text, "\t.{directive}\n---");
             metadata::describe(program, &mut Yaml::new(&mut self.text));
-            self.text.push_str("\n...\n\t.end_amdgpu_metadata\n");
+            put!(&mut self.text, "\n...\n\t.end_{directive}\n");
+        }
+    }
+
+    fn config(&mut self) {
+        let words = self.image.program.config();
+        if !words.is_empty() {
+            self.text.push_str("\n\t.section .AMDGPU.config,\"\",@progbits\n");
+        }
+        for [address, value] in words.as_chunks().0 {
+            put!(&mut self.text, "\t.long {address:#x}, {value:#x}\n");
         }
     }
 

@@ -43,7 +43,7 @@ fn fields(target: &Target, kernel: &Kernel, code_bytes: u64, mut visit: impl FnM
     };
     let input = |input| u32::from(kernel.inputs.contains(input));
     let blocks = |count: u32, granule: u32| count.max(1).div_ceil(granule) - 1;
-    let (mode, registers) = (kernel.float_mode, kernel.registers);
+    let (mode, registers) = (kernel.float_mode, kernel.named(target));
     let vgprs = kernel.total_vgprs(target);
     let user_sgprs = InitialSgprs::new(target, kernel.inputs).user_count();
     let most_lines = if target.has(Features::GFX12_PLUS) { 255 } else { 63 };
@@ -77,13 +77,13 @@ fn fields(target: &Target, kernel: &Kernel, code_bytes: u64, mut visit: impl FnM
 
     row(ALL, Directive("next_free_vgpr"), vgprs);
     row(ALL, Derived(RSRC1), blocks(vgprs, target.vgpr_encoding_granule()));
-    row(Features::CDNA2_PLUS, Directive("accum_offset"), kernel.accum_offset(target));
-    row(Features::CDNA2_PLUS, Derived(RSRC3), blocks(kernel.accum_offset(target), 4));
-    row(ALL, Directive("next_free_sgpr"), kernel.named_sgprs(target));
+    row(Features::CDNA2_PLUS, Directive("accum_offset"), registers.accum_offset());
+    row(Features::CDNA2_PLUS, Derived(RSRC3), blocks(registers.accum_offset(), 4));
+    row(ALL, Directive("next_free_sgpr"), registers.sgprs);
     row(ALL, Directive("reserve_vcc"), registers.vcc.into());
     row(Features::GFX7_PLUS | SET_UP, Directive("reserve_flat_scratch"), registers.flat_scratch.into());
     // gfx6 has no FLAT_SCRATCH, but LLVM's assembler counts it there and has no directive to say otherwise.
-    let with_flat_scratch = kernel.named_sgprs(target) + target.extra_sgprs(true, true);
+    let with_flat_scratch = registers.sgprs + target.extra_sgprs(true, true);
     let sgprs =
         if target.has(Features::BEFORE_GFX7) { with_flat_scratch } else { kernel.total_sgprs(target) };
     let sgpr_blocks = blocks(sgprs, target.sgpr_encoding_granule());

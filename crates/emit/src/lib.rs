@@ -16,6 +16,7 @@ mod kernel;
 mod metadata;
 mod program;
 mod registers;
+mod shader;
 mod text;
 mod validate;
 
@@ -24,3 +25,4 @@ pub use inputs::{InitialSgprs, Input, Inputs};
 pub use kernel::{AddressSpace, Argument, ArgumentKind, Denormals, FloatMode, Hidden, Kernel};
 pub use program::{CodeObjectVersion, Data, Definition, Linkage, Pointer, Program, Symbol};
 pub use registers::RegisterUse;
+pub use shader::{PixelInputs, Shader, Stage};

@@ -1,8 +1,8 @@
 //! The description of a program that every output is made from.
 
-use wavelift_isa::{Code, Target};
+use wavelift_isa::{Code, Os, Target};
 
-use crate::Kernel;
+use crate::{Kernel, Shader};
 
 /// Finished functions and data for one target.
 #[derive(Clone, Debug)]
@@ -58,6 +58,8 @@ pub enum Definition {
     Function(Code),
     /// Code that the runtime launches.
     Kernel(Code, Kernel),
+    /// Code that a graphics driver launches, or a chain function.
+    Shader(Code, Shader),
     /// A variable or constant.
     Data(Data),
 }
@@ -106,6 +108,25 @@ impl Program {
             _ => None,
         })
     }
+
+    /// Each shader and chain function, with its name.
+    pub fn shaders(&self) -> impl Iterator<Item = (&str, &Shader)> {
+        self.symbols.iter().filter_map(|symbol| match &symbol.definition {
+            Definition::Shader(_, shader) => Some((symbol.name.as_str(), shader)),
+            _ => None,
+        })
+    }
+
+    /// Whether the runtime reads a note with metadata.
+    pub(crate) fn has_metadata(&self) -> bool {
+        self.target.os() == Os::AmdHsa || self.target.os() == Os::AmdPal && self.shaders().next().is_some()
+    }
+
+    /// The words of `.AMDGPU.config`, which takes the metadata's place for other drivers.
+    pub(crate) fn config(&self) -> Vec<u32> {
+        let shaders = self.shaders().filter(|_| matches!(self.target.os(), Os::Mesa3d | Os::None));
+        shaders.flat_map(|(_, shader)| shader.config(&self.target)).collect()
+    }
 }
 
 impl Symbol {
@@ -119,11 +140,13 @@ impl Symbol {
         }
     }
 
-    /// The code and its alignment in bytes, if this is a function or kernel.
+    /// The code and its alignment in bytes, if this is a function of any kind.
     pub(crate) fn code(&self) -> Option<(&Code, u32)> {
         match &self.definition {
-            Definition::Function(code) => Some((code, 4)),
-            Definition::Kernel(code, _) => Some((code, 256)),
+            Definition::Function(code) | Definition::Shader(code, Shader { stage: None, .. }) => {
+                Some((code, 4))
+            }
+            Definition::Kernel(code, _) | Definition::Shader(code, _) => Some((code, 256)),
             Definition::Import | Definition::Data(_) => None,
         }
     }

@@ -55,43 +55,45 @@ impl RegisterUse {
             flat_scratch: self.flat_scratch || other.flat_scratch,
         }
     }
+
+    /// The vector registers that a wave needs: its VGPRs, and its AGPRs where they share a file or a size.
+    pub fn total_vgprs(&self, target: &Target) -> u32 {
+        match self.agprs {
+            agprs @ 1.. if target.has(Features::CDNA2_PLUS) => self.accum_offset() + agprs,
+            agprs => self.vgprs.max(agprs),
+        }
+    }
+
+    /// The SGPRs that a wave needs, those behind VCC, the XNACK mask and FLAT_SCRATCH included.
+    pub fn total_sgprs(&self, target: &Target) -> u32 {
+        let needed = self.sgprs + target.extra_sgprs(self.vcc, self.flat_scratch);
+        if target.has(Features::SGPR_INIT_BUG) { needed.max(INIT_BUG_SGPRS) } else { needed }
+    }
+
+    /// Where the AGPRs start in a shared file.
+    pub(crate) fn accum_offset(&self) -> u32 {
+        self.vgprs.next_multiple_of(4)
+    }
 }
 
 /// The SGPR count that chips with the initialisation bug must always ask for.
 pub(crate) const INIT_BUG_SGPRS: u32 = 96;
 
 impl Kernel {
-    /// The vector registers that a wave needs: its VGPRs, and its AGPRs where they share a file or a size.
+    /// The vector registers that a wave needs.
     pub fn total_vgprs(&self, target: &Target) -> u32 {
-        match self.registers.agprs {
-            agprs @ 1.. if target.has(Features::CDNA2_PLUS) => self.accum_offset(target) + agprs,
-            agprs => self.named_vgprs(target).max(agprs),
-        }
+        self.named(target).total_vgprs(target)
     }
 
-    /// The SGPRs that a wave needs, those behind VCC, the XNACK mask and FLAT_SCRATCH included.
+    /// The SGPRs that a wave needs.
     pub fn total_sgprs(&self, target: &Target) -> u32 {
-        let needed = self.named_sgprs(target) + self.extra_sgprs(target);
-        if target.has(Features::SGPR_INIT_BUG) { needed.max(INIT_BUG_SGPRS) } else { needed }
+        self.named(target).total_sgprs(target)
     }
 
-    /// Where the AGPRs start in a shared file.
-    pub(crate) fn accum_offset(&self, target: &Target) -> u32 {
-        self.named_vgprs(target).next_multiple_of(4)
-    }
-
-    /// The VGPRs of the code, or those that the hardware writes if they are more.
-    pub(crate) fn named_vgprs(&self, target: &Target) -> u32 {
+    /// The registers of the code, or those that the hardware writes if they are more.
+    pub(crate) fn named(&self, target: &Target) -> RegisterUse {
         let last_id = if target.has(Features::PACKED_WORK_ITEM_IDS) { 0 } else { self.last_workitem_axis };
-        self.registers.vgprs.max(u32::from(last_id) + 1)
-    }
-
-    /// The SGPRs of the code, or those that the hardware writes if they are more.
-    pub(crate) fn named_sgprs(&self, target: &Target) -> u32 {
-        self.registers.sgprs.max(InitialSgprs::new(target, self.inputs).count())
-    }
-
-    fn extra_sgprs(&self, target: &Target) -> u32 {
-        target.extra_sgprs(self.registers.vcc, self.registers.flat_scratch)
+        let (vgprs, sgprs) = (u32::from(last_id) + 1, InitialSgprs::new(target, self.inputs).count());
+        self.registers.union(RegisterUse { vgprs, sgprs, ..RegisterUse::default() })
     }
 }

@@ -3,12 +3,14 @@
 use wavelift_isa::{Features, Os, Target};
 
 use crate::registers::INIT_BUG_SGPRS;
-use crate::{Data, Definition, Error, Input, Kernel, Linkage, Problem, Program, Symbol, descriptor};
+use crate::{
+    Data, Definition, Error, Input, Kernel, Linkage, Problem, Program, RegisterUse, Symbol, descriptor,
+};
 
 /// The start of the names of block labels in assembly.
 pub(crate) const LABEL_PREFIX: &str = ".LBB";
 /// Names that an assembler defines by itself.
-const ASSEMBLER_NAMES: [&str; 6] = [".", ".text", ".rodata", ".data", ".bss", ".note"];
+const ASSEMBLER_NAMES: [&str; 7] = [".", ".text", ".rodata", ".data", ".bss", ".note", ".AMDGPU.config"];
 const ASSEMBLER_PREFIXES: [&str; 3] = [LABEL_PREFIX, ".amdgcn.", ".option."];
 /// The largest alignment of data. The file is padded to it.
 const MAX_ALIGN: u32 = 1 << 16;
@@ -18,6 +20,9 @@ pub(crate) fn program(program: &Program) -> Result<(), Error> {
     program.symbols.iter().try_for_each(|symbol| {
         match &symbol.definition {
             Definition::Kernel(_, description) => kernel(&program.target, description),
+            Definition::Shader(_, it) => {
+                resources(&program.target, it.registers, it.lds_bytes, it.scratch_bytes)
+            }
             Definition::Data(contents) => data(contents, program.symbols.len()),
             Definition::Import | Definition::Function(_) => Ok(()),
         }
@@ -54,16 +59,7 @@ fn kernel(target: &Target, kernel: &Kernel) -> Result<(), Problem> {
     if target.os() != Os::AmdHsa {
         return Err(Problem::KernelOutsideHsa);
     }
-    Problem::at_most("bytes of LDS", kernel.lds_bytes, target.lds_bytes())?;
-    Problem::at_most("bytes of scratch for each lane", kernel.scratch_bytes, max_scratch_bytes(target))?;
-    Problem::at_most("VGPRs", kernel.named_vgprs(target), target.addressable_vgprs())?;
-    Problem::at_most("AGPRs", kernel.registers.agprs, target.addressable_agprs())?;
-    Problem::at_most("SGPRs", kernel.named_sgprs(target), target.addressable_sgprs())?;
-    if target.has(Features::SGPR_INIT_BUG) {
-        Problem::at_most("SGPRs", kernel.total_sgprs(target), INIT_BUG_SGPRS)?;
-    } else if target.has(Features::BEFORE_GFX8) {
-        Problem::at_most("SGPRs", kernel.total_sgprs(target), target.addressable_sgprs())?;
-    }
+    resources(target, kernel.named(target), kernel.lds_bytes, kernel.scratch_bytes)?;
     let finds_scratch =
         target.has(Features::ARCHITECTED_SCRATCH) || kernel.inputs.contains(Input::PrivateSegmentWaveOffset);
     Problem::require(finds_scratch || !kernel.uses_scratch(), "scratch memory without its wave offset")?;
@@ -72,6 +68,25 @@ fn kernel(target: &Target, kernel: &Kernel) -> Result<(), Problem> {
         |offset: u32, size: u32| offset.checked_add(size).is_some_and(|end| end <= kernel.kernarg_bytes);
     let all_fit = kernel.arguments.iter().all(|argument| fits(argument.offset, argument.size));
     Problem::require(all_fit, "an argument outside its segment")
+}
+
+fn resources(
+    target: &Target,
+    registers: RegisterUse,
+    lds_bytes: u32,
+    scratch_bytes: u32,
+) -> Result<(), Problem> {
+    Problem::at_most("bytes of LDS", lds_bytes, target.lds_bytes())?;
+    Problem::at_most("bytes of scratch for each lane", scratch_bytes, max_scratch_bytes(target))?;
+    Problem::at_most("VGPRs", registers.vgprs, target.addressable_vgprs())?;
+    Problem::at_most("AGPRs", registers.agprs, target.addressable_agprs())?;
+    Problem::at_most("SGPRs", registers.sgprs, target.addressable_sgprs())?;
+    if target.has(Features::SGPR_INIT_BUG) {
+        Problem::at_most("SGPRs", registers.total_sgprs(target), INIT_BUG_SGPRS)?;
+    } else if target.has(Features::BEFORE_GFX8) {
+        Problem::at_most("SGPRs", registers.total_sgprs(target), target.addressable_sgprs())?;
+    }
+    Ok(())
 }
 
 /// The most scratch for one lane: what the register that holds a wave's size can express.

@@ -60,6 +60,7 @@ pub(super) fn write(image: &Image) -> Result<Vec<u8>, Error> {
     }
     exported.fill(&mut writer, tables.symbols, &linker.locations);
     writer.bias = None;
+    writer.config(image.program);
     writer.comment();
     Symbols(&entries).write(&mut writer, &linker.locations);
     Ok(writer.finish(image.program, elf::ET_DYN, &segments))

@@ -7,7 +7,7 @@ mod symbols;
 mod writer;
 
 use object::elf;
-use wavelift_isa::{Os, SymbolKind};
+use wavelift_isa::SymbolKind;
 
 use crate::image::{Image, RelocationKind, Section};
 use crate::metadata::{self, MessagePack};
@@ -37,10 +37,6 @@ impl Program {
     /// The relocatable object, for a linker.
     pub fn relocatable_object(&self) -> Result<Vec<u8>, Error> {
         Ok(relocatable::write(&Image::new(self)?))
-    }
-
-    pub(crate) fn has_metadata(&self) -> bool {
-        self.target.os() == Os::AmdHsa
     }
 }
 
@@ -98,6 +94,15 @@ impl Writer {
                 out.resize(out.len().next_multiple_of(4), 0);
             })
         })
+    }
+
+    /// Adds the register settings of the shaders, if the driver reads them from a section.
+    fn config(&mut self, program: &Program) {
+        let words = program.config();
+        if !words.is_empty() {
+            let header = Header::new(".AMDGPU.config", elf::SHT_PROGBITS, 0, 1);
+            self.section(header, |out| out.extend(words.into_iter().flat_map(u32::to_le_bytes)));
+        }
     }
 
     fn comment(&mut self) {

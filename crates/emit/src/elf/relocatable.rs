@@ -24,6 +24,7 @@ pub(super) fn write(image: &Image) -> Vec<u8> {
         writer.contents(image, section, &mut locations);
     }
     writer.note(image.program);
+    writer.config(image.program);
     writer.comment();
 
     let present = Section::ALL.into_iter().filter(|&section| locations[section as usize].0 != 0);

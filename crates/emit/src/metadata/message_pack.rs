@@ -39,8 +39,18 @@ impl Document for MessagePack<'_> {
     }
 
     fn key(&mut self, key: &'static str) -> &mut Self {
+        self.named_key(&[key])
+    }
+
+    fn named_key(&mut self, parts: &[&str]) -> &mut Self {
         self.entries += 1;
-        self.string(&[key]);
+        self.string(parts);
+        self
+    }
+
+    fn numbered_key(&mut self, key: u32) -> &mut Self {
+        self.entries += 1;
+        self.number(key);
         self
     }
 

@@ -1,9 +1,10 @@
 //! The metadata from which runtimes learn a kernel's arguments and needs, described once for two formats.
 
 mod message_pack;
+mod pal;
 mod yaml;
 
-use wavelift_isa::{Features, Target};
+use wavelift_isa::{Features, Os, Target};
 
 use crate::{AddressSpace, Argument, ArgumentKind, Kernel, Program, descriptor};
 
@@ -18,6 +19,10 @@ pub(crate) trait Document: Sized {
     fn list<T>(&mut self, items: impl Iterator<Item = T> + Clone, write: impl FnMut(&mut Self, T));
     /// Starts an entry of the innermost map.
     fn key(&mut self, key: &'static str) -> &mut Self;
+    /// Starts an entry whose key is the text that `parts` make together, which may be any.
+    fn named_key(&mut self, parts: &[&str]) -> &mut Self;
+    /// Starts an entry whose key is an integer.
+    fn numbered_key(&mut self, key: u32) -> &mut Self;
     /// Writes the string that `parts` make together.
     fn string(&mut self, parts: &[&str]);
     /// Writes an integer.
@@ -29,6 +34,9 @@ pub(crate) trait Document: Sized {
 /// Writes the metadata of `program`. Keys come sorted, as LLVM writes them.
 pub(crate) fn describe<D: Document>(program: &Program, out: &mut D) {
     let target = &program.target;
+    if target.os() == Os::AmdPal {
+        return pal::describe(program, out);
+    }
     out.map(|out| {
         out.key("amdhsa.kernels").list(program.kernels(), |out, (_, name, kernel)| {
             out.map(|out| describe_kernel(target, name, kernel, out))

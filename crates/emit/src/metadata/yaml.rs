@@ -20,6 +20,27 @@ impl<'a> Yaml<'a> {
         Self { text, indent: 0, after_dash: false }
     }
 
+    fn begin_entry(&mut self) {
+        if std::mem::take(&mut self.after_dash) {
+            self.text.push(' ');
+        } else {
+            self.new_line();
+        }
+    }
+
+    fn quoted(&mut self, whole: &str) {
+        // The assembler's lexer sees the text first, so nothing may look like a comment.
+        self.text.push('"');
+        for c in whole.chars() {
+            match u32::from(c) {
+                _ if is_plain(c) || matches!(c, ':' | '+') => self.text.push(c),
+                code @ ..0x80 => put!(self.text, "\\x{code:02x}"),
+                code => put!(self.text, "\\U{code:08x}"),
+            }
+        }
+        self.text.push('"');
+    }
+
     fn new_line(&mut self) {
         put!(self.text, "\n{:1$}", "", self.indent);
     }
@@ -31,7 +52,10 @@ fn is_plain(c: char) -> bool {
 
 impl Document for Yaml<'_> {
     fn map(&mut self, fill: impl FnOnce(&mut Self)) {
+        let deeper = if self.text.ends_with(':') { 2 } else { 0 };
+        self.indent += deeper;
         fill(self);
+        self.indent -= deeper;
     }
 
     fn list<T>(&mut self, items: impl Iterator<Item = T> + Clone, mut write: impl FnMut(&mut Self, T)) {
@@ -50,12 +74,21 @@ impl Document for Yaml<'_> {
     }
 
     fn key(&mut self, key: &'static str) -> &mut Self {
-        if std::mem::take(&mut self.after_dash) {
-            self.text.push(' ');
-        } else {
-            self.new_line();
-        }
+        self.begin_entry();
         put!(self.text, "{key}:");
+        self
+    }
+
+    fn named_key(&mut self, parts: &[&str]) -> &mut Self {
+        self.begin_entry();
+        self.quoted(&parts.concat());
+        self.text.push(':');
+        self
+    }
+
+    fn numbered_key(&mut self, key: u32) -> &mut Self {
+        self.begin_entry();
+        put!(self.text, "{key:#x}:");
         self
     }
 
@@ -66,16 +99,8 @@ impl Document for Yaml<'_> {
         if is_word && !TYPED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(&whole)) {
             return put!(self.text, " {whole}");
         }
-        // The assembler's lexer sees the text first, so nothing may look like a comment.
-        self.text.push_str(" !str \"");
-        for c in whole.chars() {
-            match u32::from(c) {
-                _ if is_plain(c) || matches!(c, ':' | '+') => self.text.push(c),
-                code @ ..0x80 => put!(self.text, "\\x{code:02x}"),
-                code => put!(self.text, "\\U{code:08x}"),
-            }
-        }
-        self.text.push('"');
+        self.text.push_str(" !str ");
+        self.quoted(&whole);
     }
 
     fn number(&mut self, value: u32) {
