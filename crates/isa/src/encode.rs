@@ -7,8 +7,8 @@ use crate::layout::{
     self, DPP8_CODE, DPP16_CODE, HIGH_HALF_BIT, LITERAL_CODE, SDWA_CODE, SEGMENTS, VECTOR_BIT,
 };
 use crate::{
-    Cache, Control, Features, Flags, Format, Generation, Inst, InstError, Kind, ModifierFlags, Operand,
-    OperandSpec, Problem, Reg, Role, Target, shortcut,
+    Cache, Control, ExportFlags, Features, Flags, Format, Generation, Image, ImageFlags, Inst, InstError,
+    Kind, ModifierFlags, Operand, OperandSpec, Problem, Reg, Role, Scattered, Target, shortcut,
 };
 
 /// A place in the code that waits for the address of a label or symbol, and holds zeros until then.
@@ -37,7 +37,8 @@ pub fn check(target: &Target, inst: &Inst) -> Result<(), InstError> {
 
 /// The words of one instruction.
 pub(crate) struct Assembled {
-    pub(crate) words: [u32; 3],
+    /// Only an image's scattered address reaches beyond the third.
+    pub(crate) words: [u32; 5],
     pub(crate) len: usize,
     /// What follows the words as a literal: an `Imm` of the dword itself, or what is not known yet.
     pub(crate) literal: Operand,
@@ -45,8 +46,8 @@ pub(crate) struct Assembled {
 }
 
 impl Assembled {
-    pub(crate) fn new(words: [u32; 3], len: usize, literal: Operand) -> Self {
-        Self { words, len, literal, label: Operand::Off }
+    pub(crate) fn new([first, second, third]: [u32; 3], len: usize, literal: Operand) -> Self {
+        Self { words: [first, second, third, 0, 0], len, literal, label: Operand::Off }
     }
 
     #[inline]
@@ -94,6 +95,31 @@ pub(crate) const FLAG_FIELDS: [(ModifierFlags, Field); 7] = [
 pub(crate) const CACHE_FIELDS: [(Cache, Field); 3] =
     [(Cache::GLC, Field::Glc), (Cache::SLC, Field::Slc), (Cache::DLC, Field::Dlc)];
 
+/// The modifiers of an image instruction that have a field to themselves.
+pub(crate) const IMAGE_FIELDS: [(ImageFlags, Field); 5] = [
+    (ImageFlags::UNORM, Field::Unorm),
+    (ImageFlags::A16, Field::A16),
+    (ImageFlags::D16, Field::D16),
+    (ImageFlags::TFE, Field::Tfe),
+    (ImageFlags::LWE, Field::Lwe),
+];
+
+/// The same for an export.
+pub(crate) const EXPORT_FIELDS: [(ExportFlags, Field); 3] = [
+    (ExportFlags::DONE, Field::Done),
+    (ExportFlags::COMPRESSED, Field::Compressed),
+    (ExportFlags::VALID_MASK, Field::ValidMask),
+];
+
+/// The field of a buffer load's `tfe`. gfx90a gave its bit to AGPR data.
+pub(crate) fn status_field(target: &Target) -> Field {
+    if target.has(Features::generations(8, 9).union(Features::NOT_CDNA2_PLUS)) {
+        Field::AccData
+    } else {
+        Field::Tfe
+    }
+}
+
 /// The field whose lowest bit makes a vector memory atomic return the old value.
 pub(crate) fn return_field(target: &Target) -> Field {
     if target.has(Features::GFX12_PLUS) { Field::Hint } else { Field::Glc }
@@ -121,13 +147,15 @@ impl Encoder<'_> {
             Format::Smem if info.access_bytes > 0 => self.scalar_offset(),
             Format::Flat | Format::Global | Format::Scratch => self.flat_addressing(),
             Format::Vop3p if !info.has(Flags::MFMA) => self.fields[Field::OpSelHi] = inst.op_sel_hi().into(),
+            Format::Export => self.export_channels(),
             _ => {}
         }
         if info.is_returning_atomic() && format != Format::Ds {
             self.fields[return_field(target)] |= 1;
         }
         let extension = self.control()?;
-        self.out.words = self.layout.pack(&mut self.fields);
+        let words = self.layout.pack(&mut self.fields);
+        self.out.words[..self.layout.fixed.len()].copy_from_slice(&words[..self.layout.fixed.len()]);
         if let Some(extension) = extension {
             self.out.words[self.out.len] = extension.pack(&mut self.fields)[0];
             self.out.len += 1;
@@ -171,6 +199,14 @@ impl Encoder<'_> {
         let Subject { target, inst, info, format, .. } = self.subject;
         let operand = inst.operands[index];
         let code = match (operand, spec.kind) {
+            (Operand::Scattered(address), _) => self.scattered(address),
+            (Operand::Reg(reg), _)
+                if spec.role == Role::Address
+                    && info.format == Format::Image
+                    && target.has(Features::GFX12_PLUS) =>
+            {
+                self.scattered(Scattered::new((0..reg.dwords()).map(|i| reg.part(i, 1).number() as u8)))
+            }
             (Operand::Reg(reg), _) if !reg.is_scalar() => self.vector_register(index, spec, reg),
             (Operand::Reg(reg), kind) => {
                 let code = scalar_code(target, reg).ok_or(Problem::OutOfRange(index as u8))?;
@@ -183,7 +219,7 @@ impl Encoder<'_> {
                 code
             }
             (Operand::Off, Kind::LaneMask) if !format.is_short_valu() => Reg::EXEC.index().into(),
-            (Operand::Off | Operand::Imm(_), Kind::ScalarSource) if format == Format::Buffer => {
+            (Operand::Off | Operand::Imm(_), Kind::ScalarSource) if info.format == Format::Buffer => {
                 let inline = || spec.ty.inline_code(target, operand.imm().unwrap_or(0)).map(u32::from);
                 let code = if target.has(Features::GFX12_PLUS) { null_code(target) } else { inline() };
                 code.ok_or(Problem::BadLiteral(index as u8))?
@@ -243,6 +279,34 @@ impl Encoder<'_> {
         }
         self.out.literal = literal;
         Ok(LITERAL_CODE)
+    }
+
+    /// Writes down every register of an image's address but the first, which it gives.
+    fn scattered(&mut self, address: Scattered) -> u32 {
+        let Subject { target, format, .. } = self.subject;
+        let numbers = address.numbers();
+        let named = numbers.iter().take(target.scattered_addresses(format == Format::Sample));
+        let mut words = [0; 3];
+        for (at, &number) in named.skip(1).enumerate() {
+            words[at / 4] |= u32::from(number) << (8 * (at % 4));
+        }
+        match Scattered::extra_words(numbers.len(), target) {
+            0 => self.fields[Field::MoreAddresses] = words[0],
+            count => {
+                self.fields[Field::AddressWords] = count as u32;
+                self.out.words[self.out.len..].copy_from_slice(&words);
+                self.out.len += count;
+            }
+        }
+        numbers[0].into()
+    }
+
+    fn export_channels(&mut self) {
+        let inst = self.subject.inst;
+        let compressed = matches!(inst.modifiers.control, Control::Export(flags) if flags.contains(ExportFlags::COMPRESSED));
+        let is_on =
+            |&channel: &usize| !inst.uses()[1 + if compressed { channel / 2 } else { channel }].is_off();
+        self.fields[Field::Channels] = (0..4).filter(is_on).map(|channel| 1 << channel).sum();
     }
 
     fn scalar_offset(&mut self) {
@@ -306,6 +370,25 @@ impl Encoder<'_> {
             }
             Control::TruthTable(table) => {
                 set(&[(Field::Neg, table & 7), (Field::Abs, table >> 3 & 7), (Field::Omod, table >> 6)]);
+                None
+            }
+            Control::Image(Image { dmask, dim, flags }) => {
+                let dim = if target.has(Features::GFX10_PLUS) { dim as u8 } else { dim.is_layered().into() };
+                set(&[(Field::Channels, dmask), (Field::Dim, dim)]);
+                set(&IMAGE_FIELDS.map(|(flag, field)| (field, flags.contains(flag).into())));
+                None
+            }
+            Control::Formatted { format, tfe } => {
+                set(&[(Field::DataFormat, format)]);
+                fields[status_field(target)] |= u32::from(tfe);
+                None
+            }
+            Control::Export(flags) => {
+                set(&EXPORT_FIELDS.map(|(flag, field)| (field, flags.contains(flag).into())));
+                None
+            }
+            Control::Waits { count, skips_sources } => {
+                set(&[(Field::WaitCount, count), (Field::SkipsSources, skips_sources.into())]);
                 None
             }
             Control::Sdwa { dst, sources: [first, second] } => {

@@ -108,6 +108,8 @@ bitflags::bitflags! {
         const UNPACKED_D16 = 1 << 50;
         /// A sample may be carried out, and counted, as a plain load.
         const POINT_SAMPLE_ACCELERATION = 1 << 51;
+        /// The first `image_msaa_load`, of gfx1013 and gfx10.3.
+        const MSAA_LOAD = 1 << 52;
 
         /// The descriptor must always ask for 96 SGPRs.
         const SGPR_INIT_BUG = 1 << 64;

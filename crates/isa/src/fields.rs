@@ -27,6 +27,9 @@ fields! {
     AccData "AGPR data" AccSources "AGPR source" Cbsz "cbsz" Abid "abid" Blgp "blgp"
     ExtendedSrc0 "src0" Lanes "dpp" RowMask "row_mask" BankMask "bank_mask" BoundCtrl "bound_ctrl"
     FetchInactive "fi" DstSelect "dst_sel" Src0Select "src0_sel" Src1Select "src1_sel" HasSdst "sdst"
+    Data2 "vsrc2" Data3 "vsrc3" Sampler "ssamp" Channels "dmask" Dim "dim" Unorm "unorm" A16 "a16" D16 "d16"
+    Tfe "tfe" Lwe "lwe" AddressWords "nsa" MoreAddresses "vaddr1" DataFormat "format"
+    Done "done" Compressed "compr" ValidMask "vm" WaitCount "wait" SkipsSources "wait_vm_vsrc"
 }
 
 impl Field {
@@ -35,7 +38,7 @@ impl Field {
     pub(crate) fn of(role: Role, info: &Info, target: &Target) -> Option<Self> {
         let exchanged = || info.has(Flags::COMPARES) && target.has(Features::BEFORE_GFX11);
         Some(match role {
-            Role::Dst if info.format == Format::Buffer => Self::Data,
+            Role::Dst if matches!(info.format, Format::Buffer | Format::Image) => Self::Data,
             Role::Src0 if info.format == Format::Sopk => Self::Dst,
             Role::Data if exchanged() => Self::Data1,
             Role::Data1 if exchanged() => Self::Data,
@@ -47,7 +50,10 @@ impl Field {
             Role::Address => Self::Address,
             Role::Data => Self::Data,
             Role::Data1 => Self::Data1,
+            Role::Data2 => Self::Data2,
+            Role::Data3 => Self::Data3,
             Role::Base => Self::Base,
+            Role::Sampler => Self::Sampler,
             Role::ScalarOffset => Self::ScalarOffset,
             Role::Immediate => Self::Immediate,
             Role::Literal | Role::Implied => return None,
@@ -59,10 +65,10 @@ impl Field {
 pub(crate) struct Fields {
     values: [u32; NAMES.len()],
     /// A bit for each field that has been written, so that looking for leftovers takes a few steps.
-    written: u64,
+    written: u128,
 }
 
-const _: () = assert!(NAMES.len() <= u64::BITS as usize);
+const _: () = assert!(NAMES.len() <= u128::BITS as usize);
 
 impl Fields {
     pub(crate) const fn new() -> Self {
@@ -177,9 +183,11 @@ impl Layout {
         words.iter().zip(covered).zip(self.fixed).all(|((word, covered), fixed)| word & !covered == *fixed)
     }
 
-    /// The opcode number in a first word.
-    pub(crate) fn opcode_number(&self, word: u32) -> u32 {
-        let slot = self.slots.iter().find(|slot| slot.field == Field::Op);
-        slot.map_or(0, |slot| word >> slot.at & slot.mask)
+    /// The opcode number in `words`, unless they end before it.
+    pub(crate) fn opcode_number(&self, words: &[u32]) -> Option<u32> {
+        let part = |slot: &Slot| {
+            Some((words.get(usize::from(slot.at / 32))? >> (slot.at % 32) & slot.mask) << slot.from)
+        };
+        self.slots.iter().filter(|slot| slot.field == Field::Op).map(part).sum()
     }
 }

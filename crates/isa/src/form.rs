@@ -2,7 +2,7 @@
 
 use crate::{
     Control, Encoding, Features, Flags, Form, Format, Generation, Info, Inst, Kind, Operand, OperandSpec,
-    Role, Target, layout,
+    Role, Scattered, Target, layout,
 };
 
 impl Format {
@@ -31,7 +31,9 @@ impl OperandSpec {
     #[inline]
     pub fn needs_literal(&self, target: &Target, operand: Operand) -> bool {
         match (operand, self.kind) {
-            (Operand::Off | Operand::Reg(_), _) | (_, Kind::Imm16 | Kind::Label) => false,
+            (Operand::Off | Operand::Reg(_) | Operand::Scattered(_), _) | (_, Kind::Imm16 | Kind::Label) => {
+                false
+            }
             (Operand::Imm(bits), kind) => kind == Kind::Literal || !self.ty.is_inline_constant(target, bits),
             _ => true,
         }
@@ -80,8 +82,12 @@ impl Inst {
     /// The length in bytes of a valid instruction.
     pub fn size(&self, target: &Target) -> u32 {
         let extra = self.has_literal(target) || self.is_extended() || self.has_literal_offset(target);
-        4 * (layout::of_format(self.format(target), target.generation()).fixed.len() as u32
-            + u32::from(extra))
+        let addresses = self.operands[..2].iter().map(|operand| match operand {
+            Operand::Scattered(address) => Scattered::extra_words(address.numbers().len(), target),
+            _ => 0,
+        });
+        let fixed = layout::of_format(self.format(target), target.generation()).fixed.len();
+        4 * (fixed + usize::from(extra) + addresses.sum::<usize>()) as u32
     }
 
     /// The bit of `op_sel` that belongs to operand `index`.

@@ -1,6 +1,6 @@
 //! What the table says about an operation.
 
-use crate::{Features, MAX_OPERANDS, MemoryKind, Opcode, Target, Type};
+use crate::{Features, MAX_OPERANDS, MemoryKind, Opcode, Sampling, Target, Type};
 
 /// A family of encodings. Its bit layout varies with the generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,20 @@ pub enum Format {
     Scratch,
     /// Memory through a buffer descriptor (MUBUF, or VBUFFER on gfx12).
     Buffer,
+    /// MTBUF, which before gfx12 encodes the buffer operations that have a format of their own.
+    TypedBuffer,
+    /// Memory through an image descriptor (MIMG, or VIMAGE on gfx12).
+    Image,
+    /// VSAMPLE, which on gfx12 encodes the image operations that go to the sampler.
+    Sample,
+    /// Interpolation before gfx11.
+    Vintrp,
+    /// Interpolation from gfx11 on.
+    Vinterp,
+    /// Loads of parameters from gfx11 on (LDSDIR, or VDSDIR on gfx12).
+    LdsDirect,
+    /// Exports.
+    Export,
 }
 
 /// The part of the hardware that carries out an operation.
@@ -50,8 +64,10 @@ pub enum Unit {
     Valu,
     /// LDS and GDS.
     Ds,
-    /// Flat, global, scratch and buffer memory.
+    /// Flat, global, scratch, buffer and image memory.
     Vmem,
+    /// Exports, and the loads of parameters that are counted with them.
+    Export,
 }
 
 bitflags::bitflags! {
@@ -141,6 +157,22 @@ bitflags::bitflags! {
         const BYTE_SELECT = 1 << 39;
         /// Has no DPP form although its operands would allow one.
         const NO_DPP = 1 << 40;
+        /// Takes derivatives across the quad, so its address must be computed in the helper lanes too.
+        const DERIVATIVES = 1 << 41;
+        /// Its immediate operand, if it has one, is an [`Attribute`](crate::Attribute).
+        const ATTRIBUTE = 1 << 42;
+        /// A buffer access that converts between a format in memory and channels in registers.
+        const FORMATTED = 1 << 43;
+        /// The format is the instruction's, not the descriptor's.
+        const TYPED = 1 << 44;
+        /// The channels have 16 bits in registers.
+        const HALF_CHANNELS = 1 << 45;
+        /// An image operation that reads no texel.
+        const QUERY = 1 << 46;
+        /// An image operation that only multisampled images have.
+        const MULTISAMPLE = 1 << 47;
+        /// An image atomic whose data is the new value and then the one to compare with.
+        const SWAPS_IF_EQUAL = 1 << 48;
 
         /// The modifiers of an operation from floats to a float.
         const FLOAT = Self::FROM_FLOAT.bits() | Self::OMOD.bits();
@@ -201,8 +233,14 @@ pub enum Role {
     Data,
     /// The second data of a DS access. For `cmpstore`, on every generation, the value to compare with.
     Data1,
+    /// The third channel of an export.
+    Data2,
+    /// The fourth.
+    Data3,
     /// The scalar base address or the descriptor.
     Base,
+    /// The descriptor of a sampler.
+    Sampler,
     /// The scalar offset. `Off` means 0.
     ScalarOffset,
     /// An immediate field or a branch target.
@@ -257,14 +295,17 @@ pub struct Encoding {
 pub struct Info {
     /// The name of the [`Opcode`] variant.
     pub name: &'static str,
-    /// The usual format. That of a VALU operation can vary: [`Opcode::encoding`] gives it for a target.
+    /// The usual format. It can vary: [`Opcode::encoding`] gives it for a target.
     pub format: Format,
     /// Facts about it.
     pub flags: Flags,
     /// The operation that does the same with the first two sources exchanged: itself if it commutes.
     pub commuted: Option<Opcode>,
-    /// The bytes that each lane reads or writes in memory, at each address.
+    /// The bytes that each lane reads or writes in memory, at each address. Where a format decides that, it is
+    /// the bytes in registers, and for an image those of one channel.
     pub access_bytes: u8,
+    /// What an image operation takes.
+    pub sampling: Sampling,
     pub(crate) specs: [OperandSpec; MAX_OPERANDS],
     pub(crate) operand_count: u8,
     pub(crate) def_count: u8,
@@ -294,6 +335,9 @@ impl Info {
             Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p => Unit::Valu,
             Format::Ds => Unit::Ds,
             Format::Flat | Format::Global | Format::Scratch | Format::Buffer => Unit::Vmem,
+            Format::TypedBuffer | Format::Image | Format::Sample => Unit::Vmem,
+            Format::Vintrp | Format::Vinterp => Unit::Valu,
+            Format::LdsDirect | Format::Export => Unit::Export,
         }
     }
 
@@ -339,7 +383,12 @@ impl Info {
         self.has(Flags::READS_M0) || reaches_lds && target.has(Features::BEFORE_GFX9)
     }
 
-    /// The kind of memory instruction, if it is one.
+    /// The channels of a formatted buffer access.
+    pub const fn channels(&self) -> u8 {
+        self.access_bytes / if self.has(Flags::HALF_CHANNELS) { 2 } else { 4 }
+    }
+
+    /// The kind of memory instruction, if it is one that takes an offset.
     pub fn memory_kind(&self) -> Option<MemoryKind> {
         let has_descriptor = || self.position(Role::Base).is_some_and(|i| self.specs[i].sizes[0] == 4);
         match self.format {

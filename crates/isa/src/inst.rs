@@ -1,7 +1,8 @@
 //! One machine instruction with physical operands.
 
 use crate::{
-    Control, Flags, Format, Info, ModifierFlags, Modifiers, Opcode, OperandSpec, Reg, Role, Target, Type,
+    Control, Flags, Format, Info, ModifierFlags, Modifiers, Opcode, OperandSpec, Reg, Role, Scattered,
+    Target, Type,
 };
 
 /// The most operands that an instruction has.
@@ -15,6 +16,8 @@ pub enum Operand {
     Off,
     /// Registers.
     Reg(Reg),
+    /// The address of an image instruction, in VGPRs that need not be consecutive.
+    Scattered(Scattered),
     /// The bits of a constant at the [width of the operand's type](crate::Type::constant_bits); higher bits
     /// are ignored. The encoder chooses between an inline constant and a literal. As a branch target, and
     /// so in decoded branches, it is the 16 bits of the signed distance in dwords from the next instruction.
@@ -173,7 +176,7 @@ impl Inst {
     }
 
     /// The number of registers that operand `index` has here. Unlike
-    /// [`OperandSpec::dwords`] it follows the addressing mode, and is 0 for a buffer
+    /// [`OperandSpec::dwords`] it follows the addressing mode and the channels, and is 0 for a buffer
     /// address that is not used.
     #[inline]
     pub fn operand_dwords(&self, target: &Target, index: usize) -> u8 {
@@ -184,6 +187,14 @@ impl Inst {
             (Role::Address, Format::Buffer, _) => {
                 let has = |flag| u8::from(self.modifiers.has(flag));
                 has(ModifierFlags::OFFEN) + has(ModifierFlags::IDXEN) + 2 * has(ModifierFlags::ADDR64)
+            }
+            (Role::Address, _, Control::Image(image)) => image.address_dwords(info, target),
+            (Role::Dst | Role::Data | Role::Implied, _, Control::Image(image)) => {
+                image.data_dwords(info, target)
+            }
+            (Role::Dst | Role::Data | Role::Implied, ..) if info.has(Flags::FORMATTED) => {
+                target.format_dwords(info.channels(), info.has(Flags::HALF_CHANNELS))
+                    + u8::from(self.has_status())
             }
             (Role::Src0, _, Control::Matrix { cbsz: format, .. })
             | (Role::Src1, _, Control::Matrix { blgp: format, .. })

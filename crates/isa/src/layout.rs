@@ -107,25 +107,84 @@ layouts! {
 
     BUFFER_GFX6 = [0xe000_0000, 0],
         Offset 0..=11, Offen 12, Idxen 13, Glc 14, Addr64 15, Op 18..=24,
-        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, ScalarOffset 56..=63;
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, Tfe 55, ScalarOffset 56..=63;
     BUFFER_GFX8 = [0xe000_0000, 0],
         Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Slc 17, Op 18..=24,
         Address 32..=39, Data 40..=47, Base 48..=52 from 2, AccData 55, ScalarOffset 56..=63;
     BUFFER_GFX10 = [0xe000_0000, 0],
         Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Op 18..=25,
-        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, ScalarOffset 56..=63;
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, Tfe 55, ScalarOffset 56..=63;
     BUFFER_GFX11 = [0xe000_0000, 0],
         Offset 0..=11, Slc 12, Dlc 13, Glc 14, Op 18..=25,
-        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Offen 54, Idxen 55, ScalarOffset 56..=63;
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Tfe 53, Offen 54, Idxen 55, ScalarOffset 56..=63;
     BUFFER_GFX12 = [0xc400_0000, 0x0080_0000, 0],
-        ScalarOffset 0..=6, Op 14..=21,
+        ScalarOffset 0..=6, Op 14..=21, Tfe 22,
         Data 32..=39, Base 41..=47, CacheScope 50..=51, Hint 52..=54, Offen 62, Idxen 63,
         Address 64..=71, Offset 72..=95;
+
+    TYPED_GFX6 = [0xe800_0000, 0],
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Addr64 15, Op 16..=18, DataFormat 19..=25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, ScalarOffset 56..=63;
+    TYPED_GFX8 = [0xe800_0000, 0],
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Op 15..=18, DataFormat 19..=25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Dlc 53, Slc 54, AccData 55, ScalarOffset 56..=63;
+    TYPED_GFX10 = [0xe800_0000, 0],
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Op 16..=18, DataFormat 19..=25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Op 53 from 3, Slc 54, ScalarOffset 56..=63;
+    TYPED_GFX11 = [0xe800_0000, 0],
+        Offset 0..=11, Slc 12, Dlc 13, Glc 14, Op 15..=18, DataFormat 19..=25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Offen 54, Idxen 55, ScalarOffset 56..=63;
+    TYPED_GFX12 = [0xc400_0000, 0, 0],
+        ScalarOffset 0..=6, Op 14..=21,
+        Data 32..=39, Base 41..=47, CacheScope 50..=51, Hint 52..=54, DataFormat 55..=61, Offen 62, Idxen 63,
+        Address 64..=71, Offset 72..=95;
+
+    IMAGE_GFX6 = [0xf000_0000, 0],
+        Channels 8..=11, Unorm 12, Glc 13, Dim 14, Tfe 16, Lwe 17, Op 18..=24, Slc 25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Sampler 53..=57 from 2, D16 63;
+    IMAGE_GFX9 = [0xf000_0000, 0],
+        Channels 8..=11, Unorm 12, Glc 13, Dim 14, A16 15, Tfe 16, Lwe 17, Op 18..=24, Slc 25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Sampler 53..=57 from 2, D16 63;
+    IMAGE_GFX10 = [0xf000_0000, 0],
+        Op 0 from 7, AddressWords 1..=2, Dim 3..=5, Dlc 7, Channels 8..=11, Unorm 12, Glc 13, Tfe 16, Lwe 17,
+        Op 18..=24, Slc 25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Sampler 53..=57 from 2, A16 62, D16 63;
+    IMAGE_GFX11 = [0xf000_0000, 0],
+        AddressWords 0, Dim 2..=4, Unorm 7, Channels 8..=11, Slc 12, Dlc 13, Glc 14, A16 16, D16 17, Op 18..=25,
+        Address 32..=39, Data 40..=47, Base 48..=52 from 2, Tfe 53, Lwe 54, Sampler 58..=62 from 2;
+    IMAGE_GFX12 = [0xd000_0000, 0, 0],
+        Dim 0..=2, D16 5, A16 6, Op 14..=21, Channels 22..=25,
+        Data 32..=39, Base 41..=47, CacheScope 50..=51, Hint 52..=54, Tfe 55, MoreAddresses 56..=63 from 24,
+        Address 64..=71, MoreAddresses 72..=95;
+    SAMPLE = [0xe400_0000, 0, 0],
+        Dim 0..=2, Tfe 3, D16 5, A16 6, Unorm 13, Op 14..=21, Channels 22..=25,
+        Data 32..=39, Lwe 40, Base 41..=47, CacheScope 50..=51, Hint 52..=54, Sampler 55..=61,
+        Address 64..=71, MoreAddresses 72..=95;
+
+    VINTRP_GFX6 = [0xc800_0000], Data 0..=7, Immediate 8..=15, Op 16..=17, Dst 18..=25;
+    // The attribute stands where VOP3 has its first source.
+    INTERP16_GFX8 = [0xd000_0000, 0],
+        Dst 0..=7, Abs 9, Abs 10 from 2, Clamp 15, Op 16..=25,
+        Immediate 32..=37 from 2, Immediate 38..=39, Immediate 40 from 8,
+        Src0 41..=49, Src2 50..=58, Omod 59..=60, Neg 62, Neg 63 from 2;
+    VINTERP = [0xcd00_0000, 0],
+        Dst 0..=7, WaitCount 8..=10, OpSel 11..=14, Clamp 15, Op 16..=22,
+        Src0 32..=40, Src1 41..=49, Src2 50..=58, Neg 61..=63;
+    LDS_DIRECT_GFX11 = [0xce00_0000], Dst 0..=7, Immediate 8..=15, WaitCount 16..=19, Op 20..=21;
+    LDS_DIRECT_GFX12 = [0xce00_0000], Dst 0..=7, Immediate 8..=15, WaitCount 16..=19, Op 20..=21, SkipsSources 23;
+    EXPORT_GFX6 = [0xf800_0000, 0],
+        Channels 0..=3, Immediate 4..=9, Compressed 10, Done 11, ValidMask 12,
+        Data 32..=39, Data1 40..=47, Data2 48..=55, Data3 56..=63;
+    EXPORT_GFX11 = [0xf800_0000, 0],
+        Channels 0..=3, Immediate 4..=9, Done 11, Op 13, Data 32..=39, Data1 40..=47, Data2 48..=55, Data3 56..=63;
 }
 
 const VOP3_GFX10: &Layout = &Layout { fixed: &[0xd400_0000, 0], ..*VOP3_GFX8 };
 const VOP3B_GFX10: &Layout = &Layout { fixed: &[0xd400_0000, 0], ..*VOP3B_GFX8 };
 const VOP3P_GFX10: &Layout = &Layout { fixed: &[0xcc00_0000, 0], ..*VOP3P_GFX9 };
+const VINTRP_GFX8: &Layout = &Layout { fixed: &[0xd400_0000], ..*VINTRP_GFX6 };
+const INTERP16_GFX10: &Layout = &Layout { fixed: &[0xd400_0000, 0], ..*INTERP16_GFX8 };
+const EXPORT_GFX8: &Layout = &Layout { fixed: &[0xc400_0000, 0], ..*EXPORT_GFX6 };
 
 /// The source code that announces a literal.
 pub(crate) const LITERAL_CODE: u32 = 255;
@@ -178,6 +237,39 @@ pub(crate) fn of_format(format: Format, generation: Generation) -> &'static Layo
             BUFFER_GFX11,
             BUFFER_GFX12,
         ]),
+        Format::TypedBuffer => by_generation(&[
+            TYPED_GFX6,
+            TYPED_GFX6,
+            TYPED_GFX8,
+            TYPED_GFX8,
+            TYPED_GFX10,
+            TYPED_GFX11,
+            TYPED_GFX12,
+        ]),
+        Format::Image => by_generation(&[
+            IMAGE_GFX6,
+            IMAGE_GFX6,
+            IMAGE_GFX6,
+            IMAGE_GFX9,
+            IMAGE_GFX10,
+            IMAGE_GFX11,
+            IMAGE_GFX12,
+        ]),
+        Format::Sample => SAMPLE,
+        Format::Vintrp if matches!(generation, Generation::Gfx8 | Generation::Gfx9) => VINTRP_GFX8,
+        Format::Vintrp => VINTRP_GFX6,
+        Format::Vinterp => VINTERP,
+        Format::LdsDirect if generation < Generation::Gfx12 => LDS_DIRECT_GFX11,
+        Format::LdsDirect => LDS_DIRECT_GFX12,
+        Format::Export => by_generation(&[
+            EXPORT_GFX6,
+            EXPORT_GFX6,
+            EXPORT_GFX8,
+            EXPORT_GFX8,
+            EXPORT_GFX6,
+            EXPORT_GFX11,
+            EXPORT_GFX11,
+        ]),
     }
 }
 
@@ -190,7 +282,10 @@ pub(crate) fn of_operation(info: &Info, format: Format, generation: Generation) 
             Generation::Gfx8 | Generation::Gfx9 => VOP3B_GFX8,
             _ => VOP3B_GFX10,
         },
+        Format::Vop3 if info.has(Flags::ATTRIBUTE) && generation < Generation::Gfx10 => INTERP16_GFX8,
+        Format::Vop3 if info.has(Flags::ATTRIBUTE) => INTERP16_GFX10,
         Format::Vop3p if info.has(Flags::MFMA) => MFMA,
+        Format::Buffer if info.has(Flags::TYPED) => TYPED_GFX12,
         _ => of_format(format, generation),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::BitOr;
 
+use crate::{ExportFlags, Image};
+
 /// The optional parts of an instruction. The default is the plain operation for every opcode.
 ///
 /// In the masks, bit `i` belongs to the `i`th source, counting from the first use.
@@ -248,6 +250,24 @@ pub enum Control {
     },
     /// The truth table of `v_bitop3_*`.
     TruthTable(u8),
+    /// The modifiers that every image instruction has.
+    Image(Image),
+    /// The modifiers of a formatted buffer access.
+    Formatted {
+        /// The format of a typed access, in the processor's own numbering.
+        format: u8,
+        /// Whether a dword after the result is written if the memory is not resident.
+        tfe: bool,
+    },
+    /// The modifiers of an export.
+    Export(ExportFlags),
+    /// What an interpolation or a parameter load from gfx11 on need not wait for. Without it they wait for all.
+    Waits {
+        /// The parameter loads (`wait_exp`) or the VALU results (`wait_vdst`) that may be outstanding.
+        count: u8,
+        /// On gfx12, whether a parameter load goes ahead while memory accesses still read their sources.
+        skips_sources: bool,
+    },
 }
 
 /// A byte, word or all of a register in SDWA, and what becomes of the other bits.

@@ -51,7 +51,7 @@ const GFX10_1: Features = RDNA.union(features!(
     VCMPX_EXEC_WAR_HAZARD LDS_BRANCH_VMEM_HAZARD NSA_TO_VMEM_HAZARD FLOAT_ATOMIC_DENORM_HAZARD
     VCMPX_PERMLANE_HAZARD
 ));
-const GFX10_3: Features = RDNA.union(features!(GFX10_3_PLUS DOT FLOAT_ATOMIC_DENORM_HAZARD));
+const GFX10_3: Features = RDNA.union(features!(GFX10_3_PLUS DOT MSAA_LOAD FLOAT_ATOMIC_DENORM_HAZARD));
 const RDNA3_PLUS: Features =
     RDNA.union(features!(GFX10_3_PLUS DOT PACKED_WORK_ITEM_IDS ARCHITECTED_SCRATCH VCMPX_PERMLANE_HAZARD));
 const GFX11: Features =
@@ -141,7 +141,7 @@ processors! {
     Gfx1010 "gfx1010", 0x33, Gfx10, GFX10_1;
     Gfx1011 "gfx1011", 0x34, Gfx10, GFX10_1 + DOT;
     Gfx1012 "gfx1012", 0x35, Gfx10, GFX10_1 + DOT;
-    Gfx1013 "gfx1013", 0x42, Gfx10, GFX10_1;
+    Gfx1013 "gfx1013", 0x42, Gfx10, GFX10_1 + MSAA_LOAD;
     Gfx1030 "gfx1030", 0x36, Gfx10, GFX10_3;
     Gfx1031 "gfx1031", 0x37, Gfx10, GFX10_3;
     Gfx1032 "gfx1032", 0x38, Gfx10, GFX10_3;

@@ -84,7 +84,10 @@ impl RegSet {
 
 impl From<Operand> for RegSet {
     fn from(operand: Operand) -> Self {
-        operand.reg().map_or(Self::EMPTY, Self::of)
+        match operand {
+            Operand::Scattered(address) => address.regs().fold(Self::EMPTY, |set, reg| set | Self::of(reg)),
+            _ => operand.reg().map_or(Self::EMPTY, Self::of),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The rules that an instruction must meet, apart from fitting the fields of its format.
 
+mod graphics;
 mod modifiers;
 mod operands;
 
@@ -32,6 +33,7 @@ impl<'a> Subject<'a> {
             Self { target, inst, info: inst.info(), encoding, format: inst.format_in(target, encoding) };
         require(inst.form == Form::Long || encoding.format.is_short_valu(), Problem::NoSuchForm)?;
         require(!inst.is_extended() || subject.has_extension(), Problem::NoSuchForm)?;
+        require(!subject.lacks_image_control(), Problem::BadModifier("dmask"))?;
         subject.check_operands()?;
         subject.check_modifiers()?;
         Ok(subject)

@@ -6,7 +6,7 @@ use crate::{
     OutputModifier, Problem, Role, Select, Unit,
 };
 
-fn allow(condition: bool, name: &'static str) -> Result<(), Problem> {
+pub(super) fn allow(condition: bool, name: &'static str) -> Result<(), Problem> {
     require(condition, Problem::BadModifier(name))
 }
 
@@ -21,6 +21,7 @@ impl Subject<'_> {
         match self.info.unit() {
             Unit::Salu => allow(false, "any modifier"),
             Unit::Valu => self.check_arithmetic(),
+            Unit::Export => allow(self.inst.modifiers.op_sel_hi_flipped == 0, "op_sel_hi"),
             Unit::Smem | Unit::Ds | Unit::Vmem => self.check_memory(),
         }
     }
@@ -44,6 +45,12 @@ impl Subject<'_> {
             Control::None | Control::Dpp16 { .. } | Control::Dpp8(_) => Ok(()),
             Control::Offsets(_) => allow(info.has(Flags::TWO_ADDRESSES), "offset0"),
             Control::TruthTable(_) => allow(info.has(Flags::TRUTH_TABLE), "bitop3"),
+            Control::Image(image) => self.check_image(image),
+            Control::Formatted { format, tfe } => self.check_formatted(format, tfe),
+            Control::Export(flags) => self.check_export(flags),
+            Control::Waits { .. } => {
+                allow(matches!(self.format, Format::Vinterp | Format::LdsDirect), "wait")
+            }
             Control::Matrix { cbsz, abid, blgp } => {
                 allow(info.has(Flags::MFMA), "cbsz")?;
                 allow(!info.has(Flags::MIXED_FORMATS) || cbsz <= 4 && blgp <= 4 && abid == 0, "cbsz")
@@ -120,7 +127,7 @@ impl Subject<'_> {
             // Before gfx12 SDWA chooses what is read of a pair of 8-bit floats.
             Format::Vop3 if self.encoding.format == Format::Vop1 && generation == Generation::Gfx9 => 0,
             _ if generation == Generation::Gfx11 => mask_of(&|i| self.inst.names_half(self.target, i)),
-            Format::Vop3 if info.has(Flags::OP_SEL) && generation >= Generation::Gfx9 => {
+            Format::Vop3 | Format::Vinterp if info.has(Flags::OP_SEL) && generation >= Generation::Gfx9 => {
                 mask_of(&|i| info.specs[i].ty.is_16_bit())
             }
             _ => 0,

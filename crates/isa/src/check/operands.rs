@@ -51,10 +51,14 @@ impl Subject<'_> {
         for (index, (spec, &operand)) in specs.iter().zip(&self.inst.operands).enumerate() {
             let at = index as u8;
             match (spec.tied_to, operand) {
+                (Some(_), _) if spec.optional && !self.inst.has_status() => {
+                    require(operand.is_off(), Problem::WrongKind(at))?
+                }
                 (Some(def), _) => {
                     require(operand == self.inst.operands[usize::from(def)], Problem::NotTied(at))?
                 }
                 (None, Operand::Reg(reg)) => self.check_register(index, spec, reg)?,
+                (None, Operand::Scattered(address)) => self.check_scattered(index, address)?,
                 (None, Operand::Off) => require(self.may_be_off(index, spec), Problem::WrongKind(at))?,
                 (None, _) => self.check_constant(at, &self.inst.spec(index), operand)?,
             }
@@ -72,7 +76,7 @@ impl Subject<'_> {
                 )?;
                 if self.info.is_early_clobber(self.target) { self.check_overlap() } else { Ok(()) }
             }
-            Unit::Salu | Unit::Ds => Ok(()),
+            Unit::Salu | Unit::Ds | Unit::Export => Ok(()),
             Unit::Smem | Unit::Vmem => require(self.has_addressing_mode(), Problem::BadAddressing),
         }
     }
@@ -83,7 +87,7 @@ impl Subject<'_> {
     }
 
     fn may_be_off(&self, index: usize, spec: &OperandSpec) -> bool {
-        match (spec.role, self.format) {
+        match (spec.role, self.info.format) {
             (Role::Dst, _) => self.is_dropped_mask(spec),
             (Role::Address, Format::Buffer) => self.inst.operand_dwords(self.target, index) == 0,
             _ => spec.optional,
@@ -140,7 +144,7 @@ impl Subject<'_> {
             Kind::Sgpr if self.format == Format::Smem && spec.role == Role::Dst => {
                 reg.is_sgpr() || reg.is_ttmp() || is_vcc || reg == Reg::VCC_HI
             }
-            Kind::Sgpr if spec.role == Role::Base => {
+            Kind::Sgpr if matches!(spec.role, Role::Base | Role::Sampler) => {
                 reg.is_sgpr() || reg.is_ttmp() || is_vcc || reg == Reg::VCC_HI
             }
             Kind::Sgpr if self.info.has(Flags::WAIT) => reg.is_null(),
@@ -187,7 +191,7 @@ impl Subject<'_> {
         let accepted = match (spec.kind, operand) {
             (Kind::Label, Operand::Label(_) | Operand::Imm(_)) => true,
             (_, Operand::Label(_)) => false,
-            (Kind::Imm16, _) => operand.imm().is_some(),
+            (Kind::Imm16, _) => operand.imm().is_some_and(|bits| self.is_valid_field(spec.role, bits)),
             (Kind::ScalarSource, Operand::Imm(bits)) if spec.role == Role::ScalarOffset => {
                 target.has(Features::BEFORE_GFX12) || spec.ty.truncate(bits) == 0
             }
@@ -218,7 +222,7 @@ impl Subject<'_> {
                     && operand.imm().is_some_and(|bits| bits <= 0xffff)
             }
             Format::Vop3 | Format::Vop3p => self.target.has_vop3_literals(),
-            format => format != Format::Buffer && !self.is_barrier_number(),
+            _ => self.info.format != Format::Buffer && !self.is_barrier_number(),
         };
         let is_lane_select =
             self.info.unit() == Unit::Valu && !self.info.has(Flags::READS_EXEC) && spec.role == Role::Src1;

@@ -7,6 +7,7 @@ macro_rules! put {
     }};
 }
 
+mod graphics;
 mod modifiers;
 
 use crate::codes::literal_word;
@@ -42,6 +43,9 @@ impl Names for Numbered {
 pub fn print(target: &Target, inst: &Inst, names: &dyn Names, out: &mut String) {
     let mut printer = Printer::new(target, inst, names, out);
     printer.mnemonic();
+    if printer.format == Format::Export {
+        return printer.export();
+    }
     printer.operands(false);
     printer.modifiers();
 }
@@ -103,7 +107,8 @@ impl<'a> Printer<'a> {
         let specs = self.info.operands();
         let mut order = [0, 1, 2, 3, 4];
         let writes_register = matches!(self.inst.opcode, Opcode::S_SETREG_B32 | Opcode::S_SETREG_IMM32_B32);
-        if writes_register || self.format == Format::Buffer && self.info.defs().is_empty() {
+        let has_descriptor = matches!(self.info.format, Format::Buffer | Format::Image);
+        if writes_register || has_descriptor && self.info.defs().is_empty() {
             order.swap(0, 1);
         } else if self.info.has(Flags::COMPARES) && self.target.has(Features::BEFORE_GFX11) {
             order.swap(specs.len() - 2, specs.len() - 1);
@@ -149,7 +154,15 @@ impl<'a> Printer<'a> {
     }
 
     fn operand(&mut self, index: usize, spec: &OperandSpec) {
+        if self
+            .inst
+            .image()
+            .is_some_and(|image| self.image_operand(image, spec.role, self.inst.operands[index]))
+        {
+            return;
+        }
         match self.inst.operands[index] {
+            Operand::Scattered(address) => self.scattered(address),
             Operand::Reg(reg) => {
                 put!(self.out, "{reg}");
                 let is_high = self.inst.modifiers.op_sel & self.inst.op_sel_bit(index) != 0;
@@ -160,6 +173,7 @@ impl<'a> Printer<'a> {
             }
             Operand::Off | Operand::Imm(0) if spec.role == Role::ScalarOffset => self.absent_scalar_offset(),
             Operand::Off => self.out.push_str("off"),
+            Operand::Imm(bits) if self.info.has(Flags::ATTRIBUTE) => self.parameter(spec.role, bits as u16),
             Operand::Imm(bits) if spec.kind == Kind::Label => put!(self.out, "{}", bits as i16),
             Operand::Imm(bits) if spec.kind == Kind::Imm16 => self.immediate_field(bits as u16),
             Operand::Imm(bits) => self.constant(spec, bits),

@@ -20,6 +20,7 @@ impl Printer<'_> {
             Unit::Salu => {}
             Unit::Valu => self.arithmetic(),
             Unit::Smem | Unit::Ds | Unit::Vmem => self.memory(),
+            Unit::Export => self.control(self.inst.modifiers.control),
         }
     }
 
@@ -54,6 +55,15 @@ impl Printer<'_> {
 
     fn memory(&mut self) {
         let modifiers = self.inst.modifiers;
+        if let Control::Image(image) = modifiers.control {
+            self.image_shape(image);
+            self.cache();
+            return self.image_options(image);
+        }
+        if self.info.has(Flags::TYPED) {
+            let format = if let Control::Formatted { format, .. } = modifiers.control { format } else { 0 };
+            put!(self.out, " format:{format}");
+        }
         self.flag(ModifierFlags::IDXEN, "idxen");
         self.flag(ModifierFlags::OFFEN, "offen");
         self.flag(ModifierFlags::ADDR64, "addr64");
@@ -64,7 +74,12 @@ impl Printer<'_> {
             self.number("offset", modifiers.offset);
         }
         self.flag(ModifierFlags::GDS, "gds");
+        self.cache();
+        self.out.push_str(if self.inst.has_status() { " tfe" } else { "" });
+    }
 
+    fn cache(&mut self) {
+        let modifiers = self.inst.modifiers;
         let returns = self.info.is_returning_atomic() && self.format != Format::Ds;
         if self.target.has(Features::GFX12_PLUS) {
             return self.hint_and_scope(modifiers.cache.hint() | u8::from(returns), modifiers.cache.scope());
@@ -111,11 +126,16 @@ impl Printer<'_> {
                 self.mask("neg_lo", modifiers.neg, sources);
                 self.mask("neg_hi", modifiers.neg_hi, sources);
             }
+        } else if self.info.has(Flags::ATTRIBUTE) {
+            self.high_half_of_attribute();
         } else if self.format == Format::Vop3 {
             self.op_sel(modifiers.op_sel, sources);
         }
         self.flag(ModifierFlags::CLAMP, "clamp");
         self.out.push_str(["", " mul:2", " mul:4", " div:2"][modifiers.omod as usize]);
+        if self.format == Format::Vinterp {
+            self.op_sel(modifiers.op_sel, sources);
+        }
         self.control(modifiers.control);
     }
 
@@ -143,7 +163,11 @@ impl Printer<'_> {
 
     fn control(&mut self, control: Control) {
         match control {
+            // The assembler's defaults wait for less.
+            Control::None if self.format == Format::LdsDirect => self.waits(0, false),
             Control::None | Control::Offsets(_) | Control::TruthTable(_) => {}
+            Control::Image(_) | Control::Formatted { .. } | Control::Export(_) => {}
+            Control::Waits { count, skips_sources } => self.waits(count, skips_sources),
             Control::Matrix { cbsz, abid, blgp } => {
                 self.number("cbsz", cbsz);
                 self.number("abid", abid);

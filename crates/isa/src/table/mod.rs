@@ -109,13 +109,21 @@ mod control;
 #[macro_use]
 mod flat;
 #[macro_use]
+mod formatted;
+#[macro_use]
 mod global;
+#[macro_use]
+mod graphics;
+#[macro_use]
+mod image;
 #[macro_use]
 mod lds;
 #[macro_use]
 mod matrix;
 #[macro_use]
 mod packed;
+#[macro_use]
+mod sample;
 #[macro_use]
 mod scalar;
 #[macro_use]
@@ -131,7 +139,7 @@ mod vector_integer;
 
 families! {
     scalar scalar_float control scalar_memory vector_integer vector_float compare compare_exec
-    packed matrix lds flat global scratch buffer
+    packed matrix lds flat global scratch buffer formatted image sample graphics
 }
 
 static INFOS: [Info; Opcode::COUNT] = {

@@ -1,7 +1,9 @@
 //! The operand lists that rows are made from.
 
 pub(super) use crate::Type::*;
-use crate::{Encoding, Features, Flags, Format, Info, Kind, MAX_OPERANDS, Opcode, OperandSpec, Role, Type};
+use crate::{
+    Encoding, Features, Flags, Format, Info, Kind, MAX_OPERANDS, Opcode, OperandSpec, Role, Sampling, Type,
+};
 
 const SOURCE_ROLES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 const LANE_MASK_SIZES: [u8; 4] = [1, 2, 1, 2];
@@ -40,6 +42,7 @@ pub(super) const fn nothing() -> Info {
         flags: Flags::empty(),
         commuted: None,
         access_bytes: 0,
+        sampling: Sampling::empty(),
         specs: [spec(Role::Implied, Kind::Imm16, B16); MAX_OPERANDS],
         operand_count: 0,
         def_count: 0,
@@ -379,4 +382,108 @@ impl Info {
         let info = self.with(Flags::TWO_ADDRESSES);
         if info.def_count > 0 { info.wide(0, info.access_bytes / 2) } else { info }
     }
+}
+
+/// A load whose result is tied to its old value only if it has a status, which a success leaves unwritten.
+const fn load_with_status(at: Addressing, result: OperandSpec) -> Info {
+    access(at, Some(result.tied(Role::Implied, 0).or_off())).def(result)
+}
+
+const fn formatted(channel_bytes: u8) -> Flags {
+    if channel_bytes == 2 { Flags::FORMATTED.union(Flags::HALF_CHANNELS) } else { Flags::FORMATTED }
+}
+
+/// A buffer load that converts its channels to this size.
+pub(super) const fn format_load(channels: u8, channel_bytes: u8) -> Info {
+    let bytes = channels * channel_bytes;
+    load_with_status(BUFFER, data(Role::Dst, bytes))
+        .accessing(Flags::LOAD.union(formatted(channel_bytes)), bytes)
+}
+
+/// A buffer store that converts its channels from this size.
+pub(super) const fn format_store(channels: u8, channel_bytes: u8) -> Info {
+    store(BUFFER, channels * channel_bytes).with(formatted(channel_bytes))
+}
+
+// The parts of an image operation, as its name abbreviates them. They are numbers so that `|` is constant.
+pub(super) const O: u16 = Sampling::OFFSET.bits();
+pub(super) const B: u16 = Sampling::BIAS.bits();
+pub(super) const C: u16 = Sampling::COMPARE.bits();
+pub(super) const D: u16 = Sampling::GRADIENTS.bits();
+pub(super) const CD: u16 = D | Sampling::COARSE.bits();
+pub(super) const L: u16 = Sampling::LEVEL.bits();
+pub(super) const LZ: u16 = Sampling::LEVEL_ZERO.bits();
+pub(super) const CL: u16 = Sampling::CLAMP.bits();
+pub(super) const G16: u16 = Sampling::HALF_GRADIENTS.bits();
+pub(super) const GATHER: u16 = Sampling::GATHER.bits();
+
+const IMAGE: Addressing = Addressing { base: Some(base(8)), ..LDS };
+
+impl Info {
+    const fn at_coordinates(self, flags: Flags, parts: u16) -> Self {
+        let sampling = Sampling::from_bits_retain(parts).union(Sampling::COORDINATES);
+        Self { sampling, ..self.accessing(flags, 4) }
+    }
+}
+
+/// A load of texels. The sizes of its address and data follow its modifiers.
+pub(super) const fn image_load(parts: u16) -> Info {
+    load_with_status(IMAGE, untyped(Role::Dst, Kind::Vgpr, 1)).at_coordinates(Flags::LOAD, parts)
+}
+
+/// A question about the size of a mip level.
+pub(super) const fn image_size() -> Info {
+    Info { sampling: Sampling::LEVEL, ..image_load(0) }
+}
+
+/// A store of texels.
+pub(super) const fn image_store(parts: u16) -> Info {
+    access(IMAGE, Some(untyped(Role::Data, Kind::Vgpr, 1))).at_coordinates(Flags::STORE, parts)
+}
+
+/// An atomic on a texel that returns nothing.
+pub(super) const fn image_atomic() -> Info {
+    image_store(0).with(Flags::LOAD.union(Flags::ATOMIC))
+}
+
+/// A read through a sampler.
+pub(super) const fn sample(parts: u16) -> Info {
+    let info = image_load(parts | Sampling::SAMPLER.bits()).reads(untyped(Role::Sampler, Kind::Sgpr, 4));
+    if parts & (D | L | LZ) == 0 { info.with(Flags::DERIVATIVES) } else { info }
+}
+
+/// An export: its target, then four channels, each of which may be left out.
+pub(super) const fn export() -> Info {
+    const fn channel(role: Role) -> OperandSpec {
+        untyped(role, Kind::Vgpr, 1).or_off()
+    }
+    let info = nothing().imm16().reads(channel(Role::Data)).reads(channel(Role::Data1));
+    info.reads(channel(Role::Data2))
+        .reads(channel(Role::Data3))
+        .with(Flags::READS_EXEC.union(Flags::SIDE_EFFECTS))
+}
+
+const FROM_PARAMETERS: Flags = Flags::READS_M0.union(Flags::ATTRIBUTE).union(Flags::NO_EXTENSIONS);
+
+/// A step of interpolation before gfx11: a barycentric coordinate and an attribute.
+pub(super) const fn interpolate() -> Info {
+    valu(F32, &[]).reads(spec(Role::Data, Kind::Vgpr, F32)).imm16().with(FROM_PARAMETERS)
+}
+
+/// The same for 16-bit attributes, with any addend after them.
+pub(super) const fn interpolate_half(result: Type, addend: Option<Type>) -> Info {
+    let info =
+        valu(result, &[F32]).only(1, Kind::Vgpr).imm16().with(FROM_PARAMETERS.union(Flags::FROM_FLOAT));
+    if let Some(ty) = addend { info.reads(spec(Role::Src2, Kind::Vgpr, ty)) } else { info }
+}
+
+/// A load from the LDS at M0 that is counted with the exports.
+pub(super) const fn lds_direct() -> Info {
+    valu(B32, &[]).with(FROM_PARAMETERS)
+}
+
+/// A step of interpolation from gfx11 on, which reads the parameters from the other lanes of the quad.
+pub(super) const fn interpolate_in_registers(result: Type, parameter: Type, addend: Type) -> Info {
+    let flags = Flags::FROM_FLOAT.union(Flags::NO_EXTENSIONS).union(Flags::OP_SEL);
+    valu(result, &[]).sources(Kind::Vgpr, &[parameter, F32, addend]).with(flags)
 }

@@ -53,8 +53,8 @@ fn errors_say_what_is_wrong() {
     assert_eq!(decoder.decode(&[]), Err(DecodeError::Truncated));
     // v_mov_b32 without its literal.
     assert_eq!(decoder.decode(&[0x7e00_02ff]), Err(DecodeError::Truncated));
-    // An export.
-    assert_eq!(decoder.decode(&[0xf800_0000, 0]), Err(DecodeError::UnknownOpcode(0xf800_0000)));
+    // No format begins so.
+    assert_eq!(decoder.decode(&[0xfc00_0000, 0]), Err(DecodeError::UnknownOpcode(0xfc00_0000)));
     // buffer_load_b32 with tfe.
     assert_eq!(decoder.decode(&[0xe050_0000, 1 << 21]), Err(DecodeError::BadField(Opcode::BUFFER_LOAD_B32)));
 }

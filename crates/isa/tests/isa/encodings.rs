@@ -46,14 +46,23 @@ fn encode_samples(target: &Target) -> Vec<Sample> {
             }
         };
         assert_eq!(size as usize, 4 * words.len(), "{target}: {text}");
-        assert_eq!(decoder.decode(&words), Ok((canonical(item), words.len())), "{target}: {text}");
+        assert_eq!(decoder.decode(&words), Ok((canonical(target, item), words.len())), "{target}: {text}");
         Sample { name, text, words }
     })
     .collect()
 }
 
-/// The decoder reads a scalar offset of NULL as absent.
-fn canonical(mut item: Decoded) -> Decoded {
+/// The decoder reads a scalar offset of NULL as absent, and before gfx10 knows little of an image's shape.
+fn canonical(target: &Target, mut item: Decoded) -> Decoded {
+    if let Decoded::Single(inst) = &mut item
+        && let Control::Image(image) = &mut inst.modifiers.control
+        && target.has(Features::BEFORE_GFX10)
+    {
+        image.dim = if image.dim.is_layered() { Dim::D1Array } else { Dim::D1 };
+        let index = inst.info().position(Role::Address).unwrap();
+        inst.operands[index] =
+            inst.operands[index].reg().unwrap().resized(inst.operand_dwords(target, index)).into();
+    }
     if let Decoded::Single(inst) = &mut item
         && let Some(index) = inst.info().position(Role::ScalarOffset)
         && inst.operands[index] == Reg::NULL.into()

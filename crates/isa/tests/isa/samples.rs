@@ -12,6 +12,10 @@ pub fn plain(target: &Target, opcode: Opcode, form: Form) -> Inst {
         inst.modifiers.control = Control::Matrix { cbsz: 0, abid: 0, blgp: 0 };
     } else if info.has(Flags::TRUTH_TABLE) {
         inst.modifiers.control = Control::TruthTable(0);
+    } else if info.format == Format::Image {
+        let dmask = if info.has(Flags::SWAPS_IF_EQUAL) { 3 } else { 1 };
+        let dim = if info.has(Flags::MULTISAMPLE) { Dim::D2Msaa } else { Dim::D1 };
+        inst.modifiers.control = Control::Image(Image { dmask, dim, flags: ImageFlags::empty() });
     }
     for (index, spec) in info.operands().iter().enumerate() {
         let (dwords, place) = (spec.dwords(target), index as u16);
@@ -28,6 +32,7 @@ pub fn plain(target: &Target, opcode: Opcode, form: Form) -> Inst {
             }
             Kind::ScalarSource if info.unit() == Unit::Valu && spec.role != Role::Src0 => Operand::Imm(3),
             Kind::Sgpr | Kind::ScalarSource => Reg::sgpr(4 + 16 * place, dwords).into(),
+            Kind::Imm16 if spec.role == Role::Data => Operand::Imm(2),
             Kind::Imm16 | Kind::Label => Operand::Imm(3),
             Kind::Literal => Operand::Imm(0x1234),
         };
@@ -43,6 +48,7 @@ fn mended(target: &Target, mut inst: Inst) -> Inst {
     for (index, spec) in inst.info().operands().iter().enumerate() {
         let dwords = inst.operand_dwords(target, index);
         inst.operands[index] = match (spec.tied_to, inst.operands[index]) {
+            (Some(_), _) if spec.optional && !inst.has_status() => Operand::Off,
             (Some(def), _) => inst.operands[usize::from(def)],
             (_, Operand::Reg(reg)) => reg.resized(dwords).into(),
             (_, Operand::Off)
@@ -90,6 +96,8 @@ fn operands_to_try(target: &Target, opcode: Opcode, spec: &OperandSpec) -> Vec<O
     let values = match spec.kind {
         Kind::Imm16 if opcode.info().format == Format::Sopk => vec![0x8765],
         Kind::Imm16 if opcode == Opcode::S_WAITCNT => vec![0, 0x0171, 0xffff],
+        Kind::Imm16 if opcode == Opcode::EXP => (0..64).collect(),
+        Kind::Imm16 if opcode.info().has(Flags::ATTRIBUTE) => vec![0, 1, 0x80, 0x17e],
         Kind::Imm16 => vec![0],
         Kind::Label => vec![0xfffe],
         _ => constants(spec.ty),
@@ -158,6 +166,10 @@ fn controls(opcode: Opcode) -> Vec<Modifiers> {
         with(Control::Matrix { cbsz: 2, abid: 0, blgp: 4 }),
         with(Control::Matrix { cbsz: 1, abid: 1, blgp: 0 }),
         with(Control::TruthTable(0xca)),
+        with(Control::Formatted { format: 77, tfe: false }),
+        with(Control::Formatted { format: 0, tfe: true }),
+        with(Control::Waits { count: 5, skips_sources: false }),
+        with(Control::Waits { count: 15, skips_sources: true }),
     ];
     if opcode == Opcode::V_MOV_B32 {
         use Dpp::*;
@@ -173,6 +185,7 @@ pub fn candidates(target: &Target, opcode: Opcode) -> Vec<Inst> {
     let info = opcode.info();
     let modifiers = match info.memory_kind() {
         Some(kind) => memory_modifiers(target, kind),
+        None if info.format == Format::Image => memory_modifiers(target, MemoryKind::Buffer),
         None => arithmetic_modifiers(),
     };
     let two_forms =
@@ -208,8 +221,48 @@ pub fn candidates(target: &Target, opcode: Opcode) -> Vec<Inst> {
         all.extend(controlled);
         all.extend(info.has(Flags::MIX).then(|| with_half_constants(plain)).into_iter().flatten());
         all.extend(in_other_files(plain));
+        all.extend(images(target, plain));
+        all.extend((info.format == Format::Export).then(|| exports(plain)).into_iter().flatten());
     }
     all.into_iter().map(|inst| mended(target, inst)).collect()
+}
+
+/// Each shape with addresses of each kind, and each option.
+fn images(target: &Target, plain: Inst) -> Vec<Inst> {
+    let Some(image) = plain.image() else { return Vec::new() };
+    let with = |image| plain.with_modifiers(Modifiers { control: Control::Image(image), ..Modifiers::NONE });
+    let mut all = Vec::new();
+    for (dim, flags) in
+        Dim::ALL.into_iter().flat_map(|dim| [ImageFlags::empty(), ImageFlags::A16].map(|f| (dim, f)))
+    {
+        let mut inst = with(Image { dim, flags, ..image });
+        all.push(inst);
+        let index = inst.info().position(Role::Address).unwrap();
+        let numbers = [90, 7, 255, 60, 61, 62, 63, 64, 65, 66, 67, 68];
+        let count = inst.operand_dwords(target, index).into();
+        inst.operands[index] = Operand::Scattered(Scattered::new(numbers.into_iter().take(count)));
+        all.push(inst);
+    }
+    for dmask in [2, 3, 13, 15] {
+        let options =
+            ImageFlags::all().iter().chain([ImageFlags::D16 | ImageFlags::TFE, ImageFlags::empty()]);
+        all.extend(options.map(|flags| with(Image { dmask, flags, ..image })));
+    }
+    all
+}
+
+/// Each modifier on some of the channels.
+fn exports(plain: Inst) -> impl Iterator<Item = Inst> {
+    ExportFlags::all().iter().flat_map(move |flags| {
+        [1, 3, 2, 15].map(|channels: u8| {
+            let mut inst =
+                plain.with_modifiers(Modifiers { control: Control::Export(flags), ..Modifiers::NONE });
+            for channel in (0..4).filter(|channel| channels >> channel & 1 != 0) {
+                inst.operands[1 + channel] = Reg::vgpr(5 + 3 * channel as u16, 1).into();
+            }
+            inst
+        })
+    })
 }
 
 /// A mixed-precision operation whose first source is a constant half.

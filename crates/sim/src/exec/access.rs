@@ -27,7 +27,8 @@ pub(crate) struct Access {
 impl Access {
     pub fn new(inst: &Inst, target: &Target) -> Option<Self> {
         let info = inst.info();
-        if inst.modifiers.has(ModifierFlags::GDS) || info.name.contains("_TR_") {
+        if inst.modifiers.has(ModifierFlags::GDS) || info.name.contains("_TR_") || info.has(Flags::FORMATTED)
+        {
             return None;
         }
         Some(Self {

@@ -80,6 +80,10 @@ impl Action {
             Product::new(inst, target).map(Self::Product)
         } else if inst.info().memory_kind().is_some() {
             Access::new(inst, target).map(Self::Access)
+        } else if inst.info().format as u8 > wavelift_isa::Format::Buffer as u8
+            || inst.info().has(Flags::ATTRIBUTE)
+        {
+            None
         } else {
             insts.iter().map(|inst| Plan::new(inst, target)).collect::<Option<_>>().map(Self::Arithmetic)
         };

@@ -184,6 +184,7 @@ impl Victim {
         };
         let by_unit = match at.unit {
             Unit::Salu => 0,
+            Unit::Export => victims!(MemoryReads | BreaksChain),
             Unit::Smem => {
                 let has_descriptor = at.info.memory_kind() == Some(MemoryKind::ScalarBuffer);
                 victims!(ScalarLoadReads) | when(has_descriptor, victims!(ScalarBufferLoadReads))
@@ -297,7 +298,7 @@ impl Rules for Spacing {
             Unit::Valu => self.note_valu(chip, at),
             Unit::Salu => self.note_salu(chip, at),
             Unit::Vmem | Unit::Ds => self.note_memory(chip, at),
-            Unit::Smem => {}
+            Unit::Smem | Unit::Export => {}
         }
     }
 

@@ -1,5 +1,7 @@
 //! Turns words into instructions.
 
+mod graphics;
+
 use crate::codes::{NO_BASE_CODE, literal_value, null_code, scalar_code};
 use crate::encode::{CACHE_FIELDS, FLAG_FIELDS, return_field};
 use crate::fields::{Field, Fields, Layout};
@@ -21,7 +23,7 @@ pub enum Decoded {
 }
 
 const OPCODE_NUMBERS: usize = 1024;
-const FORMATS: usize = Format::Buffer as usize + 1;
+const FORMATS: usize = Format::Export as usize + 1;
 
 /// Reads the code of one target.
 ///
@@ -76,7 +78,8 @@ impl Decoder {
         let &first = words.first().ok_or(DecodeError::Truncated)?;
         let unknown = DecodeError::UnknownOpcode(first);
         let format = format_of(first, generation).ok_or(unknown)?;
-        let number = layout::of_format(format, generation).opcode_number(first);
+        let number =
+            layout::of_format(format, generation).opcode_number(words).ok_or(DecodeError::Truncated)?;
         let [plain, returning] = self.opcodes[slot(format, number)];
         let mut opcode = plain.or(returning).ok_or(unknown)?;
 
@@ -127,6 +130,8 @@ fn format_of(word: u32, generation: Generation) -> Option<Format> {
         (0x30 | 0x31, _, Gfx6 | Gfx7) | (0x30, _, Gfx8 | Gfx9) | (0x3d, _, Gfx10 | Gfx11 | Gfx12) => {
             Format::Smem
         }
+        (_, 0x19a | 0x19b, Gfx11 | Gfx12) => Format::Vinterp,
+        (_, 0x19c | 0x19d, Gfx11 | Gfx12) => Format::LdsDirect,
         (_, 0x1a7, Gfx9) | (0x33, _, Gfx10 | Gfx11 | Gfx12) => Format::Vop3p,
         (0x34, _, Gfx6 | Gfx7 | Gfx8 | Gfx9) | (0x35, _, Gfx10 | Gfx11 | Gfx12) => Format::Vop3,
         (0x36, ..) => Format::Ds,
@@ -135,6 +140,11 @@ fn format_of(word: u32, generation: Generation) -> Option<Format> {
         (0x37, _, Gfx11) => segment(16)?,
         (0x3b, _, Gfx12) => segment(24)?,
         (0x31, _, Gfx12) | (0x38, _, Gfx6 | Gfx7 | Gfx8 | Gfx9 | Gfx10 | Gfx11) => Format::Buffer,
+        (0x34, _, Gfx12) | (0x3c, _, Gfx6 | Gfx7 | Gfx8 | Gfx9 | Gfx10 | Gfx11) => Format::Image,
+        (0x39, _, Gfx12) => Format::Sample,
+        (0x3a, ..) => Format::TypedBuffer,
+        (0x32, _, Gfx6 | Gfx7 | Gfx10) | (0x35, _, Gfx8 | Gfx9) => Format::Vintrp,
+        (0x31, _, Gfx8 | Gfx9) | (0x3e, _, Gfx6 | Gfx7 | Gfx10 | Gfx11 | Gfx12) => Format::Export,
         _ => return None,
     })
 }
@@ -179,6 +189,7 @@ impl Reader<'_> {
             Format::Flat | Format::Global | Format::Scratch => self.flat_addressing()?,
             _ => [None; 2],
         };
+        let channels = if self.format == Format::Export { self.export_channels() } else { u8::MAX };
         self.modifiers();
         let acc_data = self.fields.take(Field::AccData) != 0;
         // A global address is read last, because its size depends on the scalar base.
@@ -186,6 +197,11 @@ impl Reader<'_> {
         let is_address = |(_, spec): &(usize, &OperandSpec)| spec.role == Role::Address;
         for (index, spec) in operands().filter(|o| !is_address(o)).chain(operands().filter(is_address)) {
             self.inst.operands[index] = match spec.tied_to {
+                Some(_) if spec.optional && !self.inst.has_status() => Operand::Off,
+                None if channels >> index & 1 == 0 => Operand::Off,
+                None if spec.role == Role::Address && info.format == Format::Image => {
+                    self.image_address(index, spec)?
+                }
                 Some(def) => self.tied(index, def.into()),
                 None if absent.contains(&Some(spec.role)) => Operand::Off,
                 None => self.operand(index, &self.inst.spec(index), acc_data, &mut has_literal)?,
@@ -256,7 +272,7 @@ impl Reader<'_> {
                 self.byte(Field::Neg) | self.byte(Field::Abs) << 3 | self.byte(Field::Omod) << 6,
             )
         } else {
-            Control::None
+            self.graphics_control()
         }
     }
 
