@@ -19,6 +19,8 @@ pub struct Code {
     starts: Vec<u32>,
     /// An aligned SGPR pair that is dead at every branch, for those too long for their 16-bit field.
     pub spare_sgprs: Option<Reg>,
+    /// Whether the last block may run on into an epilog that a driver puts after it.
+    pub has_epilog: bool,
 }
 
 /// A change to the instruction at an index.
@@ -48,6 +50,7 @@ impl Code {
         self.insts.clear();
         self.starts.clear();
         self.spare_sgprs = None;
+        self.has_epilog = false;
     }
 
     /// Makes room for `insts` more instructions.
@@ -66,6 +69,18 @@ impl Code {
     pub fn push(&mut self, inst: Inst) {
         debug_assert!(!self.starts.is_empty(), "an instruction outside every block");
         self.insts.push(inst);
+    }
+
+    /// Takes `suffix` off the last block, if that ends with it, and says whether it did.
+    pub fn retract(&mut self, suffix: &[Inst]) -> bool {
+        let ends_so = self.last_block().ends_with(suffix);
+        self.insts.truncate(self.insts.len() - if ends_so { suffix.len() } else { 0 });
+        ends_so
+    }
+
+    /// The instructions of the last block so far.
+    pub fn last_block(&self) -> &[Inst] {
+        &self.insts[self.starts.last().map_or(0, |&start| start as usize)..]
     }
 
     /// Every instruction.

@@ -30,7 +30,7 @@
 //!
 //! Workgroups run one after another and memory is sequentially consistent, so cache bits and fences on
 //! global memory are not checked. Transcendental functions are rounded correctly, which the hardware does
-//! not promise. Images, exports, GDS and transposing loads are not modelled.
+//! not promise. Images, GDS and transposing loads are not modelled.
 
 mod alu;
 mod check;
@@ -55,4 +55,4 @@ mod wave;
 pub use error::{Fault, FaultKind, LaunchError, LoadError};
 pub use launch::{Launch, Stats};
 pub use load::CodeObject;
-pub use shader::{ShaderLaunch, ShaderOutcome};
+pub use shader::{Export, Message, ShaderLaunch, ShaderOutcome};

@@ -6,6 +6,7 @@ use crate::error::{Checked, FaultKind};
 use crate::float::Mode;
 use crate::load::Descriptor;
 use crate::memory::{PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE, Tracked};
+use crate::shader::{Export, Message};
 use crate::value::{Value, Word, low_mask};
 
 /// The most lanes that a wave has.
@@ -30,6 +31,8 @@ pub(crate) struct Wave {
     pub barrier_signals: u64,
     pub barrier_waits: u64,
     pub ended: bool,
+    pub exports: Vec<Export>,
+    pub messages: Vec<Message>,
     scalars: [Word; Reg::FIRST_VGPR as usize],
     /// The allocated VGPRs, then the allocated AGPRs.
     vectors: Vec<[Word; MAX_LANES]>,
@@ -53,6 +56,8 @@ impl Wave {
             barrier_signals: 0,
             barrier_waits: 0,
             ended: false,
+            exports: Vec::new(),
+            messages: Vec::new(),
             scalars: [Word::UNDEFINED; _],
             vectors: vec![[Word::UNDEFINED; MAX_LANES]; (descriptor.vgprs + descriptor.agprs) as usize],
             vgprs: descriptor.vgprs as usize,

@@ -17,6 +17,8 @@ pub(super) trait Tracker {
     fn restore(&mut self, entering: &Self::Snapshot);
     /// Passes over `inst`, and over whatever it puts before it.
     fn step(&mut self, inst: &Inst, site: &mut Site);
+    /// Leaves nothing pending for the epilog that follows a shader.
+    fn enter_epilog(&mut self, site: &mut Site);
     /// Makes `snapshot` cover the present state too, and says whether that changed it.
     fn join_into(&mut self, snapshot: &mut Self::Snapshot) -> bool;
 }
@@ -98,6 +100,10 @@ impl<S: Default + Clone> Flow<S> {
             {
                 self.reach(tracker, next);
             }
+        }
+        let stops = |last: &Inst| last.info().has(Flags::NO_FALLTHROUGH);
+        if code.has_epilog && block + 1 == code.blocks().end && !code.last_block().last().is_some_and(stops) {
+            tracker.enter_epilog(&mut Site { edits: &mut self.edits, index: span.end as u32, is_last: true });
         }
         self.blocks[block as usize].edits = first_edit..self.edits.len();
         if let Some(next) = code.fallthrough(block) {

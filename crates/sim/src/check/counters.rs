@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use wavelift_isa::{CombinedWait, Features, Flags, Format, Opcode, Reg, Role, Unit, Waitcnt};
+use wavelift_isa::{CombinedWait, Control, Features, Flags, Format, Opcode, Reg, Role, Unit, Waitcnt};
 
 use super::{Chip, hazard};
 use crate::error::{Checked, FaultKind};
@@ -34,6 +34,17 @@ struct Event {
     ordered: bool,
     in_scratch: bool,
     lds_stores: Vec<Range<u64>>,
+}
+
+/// On the export counter, only operations that go to the same place finish in order.
+fn queue(op: &Op) -> &'static str {
+    match (op.info().format, op.immediate()) {
+        (Format::Export, 12..=16) => "positions",
+        (Format::Export, 32..) => "parameters",
+        (Format::Export, _) => "pixels",
+        (Format::LdsDirect, _) => "attributes",
+        _ => "memory",
+    }
 }
 
 pub(super) struct Counters {
@@ -84,12 +95,26 @@ impl Counters {
         self.events().flat_map(|(_, event)| event.lds_stores.iter().map(|bytes| (&*event.op, bytes)))
     }
 
-    /// The registers that an event has yet to write, or on the export counter to read.
-    fn held(counter: Counter, event: &Event) -> RegSet {
-        if counter == Counter::Export { event.op.operand(Role::Data) } else { event.op.writes }
+    /// Whether an event has yet to read its registers, and not to write them.
+    fn only_reads(counter: Counter, event: &Event) -> bool {
+        counter == Counter::Export && event.op.info().format != Format::LdsDirect
     }
 
-    pub fn check(&self, op: &Op) -> Checked {
+    /// The registers that an event has yet to write or read.
+    fn held(counter: Counter, event: &Event) -> RegSet {
+        match event.op.info().format {
+            Format::Export => event.op.named_reads | RegSet::EXEC,
+            _ if Self::only_reads(counter, event) => event.op.operand(Role::Data),
+            _ => event.op.writes,
+        }
+    }
+
+    pub fn check(&mut self, op: &Op) -> Checked {
+        if op.info().format == Format::Vinterp {
+            let count =
+                if let Control::Waits { count, .. } = op.inst().modifiers.control { count } else { 0 };
+            self.retire(Counter::Export, count.into());
+        }
         if self.busy.meets(&(op.reads | op.writes)) {
             self.events().try_for_each(|(counter, event)| self.check_registers(op, counter, event))?;
         }
@@ -135,7 +160,7 @@ impl Counters {
             && self.chip.has(Features::BEFORE_GFX12)
             && (op.info().format != Format::Flat || self.chip.has(Features::BEFORE_GFX9));
         let accesses = [
-            ("read", op.reads.when(counter != Counter::Export)),
+            ("read", op.reads.when(!Self::only_reads(counter, event))),
             ("overwritten", op.writes.when(!queues_behind)),
         ];
         for (verb, registers) in accesses {
@@ -182,6 +207,7 @@ impl Counters {
             _ if op.is(Flags::CACHE_CONTROL) => {}
             (_, Unit::Smem) => add(Counter::Scalar, false),
             (_, Unit::Ds) => add(Counter::Lds, true),
+            (_, Unit::Export) => add(Counter::Export, true),
             (_, Unit::Vmem) => {
                 // gfx7 and gfx8 have no global instructions, so there a flat one is generic only if it must
                 // be.
@@ -240,7 +266,10 @@ impl Counters {
     /// Learns that at most `remaining` events are pending. With any unordered one, that does not say which.
     fn retire(&mut self, counter: Counter, remaining: usize) {
         let events = &mut self.pending[counter as usize];
-        if events.len() <= remaining || remaining > 0 && events.iter().any(|event| !event.ordered) {
+        let overtakes = |event: &Event| {
+            !event.ordered || counter == Counter::Export && queue(&event.op) != queue(&events[0].op)
+        };
+        if events.len() <= remaining || remaining > 0 && events.iter().any(overtakes) {
             return;
         }
         let finished = events.drain(..events.len() - remaining);

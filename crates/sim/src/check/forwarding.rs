@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
-use wavelift_isa::{Depctr, Features, Flags, Modifiers, Reg};
+use wavelift_isa::{Depctr, Features, Flags, Modifiers, Reg, Unit};
 
 use super::{Chip, hazard};
 use crate::error::Checked;
@@ -78,6 +78,7 @@ impl Forwarding {
             self.in_flight.truncate(REACH - 1);
             self.in_flight.push_front(InFlight { op: op.clone(), results, then_exec_changed: false });
         } else if op.is_vector_memory()
+            || op.unit() == Unit::Export
             || op.drains(Depctr::VaVdst)
             || op.leaves_function() && !self.chip.pedantic
         {

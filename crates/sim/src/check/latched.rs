@@ -63,6 +63,20 @@ const RULES: &[Rule] = &[
         cures: |op, _| op.is_valu() && op.opcode() != Opcode::V_NOP,
     },
     Rule {
+        name: "a parameter load overwrites a VGPR that vector memory is still using",
+        cure: "a VALU instruction or a wait on vm_vsrc",
+        chips: Features::generations(11, 11),
+        arms: |op| ((op.reads | op.writes) & RegSet::VGPRS).when(op.is_vector_memory()),
+        trips: |op, _| op.writes.when(op.unit() == Unit::Export),
+        cures: |op, chip| {
+            let drained = Some(Waitcnt { vm: 0, exp: 0, lgkm: 0 });
+            op.is_valu()
+                || op.info().format == Format::Export
+                || op.drains(Depctr::VmVsrc)
+                || counts(op, chip) == drained
+        },
+    },
+    Rule {
         name: "a WMMA multiplies the result of the one before",
         cure: "v_nop",
         chips: Features::GFX11_PLUS,

@@ -149,6 +149,24 @@ const RULES: &[Rule] = &[
         },
     },
     Rule {
+        name: "an interpolation reads a fresh M0",
+        chips: Features::generations(9, 9),
+        needs: |p| when(p.salu_wrote(RegSet::M0) && p.then.is(Flags::ATTRIBUTE), 1),
+    },
+    Rule {
+        name: "a lane is read from the result of an interpolation",
+        chips: Features::BEFORE_GFX7,
+        needs: |p| {
+            when(
+                p.chip.pedantic
+                    && p.first.is(Flags::ATTRIBUTE)
+                    && reads_lane(p.then)
+                    && p.valu_wrote(p.then.reads),
+                1,
+            )
+        },
+    },
+    Rule {
         name: "the result of a dot product is used",
         chips: Features::CDNA2_PLUS,
         needs: |p| {

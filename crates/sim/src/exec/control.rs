@@ -6,6 +6,7 @@ use super::{Machine, register};
 use crate::error::{Checked, FaultKind};
 use crate::float::Mode;
 use crate::memory::{IMAGE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::shader::Message;
 use crate::value::{Value, sign_extend};
 use crate::wave::Wave;
 
@@ -47,9 +48,11 @@ pub(super) fn find(opcode: Opcode) -> Option<Control> {
             wave.scc = Value::known((wave.barrier_signals >= machine.most_barrier_signals).into());
             barrier(wave, inst, 1, 0)
         },
-        S_SENDMSG => {
-            |_, wave, inst| if immediate(inst) == DEALLOCATE_VGPRS { Ok(()) } else { require_lanes(wave) }
-        }
+        S_SENDMSG => |_, wave, inst| {
+            let payload = wave.read(Reg::M0, 0).defined().map(|bits| bits as u32);
+            wave.messages.push(Message { id: immediate(inst) as u32, payload });
+            if immediate(inst) == DEALLOCATE_VGPRS { Ok(()) } else { require_lanes(wave) }
+        },
         S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 => |machine, wave, inst| {
             give(wave, inst, if immediate(inst) == GET_REAL_TIME { machine.clock } else { 0 })
         },

@@ -7,6 +7,7 @@ mod atomic;
 mod buffer;
 mod control;
 mod field;
+mod graphics;
 mod lanes;
 mod matrix;
 mod plan;
@@ -19,6 +20,7 @@ use wavelift_isa::{Flags, Inst, Reg, Role, Target};
 use self::access::Access;
 use self::arithmetic::Results;
 pub(crate) use self::control::{DEALLOCATE_VGPRS, immediate};
+pub(crate) use self::graphics::Attributes;
 use self::matrix::Product;
 use self::plan::Plan;
 pub(crate) use self::relative::resolve;
@@ -35,6 +37,7 @@ pub(crate) struct Machine<'a> {
     /// The LDS of the workgroup that is running.
     pub lds: Tracked,
     pub handover: Handover,
+    pub attributes: Attributes,
     /// How often the wave that is furthest ahead has signalled the barrier.
     pub most_barrier_signals: u64,
     /// The number of instructions executed.
@@ -45,8 +48,18 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(target: Target, pedantic: bool, global: Global<'a>) -> Self {
-        let (lds, handover, results) = Default::default();
-        Self { target, pedantic, global, lds, handover, most_barrier_signals: 0, clock: 0, results }
+        let (lds, handover, attributes, results) = Default::default();
+        Self {
+            target,
+            pedantic,
+            global,
+            lds,
+            handover,
+            attributes,
+            most_barrier_signals: 0,
+            clock: 0,
+            results,
+        }
     }
 }
 
@@ -72,7 +85,8 @@ impl Action {
     /// The action of one instruction, or of the two halves of a dual issue.
     pub fn new(insts: &[Inst], target: &Target) -> Checked<Self> {
         let inst = &insts[0];
-        let action = if let Some(control) = control::find(inst.opcode) {
+        let action = if let Some(control) = control::find(inst.opcode).or_else(|| graphics::find(inst.opcode))
+        {
             Some(Self::Control(control, *inst))
         } else if let Some(exchange) = lanes::find(inst.opcode) {
             Some(Self::Exchange(exchange, *inst))
@@ -80,9 +94,7 @@ impl Action {
             Product::new(inst, target).map(Self::Product)
         } else if inst.info().memory_kind().is_some() {
             Access::new(inst, target).map(Self::Access)
-        } else if inst.info().format as u8 > wavelift_isa::Format::Buffer as u8
-            || inst.info().has(Flags::ATTRIBUTE)
-        {
+        } else if inst.info().format == wavelift_isa::Format::Image {
             None
         } else {
             insts.iter().map(|inst| Plan::new(inst, target)).collect::<Option<_>>().map(Self::Arithmetic)

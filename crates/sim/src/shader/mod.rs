@@ -2,10 +2,13 @@
 
 mod outcome;
 mod run;
+mod sent;
 
 pub use self::outcome::ShaderOutcome;
+pub use self::sent::{Export, Message};
 use crate::entry::scratch_descriptor;
 use crate::error::LaunchError;
+use crate::exec::Attributes;
 use crate::float::Mode;
 use crate::launch::Launch;
 use crate::load::CodeObject;
@@ -38,6 +41,7 @@ pub struct ShaderLaunch<'a> {
     sgprs: Vec<(u32, u32)>,
     vgprs: Vec<(u32, Vec<Option<u32>>)>,
     memory: Vec<(u64, &'a mut [u8])>,
+    attributes: Attributes,
     scratch_bytes: u32,
     /// The SGPRs and VGPRs that the wave is given, if not all.
     allocation: Option<(u32, u32)>,
@@ -58,6 +62,7 @@ impl CodeObject {
             sgprs: Vec::new(),
             vgprs: Vec::new(),
             memory: Vec::new(),
+            attributes: Attributes::new(),
             scratch_bytes: 0,
             allocation: None,
             mode: Mode::EXACT.0 | Mode::DX10_CLAMP,
@@ -96,6 +101,15 @@ impl<'a> ShaderLaunch<'a> {
     /// They must overlap neither other memory nor the code object, which lies around [`CodeObject::address`].
     pub fn memory(mut self, address: u64, bytes: &'a mut [u8]) -> Self {
         self.memory.push((address, bytes));
+        self
+    }
+
+    /// Sets what a pixel shader interpolates for one channel of an attribute, when it passes `primitives` as its
+    /// primitive mask. All the wave's pixels lie in one triangle.
+    ///
+    /// `parameters` are the bits of the first vertex's value, and of the second's and the third's less the first's.
+    pub fn attribute(mut self, primitives: u32, index: u32, channel: u32, parameters: [u32; 3]) -> Self {
+        self.attributes.insert((primitives, index, channel), parameters);
         self
     }
 

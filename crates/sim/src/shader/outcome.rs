@@ -4,6 +4,7 @@ use std::fmt;
 
 use wavelift_isa::Reg;
 
+use super::{Export, Message};
 use crate::wave::Wave;
 
 /// The final state of a shader wave, from [`ShaderLaunch::run`](crate::ShaderLaunch::run).
@@ -32,6 +33,16 @@ impl ShaderOutcome {
     pub fn vgpr(&self, number: u32, lane: u32) -> Option<u32> {
         let exists = (number as usize) < self.wave.vgprs && (lane as usize) < self.wave.lanes;
         exists.then(|| self.read(Reg::vgpr(number as u16, 1), lane as usize))?
+    }
+
+    /// The exports, in order.
+    pub fn exports(&self) -> &[Export] {
+        &self.wave.exports
+    }
+
+    /// The messages, in order.
+    pub fn messages(&self) -> &[Message] {
+        &self.wave.messages
     }
 
     /// The instructions executed.

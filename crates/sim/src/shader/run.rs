@@ -38,6 +38,7 @@ pub(super) fn run(launch: ShaderLaunch<'_>) -> Result<ShaderOutcome, LaunchError
         machine: Machine::new(target, code.made_by_wavelift, global),
         budget: launch.budget,
     };
+    runner.machine.attributes = launch.attributes;
     runner.machine.lds = Tracked::new(target.lds_bytes().into());
 
     let mut running = runner.start(wave);

@@ -28,7 +28,11 @@ fn example(opcode: Opcode, target: &Target) -> Inst {
 #[test]
 fn only_transposing_loads_are_not_modelled() {
     let (mut seen, mut unsupported) = (BTreeSet::new(), Vec::new());
-    seen.extend(Opcode::ALL.iter().filter(|&&opcode| opcode >= Opcode::BUFFER_LOAD_FORMAT_X));
+    seen.extend(
+        Opcode::ALL
+            .iter()
+            .filter(|&&opcode| opcode.info().format == Format::Image || opcode.info().has(Flags::FORMATTED)),
+    );
     for name in [
         "gfx1200:64",
         "gfx1150",

@@ -7,7 +7,7 @@ use wavelift_isa::{
 };
 
 use super::recent::Recent;
-use super::step::Step;
+use super::step::{EPILOG, Step};
 use super::{Chip, Cure, Rules, matrix};
 use crate::late::registers::{immediate, regs};
 
@@ -31,6 +31,7 @@ enum Cause {
     Transcendental,
     PartialWrite,
     Dot,
+    Interpolation,
     AccvgprRead,
     AccvgprWrite,
     MatrixF64,
@@ -87,6 +88,7 @@ const RULES: &[(Features, Cause, Victim, u8)] = {
     &[
         (GFX6, ValuWritesScalar, Victim::ScalarLoadReads, 4),
         (GFX6, SaluWritesScalar, Victim::ScalarBufferLoadReads, 4),
+        (GFX6, Interpolation, Victim::ReadsLane, 1),
         (ALL, ValuWritesScalar, Victim::VmemReads, 5),
         (ALL, ValuWritesScalar, Victim::SelectsLane, 4),
         (ALL, ValuWritesScalar, Victim::DivFmasReads, 4),
@@ -180,6 +182,7 @@ impl Victim {
             S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA => victims!(MessageOrGds),
             S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64 => victims!(IndexedByM0),
             DS_LOAD_ADDTID_B32 | DS_STORE_ADDTID_B32 => victims!(IndexedByM0),
+            _ if at.has(Flags::ATTRIBUTE) => victims!(IndexedByM0),
             _ => 0,
         };
         let by_unit = match at.unit {
@@ -261,8 +264,8 @@ impl Rules for Spacing {
     #[inline]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
         if at.leaves() {
-            // The jump itself is one wait state.
-            return cure.delay(self.0.time_left().saturating_sub(1));
+            // A jump is itself one wait state.
+            return cure.delay(self.0.time_left().saturating_sub((!at.is(EPILOG)).into()));
         }
         let candidates = Victim::candidates(at);
         for (event, age) in self.0.iter() {
@@ -332,6 +335,9 @@ impl Spacing {
             } else {
                 Cause::ValuWritesVector
             });
+            if at.has(Flags::ATTRIBUTE) {
+                note(Cause::Interpolation);
+            }
             if !chip.target.has(Features::CDNA1_PLUS) {
                 continue;
             }

@@ -25,7 +25,7 @@ use forwarding::{PartialForwarding, Transcendentals};
 use rdna1::Rdna1;
 use replay::Replay;
 use scalar_writes::{MaskWrites, PairWrites};
-use step::Step;
+use step::{EPILOG, Step};
 use successors::Successors;
 
 /// The most wait states of one `s_nop`.
@@ -171,6 +171,10 @@ impl<R: Rules> Tracker for Curer<'_, R> {
             self.state.advance(self.chip, &Step::new(&cure));
             site.insert(cure);
         }
+    }
+
+    fn enter_epilog(&mut self, site: &mut Site) {
+        self.step(&Inst::new(EPILOG, &[]), site);
     }
 
     fn join_into(&mut self, snapshot: &mut R) -> bool {

@@ -87,6 +87,7 @@ impl Rules for Rdna1 {
                 }
                 self.accessed |= access_kind(at);
             }
+            Unit::Export => {}
             _ if at.has(Flags::WAIT) => self.wait(chip.target, at),
             _ if at.has(Flags::BRANCH) => self.accessed_before_branch = self.accessed,
             _ if at.info.format != Format::Sopp && !at.is(Opcode::S_VERSION) => self.scalar_memory_reads = 0,

@@ -4,6 +4,9 @@ use wavelift_isa::{Control, Depctr, Fill, Flags, Info, Inst, Opcode, Operand, Re
 
 use crate::late::registers::{Scalars, immediate, regs, scalars, scalars_of};
 
+/// What rules are shown in place of the first instruction of a shader's epilog.
+pub(super) const EPILOG: Opcode = Opcode::S_CODE_END;
+
 /// An instruction with its description at hand.
 pub(super) struct Step<'a> {
     pub inst: &'a Inst,
@@ -44,7 +47,7 @@ impl<'a> Step<'a> {
 
     /// Whether it goes to code that these rules cannot see.
     pub(super) fn leaves(&self) -> bool {
-        self.has(Flags::CALL) || self.is(Opcode::S_SETPC_B64)
+        self.has(Flags::CALL) || self.is(Opcode::S_SETPC_B64) || self.is(EPILOG)
     }
 
     /// Whether it waits until `field` is zero.

@@ -1,6 +1,6 @@
 //! The RDNA hazards of instructions that must not closely follow certain others.
 
-use wavelift_isa::{Features, Flags, Form, Inst, Opcode, Reg, Role, Unit};
+use wavelift_isa::{Depctr, Features, Flags, Form, Format, Inst, Opcode, Reg, Role, Unit};
 
 use super::recent::Recent;
 use super::step::Step;
@@ -21,6 +21,8 @@ pub(super) struct Successors {
     denorm_mode_delay: u8,
     /// Whether the last instruction may have been anything but `s_nop`.
     after_work: bool,
+    /// Whether a memory access may still be using its VGPRs, which a parameter load could overwrite.
+    after_access: bool,
 }
 
 fn is_permlane(at: &Step) -> bool {
@@ -52,6 +54,11 @@ impl Rules for Successors {
         if self.denorm_mode_delay > 0 && (at.is(Opcode::S_DENORM_MODE) || at.leaves()) {
             cure.delay(self.denorm_mode_delay);
         }
+        // gfx12's parameter loads wait by themselves.
+        if self.after_access && at.info.format == Format::LdsDirect && chip.target.has(Features::BEFORE_GFX12)
+        {
+            cure.drain(Depctr::VmVsrc);
+        }
         if self.after_work && frees_vgprs(chip.target, at.inst) {
             cure.delay(1);
         }
@@ -60,6 +67,8 @@ impl Rules for Successors {
     #[inline]
     fn advance(&mut self, chip: &Chip, at: &Step) {
         self.after_work = !at.is(Opcode::S_NOP);
+        self.after_access &= !at.is_valu() && !at.drains(Depctr::VmVsrc);
+        self.after_access |= at.is_vector_memory() || at.has(Flags::CALL);
         if at.is_valu() {
             self.after_cmpx = at.writes_exec() || self.after_cmpx && at.is(Opcode::V_NOP);
             self.denorm_mode_delay = 0;
@@ -88,11 +97,12 @@ impl Rules for Successors {
         sooner
             | grow(&mut self.after_cmpx, other.after_cmpx)
             | grow(&mut self.after_work, other.after_work)
+            | grow(&mut self.after_access, other.after_access)
             | self.wmma_results.join(&other.wmma_results)
     }
 
     /// The cure for `v_cmpx` needs a VGPR that is safe to touch, so it is left to the side that has a victim.
     fn enter(&mut self, _: &Chip) {
-        (self.after_cmpx, self.after_work) = (true, true);
+        (self.after_cmpx, self.after_work, self.after_access) = (true, true, true);
     }
 }

@@ -9,7 +9,8 @@ mod scoreboard;
 mod tests;
 
 use wavelift_isa::{
-    Code, Edit, Features, Flags, Format, Info, Inst, ModifierFlags, Opcode, Operand, Reg, Role, Target, Unit,
+    Code, Control, Edit, ExportFlags, ExportTarget, Features, Flags, Format, Info, Inst, ModifierFlags,
+    Opcode, Operand, Reg, Role, Target, Unit,
 };
 
 pub(super) use counters::{Counter, Wait};
@@ -72,6 +73,20 @@ pub(super) fn frees_vgprs(target: &Target, inst: &Inst) -> bool {
     inst.opcode == Opcode::S_SENDMSG && target.has(Features::GFX11_PLUS) && immediate(inst) == MESSAGE_DONE
 }
 
+fn export_kind(export: &Inst) -> Events {
+    match ExportTarget(export.operands[0].imm().unwrap_or(0) as u8) {
+        place if place >= ExportTarget::PARAM0 => Events::PARAMETER_EXPORT,
+        place if (ExportTarget::POS0..ExportTarget::PRIM).contains(&place) => Events::POSITION_EXPORT,
+        _ => Events::PIXEL_EXPORT,
+    }
+}
+
+fn ends_positions(export: &Inst) -> bool {
+    let is_done =
+        matches!(export.modifiers.control, Control::Export(flags) if flags.contains(ExportFlags::DONE));
+    is_done && export_kind(export) == Events::POSITION_EXPORT
+}
+
 struct Inserter<'a> {
     target: &'a Target,
     board: &'a mut Scoreboard,
@@ -107,11 +122,19 @@ impl Tracker for Inserter<'_> {
                 self.require_for_effects(inst, info);
             }
         }
+        if info.format == Format::Vinterp {
+            return self.wait_in_field(inst, site);
+        }
         self.flush(site);
         if self.target.has(Features::BEFORE_GFX10) {
             self.track_vccz(inst, info, site);
         }
         self.issue(inst, info);
+    }
+
+    fn enter_epilog(&mut self, site: &mut Site) {
+        self.requested = Wait::ALL_BUT_STORES;
+        self.flush(site);
     }
 
     fn join_into(&mut self, state: &mut State) -> bool {
@@ -130,11 +153,24 @@ impl Inserter<'_> {
         }
     }
 
+    /// An interpolation from gfx11 on waits on the export counter by itself.
+    fn wait_in_field(&mut self, inst: &Inst, site: &mut Site) {
+        let mut own = Wait::NONE;
+        std::mem::swap(&mut own[Counter::Export], &mut self.requested[Counter::Export]);
+        self.flush(site);
+        let count = self.board.complete(own)[Counter::Export].min(Wait::limits(self.target)[Counter::Export]);
+        let mut waiting = *inst;
+        waiting.modifiers.control = Control::Waits { count, skips_sources: false };
+        site.insert(waiting);
+        site.remove();
+    }
+
     #[inline]
     fn require_operands(&mut self, inst: &Inst, info: &Info) {
         let (defs, uses) = inst.operands[..info.operands().len()].split_at(info.defs().len());
+        let only_reads = !self.board.events.contains(Events::ATTRIBUTE_LOAD);
         for reg in regs(uses) {
-            self.board.require(reg, Some(Counter::Export), &mut self.requested);
+            self.board.require(reg, only_reads.then_some(Counter::Export), &mut self.requested);
         }
         // Before gfx12 loads write their registers in order, so one may follow another into the same place.
         let in_order = matches!(info.format, Format::Global | Format::Scratch | Format::Buffer)
@@ -142,7 +178,7 @@ impl Inserter<'_> {
         for reg in regs(defs) {
             self.board.require(reg, in_order.then_some(Counter::Load), &mut self.requested);
         }
-        if self.board.events.contains(Events::GDS_DATA)
+        if self.board.events.intersects(Events::READS_EXEC)
             && (info.has(Flags::WRITES_EXEC) || regs(defs).any(|reg| reg.overlaps(Reg::EXEC)))
         {
             self.requested.tighten(Counter::Export, 0);
@@ -180,6 +216,10 @@ impl Inserter<'_> {
             {
                 wait.drain(target, Counter::Scalar);
             }
+            // The pixels may start as soon as their positions are known.
+            EXP | EXP_ROW if target.has(Features::GFX10_PLUS) && ends_positions(inst) => {
+                wait.drain(target, Counter::Store)
+            }
             S_SENDMSG if frees_vgprs(target, inst) && events.contains(Events::SCRATCH_STORE) => {
                 wait.drain(target, Counter::Store);
             }
@@ -215,6 +255,10 @@ impl Inserter<'_> {
         let (board, scalar) = (&mut *self.board, Counter::Scalar.on(self.target));
         match (info.unit(), inst.opcode) {
             (Unit::Valu, _) => {}
+            (Unit::Export, EXP | EXP_ROW) => {
+                board.issue(Counter::Export, export_kind(inst), regs(inst.uses()))
+            }
+            (Unit::Export, _) => board.issue(Counter::Export, Events::ATTRIBUTE_LOAD, regs(inst.defs())),
             (Unit::Vmem, _) => self.issue_vector_memory(inst, info),
             (Unit::Ds, _) if inst.modifiers.has(ModifierFlags::GDS) => {
                 board.issue(Counter::Lds, Events::GDS, regs(inst.defs()));

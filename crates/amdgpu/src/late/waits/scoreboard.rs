@@ -16,7 +16,7 @@ pub(super) const GENERIC_ACCESS: Reg = Reg::new(Reg::FIRST_VGPR - 1, 1);
 bitflags::bitflags! {
     /// The kinds of operation that may be in flight.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Events: u8 {
+    pub(super) struct Events: u16 {
         const LOAD = 1 << 0;
         const STORE = 1 << 1;
         const SCRATCH_STORE = 1 << 2;
@@ -28,8 +28,16 @@ bitflags::bitflags! {
         const STORE_DATA = 1 << 6;
         /// GDS reading its operands and EXEC.
         const GDS_DATA = 1 << 7;
+        /// Exports reading their operands and EXEC, by where they go.
+        const PIXEL_EXPORT = 1 << 8;
+        const POSITION_EXPORT = 1 << 9;
+        const PARAMETER_EXPORT = 1 << 10;
+        /// The one kind on the export counter that writes its registers.
+        const ATTRIBUTE_LOAD = 1 << 11;
 
         const STORES = Self::STORE.bits() | Self::SCRATCH_STORE.bits();
+        const EXPORTS = Self::PIXEL_EXPORT.bits() | Self::POSITION_EXPORT.bits() | Self::PARAMETER_EXPORT.bits();
+        const READS_EXEC = Self::EXPORTS.bits() | Self::GDS_DATA.bits();
         /// While one of these is in flight, only a count of zero proves anything about its counter.
         const UNORDERED = Self::GDS.bits() | Self::SCALAR.bits() | Self::GDS_DATA.bits();
     }
@@ -40,7 +48,7 @@ const COUNTED_EVENTS: [(Counter, Events); 5] = [
     (Counter::Store, Events::STORES),
     (Counter::Lds, Events::LDS.union(Events::GDS)),
     (Counter::Scalar, Events::SCALAR),
-    (Counter::Export, Events::STORE_DATA.union(Events::GDS_DATA)),
+    (Counter::Export, Events::STORE_DATA.union(Events::READS_EXEC).union(Events::ATTRIBUTE_LOAD)),
 ];
 
 /// A guarded register, with the number of later operations on each counter, or [`Wait::ANY`].
@@ -130,7 +138,9 @@ impl Scoreboard {
 
     fn is_unordered(&self, counter: Counter) -> bool {
         let may_be_generic = self.generic_is_unordered && matches!(counter, Counter::Load | Counter::Lds);
-        self.events.intersects(self.events_on[counter as usize] & Events::UNORDERED)
+        let events = self.events & self.events_on[counter as usize];
+        events.intersects(Events::UNORDERED)
+            || counter == Counter::Export && events.bits().count_ones() > 1
             || may_be_generic && self.ages(GENERIC_ACCESS.indexes()).is_some()
     }
 
