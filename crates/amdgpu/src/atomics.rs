@@ -47,6 +47,14 @@ impl NativeAtomics<'_> {
 }
 
 impl wavelift_opt::Target for NativeAtomics<'_> {
+    fn lanes(&self) -> u32 {
+        self.0.target.lanes()
+    }
+
+    fn permutes_whole_wave(&self) -> bool {
+        self.0.has(Features::GFX8_PLUS) && !self.0.has(Features::generations(10, 11) | Features::WAVE64)
+    }
+
     fn has_atomic(&self, atomic: Atomic) -> bool {
         self.has_rule(atomic)
             && (atomic.space == AddressSpace::LOCAL

@@ -9,6 +9,7 @@ mod atomics;
 mod exec;
 mod expand;
 mod kernel;
+mod lanes;
 pub mod late;
 mod lower;
 mod machine;

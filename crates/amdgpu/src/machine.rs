@@ -143,6 +143,7 @@ impl Machine for Amdgpu {
         match (Isa::from_index(opcode), Pseudo::from_index(opcode)) {
             (Some(real), _) => constraints_of(&self.target, real),
             (_, Some(Pseudo::GLOBAL_ADDRESS)) => Constraints { writes_flag: true, ..Constraints::default() },
+            (_, Some(pseudo)) if pseudo.is_exchange() => crate::lanes::constraints(),
             (_, pseudo) => Constraints {
                 side_effects: true,
                 convergent: pseudo != Some(Pseudo::FENCE),
@@ -188,7 +189,8 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn results(&self, opcode: u16) -> impl Iterator<Item = (Bank, u8)> {
         let specs = Isa::from_index(opcode).map_or(&[][..], |opcode| opcode.info().defs());
-        specs.iter().map(|spec| {
+        let exchanged = Pseudo::from_index(opcode).and_then(Pseudo::exchanged_dwords);
+        exchanged.map(|size| (Bank::Vector, size)).into_iter().chain(specs.iter().map(|spec| {
             let bank = match spec.kind {
                 Kind::LaneMask | Kind::Vcc => Bank::Mask,
                 Kind::Sgpr => Bank::Scalar,
@@ -196,7 +198,7 @@ impl wavelift_isel::Target for Amdgpu {
                 _ => Bank::Vector,
             };
             (bank, spec.dwords(&self.target))
-        })
+        }))
     }
 
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {

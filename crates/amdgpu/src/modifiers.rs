@@ -8,7 +8,7 @@ pub(crate) const NEG_SHIFT: u32 = 0;
 pub(crate) const ABS_SHIFT: u32 = 3;
 /// The bits of [`ModifierFlags`], in their own order.
 const FLAGS_SHIFT: u32 = 6;
-const OP_SEL_SHIFT: u32 = 10;
+pub(crate) const OP_SEL_SHIFT: u32 = 10;
 const CACHE_SHIFT: u32 = 14;
 const CBSZ_SHIFT: u32 = 22;
 const ABID_SHIFT: u32 = 25;

@@ -7,6 +7,7 @@ use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand, Stage};
 
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modifiers::unpack;
+use crate::pseudo::Pseudo;
 
 /// How many copies are remembered. An older one is made again, which is cheaper than keeping it alive.
 const REMEMBERED_COPIES: usize = 12;
@@ -45,6 +46,10 @@ impl OperandLegalizer {
             for &inst in &insts {
                 if let Some(opcode) = real_opcode(function, inst) {
                     Site { function, machine, state: self }.legalize(inst, opcode)?;
+                } else if let Opcode::Target(opcode) = function[inst].opcode
+                    && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
+                {
+                    Site { function, machine, state: self }.legalize_exchange(inst);
                 }
                 self.out.push(inst);
             }
@@ -112,6 +117,16 @@ impl Site<'_> {
         Ok(())
     }
 
+    /// An exchange between lanes reads VGPRs only. Where any value will do, it reads its last operand.
+    fn legalize_exchange(&mut self, inst: Inst) {
+        let (size, mut last) = (self.function.defs(inst)[0].size(), Operand::imm(0));
+        for index in (0..self.function.uses(inst).len()).rev() {
+            last = Some(self.function.uses(inst)[index]).filter(|&it| it != Operand::Undef).unwrap_or(last);
+            last = self.in_bank(last, Bank::Vector, size);
+            self.function.uses_mut(inst)[index] = last;
+        }
+    }
+
     /// `operand`, or a copy of it, that is of the kind that `spec` asks for.
     fn fit(
         &mut self,
@@ -147,10 +162,16 @@ impl Site<'_> {
             (Kind::Accumulator, _) => self.function.bank(self.function.defs(inst)[0]).unwrap_or(Bank::Vector),
             _ => Bank::Vector,
         };
+        Ok(self.in_bank(operand, bank, size))
+    }
+
+    /// `operand`, or a copy of it, in aligned registers of the file of `bank`.
+    fn in_bank(&mut self, operand: Operand, bank: Bank, size: u8) -> Operand {
         let is_aligned =
             |reg: wavelift_mir::Reg| reg.offset.is_multiple_of(self.machine.alignment(bank.file(), size));
-        let is_in_place = file == Some(bank.file()) && operand.as_reg().is_some_and(is_aligned);
-        Ok(if is_in_place { operand } else { self.copy(operand, bank, size) })
+        let is_in_place =
+            file_of(self.function, operand) == Some(bank.file()) && operand.as_reg().is_some_and(is_aligned);
+        if is_in_place { operand } else { self.copy(operand, bank, size) }
     }
 
     /// All the data of an access must be in one file, so only a lone operand can stay in AGPRs.

@@ -13,15 +13,27 @@ pub(crate) enum Pseudo {
     BARRIER,
     /// Keeps code from moving across it, and emits nothing.
     WAVE_BARRIER,
+    /// `d = old, value`: `v_mov_b32` with DPP.
+    MOV_DPP,
+    /// The same with DPP8.
+    MOV_DPP8,
+    /// `pair = pair`: `v_permlane16_swap_b32` on the two registers.
+    SWAP_ROWS,
+    /// The same for `v_permlane32_swap_b32`.
+    SWAP_HALVES,
     /// `pair = global`: an address relative to the program counter.
     GLOBAL_ADDRESS,
 }
 
 impl Pseudo {
-    pub const ALL: [(Self, &str); 4] = [
+    pub const ALL: &[(Self, &str)] = &[
         (Self::FENCE, "FENCE"),
         (Self::BARRIER, "BARRIER"),
         (Self::WAVE_BARRIER, "WAVE_BARRIER"),
+        (Self::MOV_DPP, "MOV_DPP"),
+        (Self::MOV_DPP8, "MOV_DPP8"),
+        (Self::SWAP_ROWS, "SWAP_ROWS"),
+        (Self::SWAP_HALVES, "SWAP_HALVES"),
         (Self::GLOBAL_ADDRESS, "GLOBAL_ADDRESS"),
     ];
 

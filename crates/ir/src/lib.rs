@@ -15,7 +15,9 @@ pub mod build;
 
 mod address;
 mod attributes;
+mod collective;
 mod constant;
+mod convergence;
 mod effects;
 mod error;
 mod float;
@@ -31,6 +33,7 @@ mod verify;
 pub use attributes::{
     Attributes, CallConv, DenormalMode, Denormals, InlineHint, Linkage, Param, ParamFlags, Visibility,
 };
+pub use collective::{Extent, WaveOp, WaveWriter};
 pub use constant::Constant;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use float::round_float;

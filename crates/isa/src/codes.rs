@@ -88,7 +88,7 @@ impl Dpp {
     }
 
     /// The pattern with this value of the `dpp_ctrl` field.
-    pub(crate) fn from_code(target: &Target, code: u32) -> Option<Self> {
+    pub fn from_code(target: &Target, code: u32) -> Option<Self> {
         use Dpp::*;
         let amount = code as u8 & 15;
         let with_amount = [RowShl, RowShr, RowRor, RowShare, RowXmask].map(|pattern| pattern(amount));

@@ -13,6 +13,7 @@ mod edit;
 mod expand;
 mod fold;
 mod inline;
+mod lanes;
 mod loops;
 mod pipeline;
 mod prepared;

@@ -11,6 +11,7 @@ use crate::dead_code::DeadCode;
 use crate::edit::Body;
 use crate::expand::expand;
 use crate::inline::Inliner;
+use crate::lanes::expand_lanes;
 use crate::loops::{Hoister, Rotator};
 use crate::promote::Promoter;
 use crate::simplify::Simplifier;
@@ -63,6 +64,7 @@ use When::{Always, AtO2, IfEnabled};
 const PASSES: &[(&str, When, Run)] = &[
     ("inline",          Always,    Fallible(|o, job| o.inline(job).map(|()| false))),
     ("lower-switches",  Always,    Plain(|o, _| structure::lower_switches(&mut o.body))),
+    ("expand-lanes",    Always,    Fallible(|o, job| expand_lanes(&mut o.body, job.target).map(|()| false))),
     ("merge-blocks",    Always,    Plain(|o, _| o.branches.merge_blocks(&mut o.body))),
     ("promote-slots",   Always,    Plain(|o, job| _ = o.promote_slots(job))),
     ("address-spaces",  Always,    Plain(|o, _| o.address_spaces.run(&mut o.body))),

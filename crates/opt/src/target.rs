@@ -22,6 +22,12 @@ pub struct Atomic {
 
 /// The processor, as far as the IR is concerned.
 pub trait Target {
+    /// The number of lanes in a wave.
+    fn lanes(&self) -> u32;
+
+    /// Whether `ds_bpermute_b32` exists, and lets each lane read any other.
+    fn permutes_whole_wave(&self) -> bool;
+
     /// Whether an instruction does `atomic`. If none does, it becomes a loop around an integer `cmpxchg`.
     fn has_atomic(&self, atomic: Atomic) -> bool;
 }

@@ -45,6 +45,7 @@ pub use wavelift_ir::build::{
     FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise, Scope, Type,
     Value, Variable,
 };
+pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Result};
 
 pub use crate::compiler::{Compiler, OptLevel, Selector};

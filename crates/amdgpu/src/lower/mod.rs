@@ -180,6 +180,10 @@ impl Writer<'_> {
                 push_barrier(self.target, self.code);
             }
             (Some(Pseudo::WAVE_BARRIER), ..) => {}
+            (Some(pseudo), operands, _) if pseudo.is_exchange() => {
+                let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
+                self.code.push(real.ok_or_else(|| self.malformed(inst))?);
+            }
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());
                 let symbol = |kind| isa::Operand::Symbol { index, kind, addend };

@@ -10,6 +10,7 @@ mod buffer;
 mod compare;
 mod float;
 mod integer;
+mod lanes;
 mod matrix;
 mod memory;
 mod terms;
@@ -34,7 +35,7 @@ mod prelude {
 pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
 static FAMILIES: &Families<Amdgpu> = &[
-    &[integer::RULES, wave::RULES],
+    &[integer::RULES, wave::RULES, lanes::RULES],
     float::RULES,
     compare::RULES,
     memory::RULES,

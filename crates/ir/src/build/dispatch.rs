@@ -55,15 +55,6 @@ impl FunctionBuilder<'_> {
         self.make("grid_size", |f| f.packet_field(GRID_SIZE_OFFSET, ir::Type::I32, axis))
     }
 
-    /// The index of the work-item in its wave.
-    pub fn lane_id(&mut self) -> Value {
-        self.make("lane_id", |f| {
-            let (all, zero) = (f.immediate(u32::MAX), f.immediate(0));
-            let low = f.intrinsic(Intrinsic::MbcntLo, ir::Type::I32, &[all, zero])?;
-            f.intrinsic(Intrinsic::MbcntHi, ir::Type::I32, &[all, low])
-        })
-    }
-
     fn packet_field(&mut self, offset: u64, ty: ir::Type, axis: Axis) -> Result<ir::Value> {
         let align = self.module.ir.types.align(ty);
         let packet = self.intrinsic(Intrinsic::DispatchPtr, ir::Type::CONSTANT_PTR, &[])?;
@@ -89,20 +80,5 @@ impl FunctionBuilder<'_> {
     /// Waits as [`barrier`](Self::barrier) does, but leaves the order of memory accesses to fences.
     pub fn execution_barrier(&mut self) {
         self.record("execution_barrier", |f| f.intrinsic(Intrinsic::Barrier, ir::Type::VOID, &[]));
-    }
-
-    /// An `i64` with a bit set for each active lane in which `condition` holds.
-    pub fn ballot(&mut self, condition: Value) -> Value {
-        self.make("ballot", |f| f.intrinsic(Intrinsic::Ballot, ir::Type::I64, &[f.value(condition)?]))
-    }
-
-    /// What `value` is in the first active lane.
-    pub fn read_first_lane(&mut self, value: Value) -> Value {
-        self.like_first("read_first_lane", Op::Intrinsic(Intrinsic::ReadFirstLane), [value])
-    }
-
-    /// What `value` is in `lane`, an `i32` that is the same in all active lanes and names one of them.
-    pub fn read_lane(&mut self, value: Value, lane: Value) -> Value {
-        self.like_first("read_lane", Op::Intrinsic(Intrinsic::ReadLane), [value, lane])
     }
 }

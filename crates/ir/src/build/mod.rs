@@ -19,7 +19,7 @@
 //! ```
 //!
 //! Everything here is offered to users through the `wavelift` crate, and exposes none of the types in the
-//! rest of this crate but [`Error`] and the two comparisons.
+//! rest of this crate but [`Error`], [`WaveOp`] and the two comparisons.
 
 mod arithmetic;
 mod buffer;
@@ -29,10 +29,12 @@ mod function;
 mod matrix;
 mod memory;
 mod module;
+mod permute;
 mod settings;
 mod types;
 mod values;
 mod variables;
+mod wave;
 
 pub use arithmetic::{FastMath, Promise};
 pub use buffer::BufferAddress;
@@ -42,10 +44,12 @@ pub use function::{FunctionBuilder, Value};
 pub use matrix::{Format, MatrixOp};
 pub use memory::{AtomicOp, Atomicity, MemoryOptions, Ordering, Scope};
 pub use module::{Function, Global, Module};
+pub use permute::{Dpp, Row};
 pub use types::{AddressSpace, Type};
 pub use variables::Variable;
+pub use wave::Swizzle;
 
-pub use crate::{FloatCmp, IntCmp};
+pub use crate::{FloatCmp, IntCmp, WaveOp};
 
 use std::hash::{BuildHasher, RandomState};
 

@@ -82,6 +82,8 @@ bitflags! {
 pub enum Family {
     /// None of the others.
     Other,
+    /// Work across lanes that takes more than one rule: on data of any type, or on operands that must be uniform.
+    Lanes,
     /// `data..., descriptor, offset, scalar offset, cache policy`.
     RawBuffer(BufferOp),
     /// `data..., descriptor, index, offset, scalar offset, cache policy`.

@@ -9,7 +9,7 @@ impl Intrinsic {
     /// Checks the operands and result of `call` against the signature, and returns the types that LLVM
     /// appends to the intrinsic's name.
     pub fn overloads(self, types: &Types, function: &Function, call: Value) -> Result<Overloads> {
-        let (info, arguments) = (self.info(), function.operands(call));
+        let (info, arguments) = (self.info(), function.arguments(call));
         if arguments.len() != info.params.len() {
             return Err(super::typing::wrong_count(info.params.len(), arguments.len()));
         }
@@ -32,8 +32,14 @@ impl Intrinsic {
             (Self::Bswap, [Some(ty), _]) if !ty.element_bits().is_multiple_of(16) => {
                 Err(Error::invalid(format!("`{ty}` does not have an even number of bytes")))
             }
-            (Self::Ballot, [Some(ty), _]) if ty != Type::I32 && ty != Type::I64 => {
-                Err(Error::invalid(format!("the result must be `i32` or `i64`, not `{ty}`")))
+            (Self::Ballot | Self::InverseBallot | Self::MaskWqm | Self::MaskQuads, [Some(ty), _])
+            | (Self::ICmpMask | Self::FCmpMask, [Some(ty), _])
+                if ty != Type::I32 && ty != Type::I64 =>
+            {
+                Err(Error::invalid(format!("a lane mask must be `i32` or `i64`, not `{ty}`")))
+            }
+            (Self::ICmpMask | Self::FCmpMask, [_, Some(ty)]) if ty.is_vector() => {
+                Err(Error::invalid(format!("the operands must be scalars, not `{ty}`")))
             }
             (Self::Ldexp | Self::Frexp, [Some(float), Some(int)])
                 if float.with_element(int.element()) != int =>

@@ -148,6 +148,9 @@ impl Printer<'_> {
             );
         } else if self.info.has(Flags::BYTE_SELECT) {
             self.mask("op_sel", op_sel, 4);
+        } else if self.info.has(Flags::CONVERGENT) && self.info.defs().len() == 2 {
+            self.number("bound_ctrl", op_sel >> 1);
+            self.number("fi", op_sel & 1);
         } else if self.info.has(Flags::CONVERGENT) {
             self.mask("op_sel", op_sel, 2);
         } else {

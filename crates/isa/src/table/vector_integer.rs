@@ -222,8 +222,10 @@ rows! {
     V_CLREXCP = nothing(), SIDE_EFFECTS | NO_EXTENSIONS, Vop1 { 6..=7: 0x41, 8..=9: 0x35, 10: 0x41 };
     V_MOV_B64 = valu(B64, &[B64]), Vop1 { 9: 0x38 if CDNA3_PLUS };
     V_PRNG_B32 = valu(B32, &[B32]), Vop1 { 9: 0x58 if CDNA4_PLUS };
-    V_PERMLANE16_SWAP_B32 = swap(B32), NO_EXTENSIONS | CONVERGENT, Vop1 { 9: 0x59 if CDNA4_PLUS };
-    V_PERMLANE32_SWAP_B32 = swap(B32), NO_EXTENSIONS | CONVERGENT, Vop1 { 9: 0x5a if CDNA4_PLUS };
+    V_PERMLANE16_SWAP_B32 = swap(B32), NO_EXTENSIONS | CONVERGENT | OP_SEL,
+        Vop1 { 9: 0x59 if CDNA4_PLUS };
+    V_PERMLANE32_SWAP_B32 = swap(B32), NO_EXTENSIONS | CONVERGENT | OP_SEL,
+        Vop1 { 9: 0x5a if CDNA4_PLUS };
     V_SUBREV_NC_U16 / "v_subrev_u16" = valu(B16, &[B16, B16]).swaps(V_SUB_NC_U16), CLAMP,
         Vop2 { 8..=9: 0x28 };
     V_LSHR_B32 = valu(B32, &[B32, B32]).swaps(V_LSHRREV_B32), Vop2 { 6..=7: 0x15 };

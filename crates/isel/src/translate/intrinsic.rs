@@ -1,8 +1,8 @@
 //! Intrinsics. One that is neither a generic operation nor a query of the ABI goes straight to the rules.
 
 use smallvec::SmallVec;
-use wavelift_ir::{Intrinsic, Properties, Result, Type, Value};
-use wavelift_mir::{Modifiers, Op, Opcode, Operand, Ty};
+use wavelift_ir::{Family, Intrinsic, Properties, Result, Type, Value};
+use wavelift_mir::{Modifiers, Op, Opcode, Operand};
 
 use super::Translation;
 use crate::Target;
@@ -70,44 +70,12 @@ impl<T: Target> Translation<'_, T> {
             SCmp | UCmp => self.three_way_compare(inst, intrinsic == SCmp),
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),
-            ReadFirstLane | ReadLane => {
-                self.read_lane(inst);
-                Ok(())
-            }
-            Ballot => self.ballot(inst),
+            _ if intrinsic.info().family == Family::Lanes => self.lane_intrinsic(inst, intrinsic),
             _ if intrinsic.has(Properties::ELEMENTWISE) && self.function.ty(inst).is_int() => {
                 self.integer_intrinsic(inst, intrinsic)
             }
             _ => self.target_intrinsic(inst, intrinsic),
         }
-    }
-
-    fn read_lane(&mut self, inst: Value) {
-        let (ty, mut dwords) = (self.function.ty(inst), self.take_dwords());
-        self.write_dwords(ty, self.span(inst, 0), &mut dwords);
-        let lane = (self.function.operands(inst).len() > 1).then(|| self.scalar(inst, 1));
-        let lane = lane.map(|lane| self.b.op(Op::ReadFirst, Ty::I32, [lane]));
-        for dword in &mut dwords {
-            *dword = match lane {
-                Some(lane) => self.b.op(Op::ReadLane, Ty::I32, [*dword, lane]),
-                None => self.b.op(Op::ReadFirst, Ty::I32, [*dword]),
-            };
-        }
-        self.push_from_dwords(ty, &dwords, 0);
-        self.tables.dwords = dwords;
-    }
-
-    fn ballot(&mut self, inst: Value) -> Result<()> {
-        let (ty, lanes) = (self.function.ty(inst), self.b.target.lanes());
-        if ![Type::I32, Type::I64].contains(&ty) || ty.bits() < lanes {
-            return Err(self
-                .unsupported(inst)
-                .context(format_args!("in a wave of {lanes} lanes with the result `{ty}`")));
-        }
-        let mask = self.b.op(Op::Ballot, if lanes == 32 { Ty::I32 } else { Ty::I64 }, [self.scalar(inst, 0)]);
-        let mask = self.b.resize(mask, lanes, ty.bits(), false);
-        self.push(mask);
-        Ok(())
     }
 
     fn target_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {

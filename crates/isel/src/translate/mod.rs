@@ -6,6 +6,7 @@ mod control;
 mod float;
 mod integer;
 mod intrinsic;
+mod lanes;
 mod memory;
 mod parts;
 mod vector;

@@ -15,6 +15,14 @@ use wavelift_opt::{Atomic, Job, Level, Optimizer, Prepared, Target};
 struct AddOnly;
 
 impl Target for AddOnly {
+    fn lanes(&self) -> u32 {
+        64
+    }
+
+    fn permutes_whole_wave(&self) -> bool {
+        true
+    }
+
     fn has_atomic(&self, atomic: Atomic) -> bool {
         atomic.op == RmwOp::Add
     }

@@ -8,6 +8,7 @@ mod dag;
 mod floats;
 mod flow;
 mod integers;
+mod lanes;
 mod matrix;
 mod memory;
 mod operations;

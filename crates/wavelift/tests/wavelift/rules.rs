@@ -11,6 +11,7 @@ fn every_rule_is_fired_by_each_selector() {
     for run_all in [
         memory::run_all,
         matrix::run_all,
+        crate::lanes::run_all,
         integers::run_all,
         flow::run_all,
         floats::run_all,
