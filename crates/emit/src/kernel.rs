@@ -177,7 +177,8 @@ impl Hidden {
         self.row().1
     }
 
-    pub(crate) const fn value_kind(self) -> &'static str {
+    /// Its name in the metadata.
+    pub const fn value_kind(self) -> &'static str {
         self.row().0
     }
 }

@@ -88,7 +88,6 @@ impl Error {
     }
 
     /// Names the function, unless one is named already.
-    #[doc(hidden)]
     #[must_use]
     pub fn in_function(mut self, name: &str) -> Self {
         self.0.function.get_or_insert_with(|| name.to_owned());
@@ -96,7 +95,6 @@ impl Error {
     }
 
     /// Gives the position, unless one is given already.
-    #[doc(hidden)]
     #[must_use]
     pub fn at(mut self, position: impl Into<Option<Position>>) -> Self {
         self.0.position = self.0.position.or(position.into());
@@ -134,7 +132,7 @@ impl Error {
         self.0.function.as_deref()
     }
 
-    /// The place in the source, if the module was read from text.
+    /// The place in the source, if the module was read from text or its builder was given positions.
     pub fn position(&self) -> Option<Position> {
         self.0.position
     }

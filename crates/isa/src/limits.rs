@@ -171,8 +171,20 @@ impl Target {
 
     /// The number of waves that a SIMD must hold for a workgroup of `work_items` to launch.
     pub fn waves_needed_for_workgroup(&self, work_items: u32) -> u32 {
-        let simds = if self.has(Features::GFX10_PLUS) && self.cu_mode() { 2 } else { 4 };
-        work_items.div_ceil(self.lanes()).div_ceil(simds).max(1)
+        work_items.div_ceil(self.lanes()).div_ceil(self.simds_of_workgroup()).max(1)
+    }
+
+    /// The SIMDs over which a workgroup is spread.
+    fn simds_of_workgroup(&self) -> u32 {
+        if self.has(Features::GFX10_PLUS) && self.cu_mode() { 2 } else { 4 }
+    }
+
+    /// The waves that fit on a SIMD when each workgroup of `work_items` has `bytes` of LDS.
+    pub fn waves_with_lds(&self, bytes: u32, work_items: u32) -> u32 {
+        // A workgroup processor has the LDS of two compute units.
+        let shared = self.lds_bytes() * if self.cu_mode() { 1 } else { 2 };
+        let waves = (shared / bytes.max(1)).saturating_mul(work_items.div_ceil(self.lanes()));
+        waves.div_ceil(self.simds_of_workgroup()).clamp(1, self.max_waves())
     }
 
     /// The byte offsets that an instruction's field can hold.

@@ -36,20 +36,22 @@
 mod compiler;
 #[doc(hidden)]
 pub mod inspect;
+mod kernel;
 mod pipeline;
 mod program;
 mod target;
 
 pub use wavelift_ir::build::{
-    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, FastMath, FloatCmp, Format, Function,
-    FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise, Scope, Type,
-    Value, Variable,
+    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, FastMath, FloatClass, FloatCmp, Format,
+    Function, FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise,
+    Scope, Type, Value, Variable,
 };
 pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Result};
 
 pub use crate::compiler::{Compiler, OptLevel, Selector};
-pub use crate::program::{Kernel, Program};
+pub use crate::kernel::{Argument, ArgumentKind, Kernel};
+pub use crate::program::Program;
 pub use crate::target::{Target, WaveSize};
 
 /// Reads a module from LLVM IR text.

@@ -2,19 +2,12 @@
 
 use wavelift_emit::{self as emit, Definition, Problem};
 use wavelift_ir::{Error, ErrorKind, Result};
-use wavelift_isa::Target;
+
+use crate::Kernel;
 
 /// The compiled kernels and the variables of a module.
 #[derive(Clone, Debug)]
 pub struct Program(pub(crate) emit::Program);
-
-/// What a compiled kernel needs of the hardware.
-#[derive(Clone, Copy, Debug)]
-pub struct Kernel<'a> {
-    name: &'a str,
-    target: &'a Target,
-    kernel: &'a emit::Kernel,
-}
 
 fn from_emit(error: emit::Error) -> Error {
     let kind = match error.problem {
@@ -56,47 +49,5 @@ impl Program {
     /// The kernel with this name.
     pub fn kernel(&self, name: &str) -> Option<Kernel<'_>> {
         self.kernels().find(|kernel| kernel.name == name)
-    }
-}
-
-impl<'a> Kernel<'a> {
-    /// The name by which it is launched.
-    pub fn name(&self) -> &'a str {
-        self.name
-    }
-
-    /// The vector registers of each wave, those of the matrix cores included.
-    pub fn vgprs(&self) -> u32 {
-        self.kernel.total_vgprs(self.target)
-    }
-
-    /// The scalar registers of each wave.
-    pub fn sgprs(&self) -> u32 {
-        self.kernel.total_sgprs(self.target)
-    }
-
-    /// The bytes of LDS of each workgroup, without what a launch adds.
-    pub fn lds_bytes(&self) -> u32 {
-        self.kernel.lds_bytes
-    }
-
-    /// The bytes of scratch memory of each work-item, for its stack and its spills.
-    pub fn scratch_bytes(&self) -> u32 {
-        self.kernel.scratch_bytes
-    }
-
-    /// How many vector registers were spilled to scratch memory.
-    pub fn vgpr_spills(&self) -> u32 {
-        self.kernel.vgpr_spills
-    }
-
-    /// How many scalar registers were spilled to the lanes of vector registers.
-    pub fn sgpr_spills(&self) -> u32 {
-        self.kernel.sgpr_spills
-    }
-
-    /// How many of its waves fit on one SIMD, going by their registers.
-    pub fn occupancy(&self) -> u32 {
-        self.target.waves_with_vgprs(self.vgprs()).min(self.target.waves_with_sgprs(self.sgprs()))
     }
 }

@@ -42,6 +42,10 @@ fn invalid(error: isa::TargetError) -> Error {
     Error::invalid(error.to_string())
 }
 
+fn setting(on: bool) -> isa::Setting {
+    if on { isa::Setting::On } else { isa::Setting::Off }
+}
+
 fn os_of(triple: &str) -> Result<Os> {
     Os::from_triple(triple).ok_or_else(|| Error::invalid(format!("`{triple}` is not a triple for AMD GPUs")))
 }
@@ -50,13 +54,7 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(id: &str) -> Result<Self> {
-        Ok(Self {
-            id: id.parse().map_err(invalid)?,
-            os: None,
-            wave_size: None,
-            cu_mode: None,
-            flat_for_global: None,
-        })
+        id.parse().map(Self::new).map_err(invalid)
     }
 }
 
@@ -68,9 +66,35 @@ impl fmt::Display for Target {
 }
 
 impl Target {
+    fn new(id: isa::Target) -> Self {
+        Self { id, os: None, wave_size: None, cu_mode: None, flat_for_global: None }
+    }
+
+    /// Every processor, from the oldest generation to the newest, with no mode set.
+    pub fn all() -> impl Iterator<Item = Self> {
+        isa::Processor::ALL.iter().map(|&processor| Self::new(isa::Target::new(processor)))
+    }
+
     /// The processor's `gfx` name.
     pub fn processor(&self) -> &'static str {
         self.id.processor().name()
+    }
+
+    /// The other names that LLVM has for the processor, such as `tahiti`.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        self.id.processor().aliases()
+    }
+
+    /// Makes the code need XNACK, the replay of accesses after a page fault, to be on or off. By default it runs
+    /// either way, at a small cost. The processor must have the feature.
+    pub fn with_xnack(self, on: bool) -> Result<Self> {
+        Ok(Self { id: self.id.with_xnack(setting(on)).map_err(invalid)?, ..self })
+    }
+
+    /// Makes the code need SRAM ECC to be on or off. By default it runs either way. The processor must have the
+    /// feature.
+    pub fn with_sramecc(self, on: bool) -> Result<Self> {
+        Ok(Self { id: self.id.with_sramecc(setting(on)).map_err(invalid)?, ..self })
     }
 
     /// Sets the wave size, which the processor must have.

@@ -27,6 +27,17 @@ impl FunctionBuilder<'_> {
         self.make("local_id", |f| f.intrinsic(ids[axis as usize], ir::Type::I32, &[]))
     }
 
+    /// The index of the work-item in its workgroup along all three axes, with x changing fastest.
+    pub fn local_index(&mut self) -> Value {
+        self.record("local_index", |f| f.open_block());
+        let first = self.local_id(Axis::Z);
+        [Axis::Y, Axis::X].into_iter().fold(first, |outer, axis| {
+            let (size, inner) = (self.workgroup_size(axis), self.local_id(axis));
+            let start = self.mul(outer, size);
+            self.add(start, inner)
+        })
+    }
+
     /// The index of the workgroup in the grid.
     pub fn workgroup_id(&mut self, axis: Axis) -> Value {
         let ids = [Intrinsic::WorkgroupIdX, Intrinsic::WorkgroupIdY, Intrinsic::WorkgroupIdZ];
@@ -48,6 +59,15 @@ impl FunctionBuilder<'_> {
             Some(size) => Ok(f.immediate(size[axis as usize])),
             None => f.packet_field(WORKGROUP_SIZE_OFFSET, ir::Type::I16, axis),
         })
+    }
+
+    /// The number of workgroups in the grid, with any that is only partly filled.
+    pub fn workgroup_count(&mut self, axis: Axis) -> Value {
+        self.record("workgroup_count", |f| f.open_block());
+        let (items, size, one) = (self.grid_size(axis), self.workgroup_size(axis), self.const_i32(1));
+        let last_item = self.sub(items, one);
+        let last_group = self.udiv(last_item, size);
+        self.add(last_group, one)
     }
 
     /// The number of work-items, not of workgroups, in the grid.

@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_flow::Cfg;
 
+use super::source::Source;
 use super::variables::Variables;
 use super::{Function, Module, Owner, Type};
 use crate::{self as ir, CallConv, Error, Flags, Intrinsic, Linkage, Op, Param, Result, check_instruction};
@@ -36,6 +37,7 @@ pub struct FunctionBuilder<'m> {
     pub(super) slots: Vec<ir::Value>,
     pub(super) variables: Variables,
     pub(super) fast_math: Flags,
+    pub(super) source: Source,
     error: Option<Error>,
 }
 
@@ -71,6 +73,7 @@ impl<'m> FunctionBuilder<'m> {
             slots: Vec::new(),
             variables: Variables::default(),
             fast_math: Flags::empty(),
+            source: Source::default(),
             error,
         }
     }
@@ -108,7 +111,8 @@ impl<'m> FunctionBuilder<'m> {
     ///
     /// If the function returns nothing, the current block need not be ended: it returns.
     pub fn finish(mut self) -> Result<Function> {
-        self.complete().map_err(|error| error.in_function(&self.function.name))?;
+        self.place_new_values();
+        self.complete().map_err(|error| error.in_function(&self.function.name).at(self.function.position))?;
         Ok(Function { owner: self.module.owner, id: self.module.ir.functions.push(self.function) })
     }
 
@@ -157,7 +161,12 @@ impl<'m> FunctionBuilder<'m> {
         if self.error.is_some() {
             return None;
         }
-        body(self).map_err(|error| self.error = Some(error.context(format_args!("`{operation}`")))).ok()
+        body(self).map_err(|error| self.fail(operation, error)).ok()
+    }
+
+    #[cold]
+    fn fail(&mut self, operation: &str, error: Error) {
+        self.error = Some(error.context(format_args!("`{operation}`")).at(self.source.position));
     }
 
     /// As [`Self::record`], for a method that gives a value. After an error it gives one that is never read.

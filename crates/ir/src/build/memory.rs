@@ -184,14 +184,18 @@ impl MemoryOptions {
 impl FunctionBuilder<'_> {
     /// The address of `global`, in its own address space.
     pub fn address_of(&mut self, global: Global) -> Value {
-        self.make("address_of", |f| {
-            let id = f.module.owner.claim(global.owner, global.id, "global", "module")?;
-            Ok(f.function.intern(
-                f.module.ir.symbol_type(ir::Symbol::Global(id)),
-                Constant::Global(id, 0),
-                &[],
-            ))
-        })
+        self.make("address_of", |f| f.global_address(global))
+    }
+
+    /// The address of constant memory that holds `bytes`, aligned to `align` bytes. Equal tables are shared.
+    pub fn const_data(&mut self, bytes: &[u8], align: u32) -> Value {
+        self.make("const_data", |f| f.module.table(bytes, align).and_then(|table| f.global_address(table)))
+    }
+
+    fn global_address(&mut self, global: Global) -> Result<ir::Value> {
+        let id = self.module.owner.claim(global.owner, global.id, "global", "module")?;
+        let ty = self.module.ir.symbol_type(ir::Symbol::Global(id));
+        Ok(self.function.intern(ty, Constant::Global(id, 0), &[]))
     }
 
     /// The private address of `len` new, undefined elements that last until the function returns.
@@ -218,9 +222,25 @@ impl FunctionBuilder<'_> {
     /// The address of field `index` of the struct of type `ty` at `base`.
     pub fn field(&mut self, ty: Type, base: Value, index: u32) -> Value {
         self.make("field", |f| {
-            let (_, offset) = f.member(f.ty(ty)?, index)?;
+            let (_, offset) = f.module.member(f.ty(ty)?, index)?;
             let offset = f.function.const_int(ir::Type::I64, offset);
             f.offset_by(f.value(base)?, offset, 1)
+        })
+    }
+
+    /// The address `bytes` after `base`. The offset is an unsigned integer. One of 32 bits from a pointer that
+    /// all lanes share suits the hardware best.
+    pub fn offset(&mut self, base: Value, bytes: Value) -> Value {
+        self.make("offset", |f| {
+            let [base, bytes] = f.values([base, bytes])?;
+            let ty = f.require(base, ir::Type::is_pointer, "a pointer")?;
+            f.require(bytes, |bytes| bytes.is_int() && !bytes.is_vector(), "a scalar integer")?;
+            let index_type = ty.element().index_type();
+            let bytes = match f.function.as_int(bytes) {
+                Some(constant) => f.function.const_int(index_type, constant),
+                None => f.function.append_resize(f.open_block()?, bytes, index_type, Op::ZExt),
+            };
+            f.offset_by(base, bytes, 1)
         })
     }
 

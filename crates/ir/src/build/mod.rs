@@ -23,6 +23,7 @@
 
 mod arithmetic;
 mod buffer;
+mod class;
 mod control;
 mod dispatch;
 mod function;
@@ -31,6 +32,7 @@ mod memory;
 mod module;
 mod permute;
 mod settings;
+mod source;
 mod types;
 mod values;
 mod variables;
@@ -38,6 +40,7 @@ mod wave;
 
 pub use arithmetic::{FastMath, Promise};
 pub use buffer::BufferAddress;
+pub use class::FloatClass;
 pub use control::{Block, Loop};
 pub use dispatch::Axis;
 pub use function::{FunctionBuilder, Value};

@@ -1,6 +1,6 @@
 //! The module under construction.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{FunctionBuilder, Owner, Type};
 use crate::{self as ir, AddressSpace, Align, CallConv, Error, Initializer, Linkage, Result, Visibility};
@@ -11,6 +11,8 @@ pub struct Module {
     pub(super) ir: ir::Module,
     pub(super) owner: Owner,
     names: HashSet<String>,
+    /// The unnamed constants, by their bytes and alignment.
+    tables: HashMap<(Vec<u8>, u32), Global>,
     pub(super) verifier: ir::Verifier,
 }
 
@@ -45,7 +47,7 @@ impl Module {
     pub fn from_ir(ir: ir::Module) -> Self {
         let globals = ir.globals.values().map(|global| global.name.clone());
         let names = globals.chain(ir.functions.values().map(|function| function.name.clone())).collect();
-        Self { ir, owner: Owner::new(), names, verifier: ir::Verifier::default() }
+        Self { ir, owner: Owner::new(), names, tables: HashMap::new(), verifier: ir::Verifier::default() }
     }
 
     /// The module as the compiler sees it. It has passed the verifier.
@@ -77,13 +79,40 @@ impl Module {
 
     /// The type of a struct, with each field at its natural alignment, as in C.
     pub fn struct_type(&mut self, fields: impl IntoIterator<Item = Type>) -> Result<Type> {
+        self.structure(fields, false)
+    }
+
+    /// The type of a struct with no padding and an alignment of 1. Arrays of `i8` can make any other layout.
+    pub fn packed_struct_type(&mut self, fields: impl IntoIterator<Item = Type>) -> Result<Type> {
+        self.structure(fields, true)
+    }
+
+    fn structure(&mut self, fields: impl IntoIterator<Item = Type>, is_packed: bool) -> Result<Type> {
         let fields = fields.into_iter().map(|field| field.lower(self.owner)).collect::<Result<Vec<_>>>()?;
-        Ok(Type::lift(self.owner, self.ir.types.structure(&fields, false)?))
+        Ok(Type::lift(self.owner, self.ir.types.structure(&fields, is_packed)?))
     }
 
     /// The distance in bytes between the elements of an array of `ty`.
     pub fn size_of(&self, ty: Type) -> Result<u64> {
         Ok(self.ir.types.size(ty.lower_sized(self.owner)?))
+    }
+
+    /// The natural alignment of `ty` in bytes.
+    pub fn align_of(&self, ty: Type) -> Result<u64> {
+        Ok(self.ir.types.align(ty.lower_sized(self.owner)?).bytes())
+    }
+
+    /// The distance in bytes from the start of a struct or an array to its field or element `index`.
+    pub fn offset_of(&self, ty: Type, index: u32) -> Result<u64> {
+        self.member(ty.lower_sized(self.owner)?, index).map(|(_, offset)| offset)
+    }
+
+    /// The type and offset of member `index` of `ty`.
+    pub(super) fn member(&self, ty: ir::Type, index: u32) -> Result<(ir::Type, u64)> {
+        let types = &self.ir.types;
+        types
+            .member(ty, index.into())
+            .ok_or_else(|| Error::invalid(format!("`{}` has no member {index}", types.display(ty))))
     }
 
     /// Adds `len` elements of LDS, of which each workgroup has its own. They start undefined.
@@ -119,6 +148,18 @@ impl Module {
             constant: true,
             ..data_global(name, AddressSpace::CONSTANT, bytes, align)?
         })
+    }
+
+    pub(super) fn table(&mut self, bytes: &[u8], align: u32) -> Result<Global> {
+        let key = (bytes.to_vec(), align);
+        if let Some(&table) = self.tables.get(&key) {
+            return Ok(table);
+        }
+        let mut names = (self.ir.globals.len()..).map(|number| format!("__const.{number}"));
+        let name = names.find(|name| !self.names.contains(name)).unwrap_or_default();
+        let table = self.constant(&name, bytes, align)?;
+        self.tables.insert(key, table);
+        Ok(table)
     }
 
     fn array_global(

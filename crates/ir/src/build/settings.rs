@@ -1,7 +1,7 @@
 //! What a front end can say about a function and its parameters.
 
-use super::FunctionBuilder;
 use super::module::alignment;
+use super::{FunctionBuilder, Type};
 use crate::{Denormals, Error, Param, ParamFlags, Result};
 
 /// Settings.
@@ -63,6 +63,18 @@ impl FunctionBuilder<'_> {
     pub fn set_param_align(&mut self, index: usize, bytes: u32) {
         self.record("set_param_align", |f| {
             f.pointer_param(index)?.align = Some(alignment(bytes)?);
+            Ok(())
+        });
+    }
+
+    /// Makes a kernel's [`Type::CONSTANT_PTR`] parameter `index` stand for `len` elements that the host passes by
+    /// value. The parameter is their address among the arguments, so they can be indexed without a copy.
+    pub fn set_param_byref(&mut self, index: usize, element: Type, len: u64) {
+        self.record("set_param_byref", |f| {
+            let pointee = f.ty(element).and_then(|element| f.module.ir.types.array(element, len))?;
+            let param = f.pointer_param(index)?;
+            (param.flags, param.pointee) =
+                ((param.flags - ParamFlags::POINTEE) | ParamFlags::BYREF, Some(pointee));
             Ok(())
         });
     }

@@ -127,6 +127,37 @@ impl Type {
         }
     }
 
+    /// As many of the scalar type `element` as this type has lanes.
+    pub const fn with_element(self, element: Self) -> Self {
+        match self.lanes() {
+            Some(lanes) => element.vector(lanes),
+            None => element,
+        }
+    }
+
+    /// The width of an integer, a float, a pointer or a whole vector.
+    pub const fn bits(self) -> Option<u32> {
+        match self.0 {
+            Repr::Plain(ty) if ty.is_primitive() => Some(ty.bits()),
+            _ => None,
+        }
+    }
+
+    /// Whether this is an integer or a vector of them.
+    pub const fn is_int(self) -> bool {
+        matches!(self.0, Repr::Plain(ty) if ty.is_int())
+    }
+
+    /// Whether this is a float or a vector of them.
+    pub const fn is_float(self) -> bool {
+        matches!(self.0, Repr::Plain(ty) if ty.is_float())
+    }
+
+    /// Whether this is a pointer or a vector of them.
+    pub const fn is_pointer(self) -> bool {
+        matches!(self.0, Repr::Plain(ty) if ty.is_pointer())
+    }
+
     /// The handle for a type of the module `owner`.
     pub(super) fn lift(owner: Owner, ty: ir::Type) -> Self {
         Self(if ty.is_aggregate() { Repr::Aggregate(owner, ty) } else { Repr::Plain(ty) })

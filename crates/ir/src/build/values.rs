@@ -31,6 +31,16 @@ impl FunctionBuilder<'_> {
         })
     }
 
+    /// The integer or float of type `ty` that has exactly these `bits`.
+    pub fn const_bits(&mut self, ty: Type, bits: u64) -> Value {
+        self.make("const_bits", |f| match f.ty(ty)? {
+            ty if ty.is_float() && u64::BITS - bits.leading_zeros() <= ty.element_bits() => {
+                Ok(f.function.const_float(ty, bits))
+            }
+            ty => f.checked_int(ty, bits.into()),
+        })
+    }
+
     /// A [`Type::I1`].
     pub fn const_bool(&mut self, value: bool) -> Value {
         self.const_int(Type::I1, value.into())
@@ -97,6 +107,22 @@ impl FunctionBuilder<'_> {
         })
     }
 
+    /// Each lane of a vector, or a scalar by itself.
+    pub fn elements(&mut self, vector: Value) -> Vec<Value> {
+        let Some(lanes) = self.type_of(vector).lanes() else { return vec![vector] };
+        let lane = |index| {
+            self.make("elements", |f| {
+                let vector = f.value(vector)?;
+                if let Some(constant) = f.function.const_element(&f.module.ir.types, vector, index) {
+                    return Ok(constant);
+                }
+                let index = f.immediate(index);
+                f.emit(Op::ExtractElement, f.function.ty(vector).element(), &[vector, index])
+            })
+        };
+        (0..lanes).map(lane).collect()
+    }
+
     /// `vector` with `element` in lane `index`. It is poison if there is no such lane.
     pub fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Value {
         self.like_first("insert_element", Op::InsertElement, [vector, element, index])
@@ -117,7 +143,7 @@ impl FunctionBuilder<'_> {
     pub fn extract_value(&mut self, aggregate: Value, index: u32) -> Value {
         self.make("extract_value", |f| {
             let aggregate = f.value(aggregate)?;
-            let (ty, _) = f.member(f.function.ty(aggregate), index)?;
+            let (ty, _) = f.module.member(f.function.ty(aggregate), index)?;
             f.emit(Op::ExtractValue(index), ty, &[aggregate])
         })
     }
@@ -125,13 +151,5 @@ impl FunctionBuilder<'_> {
     /// A struct or array with `member` as its field or element `index`.
     pub fn insert_value(&mut self, aggregate: Value, member: Value, index: u32) -> Value {
         self.like_first("insert_value", Op::InsertValue(index), [aggregate, member])
-    }
-
-    /// The type and offset of member `index` of `ty`.
-    pub(super) fn member(&self, ty: ir::Type, index: u32) -> Result<(ir::Type, u64)> {
-        let types = &self.module.ir.types;
-        types
-            .member(ty, index.into())
-            .ok_or_else(|| Error::invalid(format!("`{}` has no member {index}", types.display(ty))))
     }
 }

@@ -7,6 +7,7 @@ mod buffers;
 mod dag;
 mod floats;
 mod flow;
+mod host;
 mod integers;
 mod lanes;
 mod matrix;
