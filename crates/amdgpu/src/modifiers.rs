@@ -37,6 +37,7 @@ pub(crate) mod field {
     /// Bytes are 0 to 3, and words 4 and 5.
     pub const SDWA_PART: Field = Field::Bits(SDWA_PART_SHIFT);
     pub const OFFSET: Field = Field::Offset;
+    pub const TRUTH_TABLE: Field = Field::Bits(CBSZ_SHIFT);
     pub const CLAMP: Field = flag(ModifierFlags::CLAMP);
     pub const OFFEN: Field = flag(ModifierFlags::OFFEN);
     pub const OFFEN_IDXEN: Field = OFFEN;
@@ -65,6 +66,8 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
     let control = if modifiers.bits >> CBSZ_SHIFT == 0 {
         Control::None
+    } else if opcode.info().has(Flags::TRUTH_TABLE) {
+        Control::TruthTable(bits(CBSZ_SHIFT, 8))
     } else if opcode.info().has(Flags::MFMA) {
         Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) }
     } else {

@@ -21,6 +21,12 @@ pub(crate) enum Pseudo {
     SWAP_ROWS,
     /// The same for `v_permlane32_swap_b32`.
     SWAP_HALVES,
+    /// Stops the dispatch with an error.
+    TRAP,
+    /// Stops in the debugger, if there is one.
+    DEBUG_TRAP,
+    /// Ends the wave, with whatever lanes wait elsewhere.
+    END_PROGRAM,
     /// `pair = global`: an address relative to the program counter.
     GLOBAL_ADDRESS,
 }
@@ -34,6 +40,9 @@ impl Pseudo {
         (Self::MOV_DPP8, "MOV_DPP8"),
         (Self::SWAP_ROWS, "SWAP_ROWS"),
         (Self::SWAP_HALVES, "SWAP_HALVES"),
+        (Self::TRAP, "TRAP"),
+        (Self::DEBUG_TRAP, "DEBUG_TRAP"),
+        (Self::END_PROGRAM, "END_PROGRAM"),
         (Self::GLOBAL_ADDRESS, "GLOBAL_ADDRESS"),
     ];
 

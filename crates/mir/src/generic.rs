@@ -75,17 +75,23 @@ named! {
         Class: "`value, I32`: whether the float is in one of the classes, numbered as in `is.fpclass`."
 
         FAdd FSub FMul FDiv Fma FMulAdd FNeg FAbs CopySign Canonicalize: "As in the IR."
-        FMin FMax FMinimum FMaximum Floor Ceil Trunc Round RoundEven: "As in the IR."
-        Sqrt Exp2 Log2 Exp Log: "As in the IR, at the accuracy that its flags ask for."
+        FMin FMax FMinimum FMaximum FMinimumNum FMaximumNum Floor Ceil Trunc Round RoundEven: "As in the IR."
+        Sqrt Exp2 Log2 Exp Log Exp10 Log10 Sin Cos Pow: "As in the IR, at the accuracy that its flags ask for."
         RawRcp RawRsq RawSqrt RawExp2 RawLog2 RawSin RawCos RawFract: "The hardware's approximation."
+        ClampedRsq: "`RawRsq`, with the largest finite number for infinity."
+        Median: "The middle one of three."
+        Mad: "`a * b + c`, rounded twice, with denormals flushed."
+        MulLegacy: "A product that is zero if either factor is."
+        TrigPreop: "`value, I32`: 53 bits of 2/π, from where they matter to a product with the value."
         Ldexp: "`value, I32`."
         Mantissa Exponent: "A result of `frexp`; the exponent is an `I32`."
+        RawMantissa RawExponent: "The same, but only of a finite number."
         DivScale: "`value, denominator, numerator`: the scaled value, and a `Bool` for `DivFmas`."
         DivFmas: "`a, b, c, Bool`: a fused multiply-add that undoes the scaling."
         DivFixup: "`quotient, denominator, numerator`: puts the special cases right."
 
         FromS32 FromU32 FromS64 FromU64 FromF32 FromF64: "A conversion to the operation's type."
-        ToS32 ToU32 ToS64 ToU64 ToF32: "A conversion from the operation's type."
+        ToS32 ToU32 ToS64 ToU64 ToF32: "A conversion from the operation's type. Those to 32 bits saturate."
 
         ReadFirst: "The value in the first active lane, as a scalar."
         ReadLane: "`value, lane`: the value in that lane, as a scalar."
@@ -142,7 +148,7 @@ impl Op {
         use Op::*;
         match self {
             _ if (IEq as u8..=Class as u8).contains(&(self as u8)) => Ty::Bool,
-            CountOnes | FirstOneHigh | FirstOneLow | Exponent | ToS32 | ToU32 => Ty::I32,
+            CountOnes | FirstOneHigh | FirstOneLow | Exponent | RawExponent | ToS32 | ToU32 => Ty::I32,
             MulWideU | MulWideS | ToS64 | ToU64 => Ty::I64,
             ToF32 => Ty::F32,
             _ => ty,

@@ -42,9 +42,9 @@ mod program;
 mod target;
 
 pub use wavelift_ir::build::{
-    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, FastMath, FloatClass, FloatCmp, Format,
-    Function, FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise,
-    Scope, Type, Value, Variable,
+    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, CacheAction, Clock, Counter, FastMath,
+    FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions,
+    Module, Ordering, Promise, Scope, Type, Value, Variable,
 };
 pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Result};

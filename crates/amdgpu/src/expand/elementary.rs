@@ -1,31 +1,13 @@
-//! Division, square root, exponentials and logarithms, from the hardware's approximations.
+//! Division and square root, from the hardware's approximations.
 //!
 //! Those approximations are good to about one unit in the last place of a single, and treat denormal singles
 //! as zero. Division and square root are refined to the correctly rounded result unless flags allow less.
-
-use std::f64::consts::{LN_2, LOG2_E};
 
 use wavelift_ir::Flags;
 use wavelift_isa::Features;
 use wavelift_mir::{Op, Operand, Ty};
 
-use super::{Builder, ZERO, class, number, power_of_two, select, signed};
-
-fn fma(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
-    b.op(Op::Fma, ty, [x, y, z])
-}
-
-/// `z - x * y`, rounded once.
-fn residual(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
-    let negated = b.op(Op::FNeg, ty, [x]);
-    fma(b, ty, negated, y, z)
-}
-
-/// `x` times two to the power of `exponent` in the lanes where `condition` holds.
-fn scale_if(b: &mut Builder, ty: Ty, condition: Operand, x: Operand, exponent: i32) -> Operand {
-    let exponent = b.op(Op::Select, Ty::I32, [condition, signed(exponent), ZERO]);
-    b.op(Op::Ldexp, ty, [x, exponent])
-}
+use super::{Builder, ZERO, class, fma, number, power_of_two, residual, scale_if, select, signed};
 
 pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Operand) -> Operand {
     match ty {
@@ -33,7 +15,7 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
             let reciprocal = b.op(Op::RawRcp, ty, [y]);
             if x == number(ty, 1.0) { reciprocal } else { b.op_with(Op::FMul, ty, flags, &[x, reciprocal]) }
         }
-        Ty::F32 if flags.contains(Flags::ULP_2_5) && b.is_legal(Op::Mantissa, ty) => {
+        Ty::F32 if flags.contains(Flags::ULP_2_5) && b.target.has(Features::GFX7_PLUS) => {
             let [top, bottom] = [x, y].map(|value| b.op(Op::Mantissa, ty, [value]));
             let exponents = [x, y].map(|value| b.op(Op::Exponent, ty, [value]));
             let reciprocal = b.op(Op::RawRcp, ty, [bottom]);
@@ -115,65 +97,4 @@ fn refine_double_root(b: &mut Builder, x: Operand) -> Operand {
         let error = residual(b, ty, root, root, x);
         fma(b, ty, error, slope, root)
     })
-}
-
-/// The single nearest to `x * constant`, and most of what that rounding and the constant's own lost.
-fn wide_product(b: &mut Builder, x: Operand, constant: f64) -> (Operand, Operand) {
-    let ty = Ty::F32;
-    let (head, tail) = (number(ty, constant), number(ty, constant - f64::from(constant as f32)));
-    let product = b.op(Op::FMul, ty, [x, head]);
-    let negated = b.op(Op::FNeg, ty, [product]);
-    let lost = fma(b, ty, x, head, negated);
-    (product, fma(b, ty, x, tail, lost))
-}
-
-pub(super) fn exp_or_log(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> Operand {
-    let ty = Ty::F32;
-    match op {
-        Op::Exp2 if b.flushes_denormals(ty) => b.op(Op::RawExp2, ty, [x]),
-        Op::Log2 if b.flushes_denormals(ty) => b.op(Op::RawLog2, ty, [x]),
-        Op::Exp2 => {
-            let is_tiny = b.op(Op::FOlt, ty, [x, number(ty, -126.0)]);
-            let lift = select(b, ty, is_tiny, number(ty, 64.0), ZERO);
-            let lifted = b.op(Op::FAdd, ty, [x, lift]);
-            let power = b.op(Op::RawExp2, ty, [lifted]);
-            scale_if(b, ty, is_tiny, power, -64)
-        }
-        Op::Log2 => {
-            let is_tiny = b.op(Op::FOlt, ty, [x, power_of_two(ty, -126)]);
-            let lifted = scale_if(b, ty, is_tiny, x, 32);
-            let (logarithm, lift) =
-                (b.op(Op::RawLog2, ty, [lifted]), select(b, ty, is_tiny, number(ty, 32.0), ZERO));
-            b.op(Op::FSub, ty, [logarithm, lift])
-        }
-        Op::Exp if flags.contains(Flags::AFN) => {
-            let exponent = b.op(Op::FMul, ty, [x, number(ty, LOG2_E)]);
-            b.op(Op::Exp2, ty, [exponent])
-        }
-        Op::Exp => {
-            let (exponent, lost) = wide_product(b, x, LOG2_E);
-            let whole = b.op(Op::RoundEven, ty, [exponent]);
-            let fraction = b.op(Op::FSub, ty, [exponent, whole]);
-            let fraction = b.op(Op::FAdd, ty, [fraction, lost]);
-            let parts = [b.op(Op::RawExp2, ty, [fraction]), b.op(Op::ToS32, ty, [whole])];
-            let power = b.op(Op::Ldexp, ty, parts);
-            [(Op::FOlt, -104.0, 0.0), (Op::FOgt, 89.0, f64::INFINITY)].into_iter().fold(
-                power,
-                |power, (past, bound, limit)| {
-                    let is_past = b.op(past, ty, [x, number(ty, bound)]);
-                    select(b, ty, is_past, number(ty, limit), power)
-                },
-            )
-        }
-        _ => {
-            let binary = b.op(Op::Log2, ty, [x]);
-            let (natural, lost) = wide_product(b, binary, LN_2);
-            if flags.contains(Flags::AFN) {
-                return natural;
-            }
-            let natural = b.op(Op::FAdd, ty, [natural, lost]);
-            let is_special = b.op(Op::Class, ty, [binary, (class::NAN | class::INFINITE).into()]);
-            select(b, ty, is_special, binary, natural)
-        }
-    }
 }

@@ -6,7 +6,9 @@ use wavelift_isa::Features;
 use wavelift_isel::low_bits;
 use wavelift_mir::{Op, Operand, Ty};
 
-use super::{Builder, elementary, number, rounding, select};
+use super::{Builder, ZERO, class, double, elementary, number, rounding, select, transcendental};
+
+const HALF_ONE: u32 = 0x3c00;
 
 pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand> {
     use Op::*;
@@ -28,6 +30,14 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Oper
         (Sqrt, _) if is_narrow && b.is_legal(RawSqrt, ty) => b.op_with(RawSqrt, ty, flags, args),
         (Exp2, _) if is_narrow && b.is_legal(RawExp2, ty) => b.op_with(RawExp2, ty, flags, args),
         (Log2, _) if is_narrow && b.is_legal(RawLog2, ty) => b.op_with(RawLog2, ty, flags, args),
+        (Canonicalize, &[x]) if ty == Ty::F16 && b.is_legal(FMul, ty) => b.op(FMul, ty, [x, HALF_ONE.into()]),
+        (FMinimumNum | FMaximumNum, &[x, y]) if b.is_legal(FMin, ty) => {
+            // Before gfx12 the instruction does not ignore a signalling NaN.
+            let must_quiet = b.target.has(Features::BEFORE_GFX12) && !flags.contains(Flags::NNAN);
+            let args = [x, y].map(|value| if must_quiet { b.op(Canonicalize, ty, [value]) } else { value });
+            b.op(if op == FMinimumNum { FMin } else { FMax }, ty, args)
+        }
+        (Mad | DivFmas | TrigPreop, _) => return None,
         _ if is_narrow => in_wider_type(b, op, ty, flags, args),
         (Canonicalize, &[x]) => b.op(FMul, ty, [x, number(ty, 1.0)]),
         (FMinimum | FMaximum, &[x, y]) => {
@@ -39,9 +49,32 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Oper
         (Trunc | Floor | Ceil | Round | RoundEven, &[x]) => rounding::expand(b, op, ty, x),
         (FDiv, &[x, y]) => elementary::divide(b, ty, flags, x, y),
         (Sqrt, &[x]) => elementary::square_root(b, ty, flags, x),
-        (Exp2 | Exp | Log2 | Log, &[x]) if ty == Ty::F32 => elementary::exp_or_log(b, op, flags, x),
+        (Exp2 | Exp | Exp10, &[x]) if ty == Ty::F32 => transcendental::exponential(b, op, flags, x),
+        (Log2 | Log | Log10, &[x]) if ty == Ty::F32 => transcendental::logarithm(b, op, flags, x),
+        (Sin | Cos, &[x]) if ty == Ty::F32 => transcendental::sine_or_cosine(b, op, flags, x),
+        (Pow, &[x, y]) if ty == Ty::F32 => transcendental::power(b, x, y),
+        (Exp2 | Exp | Exp10, &[x]) => double::exponential(b, op, x),
+        (Log2 | Log | Log10, &[x]) => double::logarithm(b, op, x),
+        (Mantissa | Exponent, &[x]) => part_of_float(b, op, ty, x),
+        (ClampedRsq, &[x]) => {
+            let largest = if ty == Ty::F64 { f64::MAX } else { f32::MAX.into() };
+            let reciprocal = b.op(RawRsq, ty, [x]);
+            let capped = b.op(FMin, ty, [reciprocal, number(ty, largest)]);
+            b.op(FMax, ty, [capped, number(ty, -largest)])
+        }
         _ => return None,
     })
+}
+
+/// The mantissa or the exponent. gfx6 gets those of infinities and NaNs wrong.
+fn part_of_float(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Operand {
+    let (raw, if_special) = if op == Op::Mantissa { (Op::RawMantissa, x) } else { (Op::RawExponent, ZERO) };
+    let part = b.op(raw, ty, [x]);
+    if b.target.has(Features::GFX7_PLUS) {
+        return part;
+    }
+    let is_special = b.op(Op::Class, ty, [x, (class::NAN | class::INFINITE).into()]);
+    select(b, op.result(ty), is_special, if_special, part)
 }
 
 fn copy_sign(b: &mut Builder, ty: Ty, magnitude: Operand, sign: Operand) -> Operand {

@@ -4,10 +4,12 @@
 
 mod convert;
 mod divide;
+mod double;
 mod elementary;
 mod float;
 mod integer;
 mod rounding;
+mod transcendental;
 
 use wavelift_ir::Flags;
 use wavelift_mir::{Op, Operand, Ty};
@@ -51,6 +53,22 @@ fn select(b: &mut Builder, ty: Ty, condition: Operand, set: Operand, clear: Oper
     b.op(Op::Select, if ty.dwords() == 2 { Ty::I64 } else { Ty::I32 }, [condition, set, clear])
 }
 
+fn fma(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
+    b.op(Op::Fma, ty, [x, y, z])
+}
+
+/// `z - x * y`, rounded once.
+fn residual(b: &mut Builder, ty: Ty, x: Operand, y: Operand, z: Operand) -> Operand {
+    let negated = b.op(Op::FNeg, ty, [x]);
+    fma(b, ty, negated, y, z)
+}
+
+/// `x` times two to the power of `exponent` in the lanes where `condition` holds.
+fn scale_if(b: &mut Builder, ty: Ty, condition: Operand, x: Operand, exponent: i32) -> Operand {
+    let exponent = b.op(Op::Select, Ty::I32, [condition, signed(exponent), ZERO]);
+    b.op(Op::Ldexp, ty, [x, exponent])
+}
+
 /// All ones if an integer is negative, and else zero.
 fn sign_mask(b: &mut Builder, ty: Ty, value: Operand) -> Operand {
     b.op(Op::AShr, ty, [value, (ty.bits() - 1).into()])
@@ -67,5 +85,7 @@ mod class {
     pub const NAN: u32 = 0x3;
     pub const INFINITE: u32 = 0x204;
     pub const ZERO: u32 = 0x60;
+    pub const NEGATIVE_FINITE: u32 = 0x18;
+    pub const POSITIVE_FINITE: u32 = 0x180;
     pub const POSITIVE_INFINITY: u32 = 0x200;
 }

@@ -3,6 +3,7 @@
 mod branches;
 mod moves;
 mod spills;
+mod traps;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
@@ -157,6 +158,9 @@ impl Writer<'_> {
             };
             return push_access(self.target, self.code, real, &access);
         }
+        if matches!(opcode, Isa::S_BARRIER_SIGNAL | Isa::S_BARRIER_SIGNAL_ISFIRST) {
+            self.finish_scalar_loads();
+        }
         isa::shrink(self.target, &mut real);
         self.code.push(real);
     }
@@ -184,6 +188,9 @@ impl Writer<'_> {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);
             }
+            (Some(Pseudo::TRAP), ..) => self.trap(),
+            (Some(Pseudo::DEBUG_TRAP), ..) => self.debug_trap(),
+            (Some(Pseudo::END_PROGRAM), ..) => self.push(Isa::S_ENDPGM, &[]),
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());
                 let symbol = |kind| isa::Operand::Symbol { index, kind, addend };

@@ -48,8 +48,15 @@ pub(super) static RULES: &[&[Rule]] = &[
         RawSin(a): F16 V_SIN_F16, F32 V_SIN_F32;
         RawCos(a): F16 V_COS_F16, F32 V_COS_F32;
         Ldexp(a, exponent): F32 V_LDEXP_F32, F64 V_LDEXP_F64;
+        RawMantissa(a): F32 V_FREXP_MANT_F32, F64 V_FREXP_MANT_F64;
+        RawExponent(a): F32 V_FREXP_EXP_I32_F32, F64 V_FREXP_EXP_I32_F64;
+        ClampedRsq(a): F32 V_RSQ_CLAMP_F32, F64 V_RSQ_CLAMP_F64;
+        Median(a, b, c): F16 V_MED3_F16, F32 V_MED3_F32;
+        Mad(a, b, c): F16 V_MAD_F16, F32 V_MAD_F32;
+        MulLegacy(a, b): F32 V_MUL_DX9_ZERO_F32;
+        TrigPreop(a, segment): F64 V_TRIG_PREOP_F64;
         DivFmas(a, b, c, scaled): F32 V_DIV_FMAS_F32, F64 V_DIV_FMAS_F64;
-        DivFixup(a, b, c): F32 V_DIV_FIXUP_F32, F64 V_DIV_FIXUP_F64;
+        DivFixup(a, b, c): F16 V_DIV_FIXUP_F16, F32 V_DIV_FIXUP_F32, F64 V_DIV_FIXUP_F64;
         DivScale(a, b, c): F32 V_DIV_SCALE_F32, F64 V_DIV_SCALE_F64;
         FromS32(a): F32 V_CVT_F32_I32, F64 V_CVT_F64_I32;
         FromU32(a): F32 V_CVT_F32_U32, F64 V_CVT_F64_U32;
@@ -61,12 +68,6 @@ pub(super) static RULES: &[&[Rule]] = &[
     &rules! {
         Vector FSub.F64(a, b) => V_ADD_F64(a, neg(b));
         Vector FromF32.BF16(a) => V_CVT_PK_BF16_F32(a, 0);
-
-        // gfx6 gets these wrong for infinities and NaNs.
-        Vector Mantissa.F32(a) on gfx7_plus => V_FREXP_MANT_F32(a);
-        Vector Mantissa.F64(a) on gfx7_plus => V_FREXP_MANT_F64(a);
-        Vector Exponent.F32(a) on gfx7_plus => V_FREXP_EXP_I32_F32(a);
-        Vector Exponent.F64(a) on gfx7_plus => V_FREXP_EXP_I32_F64(a);
 
         // Most signs end up as source modifiers. These are for those that do not.
         Scalar FNeg.F16(a) => S_XOR_B32(a, 0x8000);

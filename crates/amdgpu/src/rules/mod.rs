@@ -8,7 +8,9 @@ mod address;
 mod atomics;
 mod buffer;
 mod compare;
+mod control;
 mod float;
+mod hardware;
 mod integer;
 mod lanes;
 mod matrix;
@@ -38,6 +40,8 @@ static FAMILIES: &Families<Amdgpu> = &[
     &[integer::RULES, wave::RULES, lanes::RULES],
     float::RULES,
     compare::RULES,
+    hardware::RULES,
+    &[control::RULES],
     memory::RULES,
     // Of the atomics in global memory, those by buffer instructions must come first.
     buffer::RULES,

@@ -29,7 +29,6 @@ pub(super) mod on {
     features! {
         wave32: WAVE32,
         wave64: WAVE64,
-        gfx7_plus: GFX7_PLUS,
         gfx8_plus: GFX8_PLUS,
         cdna4_plus: CDNA4_PLUS,
         gfx10_plus: GFX10_PLUS,

@@ -27,6 +27,8 @@ mod class;
 mod control;
 mod dispatch;
 mod function;
+mod hardware;
+mod maths;
 mod matrix;
 mod memory;
 mod module;
@@ -37,6 +39,7 @@ mod types;
 mod values;
 mod variables;
 mod wave;
+mod wave_state;
 
 pub use arithmetic::{FastMath, Promise};
 pub use buffer::BufferAddress;
@@ -51,6 +54,7 @@ pub use permute::{Dpp, Row};
 pub use types::{AddressSpace, Type};
 pub use variables::Variable;
 pub use wave::Swizzle;
+pub use wave_state::{CacheAction, Clock, Counter};
 
 pub use crate::{FloatCmp, IntCmp, WaveOp};
 

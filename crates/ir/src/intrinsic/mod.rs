@@ -48,6 +48,10 @@ pub enum Class {
     Int,
     /// Floats and vectors of them.
     Float,
+    /// Only `i32`, though LLVM's name has a suffix for it.
+    Word,
+    /// Only `float`, likewise.
+    Single,
     /// Pointers.
     Pointer,
     /// Integers, floats, pointers and vectors of them.
@@ -84,6 +88,8 @@ pub enum Family {
     Other,
     /// Work across lanes that takes more than one rule: on data of any type, or on operands that must be uniform.
     Lanes,
+    /// It acts on the wave as a whole and changes no memory. Its operands are those of the first active lane.
+    Control,
     /// `data..., descriptor, offset, scalar offset, cache policy`.
     RawBuffer(BufferOp),
     /// `data..., descriptor, index, offset, scalar offset, cache policy`.

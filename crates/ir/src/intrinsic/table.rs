@@ -1,7 +1,7 @@
 //! The table of intrinsics.
 
 use super::BufferOp::{Atomic, CmpSwap, Load, Store};
-use super::Family::{Lanes, Mfma, Other, RawBuffer, StructBuffer, Wmma};
+use super::Family::{Control, Lanes, Mfma, Other, RawBuffer, StructBuffer, Wmma};
 use super::Shape::{Any, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
 use crate::RmwOp::{
@@ -36,6 +36,9 @@ const V32I32: Shape = Is(Type::I32.vector(32));
 
 const FLAG: Shape = Immediate(Type::I1);
 const IMM: Shape = Immediate(Type::I32);
+const IMM16: Shape = Immediate(Type::I16);
+const WORD: Shape = Any(0, Class::Word);
+const SINGLE: Shape = Any(0, Class::Single);
 const INT: Shape = Any(0, Class::Int);
 const FLOAT: Shape = Any(0, Class::Float);
 const DATA: Shape = Any(0, Class::Primitive);
@@ -56,6 +59,7 @@ const STORE: Properties = Properties::WRITES;
 const EFFECT: Properties = LOAD.union(STORE);
 const ATOMIC: Properties = EFFECT.union(Properties::DIVERGENT);
 const BARRIER: Properties = EFFECT.union(Properties::CONVERGENT);
+const WAVE_STATE: Properties = EFFECT.union(Properties::UNIFORM);
 
 /// A row is: variant, LLVM's name, `[arguments] -> result`, properties, and a family unless it is `Other`.
 macro_rules! intrinsics {
@@ -102,6 +106,8 @@ intrinsics! {
     UAddSat "uadd.sat" [INT, INT] -> INT, SYMMETRIC;
     SSubSat "ssub.sat" [INT, INT] -> INT, MATH;
     USubSat "usub.sat" [INT, INT] -> INT, MATH;
+    SShlSat "sshl.sat" [INT, INT] -> INT, MATH;
+    UShlSat "ushl.sat" [INT, INT] -> INT, MATH;
     SCmp "scmp" [INT_AB, INT_AB] -> INT, MATH;
     UCmp "ucmp" [INT_AB, INT_AB] -> INT, MATH;
     Abs "abs" [INT, FLAG] -> INT, MATH;
@@ -118,6 +124,7 @@ intrinsics! {
     USubWithOverflow "usub.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
     SMulWithOverflow "smul.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
     UMulWithOverflow "umul.with.overflow" [INT, INT] -> Pair(&INT, &Bool), PURE;
+    PtrMask "ptrmask" [DATA, INT_AB] -> DATA, PURE;
 
     // Floats.
     FAbs "fabs" [FLOAT] -> FLOAT, MATH;
@@ -133,17 +140,27 @@ intrinsics! {
     Log2 "log2" [FLOAT] -> FLOAT, MATH;
     Exp "exp" [FLOAT] -> FLOAT, MATH;
     Log "log" [FLOAT] -> FLOAT, MATH;
+    Exp10 "exp10" [FLOAT] -> FLOAT, MATH;
+    Log10 "log10" [FLOAT] -> FLOAT, MATH;
+    Sin "sin" [FLOAT] -> FLOAT, MATH;
+    Cos "cos" [FLOAT] -> FLOAT, MATH;
+    Pow "pow" [FLOAT, FLOAT] -> FLOAT, MATH;
+    Powi "powi" [FLOAT, EXPONENT] -> FLOAT, PURE;
     Canonicalize "canonicalize" [FLOAT] -> FLOAT, MATH;
     CopySign "copysign" [FLOAT, FLOAT] -> FLOAT, MATH;
     MinNum "minnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     MaxNum "maxnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     Minimum "minimum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     Maximum "maximum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    MinimumNum "minimumnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
+    MaximumNum "maximumnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     Fma "fma" [FLOAT, FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     FMulAdd "fmuladd" [FLOAT, FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     Ldexp "ldexp" [FLOAT, EXPONENT] -> FLOAT, MATH;
     Frexp "frexp" [FLOAT] -> Pair(&FLOAT, &EXPONENT), PURE;
     IsFpClass "is.fpclass" [FLOAT, IMM] -> Bool, MATH;
+    FpToSiSat "fptosi.sat" [FLOAT_AB] -> INT, MATH;
+    FpToUiSat "fptoui.sat" [FLOAT_AB] -> INT, MATH;
 
     // The hardware's approximations. Its logarithm is to base 2, and its angles are in whole turns.
     AmdgcnRcp "amdgcn.rcp" [FLOAT] -> FLOAT, PURE;
@@ -154,6 +171,96 @@ intrinsics! {
     AmdgcnFract "amdgcn.fract" [FLOAT] -> FLOAT, PURE;
     AmdgcnSin "amdgcn.sin" [FLOAT] -> FLOAT, PURE;
     AmdgcnCos "amdgcn.cos" [FLOAT] -> FLOAT, PURE;
+    RsqClamp "amdgcn.rsq.clamp" [FLOAT] -> FLOAT, PURE;
+    LogClamp "amdgcn.log.clamp" [SINGLE] -> SINGLE, PURE;
+    RcpLegacy "amdgcn.rcp.legacy" [F32] -> F32, PURE;
+    RsqLegacy "amdgcn.rsq.legacy" [F32] -> F32, PURE;
+    FDivFast "amdgcn.fdiv.fast" [F32, F32] -> F32, PURE;
+
+    // Single float instructions. In a legacy product, zero times anything is zero.
+    DivScale "amdgcn.div.scale" [FLOAT, FLOAT, FLAG] -> Pair(&FLOAT, &I1), PURE;
+    DivFmas "amdgcn.div.fmas" [FLOAT, FLOAT, FLOAT, I1] -> FLOAT, PURE;
+    DivFixup "amdgcn.div.fixup" [FLOAT, FLOAT, FLOAT] -> FLOAT, PURE;
+    TrigPreop "amdgcn.trig.preop" [FLOAT, I32] -> FLOAT, PURE;
+    FrexpMant "amdgcn.frexp.mant" [FLOAT] -> FLOAT, PURE;
+    FrexpExp "amdgcn.frexp.exp" [FLOAT_AB] -> INT, PURE;
+    AmdgcnClass "amdgcn.class" [FLOAT, I32] -> Bool, PURE;
+    FMed3 "amdgcn.fmed3" [FLOAT, FLOAT, FLOAT] -> FLOAT, PURE;
+    FMadFtz "amdgcn.fmad.ftz" [FLOAT, FLOAT, FLOAT] -> FLOAT, PURE;
+    FMulLegacy "amdgcn.fmul.legacy" [F32, F32] -> F32, PURE;
+    FmaLegacy "amdgcn.fma.legacy" [F32, F32, F32] -> F32, PURE;
+    CubeId "amdgcn.cubeid" [F32, F32, F32] -> F32, PURE;
+    CubeSc "amdgcn.cubesc" [F32, F32, F32] -> F32, PURE;
+    CubeTc "amdgcn.cubetc" [F32, F32, F32] -> F32, PURE;
+    CubeMa "amdgcn.cubema" [F32, F32, F32] -> F32, PURE;
+    CvtPkRtz "amdgcn.cvt.pkrtz" [F32, F32] -> V2F16, PURE;
+    CvtPkNormI16 "amdgcn.cvt.pknorm.i16" [F32, F32] -> V2I16, PURE;
+    CvtPkNormU16 "amdgcn.cvt.pknorm.u16" [F32, F32] -> V2I16, PURE;
+    CvtPkU8F32 "amdgcn.cvt.pk.u8.f32" [F32, I32, I32] -> I32, PURE;
+    CvtOffF32I4 "amdgcn.cvt.off.f32.i4" [I32] -> F32, PURE;
+
+    // Single integer instructions.
+    CvtPkI16 "amdgcn.cvt.pk.i16" [I32, I32] -> V2I16, PURE;
+    CvtPkU16 "amdgcn.cvt.pk.u16" [I32, I32] -> V2I16, PURE;
+    AshrPkI8 "amdgcn.ashr.pk.i8.i32" [I32, I32, I32] -> I16, PURE;
+    AshrPkU8 "amdgcn.ashr.pk.u8.i32" [I32, I32, I32] -> I16, PURE;
+    Sbfe "amdgcn.sbfe" [WORD, I32, I32] -> WORD, PURE;
+    Ubfe "amdgcn.ubfe" [WORD, I32, I32] -> WORD, PURE;
+    Sffbh "amdgcn.sffbh" [WORD] -> WORD, PURE;
+    MulI24 "amdgcn.mul.i24" [I32, I32] -> INT, PURE;
+    MulU24 "amdgcn.mul.u24" [I32, I32] -> INT, PURE;
+    MulHiI24 "amdgcn.mulhi.i24" [I32, I32] -> I32, PURE;
+    MulHiU24 "amdgcn.mulhi.u24" [I32, I32] -> I32, PURE;
+    Perm "amdgcn.perm" [I32, I32, I32] -> I32, PURE;
+    AlignByte "amdgcn.alignbyte" [I32, I32, I32] -> I32, PURE;
+    Lerp "amdgcn.lerp" [I32, I32, I32] -> I32, PURE;
+    SadU8 "amdgcn.sad.u8" [I32, I32, I32] -> I32, PURE;
+    SadHiU8 "amdgcn.sad.hi.u8" [I32, I32, I32] -> I32, PURE;
+    SadU16 "amdgcn.sad.u16" [I32, I32, I32] -> I32, PURE;
+    MsadU8 "amdgcn.msad.u8" [I32, I32, I32] -> I32, PURE;
+    QsadPkU16U8 "amdgcn.qsad.pk.u16.u8" [I64, I32, I64] -> I64, PURE;
+    MqsadPkU16U8 "amdgcn.mqsad.pk.u16.u8" [I64, I32, I64] -> I64, PURE;
+    MqsadU32U8 "amdgcn.mqsad.u32.u8" [I64, I32, V4I32] -> V4I32, PURE;
+    BitOp3 "amdgcn.bitop3" [INT, INT, INT, IMM] -> INT, PURE;
+    Prng "amdgcn.prng.b32" [I32] -> I32, PURE;
+
+    // The state of the wave, and its pace.
+    DebugTrap "debugtrap" [] -> VOID, EFFECT, Control;
+    EndProgram "amdgcn.endpgm" [] -> VOID, BARRIER, Control;
+    SetHalt "amdgcn.s.sethalt" [IMM] -> VOID, EFFECT, Control;
+    Nop "amdgcn.s.nop" [IMM16] -> VOID, EFFECT, Control;
+    Sleep "amdgcn.s.sleep" [IMM] -> VOID, EFFECT, Control;
+    SleepVar "amdgcn.s.sleep.var" [I32] -> VOID, EFFECT, Control;
+    SetPriority "amdgcn.s.setprio" [IMM16] -> VOID, EFFECT, Control;
+    SchedBarrier "amdgcn.sched.barrier" [IMM] -> VOID, BARRIER, Control;
+    GetReg "amdgcn.s.getreg" [IMM] -> I32, WAVE_STATE, Control;
+    SetReg "amdgcn.s.setreg" [IMM, I32] -> VOID, EFFECT, Control;
+    GetPc "amdgcn.s.getpc" [] -> I64, WAVE_INPUT;
+    MemTime "amdgcn.s.memtime" [] -> I64, WAVE_STATE, Control;
+    MemRealTime "amdgcn.s.memrealtime" [] -> I64, WAVE_STATE, Control;
+    ReadCycleCounter "readcyclecounter" [] -> I64, WAVE_STATE, Control;
+    ReadSteadyCounter "readsteadycounter" [] -> I64, WAVE_STATE, Control;
+
+    // Waits, caches and the halves of a barrier, for code that orders memory by itself.
+    WaitCnt "amdgcn.s.waitcnt" [IMM] -> VOID, EFFECT, Control;
+    WaitLoadCnt "amdgcn.s.wait.loadcnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitStoreCnt "amdgcn.s.wait.storecnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitSampleCnt "amdgcn.s.wait.samplecnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitBvhCnt "amdgcn.s.wait.bvhcnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitExpCnt "amdgcn.s.wait.expcnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitDsCnt "amdgcn.s.wait.dscnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitKmCnt "amdgcn.s.wait.kmcnt" [IMM16] -> VOID, EFFECT, Control;
+    WaitExportReady "amdgcn.s.wait.event.export.ready" [] -> VOID, EFFECT;
+    DcacheInv "amdgcn.s.dcache.inv" [] -> VOID, EFFECT;
+    DcacheInvVol "amdgcn.s.dcache.inv.vol" [] -> VOID, EFFECT;
+    DcacheWb "amdgcn.s.dcache.wb" [] -> VOID, EFFECT;
+    DcacheWbVol "amdgcn.s.dcache.wb.vol" [] -> VOID, EFFECT;
+    WbInvL1 "amdgcn.buffer.wbinvl1" [] -> VOID, EFFECT;
+    WbInvL1Vol "amdgcn.buffer.wbinvl1.vol" [] -> VOID, EFFECT;
+    WbInvL1Sc "amdgcn.buffer.wbinvl1.sc" [] -> VOID, EFFECT;
+    BarrierSignal "amdgcn.s.barrier.signal" [IMM] -> VOID, BARRIER;
+    BarrierSignalIsFirst "amdgcn.s.barrier.signal.isfirst" [IMM] -> I1, BARRIER.union(WAVE_STATE);
+    BarrierWait "amdgcn.s.barrier.wait" [IMM16] -> VOID, BARRIER;
 
     // The dispatch.
     WorkitemIdX "amdgcn.workitem.id.x" [] -> I32, LANE_ID;
@@ -169,7 +276,7 @@ intrinsics! {
     IsPrivate "amdgcn.is.private" [Is(Type::FLAT_PTR)] -> I1, PURE;
 
     // Control, and work across lanes.
-    Trap "trap" [] -> VOID, EFFECT;
+    Trap "trap" [] -> VOID, EFFECT, Control;
     Barrier "amdgcn.s.barrier" [] -> VOID, BARRIER;
     WaveBarrier "amdgcn.wave.barrier" [] -> VOID, BARRIER;
     ConvergenceEntry "experimental.convergence.entry" [] -> Is(Type::TOKEN), BROADCAST;

@@ -46,6 +46,22 @@ impl Intrinsic {
             {
                 Err(Error::invalid(format!("an exponent of type `{int}` does not suit `{float}`")))
             }
+            (Self::FpToSiSat | Self::FpToUiSat | Self::FrexpExp, [Some(int), Some(float)])
+                if float.with_element(int.element()) != int =>
+            {
+                Err(Error::invalid(format!("a result of type `{int}` does not suit `{float}`")))
+            }
+            (Self::Powi, [_, Some(exponent)]) if exponent.is_vector() => {
+                Err(Error::invalid(format!("the exponent must be a scalar, not `{exponent}`")))
+            }
+            (Self::DivScale | Self::MulI24 | Self::MulU24, [Some(ty), _]) if ty.is_vector() => {
+                Err(Error::invalid(format!("it works on scalars, not on `{ty}`")))
+            }
+            (Self::PtrMask, [Some(pointer), Some(mask)])
+                if !pointer.is_pointer() || pointer.index_type() != mask =>
+            {
+                Err(Error::invalid(format!("a mask of type `{mask}` does not suit `{pointer}`")))
+            }
             _ => Ok(bound),
         }
     }
@@ -89,6 +105,8 @@ impl Class {
         match self {
             Self::Int => ty.is_int(),
             Self::Float => ty.is_float(),
+            Self::Word => ty == Type::I32,
+            Self::Single => ty == Type::F32,
             Self::Pointer => ty.is_pointer() && !ty.is_vector(),
             Self::Primitive => ty.is_primitive(),
         }
@@ -99,6 +117,8 @@ impl Class {
         match self {
             Self::Int => "an integer",
             Self::Float => "a float",
+            Self::Word => "`i32`",
+            Self::Single => "`float`",
             Self::Pointer => "a pointer",
             Self::Primitive => "an integer, a float or a pointer",
         }

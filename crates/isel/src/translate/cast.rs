@@ -6,7 +6,7 @@ use wavelift_mir::{Op, Operand, Ty};
 use super::Translation;
 use super::integer::Int;
 use super::parts::float_type;
-use crate::{Builder, Target};
+use crate::{Builder, Target, low_bits};
 
 /// The part of an integer of `from` bits as that of one of `to` bits.
 pub(super) fn resize<T: Target>(
@@ -73,6 +73,24 @@ impl<T: Target> Translation<'_, T> {
             _ => return self.map_lanes(inst, to, |b, args| resize(b, args[0], from_bits, to_bits, signed)),
         }
         Ok(())
+    }
+
+    /// A conversion to at most 32 bits. Wider ones have been expanded.
+    pub(super) fn saturating_cast(&mut self, inst: Value, signed: bool) -> Result<()> {
+        let (from, to) = (self.function.ty(self.function.operand(inst, 0)), self.function.ty(inst));
+        let largest = low_bits(to.element_bits() - u32::from(signed)) as u32;
+        self.map_lanes(inst, to, |b, args| {
+            let value = b.op(if signed { Op::ToS32 } else { Op::ToU32 }, float_type(from), [args[0]]);
+            let clamped = match (to.element_bits(), signed) {
+                (32, _) => value,
+                (_, false) => b.op(Op::UMin, Ty::I32, [value, largest.into()]),
+                (_, true) => {
+                    let capped = b.op(Op::SMin, Ty::I32, [value, largest.into()]);
+                    b.op(Op::SMax, Ty::I32, [capped, (!largest).into()])
+                }
+            };
+            Int::of(to).part(b, clamped)
+        })
     }
 
     fn reinterpret(&mut self, inst: Value, from: Type, to: Type) {

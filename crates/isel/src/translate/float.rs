@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use wavelift_ir::{self as ir, FloatCmp, Result, Value};
+use wavelift_ir::{self as ir, FloatCmp, Result, Type, Value};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
@@ -53,13 +53,33 @@ impl<T: Target> Translation<'_, T> {
         let ty = self.function.ty(self.function.operand(inst, 0));
         let (exponent_type, _) =
             self.types.member(self.function.ty(inst), 1).ok_or_else(|| self.unsupported(inst))?;
-        if exponent_type.element_bits() > 64 {
+        self.map_lanes(inst, ty, |b, args| b.op(Op::Mantissa, float_type(ty), [args[0]]))?;
+        self.exponent(inst, exponent_type)
+    }
+
+    /// Appends the exponent that `frexp` gives for the operand of `inst`, as a `result`.
+    pub(super) fn exponent(&mut self, inst: Value, result: Type) -> Result<()> {
+        if result.element_bits() > 64 {
             return Err(self.unsupported(inst));
         }
-        self.map_lanes(inst, ty, |b, args| b.op(Op::Mantissa, float_type(ty), [args[0]]))?;
-        self.map_lanes(inst, exponent_type, |b, args| {
-            let exponent = b.op(Op::Exponent, float_type(ty), [args[0]]);
-            resize(b, exponent, 32, exponent_type.element_bits(), true)
+        let ty = float_type(self.function.ty(self.function.operand(inst, 0)));
+        self.map_lanes(inst, result, |b, args| {
+            let exponent = b.op(Op::Exponent, ty, [args[0]]);
+            resize(b, exponent, 32, result.element_bits(), true)
         })
+    }
+
+    pub(super) fn scale_for_division(&mut self, inst: Value) -> Result<()> {
+        let ty = float_type(self.function.ty(self.function.operand(inst, 0)));
+        if !self.b.is_legal(Op::DivScale, ty) {
+            return Err(self.unsupported(inst));
+        }
+        let [numerator, denominator] = [0, 1].map(|index| self.operand_tuple(inst, index));
+        let chosen = if self.scalar(inst, 2) == Operand::imm(0) { denominator } else { numerator };
+        let (scaled, needs_undoing) =
+            self.b.op_with_mask(Op::DivScale, ty, &[chosen, denominator, numerator]);
+        self.push(scaled);
+        self.push(needs_undoing);
+        Ok(())
     }
 }

@@ -268,6 +268,11 @@ impl<T: Target> Translation<'_, T> {
         })
     }
 
+    pub(super) fn mask_pointer(&mut self, inst: Value) -> Result<()> {
+        let ty = self.function.ty(inst);
+        self.map_lanes(inst, ty, |b, args| b.op(Op::And, Int::of(ty).ty, [args[0], args[1]]))
+    }
+
     pub(super) fn integer_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {
         let ty = self.function.ty(inst);
         self.map_lanes(inst, ty, |b, args| Int::of(ty).intrinsic(b, intrinsic, args))

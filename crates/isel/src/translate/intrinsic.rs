@@ -1,8 +1,8 @@
 //! Intrinsics. One that is neither a generic operation nor a query of the ABI goes straight to the rules.
 
 use smallvec::SmallVec;
-use wavelift_ir::{Family, Intrinsic, Properties, Result, Type, Value};
-use wavelift_mir::{Modifiers, Op, Opcode, Operand};
+use wavelift_ir::{Family, Flags, Intrinsic, Properties, Result, Type, Value};
+use wavelift_mir::{Modifiers, Op, Opcode, Operand, Ty};
 
 use super::Translation;
 use crate::Target;
@@ -26,15 +26,22 @@ fn float_op(intrinsic: Intrinsic) -> Option<Op> {
         Log2 => Op::Log2,
         Exp => Op::Exp,
         Log => Op::Log,
+        Exp10 => Op::Exp10,
+        Log10 => Op::Log10,
+        Sin => Op::Sin,
+        Cos => Op::Cos,
+        Pow => Op::Pow,
         Canonicalize => Op::Canonicalize,
         CopySign => Op::CopySign,
         MinNum => Op::FMin,
         MaxNum => Op::FMax,
         Minimum => Op::FMinimum,
         Maximum => Op::FMaximum,
+        MinimumNum => Op::FMinimumNum,
+        MaximumNum => Op::FMaximumNum,
         Fma => Op::Fma,
         FMulAdd => Op::FMulAdd,
-        IsFpClass => Op::Class,
+        IsFpClass | AmdgcnClass => Op::Class,
         AmdgcnRcp => Op::RawRcp,
         AmdgcnRsq => Op::RawRsq,
         AmdgcnSqrt => Op::RawSqrt,
@@ -43,6 +50,14 @@ fn float_op(intrinsic: Intrinsic) -> Option<Op> {
         AmdgcnFract => Op::RawFract,
         AmdgcnSin => Op::RawSin,
         AmdgcnCos => Op::RawCos,
+        RsqClamp => Op::ClampedRsq,
+        DivFmas => Op::DivFmas,
+        DivFixup => Op::DivFixup,
+        TrigPreop => Op::TrigPreop,
+        FrexpMant => Op::Mantissa,
+        FMed3 => Op::Median,
+        FMadFtz => Op::Mad,
+        FMulLegacy => Op::MulLegacy,
         _ => return None,
     })
 }
@@ -71,6 +86,13 @@ impl<T: Target> Translation<'_, T> {
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),
             _ if intrinsic.info().family == Family::Lanes => self.lane_intrinsic(inst, intrinsic),
+            FrexpExp => self.exponent(inst, self.function.ty(inst)),
+            FpToSiSat | FpToUiSat => self.saturating_cast(inst, intrinsic == FpToSiSat),
+            FDivFast => {
+                self.map_lanes(inst, Type::F32, |b, args| b.op_with(Op::FDiv, Ty::F32, Flags::ULP_2_5, args))
+            }
+            DivScale => self.scale_for_division(inst),
+            PtrMask => self.mask_pointer(inst),
             _ if intrinsic.has(Properties::ELEMENTWISE) && self.function.ty(inst).is_int() => {
                 self.integer_intrinsic(inst, intrinsic)
             }
@@ -84,8 +106,11 @@ impl<T: Target> Translation<'_, T> {
         if ty.is_aggregate() || !fits(inst) || !operands.iter().all(|&operand| fits(operand)) {
             return Err(self.unsupported(inst));
         }
-        let args: SmallVec<[Operand; 6]> =
+        let mut args: SmallVec<[Operand; 6]> =
             (0..operands.len()).map(|at| self.operand_tuple(inst, at)).collect();
+        if intrinsic.info().family == Family::Control {
+            args.iter_mut().for_each(|arg| *arg = self.b.op(Op::ReadFirst, Ty::I32, [*arg]));
+        }
         if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args) {
             self.push(answer);
         } else if self.b.rules.rules(Head::Intrinsic(intrinsic)).is_empty() {

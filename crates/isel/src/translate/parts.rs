@@ -178,7 +178,7 @@ impl<T: Target> Translation<'_, T> {
         self.require_narrow_elements(inst)?;
         let operands = self.function.operands(inst);
         for lane in 0..ty.lanes() {
-            let mut args = [Operand::Undef; 3];
+            let mut args = [Operand::Undef; 4];
             for (arg, &operand) in args.iter_mut().zip(operands) {
                 *arg = self.lane(operand, lane);
             }

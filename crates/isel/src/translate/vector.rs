@@ -9,12 +9,27 @@ use super::cast::resize;
 use super::parts::{Span, part_type};
 use crate::Target;
 
+/// How many parts a lane of a vector is spread over.
+fn pieces(ty: Type) -> u32 {
+    if ty.element_bits() > 64 { ty.element_bits().div_ceil(32) } else { 1 }
+}
+
+fn lanes_and_pieces(ty: Type) -> impl Iterator<Item = (u32, u32)> {
+    (0..ty.lanes()).flat_map(move |lane| (0..pieces(ty)).map(move |piece| (lane, piece)))
+}
+
 impl<T: Target> Translation<'_, T> {
     pub(super) fn select(&mut self, inst: Value) -> Result<()> {
         let ty = self.function.ty(inst);
         if self.function.ty(self.function.operand(inst, 0)).is_vector() {
-            return self
-                .map_lanes(inst, ty, |b, args| b.op(Op::Select, part_type(ty), [args[0], args[1], args[2]]));
+            for (lane, piece) in lanes_and_pieces(ty) {
+                let condition = self.lane(self.function.operand(inst, 0), lane);
+                let [set, clear] =
+                    [1, 2].map(|at| self.piece_of_lane(self.function.operand(inst, at), lane, piece));
+                let element = self.b.op(Op::Select, part_type(ty), [condition, set, clear]);
+                self.push_lane(ty, lane, element);
+            }
+            return Ok(());
         }
         let mut types = SmallVec::new();
         self.part_types(ty, &mut types);
@@ -30,7 +45,7 @@ impl<T: Target> Translation<'_, T> {
     fn is_lane(&mut self, inst: Value, index: usize, lane: u32) -> Operand {
         let bits = self.function.ty(self.function.operand(inst, index)).element_bits();
         let part = self.scalar(inst, index);
-        let index = resize(&mut self.b, part, bits, 32, false);
+        let index = if bits > 64 { part } else { resize(&mut self.b, part, bits, 32, false) };
         self.b.op(Op::IEq, Ty::I32, [index, lane.into()])
     }
 
@@ -38,30 +53,38 @@ impl<T: Target> Translation<'_, T> {
         self.function.as_int(self.function.operand(inst, index))
     }
 
+    /// Part `piece` of one lane of `vector`.
+    fn piece_of_lane(&mut self, vector: Value, lane: u32, piece: u32) -> Operand {
+        match pieces(self.function.ty(vector)) {
+            1 => self.lane(vector, lane),
+            count => self.part(self.span_of(vector), lane * count + piece),
+        }
+    }
+
     pub(super) fn extract_element(&mut self, inst: Value) -> Result<()> {
-        self.require_narrow_elements(inst)?;
         let vector = self.function.operand(inst, 0);
         let ty = self.function.ty(vector);
-        let element = match self.constant_lane(inst, 1) {
-            Some(lane) if lane < ty.lanes().into() => self.lane(vector, lane as u32),
-            Some(_) => self.undefined,
-            None => (0..ty.lanes()).fold(Operand::Undef, |others, lane| {
-                let (chosen, element) = (self.is_lane(inst, 1, lane), self.lane(vector, lane));
-                self.b.op(Op::Select, part_type(ty), [chosen, element, others])
-            }),
-        };
-        self.push(element);
+        for piece in 0..pieces(ty) {
+            let element = match self.constant_lane(inst, 1) {
+                Some(lane) if lane < ty.lanes().into() => self.piece_of_lane(vector, lane as u32, piece),
+                Some(_) => self.undefined,
+                None => (0..ty.lanes()).fold(Operand::Undef, |others, lane| {
+                    let (chosen, element) =
+                        (self.is_lane(inst, 1, lane), self.piece_of_lane(vector, lane, piece));
+                    self.b.op(Op::Select, part_type(ty), [chosen, element, others])
+                }),
+            };
+            self.push(element);
+        }
         Ok(())
     }
 
     pub(super) fn insert_element(&mut self, inst: Value) -> Result<()> {
-        self.require_narrow_elements(inst)?;
-        let (vector, new, ty) =
-            (self.function.operand(inst, 0), self.scalar(inst, 1), self.function.ty(inst));
+        let (vector, new, ty) = (self.function.operand(inst, 0), self.span(inst, 1), self.function.ty(inst));
         let Some(lane) = self.constant_lane(inst, 2) else {
-            for lane in 0..ty.lanes() {
-                let (chosen, old) = (self.is_lane(inst, 2, lane), self.lane(vector, lane));
-                let element = self.b.op(Op::Select, part_type(ty), [chosen, new, old]);
+            for (lane, piece) in lanes_and_pieces(ty) {
+                let (chosen, old) = (self.is_lane(inst, 2, lane), self.piece_of_lane(vector, lane, piece));
+                let element = self.b.op(Op::Select, part_type(ty), [chosen, self.part(new, piece), old]);
                 self.push_lane(ty, lane, element);
             }
             return Ok(());
@@ -70,25 +93,27 @@ impl<T: Target> Translation<'_, T> {
         self.push_copy_of(self.span_of(vector));
         match u32::try_from(lane).ok().filter(|&lane| lane < ty.lanes()) {
             Some(lane) if ty.element_bits() == 16 => {
-                let mut halves = [new; 2];
+                let mut halves = [self.part(new, 0); 2];
                 halves[(lane as usize + 1) % 2] =
                     if lane ^ 1 < ty.lanes() { self.lane(vector, lane ^ 1) } else { Operand::Undef };
                 self.tables.parts[start + lane as usize / 2] = self.b.op(Op::Pack, Ty::I32, halves);
             }
-            Some(lane) => self.tables.parts[start + lane as usize] = new,
+            Some(lane) => self.tables.parts.copy_within(new.range(), start + (lane * new.len) as usize),
             None => {}
         }
         Ok(())
     }
 
     pub(super) fn shuffle(&mut self, inst: Value) -> Result<()> {
-        self.require_narrow_elements(inst)?;
-        let sources = self.function.operands(inst);
+        let (sources, ty) = (self.function.operands(inst), self.function.ty(inst));
         let lanes = self.function.ty(sources[0]).lanes();
         for (lane, pick) in (0..).zip(self.function.shuffle_mask(inst)) {
-            let element = pick
-                .map_or(self.undefined, |pick| self.lane(sources[usize::from(pick >= lanes)], pick % lanes));
-            self.push_lane(self.function.ty(inst), lane, element);
+            for piece in 0..pieces(ty) {
+                let element = pick.map_or(self.undefined, |pick| {
+                    self.piece_of_lane(sources[usize::from(pick >= lanes)], pick % lanes, piece)
+                });
+                self.push_lane(ty, lane, element);
+            }
         }
         Ok(())
     }

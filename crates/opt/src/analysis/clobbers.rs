@@ -6,7 +6,9 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Lists, refill};
-use wavelift_ir::{AddressSpace, Flags, Function, Intrinsic, MemoryEffect, Op, ParamFlags, Scope, Value};
+use wavelift_ir::{
+    AddressSpace, Family, Flags, Function, Intrinsic, MemoryEffect, Op, ParamFlags, Scope, Value,
+};
 
 use super::{Objects, Origins};
 use crate::structure::Layout;
@@ -87,7 +89,8 @@ impl Clobbers {
             Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => through(0) | acquired(access.sync.scope),
             Op::Fence(_, sync) => acquired(sync.scope),
             Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquired(Scope::Workgroup),
-            Op::Load(_) | Op::Intrinsic(Intrinsic::Trap) => 0,
+            Op::Intrinsic(intrinsic) if intrinsic.info().family == Family::Control => 0,
+            Op::Load(_) => 0,
             _ if function.memory_effect(inst).writes() => self.writable,
             _ => 0,
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavelift_ir::{Block, Flags, Function, IntCmp, Op, Position, Type, Value};
+use wavelift_ir::{Block, Flags, Function, IntCmp, Intrinsic, Op, Position, Type, Value};
 
 /// Appends instructions to a block, without checking or folding them.
 pub(crate) struct Cursor<'a> {
@@ -46,6 +46,16 @@ impl<'a> Cursor<'a> {
 
     pub fn compare(&mut self, predicate: IntCmp, a: Value, b: Value) -> Value {
         self.emit(Op::ICmp(predicate), Type::I1, &[a, b])
+    }
+
+    pub fn compare_const(&mut self, predicate: IntCmp, a: Value, b: u64) -> Value {
+        let b = self.function.const_int(self.function.ty(a), b);
+        self.compare(predicate, a, b)
+    }
+
+    /// An intrinsic whose result has the type of its first argument.
+    pub fn call(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
+        self.emit(Op::Intrinsic(intrinsic), self.function.ty(arguments[0]), arguments)
     }
 
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -123,6 +133,26 @@ impl<'a> Cursor<'a> {
         let next = self.function.add_block();
         super::jump(self.function, self.block, next);
         std::mem::replace(&mut self.block, next)
+    }
+
+    /// A loop that runs at least once. `step` gives the next values and whether to go on; the last are returned.
+    pub fn repeat<const N: usize>(
+        &mut self,
+        start: [Value; N],
+        step: impl FnOnce(&mut Self, [Value; N]) -> ([Value; N], Value),
+    ) -> [Value; N] {
+        let before = self.start_block();
+        let header = self.block;
+        let phis = start.map(|value| self.emit(Op::Phi, self.function.ty(value), &[]));
+        let (next, goes_on) = step(self, phis);
+        for at in 0..N {
+            self.function.add_incoming(phis[at], before, start[at]);
+            self.function.add_incoming(phis[at], self.block, next[at]);
+        }
+        let after = self.function.add_block();
+        self.branch(goes_on, header, after);
+        self.block = after;
+        next
     }
 
     /// Ends the block with a conditional branch.

@@ -1,7 +1,10 @@
-//! Rewrites the memory operations that the processor lacks in terms of those that it has.
+//! Rewrites the operations that the processor lacks, where that takes loops or wide integers.
 
+mod arithmetic;
 mod atomics;
+mod floats;
 mod transfers;
+mod wide;
 
 use wavelift_ir::Result;
 
@@ -20,11 +23,15 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
             function,
             block,
             |function, inst| {
-                Transfer::of(function, inst).is_some() || atomics::is_lacking(function, planner, inst)
+                Transfer::of(function, inst).is_some()
+                    || arithmetic::is_lacking(function, inst)
+                    || atomics::is_lacking(function, planner, inst)
             },
             |cursor, inst| {
                 if let Some(transfer) = Transfer::of(cursor.function, inst) {
                     transfer.expand(cursor);
+                } else if arithmetic::is_lacking(cursor.function, inst) {
+                    replacements.set(inst, arithmetic::expand(cursor, inst));
                 } else if let Some(result) = atomics::expand(cursor, planner, inst)? {
                     replacements.set(inst, result);
                 }

@@ -54,6 +54,7 @@ fn arithmetic<F: Float>(op: Op, inputs: [u64; 3]) -> Option<u64> {
         Op::FSub => (a - b).value,
         Op::FMul => (a * b).value,
         Op::FDiv => (a / b).value,
+        Op::FRem => a.c_fmod(b).value,
         Op::FNeg => -a,
         Op::Intrinsic(Intrinsic::FAbs) => a.abs(),
         Op::Intrinsic(Intrinsic::CopySign) => a.copy_sign(b),
@@ -65,8 +66,8 @@ fn arithmetic<F: Float>(op: Op, inputs: [u64; 3]) -> Option<u64> {
         Op::Intrinsic(Intrinsic::Rint | Intrinsic::NearbyInt | Intrinsic::RoundEven) => {
             integral(Round::NearestTiesToEven)
         }
-        Op::Intrinsic(Intrinsic::MinNum | Intrinsic::Minimum) => a.minimum(b),
-        Op::Intrinsic(Intrinsic::MaxNum | Intrinsic::Maximum) => a.maximum(b),
+        Op::Intrinsic(Intrinsic::MinNum | Intrinsic::Minimum | Intrinsic::MinimumNum) => a.minimum(b),
+        Op::Intrinsic(Intrinsic::MaxNum | Intrinsic::Maximum | Intrinsic::MaximumNum) => a.maximum(b),
         _ => return None,
     })
 }

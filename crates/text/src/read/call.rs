@@ -5,6 +5,7 @@ use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, ParamFlags, Re
 
 use super::Reader;
 use super::cursor::Cursor;
+use super::rewrite::Rewrite;
 
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub(super) enum Callee {
     MemSet,
     /// The lanes of a vector, joined from first to last by this operation.
     Reduce(Op),
+    /// Something that the IR says in other operations.
+    Rewritten(Rewrite),
     /// A hint that gives back its first argument.
     Identity,
     /// A hint that does nothing.
@@ -57,9 +60,13 @@ impl Callee {
             "vector.reduce.fmax" => reduce(Intrinsic::MaxNum),
             "vector.reduce.fminimum" => reduce(Intrinsic::Minimum),
             "vector.reduce.fmaximum" => reduce(Intrinsic::Maximum),
-            "expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" => {
-                Self::Identity
-            }
+            "expect"
+            | "expect.with.probability"
+            | "launder.invariant.group"
+            | "strip.invariant.group"
+            | "ssa.copy"
+            | "annotation"
+            | "ptr.annotation" => Self::Identity,
             "lifetime.start"
             | "lifetime.end"
             | "invariant.start"
@@ -69,12 +76,18 @@ impl Callee {
             | "sideeffect"
             | "experimental.noalias.scope.decl"
             | "prefetch"
+            | "amdgcn.s.prefetch.data"
+            | "amdgcn.s.buffer.prefetch.data"
+            | "amdgcn.sched.group.barrier"
+            | "amdgcn.iglp.opt"
+            | "var.annotation"
+            | "pseudoprobe"
             | "fake.use"
             | "dbg.value"
             | "dbg.declare"
             | "dbg.assign"
             | "dbg.label" => Self::Dropped,
-            _ => return None,
+            name => Self::Rewritten(Rewrite::find(name)?),
         })
     }
 }
@@ -85,7 +98,9 @@ fn is_type_suffix(suffix: &str) -> bool {
         suffix.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
     matches!(suffix, "f16" | "bf16" | "f32" | "f64" | "half" | "bfloat" | "float" | "double")
-        || ['i', 'v', 'p'].into_iter().any(numbered)
+        || suffix.starts_with("s_")
+        || suffix.starts_with("sl_")
+        || ['i', 'v', 'p', 'a'].into_iter().any(numbered)
 }
 
 #[derive(Default)]
@@ -185,6 +200,12 @@ impl<'a> Reader<'a> {
             return Ok(ty.is_sized().then(|| self.function.poison(ty)));
         }
 
+        if let Callee::Rewritten(rewrite) = callee {
+            let value = self.rewritten_call(place, rewrite, ty, flags)?;
+            self.skip_call_attributes()?;
+            return self.check_result(place, name, value, ty);
+        }
+
         let Arguments { mut values, aligns, .. } = self.arguments()?;
         let [first, second] = aligns.map(|align| align.unwrap_or(Align::ONE));
         let value = match callee {
@@ -196,7 +217,7 @@ impl<'a> Reader<'a> {
             Callee::MemMove => self.bulk_memory(Op::MemMove(first, second), &values),
             Callee::MemSet => self.bulk_memory(Op::MemSet(first), &values),
             Callee::Reduce(op) => self.reduce(op, flags, &values),
-            Callee::Identity | Callee::Dropped => values
+            Callee::Identity | Callee::Dropped | Callee::Rewritten(_) => values
                 .first()
                 .map(|&value| self.emit(Op::Bitcast, self.function.ty(value), Flags::empty(), &[value])),
         };

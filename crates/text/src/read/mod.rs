@@ -15,6 +15,7 @@ mod instruction;
 mod locals;
 mod memory;
 mod metadata;
+mod rewrite;
 mod source;
 mod symbols;
 mod types;

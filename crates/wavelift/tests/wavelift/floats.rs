@@ -5,9 +5,9 @@ use half::{bf16, f16};
 use crate::operations::{Operation, Row, check, mask, signed, width};
 use crate::support::{GENERATIONS, random_numbers, setups, suite};
 
-const TYPES: [&str; 4] = ["half", "bfloat", "float", "double"];
+pub const TYPES: [&str; 4] = ["half", "bfloat", "float", "double"];
 
-fn decode(ty: &str, bits: u64) -> f64 {
+pub fn decode(ty: &str, bits: u64) -> f64 {
     match ty {
         "half" => f16::from_bits(bits as u16).into(),
         "bfloat" => bf16::from_bits(bits as u16).into(),
@@ -17,7 +17,7 @@ fn decode(ty: &str, bits: u64) -> f64 {
 }
 
 /// Rounds once, to nearest even. For the narrow types it searches, so as to share nothing with the compiler.
-fn encode(ty: &str, value: f64) -> u64 {
+pub fn encode(ty: &str, value: f64) -> u64 {
     let infinity = match ty {
         "half" => 0x7c00,
         "bfloat" => 0x7f80,
@@ -40,7 +40,7 @@ fn encode(ty: &str, value: f64) -> u64 {
 }
 
 /// An operation whose result may be off by `ulps`. The reference gives `None` where anything will do.
-fn within(
+pub fn within(
     ulps: u64,
     code: impl Into<String>,
     ty: &'static str,
@@ -54,7 +54,7 @@ fn within(
     Operation { code: code.into(), result: ty.into(), accepts: Box::new(accepts) }
 }
 
-fn integer(
+pub fn integer(
     code: impl Into<String>,
     bits: u32,
     reference: impl Fn(Row) -> Option<u64> + 'static,
@@ -63,7 +63,7 @@ fn integer(
     Operation { code: code.into(), result: format!("i{bits}"), accepts: Box::new(accepts) }
 }
 
-fn rows(ty: &str) -> Vec<Row> {
+pub fn rows(ty: &str) -> Vec<Row> {
     let special =
         [0.0, -0.0, 1.0, -1.5, 2.5, 0.499_999_97, -3e9, 1e18, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]
             .map(|value| encode(ty, value));
@@ -237,7 +237,7 @@ fn frexp(ty: &'static str) -> Vec<Operation> {
 }
 
 /// A double that rounds to any narrower type as the integer does.
-fn sticky(value: i128) -> f64 {
+pub fn sticky(value: i128) -> f64 {
     let dropped = (128 - value.unsigned_abs().leading_zeros()).saturating_sub(50);
     let kept = value.unsigned_abs() >> dropped | u128::from(value.trailing_zeros() < dropped);
     (kept << dropped) as f64 * value.signum() as f64
@@ -261,7 +261,7 @@ suite! {
     fn approximations_are_close() {
         for ty in ["half", "float", "double"] {
             let operations: Vec<_> = [approximations(ty), frexp(ty)].into_iter().flatten().collect();
-            check(setups(&["gfx700", "gfx1100"]), ty, "", &operations, &rows(ty));
+            check(setups(&["gfx600", "gfx1100"]), ty, "", &operations, &rows(ty));
         }
     }
 

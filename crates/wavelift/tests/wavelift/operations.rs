@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use wavelift::Module;
+
 use crate::support::{Setup, bytes_of_u64s, parse, u64s};
 
 /// One wave runs each uniform row, so only some rows are tried that way.
@@ -79,6 +81,17 @@ pub fn check(
     rows: &[Row],
 ) {
     let modules = ["workitem", "workgroup"].map(|index| parse(&kernel(ty, operations, index, attributes)));
+    check_modules(setups, &modules, ty, operations, rows);
+}
+
+/// The same for kernels that are already made: one with a row for each work-item, and one for each workgroup.
+pub fn check_modules(
+    setups: impl Iterator<Item = Setup>,
+    modules: &[Module; 2],
+    ty: &str,
+    operations: &[Operation],
+    rows: &[Row],
+) {
     let uniform_rows: Vec<Row> = rows.iter().copied().step_by(rows.len().div_ceil(UNIFORM_ROWS)).collect();
     for setup in setups {
         for (module, rows, is_uniform) in [(&modules[0], rows, false), (&modules[1], &uniform_rows, true)] {

@@ -11,11 +11,11 @@ const GOOD: &str =
 const REFUSED: &[(&str, &str, &str)] = &[
     (
         "",
-        "%w = zext i64 %n to i128\n%m = udiv i128 -1, %w\nstore i128 %m, ptr %p",
-        "`udiv` on `i128` is not supported for gfx1100",
+        "%w = zext i64 %n to i2048\nstore i2048 %w, ptr %p",
+        "`zext` on `i2048` is not supported for gfx1100",
     ),
-    ("", "%e = call double @llvm.exp2.f64(double %x)\nstore double %e, ptr %p", "`llvm.exp2` on `double`"),
-    ("", "%r = frem double %x, %x\nstore double %r, ptr %p", "`frem` on `double`"),
+    ("", "%e = call double @llvm.sin.f64(double %x)\nstore double %e, ptr %p", "`llvm.sin` on `double`"),
+    ("", "%r = call i32 @llvm.amdgcn.prng.b32(i32 1)\nstore i32 %r, ptr %p", "`llvm.amdgcn.prng.b32`"),
     ("declare void @other()", "call void @other()", "`other`"),
     ("define void @again() { call void @again() ret void }", "call void @again()", "`again`"),
     ("", "%s = alloca i8, i64 %n, addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "`alloca`"),

@@ -4,7 +4,7 @@ use wavelift_amdgpu::Amdgpu;
 use wavelift_isel::Target;
 
 use crate::support::{FIRED, SELECTORS};
-use crate::{atomics, buffers, floats, flow, integers, matrix, memory};
+use crate::{atomics, buffers, floats, flow, hardware, integers, matrix, memory, wave_state};
 
 #[test]
 fn every_rule_is_fired_by_each_selector() {
@@ -15,6 +15,8 @@ fn every_rule_is_fired_by_each_selector() {
         integers::run_all,
         flow::run_all,
         floats::run_all,
+        hardware::run_all,
+        wave_state::run_all,
         buffers::run_all,
         atomics::run_all,
     ] {
