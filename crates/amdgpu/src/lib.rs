@@ -4,6 +4,7 @@
 //! expansions behind it), and holds the passes that know its instructions. Generations differ by the features
 //! and tables of `wavelift-isa`, never by a pass of their own.
 
+mod abi;
 mod accumulators;
 mod atomics;
 mod exec;
@@ -19,11 +20,11 @@ mod pseudo;
 mod rules;
 mod symbols;
 
+pub use abi::{Compiled, FunctionAbi, Summary};
 pub use accumulators::AccumulatorBanks;
 pub use atomics::NativeAtomics;
 pub use exec::ExecLowering;
-pub use kernel::KernelAbi;
 pub use lower::Lowering;
 pub use machine::Amdgpu;
 pub use operands::OperandLegalizer;
-pub use symbols::Symbols;
+pub use symbols::link;

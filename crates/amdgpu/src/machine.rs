@@ -142,8 +142,10 @@ impl Machine for Amdgpu {
     fn constraints(&self, opcode: u16) -> Constraints {
         match (Isa::from_index(opcode), Pseudo::from_index(opcode)) {
             (Some(real), _) => constraints_of(&self.target, real),
-            (_, Some(Pseudo::GLOBAL_ADDRESS)) => Constraints { writes_flag: true, ..Constraints::default() },
             (_, Some(pseudo)) if pseudo.is_exchange() => crate::lanes::constraints(),
+            (_, Some(Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)) => {
+                Constraints { writes_flag: true, ..Constraints::default() }
+            }
             (_, pseudo) => Constraints {
                 side_effects: true,
                 convergent: pseudo != Some(Pseudo::FENCE),
@@ -233,6 +235,10 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn largest_buffer_offset(&self) -> u32 {
         *self.target.offset_range(isa::MemoryKind::Buffer).end() as u32
+    }
+
+    fn packs_halves(&self) -> bool {
+        self.has(Features::GFX8_PLUS)
     }
 
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: IrFlags, args: &[Operand]) -> Option<Operand> {

@@ -29,6 +29,8 @@ pub(crate) enum Pseudo {
     END_PROGRAM,
     /// `pair = global`: an address relative to the program counter.
     GLOBAL_ADDRESS,
+    /// `pair = global`: the same for the global's slot in the global offset table.
+    GOT_ADDRESS,
 }
 
 impl Pseudo {
@@ -44,6 +46,7 @@ impl Pseudo {
         (Self::DEBUG_TRAP, "DEBUG_TRAP"),
         (Self::END_PROGRAM, "END_PROGRAM"),
         (Self::GLOBAL_ADDRESS, "GLOBAL_ADDRESS"),
+        (Self::GOT_ADDRESS, "GOT_ADDRESS"),
     ];
 
     pub fn from_index(opcode: u16) -> Option<Self> {

@@ -1,26 +1,50 @@
-//! The symbols of a program: its kernels, and the variables that they or others can reach.
+//! The symbols of a program: its functions, and the variables and imports that they or others can reach.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_emit::{self as emit, Data, Definition, Kernel, Pointer, Program};
+use wavelift_emit::{self as emit, Data, Definition, Pointer, Program};
 use wavelift_ir::{
-    self as ir, AddressSpace, Error, GlobalId, Initializer, Linkage, Module, Result, Visibility,
+    self as ir, AddressSpace, Error, FuncId, GlobalId, Initializer, Linkage, Module, Result, Visibility,
 };
-use wavelift_isa::{Code, Operand};
+use wavelift_isa::Operand;
 
-/// Adds symbols to a program, each variable once, when it is first needed.
-pub struct Symbols<'a> {
+use crate::abi::{Resources, add_callees};
+use crate::{Amdgpu, Compiled, Summary};
+
+/// Adds symbols to a program, each variable and import once, when it is first needed.
+struct Symbols<'a> {
     module: &'a Module,
     program: Program,
-    indices: SecondaryMap<GlobalId, Option<u32>>,
+    variables: SecondaryMap<GlobalId, Option<u32>>,
+    functions: SecondaryMap<FuncId, Option<u32>>,
     /// Variables that have a symbol but not yet their contents.
     pending: Vec<(GlobalId, u32)>,
+}
+
+/// The number by which code names a function until it is linked. Variables come first, under their own numbers.
+pub(crate) fn function_symbol(module: &Module, id: FuncId) -> u32 {
+    (module.globals.len() + id.index()) as u32
+}
+
+/// Fills the empty `program` with the compiled `functions` of `module` and all that they need.
+pub fn link(
+    (module, summary): (&Module, &Summary),
+    machine: &Amdgpu,
+    mut functions: Vec<Compiled>,
+    program: Program,
+) -> Result<Program> {
+    add_callees(module, summary, machine, &mut functions);
+    let (variables, pending) = Default::default();
+    let mut symbols = Symbols { module, program, variables, functions: SecondaryMap::new(), pending };
+    functions.iter().for_each(|function| _ = symbols.function_index(function.id));
+    functions.into_iter().for_each(|function| symbols.define(function));
+    symbols.finish()
 }
 
 fn linkage(linkage: Linkage, visibility: Visibility) -> emit::Linkage {
     match linkage {
         _ if linkage.is_local() => emit::Linkage::Local,
         _ if visibility == Visibility::Hidden => emit::Linkage::Hidden,
-        Linkage::External => emit::Linkage::Global,
+        Linkage::External | Linkage::AvailableExternally => emit::Linkage::Global,
         _ => emit::Linkage::Weak,
     }
 }
@@ -29,45 +53,62 @@ fn is_in_device_memory(global: &ir::Global) -> bool {
     matches!(global.space, AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT)
 }
 
-impl<'a> Symbols<'a> {
-    /// Starts on an empty program.
-    pub fn new(module: &'a Module, program: Program) -> Self {
-        Self { module, program, indices: SecondaryMap::new(), pending: Vec::new() }
-    }
+/// Adds a symbol that has no definition yet, and gives its index.
+fn import(program: &mut Program, name: &str, linkage: emit::Linkage) -> u32 {
+    program.symbols.push(emit::Symbol { name: name.to_owned(), linkage, definition: Definition::Import });
+    program.symbols.len() as u32 - 1
+}
 
-    /// Adds a finished kernel, whose symbol operands still hold the indices of globals.
-    pub fn add_kernel(&mut self, source: &ir::Function, mut code: Code, kernel: Kernel) {
-        if !self.module.globals.is_empty() {
+impl Symbols<'_> {
+    fn define(&mut self, Compiled { id, mut definition, resources, .. }: Compiled) {
+        let Resources { registers, scratch_bytes, dynamic_stack, .. } = resources;
+        let code = match &mut definition {
+            Definition::Kernel(code, kernel) => {
+                (kernel.registers, kernel.scratch_bytes, kernel.dynamic_stack) =
+                    (registers, scratch_bytes, dynamic_stack);
+                code
+            }
+            Definition::Shader(code, shader) => {
+                (shader.scratch_bytes, shader.dynamic_stack) = (scratch_bytes, dynamic_stack);
+                shader.registers = shader.registers.union(registers);
+                code
+            }
+            Definition::Function(code) => code,
+            Definition::Import | Definition::Data(_) => return,
+        };
+        let variables = self.module.globals.len();
+        // A lone function can name only itself, and its number does not change.
+        if variables > 0 || self.module.functions.len() > 1 {
             for operand in code.insts_mut().iter_mut().flat_map(|inst| &mut inst.operands) {
                 if let Operand::Symbol { index, .. } = operand {
-                    *index = self.index_of(GlobalId::new(*index as usize));
+                    *index = match (*index as usize).checked_sub(variables) {
+                        Some(function) => self.function_index(FuncId::new(function)),
+                        None => self.index_of(GlobalId::new(*index as usize)),
+                    };
                 }
             }
         }
-        let (name, linkage) = (source.name.clone(), linkage(source.linkage, source.visibility));
-        self.program.symbols.push(emit::Symbol {
-            name,
-            linkage,
-            definition: Definition::Kernel(code, kernel),
-        });
+        let index = self.function_index(id);
+        self.program.symbols[index as usize].definition = definition;
+    }
+
+    fn function_index(&mut self, id: FuncId) -> u32 {
+        let function = &self.module.functions[id];
+        let linkage = linkage(function.linkage, function.visibility);
+        *self.functions[id].get_or_insert_with(|| import(&mut self.program, &function.name, linkage))
     }
 
     fn index_of(&mut self, id: GlobalId) -> u32 {
-        *self.indices[id].get_or_insert_with(|| {
-            let (global, index) = (&self.module.globals[id], self.program.symbols.len() as u32);
-            let linkage = linkage(global.linkage, global.visibility);
-            self.program.symbols.push(emit::Symbol {
-                name: global.name.clone(),
-                linkage,
-                definition: Definition::Import,
-            });
-            self.pending.push((id, index));
+        *self.variables[id].get_or_insert_with(|| {
+            let global = &self.module.globals[id];
+            let index = import(&mut self.program, &global.name, linkage(global.linkage, global.visibility));
+            self.pending.extend((global.initializer != Initializer::External).then_some((id, index)));
             index
         })
     }
 
     /// Adds the variables that the host can name, and gives every variable its contents.
-    pub fn finish(mut self) -> Result<Program> {
+    fn finish(mut self) -> Result<Program> {
         for (id, global) in &self.module.globals {
             let is_exported = !global.linkage.is_discardable() && global.linkage != Linkage::Appending;
             if is_exported && is_in_device_memory(global) && global.initializer != Initializer::External {
@@ -90,10 +131,7 @@ impl<'a> Symbols<'a> {
         let writable = !global.constant || global.externally_initialized;
         let mut data = Data { writable, align, size: global.size, ..Data::default() };
         match &global.initializer {
-            Initializer::External => {
-                return Err(Error::unsupported("a variable that another module defines is not supported"));
-            }
-            Initializer::Undefined | Initializer::Zero => {}
+            Initializer::External | Initializer::Undefined | Initializer::Zero => {}
             Initializer::Data { bytes, relocations } => {
                 data.bytes.clone_from(bytes);
                 for relocation in relocations {
@@ -101,6 +139,7 @@ impl<'a> Symbols<'a> {
                         ir::Symbol::Global(id) if is_in_device_memory(&self.module.globals[id]) => {
                             self.index_of(id)
                         }
+                        ir::Symbol::Function(id) => self.function_index(id),
                         other => {
                             let name = self.module.symbol_name(other);
                             return Err(Error::unsupported(format!(

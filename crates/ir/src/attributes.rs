@@ -37,6 +37,11 @@ impl CallConv {
     pub const fn is_entry(self) -> bool {
         matches!(self, Self::Kernel) || self.is_shader()
     }
+
+    /// Whether an ordinary call enters the function.
+    pub const fn is_callable(self) -> bool {
+        matches!(self, Self::C | Self::Fast | Self::Cold | Self::Gfx)
+    }
 }
 
 keyword_enum! {
@@ -60,6 +65,11 @@ impl Linkage {
     /// Whether other modules cannot name the symbol.
     pub const fn is_local(self) -> bool {
         matches!(self, Self::Internal | Self::Private)
+    }
+
+    /// Whether a linker may choose a definition that does something else.
+    pub const fn is_replaceable(self) -> bool {
+        matches!(self, Self::Weak | Self::LinkOnce)
     }
 
     /// Whether the definition may be dropped when this module does not use it.
@@ -102,6 +112,8 @@ bitflags! {
 
         /// The attributes that come with a [`Param::pointee`].
         const POINTEE = Self::BYVAL.bits() | Self::BYREF.bits() | Self::SRET.bits();
+        /// The attributes that change how a value is passed.
+        const PASSING = Self::INREG.bits() | Self::BYVAL.bits() | Self::SIGNEXT.bits() | Self::ZEROEXT.bits();
     }
 }
 

@@ -60,6 +60,11 @@ fn truncate(value: u64, bits: u32) -> u64 {
 }
 
 impl Function {
+    /// Every constant that was ever made.
+    pub fn constants(&self) -> impl Iterator<Item = Constant> {
+        self.constants.constants.iter().copied()
+    }
+
     /// The value for `constant`, which must be in its one form. The `const_*` methods see to that.
     pub fn intern(&mut self, ty: Type, constant: Constant, operands: &[Value]) -> Value {
         let hash = self.constants.hasher.hash_one((ty, constant, operands)) as u32;

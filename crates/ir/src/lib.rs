@@ -27,6 +27,7 @@ mod keyword;
 mod memory;
 mod module;
 mod op;
+mod remark;
 mod types;
 mod verify;
 
@@ -40,7 +41,8 @@ pub use float::round_float;
 pub use function::{Block, Function, Inst, Value};
 pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};
 pub use memory::{Access, Align, MemoryEffect, Ordering, RmwOp, Scope, SyncScope};
-pub use module::{FuncId, Global, GlobalId, Initializer, Module, Relocation, Symbol};
+pub use module::{FuncId, Global, GlobalId, Initializer, Module, Relocation, SignatureId, Symbol};
 pub use op::{Flags, FloatCmp, IntCmp, Op};
+pub use remark::{Remark, RemarkKind};
 pub use types::{AddressSpace, Aggregate, Type, TypeKind, Types};
 pub use verify::{Verifier, check_instruction, verify};

@@ -2,12 +2,17 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use crate::{AddressSpace, Align, Function, Linkage, Position, Type, Types, Visibility};
+use crate::{AddressSpace, Align, Function, Linkage, Op, Position, Type, Types, Visibility};
 
 /// A function of a [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FuncId(u32);
 entity_impl!(FuncId, "fn");
+
+/// The signature of an indirect call in a [`Module`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SignatureId(u32);
+entity_impl!(SignatureId, "sig");
 
 /// A global variable of a [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +41,8 @@ pub struct Module {
     pub globals: PrimaryMap<GlobalId, Global>,
     /// The functions, both defined and declared. Intrinsics are not among them.
     pub functions: PrimaryMap<FuncId, Function>,
+    /// What indirect calls take their callees to be, as declarations without a name.
+    pub signatures: PrimaryMap<SignatureId, Function>,
 }
 
 impl Module {
@@ -52,6 +59,15 @@ impl Module {
         match symbol {
             Symbol::Global(id) => Type::pointer(self.globals[id].space),
             Symbol::Function(_) => Type::FLAT_PTR,
+        }
+    }
+
+    /// The function that `op` calls, or the declaration that stands for the callee of an indirect call.
+    pub fn callee(&self, op: Op) -> Option<&Function> {
+        match op {
+            Op::Call(id) => self.functions.get(id),
+            Op::CallIndirect(id) => self.signatures.get(id),
+            _ => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::keyword::keyword_enum;
-use crate::{Access, Align, CallConv, FuncId, Intrinsic, Ordering, RmwOp, SyncScope};
+use crate::{Access, Align, FuncId, Intrinsic, Ordering, RmwOp, SignatureId, SyncScope};
 
 /// What a value is or does. Operands are listed in order; the meaning is that of LLVM's instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,7 +136,7 @@ pub enum Op {
     /// The arguments of a call to this function.
     Call(FuncId),
     /// `callee, arguments...`.
-    CallIndirect(CallConv),
+    CallIndirect(SignatureId),
 
     /// Goes to the block's one successor.
     Br,
@@ -288,7 +288,7 @@ impl Op {
 bitflags! {
     /// Promises about an instruction and freedoms granted to the compiler.
     ///
-    /// Dropping a flag is always right, except for [`Flags::VOLATILE`].
+    /// Dropping a flag is always right, except for [`Flags::VOLATILE`] and [`Flags::MUST_TAIL`].
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         /// No unsigned wrap.
@@ -341,6 +341,17 @@ bitflags! {
         const IGNORE_DENORMAL_MODE = 1 << 22;
         /// The flat address is not in private memory (`!noalias.addrspace`).
         const NOT_PRIVATE = 1 << 23;
+
+        /// The call is inlined if it can be, whatever its callee asks for.
+        const ALWAYS_INLINE = 1 << 27;
+        /// The call is not inlined.
+        const NO_INLINE = 1 << 28;
+        /// The call must not become a tail call.
+        const NO_TAIL = 1 << 29;
+        /// The callee uses none of the caller's stack, so the call may be a tail call.
+        const TAIL = 1 << 30;
+        /// The call must be a tail call. [`Flags::TAIL`] is set too.
+        const MUST_TAIL = 1 << 31;
 
         /// All fast-math flags.
         const FAST = Self::NNAN.bits() | Self::NINF.bits() | Self::NSZ.bits() | Self::ARCP.bits()

@@ -9,6 +9,7 @@
 //! The rule table is the only statement of what is legal: an operation is legal when a rule accepts it with
 //! any operands. The crate knows no AMDGPU opcode; a [`Target`] supplies those.
 
+mod abi;
 mod banks;
 mod build;
 mod dag;
@@ -19,8 +20,9 @@ mod target;
 mod translate;
 mod usage;
 
-pub use build::{Builder, Facts, Known, low_bits};
+pub use abi::{Abi, Call, CallTarget, Image, for_each_register};
+pub use build::{Builder, Facts, Known, Waterfall, low_bits};
 pub use rule::{Rule, RuleIndex};
 pub use selector::Selector;
-pub use target::{Abi, Target};
+pub use target::Target;
 pub use translate::{Translator, atomic_type};

@@ -1,6 +1,6 @@
 //! What selection needs from a target.
 
-use wavelift_ir::{self as ir, AddressSpace, Flags, Intrinsic, Result};
+use wavelift_ir::{AddressSpace, Flags};
 use wavelift_mir::{Bank, Machine, Op, Operand, Ty};
 
 use crate::{Builder, Rule};
@@ -33,30 +33,9 @@ pub trait Target: Machine + Sized + 'static {
     /// The largest constant offset in a buffer instruction, which is one less than a power of two.
     fn largest_buffer_offset(&self) -> u32;
 
+    /// Whether calls pass 16-bit elements two to a register. If not, they pass 16-bit floats as `f32`.
+    fn packs_halves(&self) -> bool;
+
     /// Builds an operation that no rule accepts out of others, or gives `None` if it cannot be done.
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand>;
-}
-
-/// The conventions by which one function reaches its arguments, its memory and the hardware's inputs.
-pub trait Abi<T: Target> {
-    /// Appends the dwords that hold a parameter, as they would lie in memory.
-    fn parameter(&mut self, b: &mut Builder<T>, index: usize, dwords: &mut Vec<Operand>) -> Result<()>;
-
-    /// The address of a global variable in its own address space, plus an offset.
-    fn global_address(&mut self, b: &mut Builder<T>, global: ir::GlobalId, offset: i64) -> Result<Operand>;
-
-    /// The private address of a new stack object.
-    fn stack_object(&mut self, b: &mut Builder<T>, size: u32, align: ir::Align) -> Result<Operand>;
-
-    /// A pointer into one address space as a pointer into another.
-    fn cast_pointer(
-        &mut self,
-        b: &mut Builder<T>,
-        pointer: Operand,
-        from: AddressSpace,
-        to: AddressSpace,
-    ) -> Result<Operand>;
-
-    /// The result of an intrinsic that asks about the dispatch, or `None` if this is not one.
-    fn query(&mut self, b: &mut Builder<T>, intrinsic: Intrinsic, args: &[Operand]) -> Option<Operand>;
 }

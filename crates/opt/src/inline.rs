@@ -1,30 +1,23 @@
-//! Replaces every call with a copy of its callee.
+//! Replaces the calls that the [`CallGraph`] chooses with copies of their callees.
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use wavelift_flow::refill;
 use wavelift_ir::{
-    Align, Block, Error, Flags, FuncId, Function, InlineHint, Module, Op, Param, ParamFlags, Result, Type,
-    Value,
+    Align, Block, Error, Flags, Function, InlineHint, Module, Op, Param, ParamFlags, Result, Type, Value,
 };
 
+use crate::CallGraph;
 use crate::edit::{Body, Cursor, jump};
 
 /// The most values that inlining may add to one function. Nested calls can double it at every level.
 const GROWTH_LIMIT: usize = 2_000_000;
 
-/// The search is depth first, so the callees between `Enter` and `Leave` are the chain of calls.
-enum Step {
-    Enter(FuncId),
-    Scan(Block),
-    Leave(FuncId),
-}
-
 #[derive(Default)]
 pub(crate) struct Inliner {
-    steps: Vec<Step>,
-    on_chain: Vec<bool>,
+    /// The blocks that have yet to be searched for calls.
+    pending: Vec<Block>,
     /// The copy of each value of the callee at hand.
     copies: Vec<PackedOption<Value>>,
     /// The stack slots of callees, which move to the entry so that they stay static.
@@ -33,29 +26,28 @@ pub(crate) struct Inliner {
     scratch: Vec<Value>,
 }
 
-fn is_call(function: &Function, inst: Value) -> bool {
-    matches!(function.op(inst), Op::Call(_) | Op::CallIndirect(_))
+/// The marks of a call in a callee, once the callee is inlined at a call that has the marks `site`.
+fn marks_after_inlining(flags: Flags, site: Flags) -> Flags {
+    flags - ((Flags::TAIL | Flags::MUST_TAIL) - site)
 }
 
 impl Inliner {
-    pub fn run(&mut self, body: &mut Body, module: &Module, id: FuncId) -> Result<()> {
+    pub fn run(&mut self, body: &mut Body, module: &Module, calls: &CallGraph) -> Result<()> {
         body.finish_edges();
         let function = &mut body.function;
-        self.steps.clear();
-        self.steps.extend(function.blocks().rev().map(Step::Scan));
+        self.pending.clear();
+        self.pending.extend(function.blocks().rev());
         body.tails.clear();
         self.slots.clear();
         self.growth = 0;
-        refill(&mut self.on_chain, module.functions.len(), false);
-        self.on_chain[id.index()] = true;
-        while let Some(step) = self.steps.pop() {
-            match step {
-                Step::Enter(callee) => self.on_chain[callee.index()] = true,
-                Step::Scan(block) => body.tails.expand_block(function, block, is_call, |cursor, call| {
-                    self.inline_call(cursor, module, call)
-                })?,
-                Step::Leave(callee) => self.on_chain[callee.index()] = false,
-            }
+        let is_inlined = |function: &Function, inst| match function.op(inst) {
+            Op::Call(callee) => calls.inlines(module, callee, function.flags(inst)),
+            _ => false,
+        };
+        while let Some(block) = self.pending.pop() {
+            body.tails.expand_block(function, block, is_inlined, |cursor, call| {
+                self.inline_call(cursor, module, call)
+            })?;
         }
         if body.tails.finish(function) {
             function.insts_mut(Block::ENTRY).splice(0..0, self.slots.drain(..));
@@ -64,38 +56,24 @@ impl Inliner {
         Ok(())
     }
 
-    /// The function that `call` calls, if it can be inlined.
-    fn callee(&mut self, module: &Module, call: Op) -> Result<FuncId> {
-        let Op::Call(id) = call else {
-            return Err(Error::unsupported(
-                "an indirect call cannot be inlined, and calls are not supported",
-            ));
-        };
-        let callee = &module.functions[id];
+    /// Only calls that must be inlined can add up to more than the limit.
+    fn grow(&mut self, callee: &Function, site: Flags) -> Result<()> {
         self.growth += callee.value_count() + 1;
-        let obstacle = if callee.is_declaration() {
-            "it is not defined in this module".to_owned()
-        } else if callee.call_conv.is_entry() {
-            "it is an entry point".to_owned()
-        } else if callee.attributes.inline == InlineHint::Never {
-            "it is `noinline`".to_owned()
-        } else if self.on_chain[id.index()] {
-            "it is recursive".to_owned()
-        } else if self.growth > GROWTH_LIMIT {
-            format!("inlining would add more than {GROWTH_LIMIT} instructions")
-        } else {
-            return Ok(id);
-        };
-        let name = &callee.name;
-        Err(Error::unsupported(format!(
-            "calls are not supported, and `{name}` cannot be inlined: {obstacle}"
-        )))
+        let is_forced = callee.attributes.inline == InlineHint::Always || site.contains(Flags::ALWAYS_INLINE);
+        if is_forced && self.growth > GROWTH_LIMIT {
+            return Err(Error::unsupported(format!(
+                "`{}` is `alwaysinline`, but inlining would add more than {GROWTH_LIMIT} instructions",
+                callee.name
+            )));
+        }
+        Ok(())
     }
 
     /// Leaves `cursor` in a new block, where `call` has become the phi of the returned values.
     fn inline_call(&mut self, cursor: &mut Cursor, module: &Module, call: Value) -> Result<()> {
-        let id = self.callee(module, cursor.function.op(call))?;
-        let callee = &module.functions[id];
+        let callee = module.callee(cursor.function.op(call)).expect("only calls are inlined");
+        let site = cursor.function.flags(call);
+        self.grow(callee, site)?;
         refill(&mut self.copies, callee.value_count(), None.into());
         for (index, param) in callee.params.iter().enumerate() {
             let argument = self.pass(cursor, module, param, cursor.function.operand(call, index));
@@ -105,16 +83,14 @@ impl Inliner {
         let first = function.block_count();
         let renamed = |block: Block| Block::new(first + block.index());
         function.reserve(callee.value_count());
-        self.steps.push(Step::Leave(id));
         for block in callee.blocks() {
             let copy = function.add_block();
-            self.copy_instructions(function, callee, block, copy);
+            self.copy_instructions(function, callee, site, block, copy);
             let successors: SmallVec<[Block; 4]> =
                 callee.successors(block).iter().map(|&to| renamed(to)).collect();
             function.set_successors(copy, &successors);
-            self.steps.push(Step::Scan(copy));
+            self.pending.push(copy);
         }
-        self.steps.push(Step::Enter(id));
 
         let after = function.add_block();
         function.replace(call, Op::Phi, Flags::empty(), &[]);
@@ -167,12 +143,20 @@ impl Inliner {
     }
 
     /// The copies keep the callee's operands, until every instruction has a copy.
-    fn copy_instructions(&mut self, function: &mut Function, callee: &Function, from: Block, to: Block) {
+    fn copy_instructions(
+        &mut self,
+        function: &mut Function,
+        callee: &Function,
+        site: Flags,
+        from: Block,
+        to: Block,
+    ) {
         self.scratch.clear();
         for &inst in callee.insts(from) {
             let record = callee.inst(inst);
             let operands = if matches!(record.op, Op::Phi) { &[] } else { callee.operands(inst) };
-            let copy = function.create(record.op, record.ty, record.flags - Flags::NOCLOBBER, operands);
+            let flags = marks_after_inlining(record.flags - Flags::NOCLOBBER, site);
+            let copy = function.create(record.op, record.ty, flags, operands);
             function.set_position(copy, callee.position_of(inst));
             self.copies[inst.index()] = copy.into();
             let is_static =

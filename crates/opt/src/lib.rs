@@ -8,6 +8,7 @@
 mod address_spaces;
 mod analysis;
 mod branches;
+mod call_graph;
 mod dead_code;
 mod edit;
 mod expand;
@@ -22,6 +23,7 @@ mod simplify;
 mod structure;
 mod target;
 
+pub use call_graph::CallGraph;
 pub use fold::{compare_integers, sign_extend};
 pub use pipeline::{Job, Level, Optimizer};
 pub use prepared::Prepared;

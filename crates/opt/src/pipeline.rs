@@ -16,7 +16,7 @@ use crate::loops::{Hoister, Rotator};
 use crate::promote::Promoter;
 use crate::simplify::Simplifier;
 use crate::structure::{self, Layout};
-use crate::{Prepared, Target};
+use crate::{CallGraph, Prepared, Target};
 
 /// How hard to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,8 @@ pub enum Level {
 pub struct Job<'a> {
     /// The module, which must pass the verifier.
     pub module: &'a Module,
+    /// Its calls.
+    pub calls: &'a CallGraph,
     /// A function that the module defines.
     pub function: FuncId,
     /// How hard to work.
@@ -150,7 +152,7 @@ impl Optimizer {
     }
 
     fn inline(&mut self, job: &Job) -> Result<()> {
-        self.inliner.run(&mut self.body, job.module, job.function)
+        self.inliner.run(&mut self.body, job.module, job.calls)
     }
 
     fn promote_slots(&mut self, job: &Job) -> bool {

@@ -9,7 +9,7 @@ use crate::structure::{Layout, LoopRange};
 ///
 /// # Instructions
 ///
-/// There is no call, `switch`, `unreachable`, `memcpy`, `memmove` or `memset`. Every `atomicrmw` is one that
+/// There is no `switch`, `unreachable`, `memcpy`, `memmove` or `memset`. Every `atomicrmw` is one that
 /// the [`Target`](crate::Target) has, no `atomicrmw` or `cmpxchg` is narrower than 32 bits, and no access to
 /// private memory is atomic.
 ///

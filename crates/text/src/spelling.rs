@@ -47,6 +47,10 @@ pub(crate) const MARKERS: &[(&str, Flags, &str)] = &[
     ("amdgpu.ignore.denormal.mode", Flags::IGNORE_DENORMAL_MODE, "!{}"),
 ];
 
+/// The words that may come before `call`. One that implies another comes first.
+pub(crate) const CALL_MARKERS: &[(&str, Flags)] =
+    &[("musttail", Flags::MUST_TAIL.union(Flags::TAIL)), ("tail", Flags::TAIL), ("notail", Flags::NO_TAIL)];
+
 /// The attributes of parameters and results that the IR keeps.
 pub(crate) const PARAM_FLAGS: &[(&str, ParamFlags)] = &[
     ("noalias", ParamFlags::NOALIAS),

@@ -1,8 +1,8 @@
 //! The compiler and its options.
 
-use wavelift_amdgpu::{Amdgpu, Symbols};
+use wavelift_amdgpu::{Amdgpu, Summary, link};
 use wavelift_emit::{self as emit, CodeObjectVersion};
-use wavelift_ir::{self as ir, Error, Op, Result, Visibility};
+use wavelift_ir::{self as ir, Error, Result};
 use wavelift_isel::RuleIndex;
 
 use crate::inspect::Observer;
@@ -89,7 +89,7 @@ impl Compiler {
         self
     }
 
-    /// Compiles every kernel of `module`. The functions that they call are inlined.
+    /// Compiles the entry points and the exported functions of `module`, and the others that inlining leaves in use.
     pub fn compile(&mut self, module: &Module) -> Result<Program> {
         self.run(module.ir(), &mut Observer::default())
     }
@@ -101,7 +101,6 @@ impl Compiler {
             let machine = Amdgpu::new(target);
             Backend { rules: RuleIndex::new(machine), machine }
         });
-        refuse_other_entry_points(module)?;
         let version = match module.code_object_version {
             None | Some(6) => CodeObjectVersion::V6,
             Some(5) => CodeObjectVersion::V5,
@@ -109,53 +108,19 @@ impl Compiler {
                 return Err(Error::unsupported(format!("code object version {other} is not supported")));
             }
         };
-        let mut symbols = Symbols::new(module, emit::Program { version, ..emit::Program::new(target) });
+        let summary = Summary::new(module, &backend.machine);
         observer.lap("set-up");
-        for (id, source) in
-            module.functions.iter().filter(|(_, source)| source.is_kernel() && !source.is_declaration())
+        let mut functions = Vec::new();
+        for (id, source) in module.functions.iter().filter(|&(id, _)| summary.calls().is_compiled(module, id))
         {
-            let job = Job { module, function: id, backend, options: self.options };
+            let job = Job { module, summary: &summary, function: id, backend, options: self.options };
             let outcome = self.pipeline.run(job, observer);
             // A pass that fails may leave its memory in any state.
             let outcome = outcome.inspect_err(|_| *self.pipeline = Pipeline::default());
-            if let Some((code, kernel)) =
-                outcome.map_err(|error| error.in_function(&source.name).at(source.position))?
-            {
-                symbols.add_kernel(source, code, kernel);
-            }
+            functions.extend(outcome.map_err(|error| error.in_function(&source.name).at(source.position))?);
         }
-        symbols.finish().map(Program)
+        let remarks = functions.iter_mut().flat_map(|function| function.remarks.drain(..)).collect();
+        let empty = emit::Program { version, ..emit::Program::new(target) };
+        Ok(Program { output: link((module, &summary), &backend.machine, functions, empty)?, remarks })
     }
-}
-
-/// A function that is exported but never called here can only be meant for a caller elsewhere.
-fn refuse_other_entry_points(module: &ir::Module) -> Result<()> {
-    let has_kernel = module.functions.values().any(ir::Function::is_kernel);
-    let is_exported = |function: &ir::Function| {
-        // clang leaves these beside its kernels once it has inlined them.
-        let is_left_over =
-            function.visibility == Visibility::Hidden || function.name.starts_with("__clang_ocl_kern_imp_");
-        let is_helper = !function.call_conv.is_entry()
-            && (function.linkage.is_discardable() || has_kernel && is_left_over);
-        !function.is_kernel() && !function.is_declaration() && !is_helper
-    };
-    if !module.functions.values().any(is_exported) {
-        return Ok(());
-    }
-    let mut is_called = vec![false; module.functions.len()];
-    for op in module.functions.values().flat_map(|function| function.values().map(|value| function.op(value)))
-    {
-        if let Op::Call(callee) = op {
-            is_called[callee.as_u32() as usize] = true;
-        }
-    }
-    let uncalled =
-        module.functions.values().zip(is_called).find(|&(function, called)| is_exported(function) && !called);
-    uncalled.map_or(Ok(()), |(function, _)| {
-        let message = format!(
-            "only kernels can be compiled, and this is a `{}` function that none calls",
-            function.call_conv.keyword()
-        );
-        Err(Error::unsupported(message).in_function(&function.name).at(function.position))
-    })
 }

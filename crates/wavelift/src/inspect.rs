@@ -37,7 +37,7 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
 
 /// A function after a pass.
 pub(crate) enum View<'a> {
-    Ir(&'a ir::Function),
+    Ir(ir::FuncId, &'a ir::Function),
     Mir(&'a wavelift_mir::Function, &'a Amdgpu),
     Dag(&'a str),
 }
@@ -47,7 +47,7 @@ pub(crate) enum View<'a> {
 pub struct Observer {
     stop_after: Option<&'static str>,
     wants_graphs: bool,
-    functions: Vec<ir::Function>,
+    functions: Vec<(ir::FuncId, ir::Function)>,
     text: String,
     clock: Option<Instant>,
     times: Vec<(&'static str, Duration)>,
@@ -110,9 +110,7 @@ impl Observer {
             return Ok(text);
         }
         let mut result = module.ir().clone();
-        let kernels =
-            result.functions.values_mut().filter(|source| source.is_kernel() && !source.is_declaration());
-        kernels.zip(functions).for_each(|(kernel, function)| *kernel = function);
+        functions.into_iter().for_each(|(id, function)| result.functions[id] = function);
         Ok(wavelift_text::print(&result))
     }
 
@@ -122,7 +120,7 @@ impl Observer {
             return ControlFlow::Continue(());
         }
         match view {
-            View::Ir(function) => self.functions.push(function.clone()),
+            View::Ir(id, function) => self.functions.push((id, function.clone())),
             View::Mir(function, machine) => drop(write!(self.text, "{}", function.display(machine))),
             View::Dag(drawing) => self.text.push_str(drawing),
         }

@@ -47,7 +47,7 @@ pub use wavelift_ir::build::{
     Module, Ordering, Promise, Scope, Type, Value, Variable,
 };
 pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
-pub use wavelift_ir::{Error, ErrorKind, Position, Result};
+pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 
 pub use crate::compiler::{Compiler, OptLevel, Selector};
 pub use crate::kernel::{Argument, ArgumentKind, Kernel};

@@ -1,12 +1,12 @@
-//! The passes that take one kernel from IR to finished code, in order.
+//! The passes that take one function from IR to finished code, in order.
 
 use std::ops::ControlFlow;
 
-use wavelift_amdgpu::late::{Entry, Late};
+use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
-    AccumulatorBanks, Amdgpu, ExecLowering, KernelAbi, Lowering, NativeAtomics, OperandLegalizer,
+    AccumulatorBanks, Amdgpu, Compiled, ExecLowering, FunctionAbi, Lowering, NativeAtomics, OperandLegalizer,
+    Summary,
 };
-use wavelift_emit::Kernel;
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
 use wavelift_isel::Translator;
@@ -35,15 +35,16 @@ pub(crate) const MIR_PASSES: &[(&str, Pass)] = &[
 const CODE_PASSES: &[(&str, Pass)] = &[
     ("lower",    lower),
     ("shifts",   |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
-    ("waits",    |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
-    ("hazards",  |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, Entry::Launched); Ok(()) }),
+    ("waits",    |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
+    ("hazards",  |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
     ("relax",    relax_branches),
 ];
 
-/// One kernel to compile.
+/// One function to compile.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub module: &'a ir::Module,
+    pub summary: &'a Summary,
     pub function: FuncId,
     pub backend: &'a Backend,
     pub options: Options,
@@ -70,11 +71,11 @@ pub(crate) struct Passes {
     late: Late,
 }
 
-/// What belongs to the kernel that is being compiled.
+/// What belongs to the function that is being compiled.
 pub(crate) struct Unit<'a> {
     job: Job<'a>,
     source: Prepared<'a>,
-    abi: KernelAbi<'a>,
+    abi: FunctionAbi<'a>,
     usage: Usage,
     code: Code,
     /// The graphs of the `dag` selector, if they were asked for.
@@ -88,23 +89,24 @@ impl<'a> Unit<'a> {
 }
 
 impl Pipeline {
-    /// The finished kernel, unless the observer stopped it on the way.
-    pub fn run(&mut self, job: Job, observer: &mut Observer) -> Result<Option<(Code, Kernel)>> {
+    /// The finished function, unless the observer stopped it on the way.
+    pub fn run(&mut self, job: Job, observer: &mut Observer) -> Result<Option<Compiled>> {
         let Backend { machine, rules } = job.backend;
         let level = if job.options.level == OptLevel::O0 { Level::O0 } else { Level::O2 };
         let target = &NativeAtomics(machine, rules);
-        let prepare = wavelift_opt::Job { module: job.module, function: job.function, level, target };
+        let calls = job.summary.calls();
+        let prepare = wavelift_opt::Job { module: job.module, calls, function: job.function, level, target };
         let prepared = self.optimizer.prepare(&prepare, |pass, function| {
             if job.options.verify {
                 self.verifier
                     .function(job.module, function)
                     .map_err(|error| broken_by(pass, error.message()))?;
             }
-            Ok(observer.after(pass, View::Ir(function)))
+            Ok(observer.after(pass, View::Ir(job.function, function)))
         })?;
         let Some(source) = prepared else { return Ok(None) };
 
-        let abi = KernelAbi::new(job.module, source.function(), machine)?;
+        let abi = FunctionAbi::new((job.module, job.summary), (job.function, source.function()), machine)?;
         let drawing = observer.wants_graphs().then(String::new);
         let mut unit = Unit { job, source, abi, usage: Usage::default(), code: Code::new(), drawing };
         let passes = &mut self.passes;
@@ -128,8 +130,9 @@ impl Pipeline {
             pass(passes, &mut unit)?;
             observer.lap(name);
         }
-        let kernel = unit.abi.describe(&passes.mir, &unit.code, unit.usage);
-        Ok(Some((unit.code, kernel)))
+        let mut compiled = unit.abi.finish(&passes.mir, unit.code, unit.usage);
+        compiled.remarks.extend_from_slice(passes.translator.remarks());
+        Ok(Some(compiled))
     }
 }
 
@@ -142,7 +145,7 @@ fn translate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.mir.clear();
     passes.translator.translate(
         unit.source,
-        &unit.job.module.types,
+        unit.job.module,
         (machine, rules),
         &mut unit.abi,
         &mut passes.mir,
@@ -183,6 +186,6 @@ fn lower(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 }
 
 fn relax_branches(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
-    let outcome = passes.late.relax_branches(unit.machine().target(), &mut unit.code, Entry::Launched);
+    let outcome = passes.late.relax_branches(unit.machine().target(), &mut unit.code, unit.abi.entry());
     outcome.map_err(|error| Error::internal(error.to_string()))
 }

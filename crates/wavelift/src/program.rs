@@ -1,13 +1,16 @@
 //! The result of a compilation.
 
 use wavelift_emit::{self as emit, Definition, Problem};
-use wavelift_ir::{Error, ErrorKind, Result};
+use wavelift_ir::{Error, ErrorKind, Remark, Result};
 
 use crate::Kernel;
 
-/// The compiled kernels and the variables of a module.
+/// The compiled functions and the variables of a module.
 #[derive(Clone, Debug)]
-pub struct Program(pub(crate) emit::Program);
+pub struct Program {
+    pub(crate) output: emit::Program,
+    pub(crate) remarks: Vec<Remark>,
+}
 
 fn from_emit(error: emit::Error) -> Error {
     let kind = match error.problem {
@@ -23,24 +26,29 @@ impl Program {
     ///
     /// Like the other outputs, it fails if a name or a size does not fit the format.
     pub fn code_object(&self) -> Result<Vec<u8>> {
-        self.0.code_object().map_err(from_emit)
+        self.output.code_object().map_err(from_emit)
     }
 
     /// The relocatable ELF file, for a linker.
     pub fn relocatable_object(&self) -> Result<Vec<u8>> {
-        self.0.relocatable_object().map_err(from_emit)
+        self.output.relocatable_object().map_err(from_emit)
     }
 
     /// The assembly in LLVM's syntax, which assembles to the contents of the relocatable file.
     pub fn assembly(&self) -> Result<String> {
-        self.0.assembly().map_err(from_emit)
+        self.output.assembly().map_err(from_emit)
+    }
+
+    /// Where the code is right but slower or larger than its author may expect, in the order of the module.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
     }
 
     /// The kernels, in the order of the module.
     pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
-        self.0.symbols.iter().filter_map(|symbol| match &symbol.definition {
+        self.output.symbols.iter().filter_map(|symbol| match &symbol.definition {
             Definition::Kernel(_, kernel) => {
-                Some(Kernel { name: &symbol.name, target: &self.0.target, kernel })
+                Some(Kernel { name: &symbol.name, target: &self.output.target, kernel })
             }
             _ => None,
         })

@@ -1,14 +1,13 @@
 //! The argument segment.
 
 use wavelift_emit::{self as emit, Argument, ArgumentKind, Hidden};
-use wavelift_ir::{
-    self as ir, Access, AddressSpace, Align, Attributes, Error, Flags, Module, ParamFlags, Result,
-};
+use wavelift_ir::{self as ir, AddressSpace, Align, Attributes, Error, Module, ParamFlags, Result};
 use wavelift_isa::Features;
-use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
+use wavelift_mir::{Operand, Ty};
 
-use super::{Builder, KernelAbi};
+use super::Kernel;
 use crate::Amdgpu;
+use crate::abi::{Builder, load_constant};
 
 /// The most bytes of explicit arguments.
 const MAX_BYTES: u64 = 1 << 20;
@@ -111,20 +110,17 @@ impl Arguments {
     }
 }
 
-impl KernelAbi<'_> {
-    pub(super) fn load_kernarg(&mut self, b: &mut Builder, offset: u32, ty: Ty) -> Operand {
-        let (address, result) = (self.kernarg_address(b, offset), b.new_tuple(ty.dwords(), false));
-        let access = Access::plain(Align::from_log2(2));
-        let memory = Memory { space: AddressSpace::CONSTANT, access, failure: None, flags: Flags::INVARIANT };
-        let modifiers = Modifiers { access: b.function.add_memory(memory), ..Modifiers::default() };
-        b.push(Opcode::Generic(Op::ScalarLoad, ty), modifiers, &[result], &[address]);
-        result
-    }
-
+impl Kernel {
     /// Parameters come in order. The segment is loaded in the widest pieces, and unused ones are dropped later.
-    pub(super) fn read_argument(&mut self, b: &mut Builder, index: usize, dwords: &mut Vec<Operand>) {
+    pub(super) fn read_argument(
+        &mut self,
+        b: &mut Builder,
+        param: &ir::Param,
+        index: usize,
+        dwords: &mut Vec<Operand>,
+    ) {
         let Argument { offset, size, .. } = self.arguments.explicit[index];
-        if self.source.params[index].flags.contains(ParamFlags::BYREF) {
+        if param.flags.contains(ParamFlags::BYREF) {
             let address = self.kernarg_address(b, offset);
             return dwords.extend(b.halves(address));
         }
@@ -135,7 +131,8 @@ impl KernelAbi<'_> {
             && start < offset + size
         {
             let bytes = (4 * ROW_DWORDS).min(1 << (self.arguments.bytes - start).ilog2());
-            let row = self.load_kernarg(b, start, Ty::of_bytes(bytes).unwrap_or(Ty::I32));
+            let address = self.kernarg_address(b, start);
+            let row = load_constant(b, address, Ty::of_bytes(bytes).unwrap_or(Ty::I32));
             self.arguments.loaded.extend((0..row.size()).map(|at| row.slice(at, 1)));
         }
         for done in (0..size).step_by(4) {

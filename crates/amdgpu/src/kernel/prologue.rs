@@ -5,13 +5,15 @@ use wavelift_ir::Result;
 use wavelift_isa::{Code, Features, HwReg, Inst, Opcode as Isa, Operand, Reg};
 use wavelift_mir::{Function, Opcode};
 
-use super::{KernelAbi, limits};
+use super::Kernel;
+use crate::Amdgpu;
+use crate::abi::check_frame;
 
-impl KernelAbi<'_> {
+impl Kernel {
     /// Appends the prologue of the allocated `function` to `code`.
-    pub fn prologue(&mut self, function: &Function, code: &mut Code) -> Result<()> {
-        limits::check_frame(self.machine, function)?;
-        let target = &self.machine.target;
+    pub(super) fn set_up(&mut self, machine: &Amdgpu, function: &Function, code: &mut Code) -> Result<()> {
+        check_frame(machine, function)?;
+        let target = &machine.target;
         let mut push = |opcode, operands: &[Operand]| code.push(Inst::new(opcode, operands));
         if target.has(Features::BEFORE_GFX9) {
             let reads_m0 =

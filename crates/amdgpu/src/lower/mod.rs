@@ -188,18 +188,30 @@ impl Writer<'_> {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);
             }
+<<<<<<< HEAD
             (Some(Pseudo::TRAP), ..) => self.trap(),
             (Some(Pseudo::DEBUG_TRAP), ..) => self.debug_trap(),
             (Some(Pseudo::END_PROGRAM), ..) => self.push(Isa::S_ENDPGM, &[]),
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
+=======
+            (
+                Some(pseudo @ (Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)),
+                &[Operand::Phys(pair), Operand::Global(index, addend)],
+                _,
+            ) => {
+>>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());
+                let kinds = match pseudo {
+                    Pseudo::GOT_ADDRESS => [SymbolKind::GotPcRel32Lo, SymbolKind::GotPcRel32Hi],
+                    _ => [SymbolKind::Rel32Lo, SymbolKind::Rel32Hi],
+                };
                 let symbol = |kind| isa::Operand::Symbol { index, kind, addend };
                 self.push(Isa::S_GETPC_B64, &[hardware(pair).into()]);
                 if self.target.has(Features::GETPC_ZERO_EXTENDS) {
                     self.push(Isa::S_SEXT_I32_I16, &[high, high]);
                 }
-                self.push(Isa::S_ADD_U32, &[low, low, symbol(SymbolKind::Rel32Lo)]);
-                self.push(Isa::S_ADDC_U32, &[high, high, symbol(SymbolKind::Rel32Hi)]);
+                self.push(Isa::S_ADD_U32, &[low, low, symbol(kinds[0])]);
+                self.push(Isa::S_ADDC_U32, &[high, high, symbol(kinds[1])]);
             }
             _ => return Err(self.malformed(inst)),
         }

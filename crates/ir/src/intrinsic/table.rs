@@ -270,6 +270,8 @@ intrinsics! {
     WorkgroupIdY "amdgcn.workgroup.id.y" [] -> I32, WAVE_INPUT;
     WorkgroupIdZ "amdgcn.workgroup.id.z" [] -> I32, WAVE_INPUT;
     DispatchPtr "amdgcn.dispatch.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    QueuePtr "amdgcn.queue.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    DispatchId "amdgcn.dispatch.id" [] -> I64, WAVE_INPUT;
     ImplicitArgPtr "amdgcn.implicitarg.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     KernargSegmentPtr "amdgcn.kernarg.segment.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     IsShared "amdgcn.is.shared" [Is(Type::FLAT_PTR)] -> I1, PURE;

@@ -1,8 +1,8 @@
 //! The rules that each instruction obeys by itself.
 
 use crate::{
-    Access, Aggregate, Class, Error, FuncId, Function, Module, Op, Ordering, Result, RmwOp, Type, Types,
-    Value,
+    Access, Aggregate, Class, Error, FuncId, Function, Module, Op, Ordering, Result, RmwOp, SignatureId,
+    Type, Types, Value,
 };
 
 /// Checks the operands and the result of the instruction `value`. The error does not say where it is.
@@ -93,7 +93,7 @@ impl Checker<'_> {
                 return intrinsic.overloads(self.table(), self.function, self.value).map(drop);
             }
             Call(callee) => self.call(callee)?,
-            CallIndirect(_) => self.indirect_call()?,
+            CallIndirect(signature) => self.indirect_call(signature)?,
             Br | Unreachable => self.exactly(&[])?,
             CondBr => self.exactly(&[Type::I1])?,
             Switch => self.switch()?,
@@ -308,11 +308,17 @@ impl Checker<'_> {
         Ok(callee.result)
     }
 
-    fn indirect_call(&self) -> Result<Type> {
-        let (&callee, arguments) = self.operands.split_first().ok_or_else(|| wrong_count(1, 0))?;
-        self.of_class(self.function.ty(callee), Class::Pointer)?;
-        arguments.iter().try_for_each(|&argument| self.sized(self.function.ty(argument)).map(drop))?;
-        self.require(self.result != Type::TOKEN, self.result, "a value or `void`")
+    fn indirect_call(&self, signature: SignatureId) -> Result<Type> {
+        let signature = self.module.signatures.get(signature);
+        let signature = signature.ok_or_else(|| Error::invalid("there is no such signature"))?;
+        if signature.call_conv.is_entry() {
+            return Err(Error::invalid(format!("`{}` cannot be called", signature.call_conv.keyword())));
+        }
+        super::symbols::check_header(signature)?;
+        let expected =
+            |index: usize| index.checked_sub(1).map_or(Type::FLAT_PTR, |at| signature.params[at].ty);
+        self.arguments((0..signature.params.len() + 1).map(expected))?;
+        Ok(signature.result)
     }
 
     fn switch(&self) -> Result<Type> {

@@ -5,6 +5,7 @@ mod integer;
 mod known;
 mod simplify;
 mod tuple;
+mod waterfall;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
@@ -14,6 +15,7 @@ use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, 
 pub use self::known::low_bits;
 pub use self::known::{Facts, Known};
 pub(crate) use self::tuple::piece_of_tuple;
+pub use self::waterfall::Waterfall;
 use crate::{RuleIndex, Target};
 
 const RECENT_SLOTS: usize = 512;

@@ -15,7 +15,7 @@
 use wavelift_ir::{
     Access, AddressSpace, Align, BufferOp, Family, Flags, Intrinsic, Result, RmwOp, Type, Value,
 };
-use wavelift_mir::{Block, Graph, Memory, Modifiers, Op, Opcode, Operand, Ty};
+use wavelift_mir::{Memory, Op, Operand, Ty};
 
 use super::Translation;
 use super::memory::Place;
@@ -68,14 +68,6 @@ fn split_offset<T: Target>(b: &mut Builder<T>, offset: Operand) -> (Operand, u32
     }
 }
 
-/// A loop that is being built. Each round serves the lanes that agree with the first one that is left.
-struct Waterfall {
-    header: Block,
-    /// Whether a lane is served in this round.
-    agrees: Operand,
-    first_register: usize,
-}
-
 fn defined(operand: Operand) -> Operand {
     if operand == Operand::Undef { ZERO } else { operand }
 }
@@ -106,7 +98,7 @@ impl<T: Target> Translation<'_, T> {
         let [a, b, c, d] = [0, 1, 2, 3].map(|at| defined(self.part(descriptor, at)));
 
         let mut scalars = [a, b, c, d, from_end(1)];
-        let waterfall = self.open_waterfall(&mut scalars);
+        let waterfall = self.open_waterfall(inst, &mut scalars);
         let buffer =
             Buffer { descriptor: self.b.tuple(&scalars[..4]), index, scalar_offset: scalars[4], policy };
         let is_volatile = policy.as_imm().is_some_and(|bits| bits & VOLATILE != 0);
@@ -127,55 +119,5 @@ impl<T: Target> Translation<'_, T> {
             self.close_waterfall(waterfall, start);
         }
         Ok(())
-    }
-
-    /// If any of `dwords` is divergent, goes on inside a loop and replaces them by their values in one round.
-    fn open_waterfall(&mut self, dwords: &mut [Operand]) -> Option<Waterfall> {
-        if !dwords.iter().any(|&dword| self.b.is_divergent(dword)) {
-            return None;
-        }
-        let (preheader, first_register) = (self.b.block(), self.b.function.regs.len());
-        let header = self.b.start_block();
-        self.end_block(preheader, Opcode::Jump, &[header.into()]);
-        let mut agrees = self.b.boolean(true);
-        for dword in dwords {
-            if self.b.is_divergent(*dword) {
-                let first = self.b.op(Op::ReadFirst, Ty::I32, [*dword]);
-                let is_equal = self.b.op(Op::IEq, Ty::I32, [*dword, first]);
-                (agrees, *dword) = (self.b.op(Op::And, Ty::Bool, [agrees, is_equal]), first);
-            }
-        }
-        self.b.start_block();
-        Some(Waterfall { header, agrees, first_register })
-    }
-
-    /// Ends the loop, and replaces the parts from `start` on by what each lane got in its own round.
-    fn close_waterfall(&mut self, Waterfall { header, agrees, first_register }: Waterfall, start: usize) {
-        let (body, latch) = (self.b.block(), self.b.start_block());
-        for at in start..self.tables.parts.len() {
-            let part = self.tables.parts[at];
-            if part.as_reg().is_some() {
-                let result = self.b.new_tuple(part.size(), true);
-                let sources = [Operand::Undef, header.into(), part, body.into()];
-                self.b.push(Opcode::Phi, Modifiers::default(), &[result], &sources);
-                self.tables.parts[at] = result;
-            }
-        }
-        let exit = self.b.start_block();
-        self.end_block(header, Opcode::Branch, &[agrees, body.into(), latch.into()]);
-        self.end_block(body, Opcode::Jump, &[latch.into()]);
-        self.end_block(latch, Opcode::Branch, &[agrees, exit.into(), header.into()]);
-        self.b.leave_loop(first_register);
-    }
-
-    /// Gives `block` its terminator and its edges.
-    fn end_block(&mut self, block: Block, opcode: Opcode, uses: &[Operand]) {
-        let function = &mut *self.b.function;
-        let terminator = function.add_inst(opcode, &[], uses);
-        function.blocks[block].insts.push(terminator);
-        for target in uses.iter().filter_map(|operand| operand.as_block()) {
-            function.add_edge(Graph::Lane, block, target);
-            function.add_edge(Graph::Wave, block, target);
-        }
     }
 }

@@ -13,8 +13,9 @@ impl<T: Target> Translation<'_, T> {
     pub(super) fn terminator(&mut self, block: ir::Block, inst: Value) {
         let target = |to: ir::Block| Operand::Block(Block::new(to.index()));
         let none = Modifiers::default();
-        match *self.function.successors(block) {
-            [to] => self.b.push(Opcode::Jump, none, &[], &[target(to)]),
+        let successors = self.function.successors(block);
+        successors.iter().for_each(|&to| self.tables.is_reached[to] = true);
+        match *successors {
             [mut set, mut clear] => {
                 let mut condition = self.scalar(inst, 0);
                 if let Some([inner, Operand::Imm(_)]) = self.b.args_of(condition, Op::Xor, Ty::Bool) {
@@ -29,7 +30,7 @@ impl<T: Target> Translation<'_, T> {
                     self.b.push(Opcode::BranchFlag, none, &[], &[target(set), target(clear)])
                 }
             }
-            _ => self.b.push(Opcode::End, none, &[], &[]),
+            _ => self.b.push(Opcode::Jump, none, &[], &[target(successors[0])]),
         };
     }
 
@@ -52,7 +53,7 @@ impl<T: Target> Translation<'_, T> {
     /// Gives the branches their targets and the phis their operands.
     pub(super) fn connect_blocks(&mut self) -> Result<()> {
         for block in self.function.blocks() {
-            let (_, last) = self.extent(block);
+            let Some((_, last)) = self.tables.blocks[block] else { continue };
             let Some(&branch) = self.b.function.blocks[last].insts.last() else { continue };
             for at in 0..self.b.function.uses(branch).len() {
                 if let Operand::Block(to) = self.b.function.uses(branch)[at] {
@@ -68,7 +69,8 @@ impl<T: Target> Translation<'_, T> {
             let (phi, first) = self.tables.phis[at];
             sources.clear();
             for (pred, value) in self.function.incoming(phi) {
-                let (_, pred) = self.extent(pred);
+                let goes_on = !self.tables.ends_in_tail_call[pred];
+                let Some((_, pred)) = self.tables.blocks[pred].filter(|_| goes_on) else { continue };
                 if self.function.is_constant(value) {
                     let branch = self.b.reopen(pred);
                     self.prepare_operand(value).map_err(|error| self.function.locate(phi, error))?;

@@ -1,6 +1,7 @@
 //! Translates IR to generic MIR, one block at a time in the order that the wave visits them.
 
 mod buffer;
+mod call;
 mod cast;
 mod control;
 mod float;
@@ -9,18 +10,20 @@ mod intrinsic;
 mod lanes;
 mod memory;
 mod parts;
+mod tail;
 mod vector;
 mod wide;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{self as ir, DenormalMode, Error, Result, Type, Types, Value};
+use wavelift_ir::{self as ir, DenormalMode, Error, Remark, RemarkKind, Result, Type, Types, Value};
 use wavelift_mir::{Block, Function, Inst, Operand};
 use wavelift_opt::Prepared;
 
 pub use self::memory::atomic_type;
 use self::parts::Span;
+use self::tail::Tails;
 use crate::build::Scratch;
-use crate::{Abi, Builder, Facts, RuleIndex, Target};
+use crate::{Abi, Builder, Facts, Image, RuleIndex, Target, Waterfall};
 
 /// The translation's memory, kept from one function to the next.
 #[derive(Default)]
@@ -41,6 +44,11 @@ struct Tables {
     /// For each loop that is open, its latch and its first register.
     loops: Vec<(ir::Block, usize)>,
     dwords: Vec<Operand>,
+    /// Whether an edge leads to a block. A tail call takes the place of one.
+    is_reached: SecondaryMap<ir::Block, bool>,
+    ends_in_tail_call: SecondaryMap<ir::Block, bool>,
+    tails: Tails,
+    remarks: Vec<Remark>,
 }
 
 /// The translation of one function.
@@ -49,6 +57,7 @@ struct Translation<'a, T: 'static> {
     abi: &'a mut dyn Abi<T>,
     source: Prepared<'a>,
     function: &'a ir::Function,
+    module: &'a ir::Module,
     types: &'a Types,
     tables: &'a mut Tables,
     /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
@@ -60,7 +69,7 @@ impl Translator {
     pub fn translate<T: Target>(
         &mut self,
         source: Prepared,
-        types: &Types,
+        module: &ir::Module,
         (target, rules): (&T, &RuleIndex<T>),
         abi: &mut dyn Abi<T>,
         function: &mut Function,
@@ -75,11 +84,21 @@ impl Translator {
         tables.blocks.clear();
         tables.phis.clear();
         tables.loops.clear();
+        tables.is_reached.clear();
+        tables.ends_in_tail_call.clear();
+        tables.tails.clear();
+        tables.remarks.clear();
         function.name.clone_from(&source.function().name);
         let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
         let freezes = source.function().values().any(|value| source.function().op(value) == ir::Op::Freeze);
         let undefined = if freezes { Operand::imm(0) } else { Operand::Undef };
-        Translation { b, abi, source, function: source.function(), types, tables, undefined }.run()
+        let types = &module.types;
+        Translation { b, abi, source, function: source.function(), module, types, tables, undefined }.run()
+    }
+
+    /// The remarks on the function that was translated last.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.tables.remarks
     }
 
     /// The known bits of the registers of the function that was translated last.
@@ -90,8 +109,12 @@ impl Translator {
 
 impl<T: Target> Translation<'_, T> {
     fn run(mut self) -> Result<()> {
+        self.abi.enter(&mut self.b)?;
         self.parameters()?;
         for block in self.function.blocks() {
+            if block != ir::Block::ENTRY && !self.tables.is_reached[block] {
+                continue;
+            }
             let first = if block == ir::Block::ENTRY { self.b.block() } else { self.b.start_block() };
             if let Some(range) = self.source.innermost_loop(block).filter(|range| range.header == block) {
                 self.tables.loops.push((range.latch, self.b.function.regs.len()));
@@ -116,8 +139,10 @@ impl<T: Target> Translation<'_, T> {
             let start = self.tables.parts.len();
             self.part_count(param.ty)?;
             let mut dwords = self.take_dwords();
-            self.abi.parameter(&mut self.b, index, &mut dwords)?;
-            self.push_from_memory_image(param.ty, &dwords)?;
+            match self.abi.parameter(&mut self.b, index, &mut dwords)? {
+                Image::Memory => self.push_from_memory_image(param.ty, &dwords)?,
+                Image::Registers => self.push_from_register_image(param.ty, &dwords)?,
+            }
             self.tables.dwords = dwords;
             self.define(self.function.param(index), start);
         }
@@ -162,7 +187,10 @@ impl<T: Target> Translation<'_, T> {
             CmpXchg(access, failure) => self.compare_exchange(value, access, failure)?,
             Fence(ordering, sync) => self.fence(ordering, sync),
             Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
-            Br | CondBr | Ret => self.terminator(block, value),
+            Call(_) | CallIndirect(_) => self.call(block, value)?,
+            Br | Ret if self.tables.ends_in_tail_call[block] => {}
+            Br | CondBr => self.terminator(block, value),
+            Ret => self.ret(value)?,
             op => return Err(Error::internal(format!("`{}` reached instruction selection", op.name()))),
         }
         // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
@@ -184,6 +212,26 @@ impl<T: Target> Translation<'_, T> {
         let on = if ty == Type::VOID { String::new() } else { format!(" on `{}`", self.types.display(ty)) };
         let (name, processor) = (self.function.op(value).name(), self.b.target.name());
         Error::unsupported(format!("`{name}`{on} is not supported for {processor}"))
+    }
+
+    #[cold]
+    fn remark(&mut self, kind: RemarkKind, inst: Value, message: String) {
+        self.tables.remarks.push(Remark::new(kind, self.function, Some(inst), message));
+    }
+
+    /// As [`Builder::open_waterfall`], for the descriptors of `inst`.
+    fn open_waterfall(&mut self, inst: Value, dwords: &mut [Operand]) -> Option<Waterfall> {
+        let waterfall = self.b.open_waterfall(dwords)?;
+        let name = self.function.op(inst).name();
+        let message =
+            format!("`{name}` runs once for each distinct value, because a scalar operand is divergent");
+        self.remark(RemarkKind::Waterfall, inst, message);
+        Some(waterfall)
+    }
+
+    /// As [`Builder::close_waterfall`], for the parts from `start` on.
+    fn close_waterfall(&mut self, waterfall: Waterfall, start: usize) {
+        self.b.close_waterfall(waterfall, &mut self.tables.parts[start..]);
     }
 
     /// An empty buffer, to be put back after use.

@@ -208,8 +208,9 @@ impl<T: Target> Translation<'_, T> {
                 let address = self.abi.global_address(&mut self.b, global, offset)?;
                 self.push(address);
             }
-            Constant::Function(_) => {
-                return Err(Error::unsupported("the address of a function is not supported"));
+            Constant::Function(function) => {
+                let address = self.abi.function_address(&mut self.b, function);
+                self.push(address);
             }
             Constant::WideInt => {
                 for &word in elements {

@@ -72,7 +72,7 @@ fn inlining_that_doubles_at_each_level_is_refused() {
     let mut text = "define void @f0() { ret void }\n".to_owned();
     for level in 1..=40 {
         let call = format!("call void @f{}()\n", level - 1);
-        writeln!(text, "define void @f{level}() {{ {call} {call} ret void }}").unwrap();
+        writeln!(text, "define void @f{level}() alwaysinline {{ {call} {call} ret void }}").unwrap();
     }
     let module = read(&text);
     let top = module.find_function("f40").unwrap();

@@ -9,7 +9,7 @@ mod wave;
 use std::ops::ControlFlow;
 
 use wavelift_ir::{FuncId, Module, Result, RmwOp, Verifier};
-use wavelift_opt::{Atomic, Job, Level, Optimizer, Prepared, Target};
+use wavelift_opt::{Atomic, CallGraph, Job, Level, Optimizer, Prepared, Target};
 
 /// A processor whose only atomic update is an integer addition.
 struct AddOnly;
@@ -40,7 +40,7 @@ fn prepare<'a>(
     level: Level,
     last: Option<&str>,
 ) -> Result<Option<Prepared<'a>>> {
-    let job = Job { module, function, level, target: &AddOnly };
+    let job = Job { module, calls: &CallGraph::new(module), function, level, target: &AddOnly };
     let mut verifier = Verifier::default();
     optimizer.prepare(&job, |pass, function| {
         verifier.function(module, function).unwrap_or_else(|error| panic!("after {pass}: {error}"));

@@ -12,7 +12,7 @@ use wavelift_ir::{
 use super::constant::write_constant;
 use super::header::{call_conv, param_attributes, result};
 use super::{commas, name};
-use crate::spelling::{FLAGS, MARKERS, allowed_flags};
+use crate::spelling::{CALL_MARKERS, FLAGS, MARKERS, allowed_flags};
 
 /// A function, with the names of its values and blocks.
 pub(super) struct Body<'a> {
@@ -118,6 +118,9 @@ impl<'a> Body<'a> {
         let (op, operands, ty) = (function.op(value), function.operands(value), self.type_of(value));
         let (all, targets) = (self.all_typed(operands), function.successors(block));
         let atomic = matches!(op, Op::Load(access) | Op::Store(access) if access.is_atomic());
+        if let Some((marker, _)) = CALL_MARKERS.iter().find(|row| function.flags(value).contains(row.1)) {
+            write!(out, "{marker} ")?;
+        }
         write!(out, "{}{}{}", op.name(), if atomic { " atomic" } else { "" }, self.flags(value))?;
         match (op, operands) {
             (Op::ICmp(predicate), &[a, b]) => {
@@ -153,26 +156,11 @@ impl<'a> Body<'a> {
             }
             (Op::Fence(ordering, sync), _) => write!(out, "{} {}", sync_scope(sync), ordering.keyword()),
             (Op::Call(callee), _) => {
-                let (types, callee) = (&self.module.types, &self.module.functions[callee]);
-                let arguments = commas(callee.params.iter().zip(operands).map(|(param, &argument)| {
-                    format!(
-                        "{} {}{}",
-                        self.type_of(argument),
-                        param_attributes(types, param),
-                        self.value(argument)
-                    )
-                }));
-                let (convention, name) = (call_conv(callee.call_conv), name('@', &callee.name));
-                write!(out, " {convention}{} {name}({arguments})", result(types, callee))
+                let callee = &self.module.functions[callee];
+                self.call(out, value, callee, name('@', &callee.name), operands)
             }
-            (Op::CallIndirect(convention), [callee, arguments @ ..]) => {
-                write!(
-                    out,
-                    " {}{ty} {}({})",
-                    call_conv(convention),
-                    self.value(*callee),
-                    self.all_typed(arguments)
-                )
+            (Op::CallIndirect(signature), [callee, arguments @ ..]) => {
+                self.call(out, value, &self.module.signatures[signature], self.value(*callee), arguments)
             }
             (Op::Br | Op::CondBr, _) => {
                 let comma = if operands.is_empty() { "" } else { ", " };
@@ -189,6 +177,24 @@ impl<'a> Body<'a> {
             (_, []) => Ok(()),
             _ => write!(out, " {all}"),
         }
+    }
+
+    /// Writes what follows the flags of a call of `callee`, which is spelt `target`.
+    fn call(
+        &self,
+        out: &mut String,
+        call: Value,
+        callee: &Function,
+        target: impl Display,
+        arguments: &[Value],
+    ) -> fmt::Result {
+        let types = &self.module.types;
+        let arguments = commas(callee.params.iter().zip(arguments).map(|(param, &argument)| {
+            format!("{} {}{}", self.type_of(argument), param_attributes(types, param), self.value(argument))
+        }));
+        let hints = [(Flags::ALWAYS_INLINE, " alwaysinline"), (Flags::NO_INLINE, " noinline")];
+        let hint = hints.iter().find(|row| self.function.flags(call).contains(row.0)).map_or("", |row| row.1);
+        write!(out, " {}{} {target}({arguments}){hint}", call_conv(callee.call_conv), result(types, callee))
     }
 
     /// Writes the call, and returns the declaration.

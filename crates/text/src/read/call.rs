@@ -1,11 +1,15 @@
 //! Calls, and the intrinsics that become something other than an [`Op::Intrinsic`].
 
 use smallvec::SmallVec;
-use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, ParamFlags, Result, Type, Value};
+use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
+<<<<<<< HEAD
 use super::rewrite::Rewrite;
+=======
+use crate::spelling::CALL_MARKERS;
+>>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
 
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
@@ -104,17 +108,23 @@ fn is_type_suffix(suffix: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Arguments {
-    values: SmallVec<[Value; 8]>,
-    /// The alignments stated for the first two.
-    aligns: [Option<Align>; 2],
-    /// The attributes of all of them together.
-    flags: ParamFlags,
+pub(super) struct Arguments<'a> {
+    pub values: SmallVec<[Value; 8]>,
+    /// The arguments that have attributes, each after its index.
+    pub attributed: Vec<(usize, Param)>,
+    /// Where the attributes of the call start, if it may have any.
+    pub attributes: Option<Cursor<'a>>,
 }
 
 impl<'a> Reader<'a> {
+    /// Reads what follows `tail`, `musttail` or `notail`.
+    pub(super) fn marked_call(&mut self, marker: &str) -> Result<Option<Value>> {
+        self.cursor.expect_word("call")?;
+        self.call(CALL_MARKERS.iter().find(|row| row.0 == marker).map_or(Flags::empty(), |row| row.1))
+    }
+
     /// Reads what follows `call`. Returns `None` if the call is dropped.
-    pub(super) fn call(&mut self) -> Result<Option<Value>> {
+    pub(super) fn call(&mut self, marker: Flags) -> Result<Option<Value>> {
         let flags = self.flags_among(Flags::FAST)?;
         let call_conv = self.call_conv()?;
         let mut result = Param::new(Type::VOID);
@@ -130,37 +140,24 @@ impl<'a> Reader<'a> {
         if place.peek_word() == "asm" {
             return Err(place.unsupported("inline assembly"));
         }
-        if place.peek() == b'@' {
-            let name = self.cursor.name(b'@')?;
-            let callee = self.callee(place, name)?;
-            let arguments = self.arguments()?;
-            return Ok(Some(self.emit(Op::Call(callee), ty, flags, &arguments.values)));
-        }
-        let callee = self.value(Type::FLAT_PTR)?;
-        let mut arguments = self.arguments()?;
-        let hints = ParamFlags::NOALIAS | ParamFlags::READONLY | ParamFlags::WRITEONLY;
-        if !hints.contains(arguments.flags | result.flags) {
-            return Err(
-                place.unsupported("an indirect call with attributes that change how values are passed")
-            );
-        }
-        arguments.values.insert(0, callee);
-        Ok(Some(self.emit(Op::CallIndirect(call_conv), ty, flags, &arguments.values)))
+        self.function_call(call_conv, Param { ty, ..result }, flags | marker).map(Some)
     }
 
     /// Reads the arguments and whatever follows them.
-    fn arguments(&mut self) -> Result<Arguments> {
+    pub(super) fn arguments(&mut self) -> Result<Arguments<'a>> {
         let mut arguments = Arguments::default();
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
             let mut argument = Param::new(reader.sized_type()?);
             reader.param_attributes(&mut argument)?;
-            if let Some(align) = arguments.aligns.get_mut(arguments.values.len()) {
-                *align = argument.align;
+            let (index, value) = (arguments.values.len(), reader.value(argument.ty)?);
+            arguments.values.push(value);
+            if argument.ty != Type::TOKEN && (!argument.flags.is_empty() || argument.align.is_some()) {
+                arguments.attributed.push((index, argument));
             }
-            arguments.flags |= argument.flags;
-            reader.value(argument.ty).map(|value| arguments.values.push(value))
+            Ok(())
         })?;
+        arguments.attributes = (self.cursor.peek() != b'%').then_some(self.cursor);
         self.skip_call_attributes()?;
         if self.cursor.eat(b'[') {
             let start = self.cursor;
@@ -200,6 +197,7 @@ impl<'a> Reader<'a> {
             return Ok(ty.is_sized().then(|| self.function.poison(ty)));
         }
 
+<<<<<<< HEAD
         if let Callee::Rewritten(rewrite) = callee {
             let value = self.rewritten_call(place, rewrite, ty, flags)?;
             self.skip_call_attributes()?;
@@ -208,6 +206,11 @@ impl<'a> Reader<'a> {
 
         let Arguments { mut values, aligns, .. } = self.arguments()?;
         let [first, second] = aligns.map(|align| align.unwrap_or(Align::ONE));
+=======
+        let Arguments { mut values, attributed, .. } = self.arguments()?;
+        let align = |index| attributed.iter().find(|row| row.0 == index).and_then(|row| row.1.align);
+        let [first, second] = [0, 1].map(|index| align(index).unwrap_or(Align::ONE));
+>>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
         let value = match callee {
             Callee::Intrinsic(intrinsic) => {
                 self.upgrade_arguments(intrinsic, &mut values);

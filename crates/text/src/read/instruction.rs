@@ -76,8 +76,8 @@ impl<'a> Reader<'a> {
             "atomicrmw" => self.atomic_rmw(),
             "cmpxchg" => self.cmpxchg(),
             "fence" => self.fence(),
-            "call" => return self.call(),
-            "tail" | "notail" => return self.cursor.expect_word("call").and_then(|()| self.call()),
+            "call" => return self.call(Flags::empty()),
+            "tail" | "musttail" | "notail" => return self.marked_call(word),
             "icmp" => self.icmp(),
             "fcmp" => self.fcmp(),
             "phi" => self.phi(),
@@ -286,7 +286,7 @@ impl<'a> Reader<'a> {
 
 #[cold]
 fn not_an_instruction(start: Cursor<'_>, word: &str) -> wavelift_ir::Error {
-    const REFUSED: &str = "musttail invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret va_arg";
+    const REFUSED: &str = "invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret va_arg";
     if start.at_label() || start.peek() == b'}' {
         start.expected("an instruction that ends the block, such as `br` or `ret`")
     } else if REFUSED.split(' ').any(|refused| refused == word) {

@@ -10,6 +10,7 @@ mod call;
 mod constant;
 mod cursor;
 mod function;
+mod function_call;
 mod global;
 mod instruction;
 mod locals;
@@ -25,6 +26,7 @@ use wavelift_ir::{Block, Flags, FuncId, Function, Module, Op, Result, Type, Valu
 
 use call::Callee;
 use cursor::{Cursor, LineCounter, Name};
+use function_call::NamedCall;
 use locals::Locals;
 use metadata::Metadata;
 use symbols::Symbols;
@@ -52,6 +54,7 @@ struct Reader<'a> {
     attribute_groups: HashMap<u32, Vec<Cursor<'a>>>,
     /// Where the attributes of each function start.
     attribute_lists: Vec<(FuncId, Cursor<'a>)>,
+    named_calls: Vec<NamedCall<'a>>,
 
     /// The function being read, which joins the module at its end. Between functions it holds the
     /// constants of initializers.
@@ -76,6 +79,7 @@ impl<'a> Reader<'a> {
             metadata: Metadata::default(),
             attribute_groups: HashMap::new(),
             attribute_lists: Vec::new(),
+            named_calls: Vec::new(),
             function: Function::default(),
             function_id: None,
             block: Block::ENTRY,
@@ -92,6 +96,7 @@ impl<'a> Reader<'a> {
         self.symbols.check_all_defined()?;
         self.apply_attributes()?;
         self.apply_metadata()?;
+        self.resolve_calls()?;
         Ok(self.module)
     }
 

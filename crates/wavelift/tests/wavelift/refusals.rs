@@ -16,8 +16,6 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ),
     ("", "%e = call double @llvm.sin.f64(double %x)\nstore double %e, ptr %p", "`llvm.sin` on `double`"),
     ("", "%r = call i32 @llvm.amdgcn.prng.b32(i32 1)\nstore i32 %r, ptr %p", "`llvm.amdgcn.prng.b32`"),
-    ("declare void @other()", "call void @other()", "`other`"),
-    ("define void @again() { call void @again() ret void }", "call void @again()", "`again`"),
     ("", "%s = alloca i8, i64 %n, addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "`alloca`"),
     (
         "",
@@ -30,7 +28,6 @@ const REFUSED: &[(&str, &str, &str)] = &[
         "`big` takes the kernel past the 65536 bytes",
     ),
     ("@set = addrspace(3) global i32 7", "store i8 0, ptr addrspace(3) @set", "`set` has an initial value"),
-    ("@far = external addrspace(1) global i32", "store i8 0, ptr addrspace(1) @far", "`far`"),
     ("", "store atomic i64 0, ptr %p monotonic, align 4", "aligned to its size"),
     ("", "%g = inttoptr i64 %n to ptr addrspace(2)\nstore i8 0, ptr addrspace(2) %g", "address space 2"),
     ("define amdgpu_ps void @shader() { ret void }", "", "`amdgpu_ps`"),

@@ -1,11 +1,12 @@
-//! How many registers and how much scratch memory a kernel may use.
+//! How many registers and how much scratch memory a function may use.
 
-use wavelift_ir::{Error, Result};
-use wavelift_isa::{Features, Opcode as Isa};
+use wavelift_emit::RegisterUse;
+use wavelift_ir::{Attributes, Error, Result};
+use wavelift_isa::{Features, Opcode as Isa, Target};
 use wavelift_mir::{Bank, File, Function, Phys};
 use wavelift_regalloc::Options;
 
-use super::KernelAbi;
+use super::FunctionAbi;
 use crate::Amdgpu;
 use crate::rules::SCRATCH_DESCRIPTOR;
 
@@ -19,8 +20,10 @@ const SPARE_VGPRS: u32 = 2;
 /// With fewer registers than these, the widest instructions and the inputs would not fit.
 const FEWEST_SGPRS: u32 = 32;
 const FEWEST_VGPRS: u32 = 8;
+/// The same for both files in a function that calls or is called. Any workgroup fits with this many.
+const FEWEST_WITH_CALLS: u32 = 48;
 
-pub(super) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
+pub(crate) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
     // A wave's scratch is counted in a field of this many bits, in units of this many bytes.
     let (bits, unit) = match () {
         () if machine.has(Features::GFX12_PLUS) => (18, 256),
@@ -37,27 +40,46 @@ pub(super) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
     Ok(())
 }
 
-impl KernelAbi<'_> {
-    /// The waves that must fit on a SIMD: enough that a whole workgroup is resident at once, and that the
-    /// kernel has the occupancy that it asks for.
+/// The waves that must fit on a SIMD: enough that a whole workgroup is resident at once, and that a function
+/// with these attributes has the occupancy that it asks for.
+pub(super) fn least_waves(machine: &Amdgpu, attributes: &Attributes) -> u32 {
+    let (target, asked) = (&machine.target, attributes.waves_per_eu.map_or(1, |(least, _)| least));
+    target.waves_needed_for_workgroup(attributes.max_workgroup_size()).max(asked).min(target.max_waves())
+}
+
+/// The AGPRs that leave room for `waves`. Where they share a file with the VGPRs, they get only the part of a
+/// wave's share that VGPRs cannot name.
+fn agprs_for_waves(target: &Target, waves: u32) -> u32 {
+    let named_by_vgprs = if target.has(Features::CDNA2_PLUS) { target.addressable_vgprs() } else { 0 };
+    target.vgprs_for_waves(waves).saturating_sub(named_by_vgprs).min(target.addressable_agprs())
+}
+
+/// Every register that a callee may use if it leaves room for `waves`.
+pub(super) fn all_registers(machine: &Amdgpu, waves: u32) -> RegisterUse {
+    let target = &machine.target;
+    RegisterUse {
+        vgprs: target.vgprs_for_waves(waves).clamp(FEWEST_WITH_CALLS, target.addressable_vgprs()),
+        agprs: agprs_for_waves(target, waves),
+        sgprs: target.sgprs_for_waves(waves, target.extra_sgprs(true, true)),
+        vcc: true,
+        flat_scratch: target.has(Features::GFX7_PLUS),
+    }
+}
+
+impl FunctionAbi<'_> {
     fn least_waves(&self) -> u32 {
-        let (target, attributes) = (&self.machine.target, &self.source.attributes);
-        let asked = attributes.waves_per_eu.map_or(1, |(least, _)| least);
-        target.waves_needed_for_workgroup(attributes.max_workgroup_size()).max(asked).min(target.max_waves())
+        self.cx.summary.interface(Some(self.cx.id)).waves
     }
 
-    /// The AGPRs that the kernel may use. Where they share a file with the VGPRs, they get only the part of
-    /// the kernel's share that VGPRs cannot name.
+    /// The AGPRs that the function may use.
     pub fn accumulators(&self) -> u16 {
-        let target = &self.machine.target;
-        let named_by_vgprs = if target.has(Features::CDNA2_PLUS) { target.addressable_vgprs() } else { 0 };
-        let rest = target.vgprs_for_waves(self.least_waves()).saturating_sub(named_by_vgprs);
-        rest.min(target.addressable_agprs()) as u16
+        agprs_for_waves(&self.cx.machine.target, self.least_waves()) as u16
     }
 
     /// The registers that the allocator may use for `function`.
     pub fn register_options(&self, function: &Function) -> Options {
-        let (target, attributes) = (&self.machine.target, &self.source.attributes);
+        let (machine, attributes) = (self.cx.machine, &self.cx.source.attributes);
+        let target = &machine.target;
         let (waves, most_waves) = (self.least_waves(), attributes.waves_per_eu.and_then(|(_, most)| most));
         let extra = target.extra_sgprs(true, true);
         let sgprs = target.sgprs_for_waves(waves, extra);
@@ -66,9 +88,14 @@ impl KernelAbi<'_> {
             .map_or(sgprs, |most| most.saturating_sub(extra).max(FEWEST_SGPRS).min(sgprs));
         let vgprs = target.vgprs_for_waves(waves).min(target.addressable_vgprs());
         let vgprs = attributes.max_vgprs.map_or(vgprs, |most| most.max(FEWEST_VGPRS).min(vgprs));
+        let has_calls = !self.cx.callees.is_empty() || self.role.as_callee().is_some();
+        let [sgprs, vgprs] =
+            [sgprs, vgprs].map(|count| if has_calls { count.max(FEWEST_WITH_CALLS) } else { count });
         let accumulators = self.accumulators();
         let has_agprs = accumulators > 0 && function.regs.values().any(|reg| reg.bank == Bank::Accumulator);
         let vgprs = vgprs - if has_agprs { SPARE_VGPRS } else { (!target.supports(Isa::V_SWAP_B32)).into() };
+        let pinned = self.cx.pinned.indices(File::Vector).last().map_or(0, |last| u32::from(last) + 1);
+        let vgprs = vgprs.max(pinned);
         // Half of the waves that a SIMD can hold hide most latency, so more is not worth extra copies.
         let wanted_waves = most_waves.unwrap_or(target.max_waves() / 2).clamp(waves, target.max_waves());
         let descriptor = Phys { file: File::Scalar, ..SCRATCH_DESCRIPTOR };
@@ -77,8 +104,8 @@ impl KernelAbi<'_> {
             vectors: vgprs as u16,
             accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
-            vcc: Some(self.machine.vcc()),
-            reserved: self.machine.has(Features::BUFFER_SCRATCH).then_some(descriptor).into_iter().collect(),
+            vcc: Some(machine.vcc()),
+            reserved: machine.has(Features::BUFFER_SCRATCH).then_some(descriptor).into_iter().collect(),
             ..Options::default()
         }
     }
