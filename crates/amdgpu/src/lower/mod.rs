@@ -188,18 +188,14 @@ impl Writer<'_> {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);
             }
-<<<<<<< HEAD
             (Some(Pseudo::TRAP), ..) => self.trap(),
             (Some(Pseudo::DEBUG_TRAP), ..) => self.debug_trap(),
             (Some(Pseudo::END_PROGRAM), ..) => self.push(Isa::S_ENDPGM, &[]),
-            (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
-=======
             (
                 Some(pseudo @ (Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)),
                 &[Operand::Phys(pair), Operand::Global(index, addend)],
                 _,
             ) => {
->>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
                 let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());
                 let kinds = match pseudo {
                     Pseudo::GOT_ADDRESS => [SymbolKind::GotPcRel32Lo, SymbolKind::GotPcRel32Hi],

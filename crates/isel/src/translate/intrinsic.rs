@@ -108,14 +108,10 @@ impl<T: Target> Translation<'_, T> {
         }
         let mut args: SmallVec<[Operand; 6]> =
             (0..operands.len()).map(|at| self.operand_tuple(inst, at)).collect();
-<<<<<<< HEAD
         if intrinsic.info().family == Family::Control {
             args.iter_mut().for_each(|arg| *arg = self.b.op(Op::ReadFirst, Ty::I32, [*arg]));
         }
-        if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args) {
-=======
         if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args)? {
->>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
             self.push(answer);
         } else if self.b.rules.rules(Head::Intrinsic(intrinsic)).is_empty() {
             return Err(self.unsupported(inst));

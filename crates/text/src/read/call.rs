@@ -5,11 +5,8 @@ use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, Result, Type, 
 
 use super::Reader;
 use super::cursor::Cursor;
-<<<<<<< HEAD
 use super::rewrite::Rewrite;
-=======
 use crate::spelling::CALL_MARKERS;
->>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
 
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
@@ -197,20 +194,15 @@ impl<'a> Reader<'a> {
             return Ok(ty.is_sized().then(|| self.function.poison(ty)));
         }
 
-<<<<<<< HEAD
         if let Callee::Rewritten(rewrite) = callee {
             let value = self.rewritten_call(place, rewrite, ty, flags)?;
             self.skip_call_attributes()?;
             return self.check_result(place, name, value, ty);
         }
 
-        let Arguments { mut values, aligns, .. } = self.arguments()?;
-        let [first, second] = aligns.map(|align| align.unwrap_or(Align::ONE));
-=======
         let Arguments { mut values, attributed, .. } = self.arguments()?;
         let align = |index| attributed.iter().find(|row| row.0 == index).and_then(|row| row.1.align);
         let [first, second] = [0, 1].map(|index| align(index).unwrap_or(Align::ONE));
->>>>>>> 72b8b4a (Compile functions of any convention from a summary of the module)
         let value = match callee {
             Callee::Intrinsic(intrinsic) => {
                 self.upgrade_arguments(intrinsic, &mut values);
