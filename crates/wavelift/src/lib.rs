@@ -46,6 +46,7 @@ pub use wavelift_ir::build::{
     FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions,
     Module, Ordering, Promise, Scope, Type, Value, Variable,
 };
+pub use wavelift_ir::build::{Callee, Convention, Inlining, Passing, Signature};
 pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 

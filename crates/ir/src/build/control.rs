@@ -124,7 +124,7 @@ impl FunctionBuilder<'_> {
         self.visits.push(block);
     }
 
-    fn end_block(&mut self, op: Op, operands: &[ir::Value], targets: &[ir::Block]) -> Result<()> {
+    pub(super) fn end_block(&mut self, op: Op, operands: &[ir::Value], targets: &[ir::Block]) -> Result<()> {
         self.emit(op, ir::Type::VOID, operands)?;
         self.function.set_successors(self.block, targets);
         Ok(())

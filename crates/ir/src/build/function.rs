@@ -29,6 +29,8 @@ pub struct Value {
 pub struct FunctionBuilder<'m> {
     pub(super) module: &'m mut Module,
     pub(super) function: ir::Function,
+    /// The declaration that the function is to replace.
+    pub(super) declared: Option<ir::FuncId>,
     pub(super) owner: Owner,
     pub(super) block: ir::Block,
     /// The blocks in the order in which they were switched to, perhaps more than once.
@@ -67,6 +69,7 @@ impl<'m> FunctionBuilder<'m> {
         Self {
             module,
             function,
+            declared: None,
             owner: Owner::new(),
             block,
             visits: vec![block],
@@ -98,22 +101,16 @@ impl<'m> FunctionBuilder<'m> {
         ty.map_or(Type::VOID, |ty| Type::lift(self.module.owner, ty))
     }
 
-    /// Calls `callee`. If it returns nothing, no operation accepts the value that this gives.
-    pub fn call(&mut self, callee: Function, arguments: &[Value]) -> Value {
-        self.make("call", |f| {
-            let callee = f.module.owner.claim(callee.owner, callee.id, "function", "module")?;
-            let arguments = f.all_values(arguments)?;
-            f.emit(Op::Call(callee), f.module.ir.functions[callee].result, &arguments)
-        })
-    }
-
     /// Checks the function and adds it to the module, or returns the first misuse and adds nothing.
     ///
     /// If the function returns nothing, the current block need not be ended: it returns.
     pub fn finish(mut self) -> Result<Function> {
         self.place_new_values();
         self.complete().map_err(|error| error.in_function(&self.function.name).at(self.function.position))?;
-        Ok(Function { owner: self.module.owner, id: self.module.ir.functions.push(self.function) })
+        let functions = &mut self.module.ir.functions;
+        let id = self.declared.unwrap_or_else(|| functions.push(ir::Function::default()));
+        functions[id] = self.function;
+        Ok(Function { owner: self.module.owner, id })
     }
 
     fn complete(&mut self) -> Result<()> {
@@ -134,7 +131,7 @@ impl<'m> FunctionBuilder<'m> {
 
         self.module.verifier.function(&self.module.ir, &self.function)?;
         self.variables.remove_reads(&mut self.function);
-        self.module.take_name(&self.function.name)
+        if self.declared.is_some() { Ok(()) } else { self.module.take_name(&self.function.name) }
     }
 
     fn end_open_blocks(&mut self, cfg: &Cfg<ir::Block>) -> Result<()> {

@@ -23,6 +23,7 @@
 
 mod arithmetic;
 mod buffer;
+mod call;
 mod class;
 mod control;
 mod dispatch;
@@ -43,6 +44,7 @@ mod wave_state;
 
 pub use arithmetic::{FastMath, Promise};
 pub use buffer::BufferAddress;
+pub use call::{Callee, Convention, Inlining, Passing, Signature};
 pub use class::FloatClass;
 pub use control::{Block, Loop};
 pub use dispatch::Axis;

@@ -16,7 +16,7 @@ pub struct Module {
     pub(super) verifier: ir::Verifier,
 }
 
-/// A finished function of a [`Module`].
+/// A finished or declared function of a [`Module`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     pub(super) owner: Owner,
@@ -173,7 +173,7 @@ impl Module {
         Ok(ir::Global::new(name, space, self.ir.types.size(ty), self.ir.types.align(ty)))
     }
 
-    fn add_global(&mut self, global: ir::Global) -> Result<Global> {
+    pub(super) fn add_global(&mut self, global: ir::Global) -> Result<Global> {
         self.take_name(&global.name)?;
         Ok(Global { owner: self.owner, id: self.ir.globals.push(global) })
     }
