@@ -9,6 +9,7 @@ mod accumulators;
 mod atomics;
 mod exec;
 mod expand;
+pub mod frame;
 mod kernel;
 mod lanes;
 pub mod late;

@@ -21,6 +21,9 @@ pub(crate) struct MaskOps {
     pub and: Isa,
     pub and_not: Isa,
     pub or: Isa,
+    pub not: Isa,
+    pub whole_quads: Isa,
+    pub add_and_save: Isa,
     pub keep_and_save: Isa,
     pub drop_and_save: Isa,
 }
@@ -31,6 +34,9 @@ const MASK_OPS: [MaskOps; 2] = [
         and: Isa::S_AND_B32,
         and_not: Isa::S_AND_NOT1_B32,
         or: Isa::S_OR_B32,
+        not: Isa::S_NOT_B32,
+        whole_quads: Isa::S_WQM_B32,
+        add_and_save: Isa::S_OR_SAVEEXEC_B32,
         keep_and_save: Isa::S_AND_SAVEEXEC_B32,
         drop_and_save: Isa::S_AND_NOT0_SAVEEXEC_B32,
     },
@@ -39,6 +45,9 @@ const MASK_OPS: [MaskOps; 2] = [
         and: Isa::S_AND_B64,
         and_not: Isa::S_AND_NOT1_B64,
         or: Isa::S_OR_B64,
+        not: Isa::S_NOT_B64,
+        whole_quads: Isa::S_WQM_B64,
+        add_and_save: Isa::S_OR_SAVEEXEC_B64,
         keep_and_save: Isa::S_AND_SAVEEXEC_B64,
         drop_and_save: Isa::S_AND_NOT0_SAVEEXEC_B64,
     },
@@ -142,6 +151,9 @@ impl Machine for Amdgpu {
     fn constraints(&self, opcode: u16) -> Constraints {
         match (Isa::from_index(opcode), Pseudo::from_index(opcode)) {
             (Some(real), _) => constraints_of(&self.target, real),
+            (_, Some(Pseudo::STACK_TOP | Pseudo::SET_STACK_TOP)) => {
+                Constraints { side_effects: true, writes_flag: true, ..Constraints::default() }
+            }
             (_, Some(pseudo)) if pseudo.is_exchange() => crate::lanes::constraints(),
             (_, Some(Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)) => {
                 Constraints { writes_flag: true, ..Constraints::default() }
@@ -191,8 +203,11 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn results(&self, opcode: u16) -> impl Iterator<Item = (Bank, u8)> {
         let specs = Isa::from_index(opcode).map_or(&[][..], |opcode| opcode.info().defs());
-        let exchanged = Pseudo::from_index(opcode).and_then(Pseudo::exchanged_dwords);
-        exchanged.map(|size| (Bank::Vector, size)).into_iter().chain(specs.iter().map(|spec| {
+        let pseudo = Pseudo::from_index(opcode).and_then(|pseudo| match pseudo {
+            Pseudo::STACK_TOP => Some((Bank::Scalar, 1)),
+            other => other.exchanged_dwords().map(|size| (Bank::Vector, size)),
+        });
+        pseudo.into_iter().chain(specs.iter().map(|spec| {
             let bank = match spec.kind {
                 Kind::LaneMask | Kind::Vcc => Bank::Mask,
                 Kind::Sgpr => Bank::Scalar,

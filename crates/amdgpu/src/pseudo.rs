@@ -9,6 +9,10 @@ use wavelift_isa::Opcode as Isa;
 pub(crate) enum Pseudo {
     /// The waits and cache operations of a fence.
     FENCE = Isa::COUNT as u16,
+    /// `address =`: the stack pointer as a private address.
+    STACK_TOP,
+    /// `= address`: the reverse of `STACK_TOP`.
+    SET_STACK_TOP,
     /// A barrier for the waves of a workgroup.
     BARRIER,
     /// Keeps code from moving across it, and emits nothing.
@@ -36,6 +40,8 @@ pub(crate) enum Pseudo {
 impl Pseudo {
     pub const ALL: &[(Self, &str)] = &[
         (Self::FENCE, "FENCE"),
+        (Self::STACK_TOP, "STACK_TOP"),
+        (Self::SET_STACK_TOP, "SET_STACK_TOP"),
         (Self::BARRIER, "BARRIER"),
         (Self::WAVE_BARRIER, "WAVE_BARRIER"),
         (Self::MOV_DPP, "MOV_DPP"),

@@ -76,6 +76,8 @@ pub struct Function {
     pub stage: Stage,
     /// Whether it starts by switching every lane on, so that no caller's values wait in inactive lanes.
     pub inits_whole_wave: bool,
+    /// Whether its code moves the stack pointer.
+    pub has_dynamic_stack: bool,
     /// Its blocks; the first is the entry.
     pub blocks: PrimaryMap<Block, BlockData>,
     /// Its virtual registers.
@@ -94,7 +96,7 @@ impl Function {
     pub fn clear(&mut self) {
         self.name.clear();
         self.stage = Stage::Generic;
-        self.inits_whole_wave = false;
+        (self.inits_whole_wave, self.has_dynamic_stack) = (false, false);
         self.contracts.clear();
         self.spare_blocks.extend(self.blocks.values_mut().map(std::mem::take));
         self.blocks.clear();

@@ -68,6 +68,7 @@ named! {
         CountOnes: "The number of set bits, as an `I32`."
         FirstOneHigh FirstOneLow: "The zeros before the first set bit from that end; all ones for zero."
         Select: "`Bool, a, b`."
+        FrameAddress: "`register`: the private address that a stack register, which never changes, points at."
 
         IEq INe IUlt IUle IUgt IUge ISlt ISle ISgt ISge: "An integer comparison, in the IR's order."
         FOeq FOgt FOge FOlt FOle FOne FOrd: "A float comparison, in the IR's order."

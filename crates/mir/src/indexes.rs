@@ -77,6 +77,11 @@ impl SlotIndexes {
         self.starts[block.index() + 1]
     }
 
+    /// The block that a point lies in.
+    pub fn block_at(&self, point: Point) -> Block {
+        Block::new(self.starts.partition_point(|&start| start <= point) - 1)
+    }
+
     /// Where a block's terminator reads. Its successors' phis take their values just before this.
     pub fn exit(&self, function: &Function, block: Block) -> Point {
         function.blocks[block].insts.last().map_or(self.start(block), |&last| self.of(last))

@@ -1,15 +1,17 @@
 //! Gives each bundle of one file the lowest registers that are free over its whole life.
 //!
-//! Wide bundles choose first, since narrow ones can fill the holes. Among equals the earliest does, which for
+//! Whole-wave bundles choose first, since they share with the fewest. Then the wide ones do, since narrow ones can fill the holes. Among equals the earliest does, which for
 //! single dwords without holes needs no more registers than are live at once.
 
 use std::cmp::Reverse;
 
-use wavelift_mir::{Bank, File, LiveIntervals, Phys, Segment};
+use wavelift_mir::{Bank, File, Function, LiveIntervals, Phys, Segment};
 
 use crate::Options;
 use crate::coalesce::{Bundles, Tuple};
+use crate::contracts::Clobber;
 use crate::occupancy::{Occupancy, RegisterSet};
+use crate::shadows::Shadows;
 
 /// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
 const SHORT_MASK_LIFE: u32 = 96;
@@ -22,6 +24,7 @@ const UNSEEN: u16 = u16::MAX - 1;
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub live: &'a LiveIntervals,
+    pub clobbers: &'a [Clobber],
     pub bundles: &'a Bundles,
     pub options: &'a Options,
     pub file: File,
@@ -41,13 +44,18 @@ pub(crate) struct Assigner {
     /// Whether anything was in VCC when its file was last assigned.
     pub uses_vcc: bool,
     occupancy: Occupancy,
+    shadows: Shadows,
+    /// Whether the file has whole-wave values, without which `shadows` is not kept.
+    has_whole_wave: bool,
+    /// The costly registers that no value has been given yet.
+    costly: Option<RegisterSet>,
     queue: Vec<Tuple>,
     count: u16,
 }
 
 impl Assigner {
     /// Assigns a file, and returns how many of its registers are used if everything fits.
-    pub fn run(&mut self, problem: Problem<'_>) -> Option<u16> {
+    pub fn run(&mut self, function: &Function, problem: Problem<'_>) -> Option<u16> {
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
         self.registers.resize(problem.bundles.part_count(), UNASSIGNED);
@@ -58,9 +66,18 @@ impl Assigner {
                 queue.push(bundle);
             }
         }
-        queue.sort_by_key(|bundle| Reverse(bundle.size));
+        queue.sort_by_key(|bundle| Reverse((bundle.bank == Bank::WholeWave, bundle.size)));
+        self.has_whole_wave = queue.first().is_some_and(|bundle| bundle.bank == Bank::WholeWave);
+        if self.has_whole_wave {
+            self.shadows.reset(function, problem);
+        }
+        let costly = RegisterSet::of(&problem.options.costly, problem.file);
+        self.costly = costly.first().map(|_| costly);
 
         self.take_fixed(problem);
+        for clobber in problem.clobbers.iter().filter(|_| !queue.is_empty()) {
+            self.occupancy.take_all(RegisterSet::of(&clobber.registers, problem.file), clobber.segment);
+        }
         self.follow_hints(problem);
         if let Some(vcc) = problem.options.vcc.filter(|vcc| vcc.file == problem.file) {
             self.fill_vcc(problem, vcc, &queue);
@@ -70,8 +87,8 @@ impl Assigner {
         }
         let fits = queue.iter().all(|&bundle| {
             self.is_assigned(bundle) || {
-                let lowest = self.free_places(problem, bundle, problem.limit).first();
-                lowest.map(|register| self.place(problem, bundle, register)).is_some()
+                let best = self.cheapest(bundle, self.free_places(problem, bundle, problem.limit));
+                best.map(|register| self.place(problem, bundle, register)).is_some()
             }
         });
         self.queue = queue;
@@ -129,6 +146,15 @@ impl Assigner {
         self.registers[bundle.first as usize] != UNASSIGNED
     }
 
+    /// The lowest of `places` that needs no more registers saved, or else the lowest.
+    #[inline]
+    fn cheapest(&self, bundle: Tuple, places: RegisterSet) -> Option<u16> {
+        let Some(costly) = self.costly else { return places.first() };
+        let mut cheap = places;
+        (0..bundle.size.into()).for_each(|distance| cheap.remove_below(costly, distance));
+        cheap.first().or(places.first())
+    }
+
     /// The registers at which a bundle could start.
     #[inline]
     fn free_places(&self, problem: Problem<'_>, bundle: Tuple, limit: u16) -> RegisterSet {
@@ -137,6 +163,9 @@ impl Assigner {
             let mut busy = RegisterSet::default();
             for segment in problem.bundles.columns.segments(column) {
                 self.occupancy.add_busy(segment, &mut busy);
+            }
+            if self.has_whole_wave {
+                self.shadows.add_busy(problem, bundle.bank, column, &mut busy);
             }
             places.remove_below(busy, column - bundle.first);
         }
@@ -149,6 +178,12 @@ impl Assigner {
             self.registers[column as usize] = register;
             for segment in problem.bundles.columns.segments(column) {
                 self.occupancy.take(register, segment);
+            }
+            if self.has_whole_wave {
+                self.shadows.take(problem, bundle.bank, column, register);
+            }
+            if let Some(costly) = &mut self.costly {
+                costly.remove(register);
             }
         }
         if first < problem.limit {

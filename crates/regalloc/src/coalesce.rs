@@ -232,7 +232,7 @@ impl Bundles {
         }
     }
 
-    /// Notes a copy, and returns its first parts if it is between virtual registers of one file.
+    /// Notes a copy, and returns its first parts if it is between virtual registers of one file and graph.
     fn relate(&mut self, live: &LiveIntervals, to: Operand, from: Operand, depth: u8) -> Option<[Part; 2]> {
         match (to, from) {
             (Operand::Reg(to), Operand::Reg(from)) => {
@@ -247,7 +247,8 @@ impl Bundles {
     }
 
     fn attract(&mut self, parts: [Part; 2], size: u8, depth: u8) -> Option<[Part; 2]> {
-        (self.tuple(parts[0]).bank.file() == self.tuple(parts[1]).bank.file()).then(|| {
+        let [a, b] = parts.map(|part| self.tuple(part).bank).map(|bank| (bank.file(), bank.graph()));
+        (a == b).then(|| {
             self.affinities.push(Affinity { parts, size, depth });
             parts
         })

@@ -11,21 +11,24 @@
 //! leave holes that nothing fits, so `search` starts afresh after each failure, with a wider margin, until at
 //! last nothing stays in registers between instructions.
 //!
-//! Scalars spill to the lanes of vector registers. Writing a lane ignores EXEC, so these holders are shared
-//! with no other value.
+//! Scalars spill to the lanes of whole-wave values, which are then allocated and spilled like any other. So
+//! when no vector register is free for long, scalars end up in memory. `shadows` keeps whole-wave values clear
+//! of what switched-off lanes hold, and `contracts` deals with fixed registers and clobbers.
 
 mod assign;
 mod check;
 mod coalesce;
 mod columns;
+mod contracts;
 mod occupancy;
 mod options;
 mod parallel;
 mod rewrite;
 mod search;
+mod shadows;
 mod spill;
 
-use wavelift_mir::{Function, Machine};
+use wavelift_mir::{Function, Inst, Machine};
 
 pub use check::check;
 pub use options::{Error, Options, Usage};
@@ -37,6 +40,7 @@ use search::Workspace;
 pub struct Allocator {
     workspace: Workspace,
     rewriter: Rewriter,
+    insts: Vec<Inst>,
 }
 
 impl Allocator {
@@ -48,6 +52,7 @@ impl Allocator {
         options: &Options,
     ) -> Result<Usage, Error> {
         let original = options.check.then(|| function.clone());
+        contracts::copy_to_pins(function, &mut self.insts);
         let usage = self.workspace.search(function, machine, options)?;
         if let Err(error) = self.rewriter.run(function, machine, self.workspace.assignment()) {
             // It may have stopped with moves still to write.

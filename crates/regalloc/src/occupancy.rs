@@ -1,6 +1,6 @@
 //! Which registers of a file are taken at each point.
 
-use wavelift_mir::{Point, Segment};
+use wavelift_mir::{File, Point, RegSet, Segment};
 
 use crate::options::MAX_REGISTERS;
 
@@ -11,6 +11,17 @@ const WORDS: usize = MAX_REGISTERS as usize / 64;
 pub(crate) struct RegisterSet([u64; WORDS]);
 
 impl RegisterSet {
+    pub fn of(set: &RegSet, file: File) -> Self {
+        RegisterSet(set.words(file))
+    }
+
+    #[inline]
+    pub fn remove(&mut self, register: u16) {
+        if let Some(word) = self.0.get_mut(usize::from(register / 64)) {
+            *word &= !(1 << (register % 64));
+        }
+    }
+
     /// The multiples of `align`, a power of two, that are less than `end`.
     #[inline]
     pub fn multiples(align: u8, end: u16) -> Self {
@@ -67,16 +78,26 @@ impl Occupancy {
 
     #[inline]
     pub fn take(&mut self, register: u16, segment: Segment) {
-        let Some(tree) = self.trees.get_mut(usize::from(register / 64)) else { return };
+        self.take_bits(usize::from(register / 64), 1 << (register % 64), segment);
+    }
+
+    pub fn take_all(&mut self, registers: RegisterSet, segment: Segment) {
+        for (word, &bits) in registers.0.iter().enumerate().filter(|&(_, &bits)| bits != 0) {
+            self.take_bits(word, bits, segment);
+        }
+    }
+
+    #[inline]
+    fn take_bits(&mut self, word: usize, bits: u64, segment: Segment) {
+        let Some(tree) = self.trees.get_mut(word) else { return };
         if tree.is_empty() {
             tree.resize(2 * self.points, Node::default());
         }
-        let bit = 1 << (register % 64);
-        for_each_piece(self.points, segment, |node, mask| tree[node].covers |= bit & mask);
-        // Once a node has the bit, so have all above it.
+        for_each_piece(self.points, segment, |node, mask| tree[node].covers |= bits & mask);
+        // Once a node has the bits, so have all above it.
         let mut node = self.points + segment.start as usize;
-        while node > 0 && tree[node].starts & bit == 0 {
-            tree[node].starts |= bit;
+        while node > 0 && tree[node].starts & bits != bits {
+            tree[node].starts |= bits;
             node /= 2;
         }
     }

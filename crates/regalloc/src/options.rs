@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavelift_mir::{File, Phys, VReg};
+use wavelift_mir::{File, Phys, RegSet, VReg};
 
 /// The files that are allocated, in the order in which they are spilled.
 pub(crate) const FILES: [File; 3] = [File::Scalar, File::Vector, File::Accumulator];
@@ -25,6 +25,8 @@ pub struct Options {
     pub vcc: Option<Phys>,
     /// Registers that no value may be given.
     pub reserved: Vec<Phys>,
+    /// Registers that the function has to save before it uses them, and which are therefore taken last.
+    pub costly: RegSet,
     /// Whether to run the independent checker on the result.
     pub check: bool,
 }
@@ -35,8 +37,12 @@ impl Options {
     }
 
     /// The registers that values may be given, without VCC.
-    pub(crate) fn available(&self, file: File) -> impl DoubleEndedIterator<Item = u16> {
+    pub(crate) fn available(&self, file: File) -> impl Iterator<Item = u16> {
         (0..self.limit(file)).filter(move |&index| !self.is_reserved(file, index))
+    }
+
+    pub(crate) fn capacity(&self, file: File) -> u16 {
+        self.available(file).count() as u16
     }
 
     pub(crate) fn is_reserved(&self, file: File, index: u16) -> bool {
@@ -66,7 +72,7 @@ pub struct Usage {
 pub enum Error {
     /// With everything else spilled, one instruction still needs more of this file than there is.
     OutOfRegisters(File),
-    /// This register is read but never written, or is of a bank that only the allocator may use.
+    /// This register is read but never written.
     Unallocatable(VReg),
     /// The checker rejected the result, which is a fault in the compiler.
     Check(String),

@@ -1,7 +1,7 @@
 //! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
 
 use wavelift_mir::{
-    Bank, File, Function, Inst, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Stage, VReg,
+    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Stage,
 };
 
 use crate::Error;
@@ -15,8 +15,6 @@ pub(crate) struct Assignment<'a> {
     pub bundles: &'a Bundles,
     /// By column.
     pub registers: &'a [u16],
-    /// The registers that hold spilled scalars, in order.
-    pub holders: &'a [(VReg, u16)],
 }
 
 impl Assignment<'_> {
@@ -28,14 +26,8 @@ impl Assignment<'_> {
     #[inline(always)]
     fn operand(&self, function: &Function, operand: Operand) -> Result<Operand, Error> {
         let Operand::Reg(reg) = operand else { return Ok(operand) };
-        let bank = function.regs[reg.vreg].bank;
-        match self.live.part(reg) {
-            Some(part) if bank != Bank::WholeWave => Ok(self.part(part, bank, reg.size)),
-            _ => match self.holders.binary_search_by_key(&reg.vreg, |&(holder, _)| holder) {
-                Ok(found) => Ok(Phys { file: File::Vector, index: self.holders[found].1, size: 1 }.into()),
-                Err(_) => Err(Error::Unallocatable(reg.vreg)),
-            },
-        }
+        let part = self.live.part(reg).ok_or(Error::Unallocatable(reg.vreg))?;
+        Ok(self.part(part, function.regs[reg.vreg].bank, reg.size))
     }
 
     /// Whether nothing reads any part of a definition.
@@ -65,7 +57,9 @@ impl Rewriter {
             while let Some(web) = webs.next_if(|web| web.block == block) {
                 let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size);
                 if !places.is_dead(web.def.into()) {
-                    self.moves.add(places.operand(function, web.def.into())?, from);
+                    self.moves
+                        .to(function, web.def.into())
+                        .add(places.operand(function, web.def.into())?, from);
                 }
             }
             self.moves.flush(function);
@@ -77,7 +71,7 @@ impl Rewriter {
                     while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
                         let def = edge.web.def;
                         let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size);
-                        self.moves.add(to, places.operand(function, edge.value)?);
+                        self.moves.to(function, def.into()).add(to, places.operand(function, edge.value)?);
                     }
                 }
                 match opcode {
@@ -98,18 +92,34 @@ impl Rewriter {
 #[derive(Default)]
 struct Moves {
     out: Vec<Inst>,
+    ordinary: Batch,
+    /// The moves into whole-wave registers, which no ordinary move of the same moment reads.
+    whole_wave: Batch,
+}
+
+/// A parallel move.
+#[derive(Default)]
+struct Batch {
     registers: ParallelMoves,
     constants: Vec<(Phys, Operand)>,
     pending: bool,
 }
 
 impl Moves {
+    /// The batch for moves into `def`, as it is before assignment.
+    #[inline]
+    fn to(&mut self, function: &Function, def: Operand) -> &mut Batch {
+        if function.bank(def) == Some(Bank::WholeWave) { &mut self.whole_wave } else { &mut self.ordinary }
+    }
+
     fn copy(&mut self, function: &mut Function, places: Assignment<'_>, inst: Inst) -> Result<(), Error> {
         let mut result = Ok(());
         for_each_copy(function, inst, |to, from| {
             match (places.operand(function, to), places.operand(function, from)) {
                 (Err(error), _) | (_, Err(error)) => result = Err(error),
-                (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => self.add(place, from),
+                (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => {
+                    self.to(function, to).add(place, from)
+                }
                 _ => {}
             }
         });
@@ -131,7 +141,7 @@ impl Moves {
         }
         if let Some(tie) = function.tie(inst, constraints) {
             let def = places.operand(function, tie.def)?;
-            self.add(def, places.operand(function, tie.value)?);
+            self.to(function, tie.def).add(def, places.operand(function, tie.value)?);
             for (index, operand) in function.uses_mut(inst).iter_mut().enumerate() {
                 if tie.covers(index, *operand) {
                     *operand = def;
@@ -146,6 +156,20 @@ impl Moves {
         Ok(())
     }
 
+    #[inline]
+    fn flush(&mut self, function: &mut Function) {
+        if std::mem::take(&mut self.whole_wave.pending) {
+            let first = self.out.len();
+            self.whole_wave.emit(function, &mut self.out);
+            self.out[first..].iter().for_each(|&inst| function[inst].lanes = Lanes::All);
+        }
+        if std::mem::take(&mut self.ordinary.pending) {
+            self.ordinary.emit(function, &mut self.out);
+        }
+    }
+}
+
+impl Batch {
     fn add(&mut self, to: Operand, from: Operand) {
         let Operand::Phys(to) = to else { return };
         match from {
@@ -169,19 +193,12 @@ impl Moves {
         self.pending = true;
     }
 
-    #[inline]
-    fn flush(&mut self, function: &mut Function) {
-        if std::mem::take(&mut self.pending) {
-            self.emit(function);
-        }
-    }
-
-    fn emit(&mut self, function: &mut Function) {
+    fn emit(&mut self, function: &mut Function, out: &mut Vec<Inst>) {
         let mut previous: Option<(Inst, [u32; 2])> = None;
         self.registers.drain(|step| match (step, previous.take()) {
             (Step::Swap(a, b), _) => {
                 let [a, b] = [a, b].map(|place| register(place, 1).into());
-                self.out.push(function.add_inst(Opcode::Swap, &[a, b], &[b, a]));
+                out.push(function.add_inst(Opcode::Swap, &[a, b], &[b, a]));
             }
             (Step::Move { to, from }, Some((inst, low)))
                 if low == [to, from].map(|high| high.wrapping_sub(1))
@@ -192,12 +209,12 @@ impl Moves {
             (Step::Move { to, from }, _) => {
                 let inst =
                     function.add_inst(Opcode::Copy, &[register(to, 1).into()], &[register(from, 1).into()]);
-                self.out.push(inst);
+                out.push(inst);
                 previous = Some((inst, [to, from]));
             }
         });
         for (to, from) in self.constants.drain(..) {
-            self.out.push(function.add_inst(Opcode::Copy, &[to.into()], &[from]));
+            out.push(function.add_inst(Opcode::Copy, &[to.into()], &[from]));
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Tries strategies, the cheapest first, until one fits the registers.
 
-use wavelift_mir::{File, Function, LiveIntervals, Machine, VReg};
+use wavelift_mir::{File, Function, LiveIntervals, Machine};
 
 use crate::assign::{Assigner, Problem};
 use crate::coalesce::{Bundles, Coalescing};
+use crate::contracts::{Clobber, find_clobbers};
 use crate::options::FILES;
 use crate::rewrite::Assignment;
-use crate::spill::{Goal, Spiller};
+use crate::spill::{Goal, Spiller, first_target};
 use crate::{Error, Options, Usage};
 
 /// What is known about the function as it stands.
@@ -14,17 +15,13 @@ use crate::{Error, Options, Usage};
 struct Analysis {
     live: LiveIntervals,
     bundles: Bundles,
-    /// The values that hold spilled scalars, each with its register.
-    holders: Vec<(VReg, u16)>,
+    clobbers: Vec<Clobber>,
 }
 
 impl Analysis {
     fn problem<'a>(&'a self, options: &'a Options, file: File) -> Problem<'a> {
-        // Holders come after all other vector registers.
-        let last_holder = self.holders.len().checked_sub(1).filter(|_| file == File::Vector);
-        let limit = last_holder
-            .map_or(options.limit(file), |last| options.available(file).nth_back(last).unwrap_or(0));
-        Problem { live: &self.live, bundles: &self.bundles, options, file, limit }
+        let Analysis { live, bundles, clobbers } = self;
+        Problem { live, clobbers, bundles, options, file, limit: options.limit(file) }
     }
 }
 
@@ -38,8 +35,8 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn assignment(&self) -> Assignment<'_> {
-        let Analysis { live, bundles, holders } = &self.analysis;
-        Assignment { live, bundles, registers: &self.assigner.registers, holders }
+        let Analysis { live, bundles, .. } = &self.analysis;
+        Assignment { live, bundles, registers: &self.assigner.registers }
     }
 
     /// Finds registers for every value, adding spill code to the function where it must.
@@ -85,12 +82,11 @@ struct Search<'a> {
 impl Search<'_> {
     /// The strategy to try after `file` has overflowed, if any is left.
     fn spill_more(&self, mut strategy: Strategy, file: File) -> Option<Strategy> {
-        let limit = self.workspace.analysis.problem(self.options, file).limit;
-        let capacity = self.options.available(file).take_while(|&index| index < limit).count() as u16;
+        let capacity = self.options.capacity(file);
         let goal = &mut strategy.spills[file as usize];
         match *goal {
             None | Some(Goal::PressureWithoutMemory(_)) => {
-                *goal = Some(Goal::Pressure(capacity - capacity / 64))
+                *goal = Some(Goal::Pressure(first_target(capacity)))
             }
             Some(Goal::Pressure(0)) => *goal = Some(Goal::Everything),
             Some(Goal::Pressure(target)) => {
@@ -112,8 +108,7 @@ impl Search<'_> {
             return Ok(usage);
         };
         let Workspace { analysis, spiller, .. } = &mut *self.workspace;
-        let goal = *spill
-            .insert(Goal::PressureWithoutMemory(preferred.saturating_sub(analysis.holders.len() as u16)));
+        let goal = *spill.insert(Goal::PressureWithoutMemory(preferred));
         if !spiller.plan(self.function, self.machine, analysis.problem(self.options, File::Vector), goal) {
             return Ok(usage);
         }
@@ -132,7 +127,6 @@ impl Search<'_> {
         if let Some(unspilled) = self.unspilled.take() {
             (*self.function, self.analysed) = (unspilled, None);
         }
-        self.workspace.analysis.holders.clear();
         let mut stored = [0; 3];
         for (file, goal) in FILES.into_iter().zip(strategy.spills) {
             stored[file as usize] = goal.map_or(0, |goal| self.spill(file, goal, strategy.coalescing));
@@ -142,15 +136,10 @@ impl Search<'_> {
         let Workspace { analysis, assigner, .. } = &mut *self.workspace;
         let mut counts = [0; 3];
         for file in FILES {
-            counts[file as usize] = assigner.run(analysis.problem(self.options, file)).ok_or(file)?;
+            counts[file as usize] =
+                assigner.run(self.function, analysis.problem(self.options, file)).ok_or(file)?;
         }
-        let [scalars, mut vectors, accumulators] = counts;
-        let mut free =
-            self.options.available(File::Vector).filter(|&index| index >= counts[File::Vector as usize]);
-        for (_, register) in &mut analysis.holders {
-            *register = free.next().ok_or(File::Vector)?;
-            vectors = *register + 1;
-        }
+        let [scalars, vectors, accumulators] = counts;
         let vcc = self.options.vcc.is_some() && assigner.uses_vcc;
         Ok(Usage {
             scalars,
@@ -170,15 +159,14 @@ impl Search<'_> {
         let Workspace { analysis, spiller, .. } = &mut *self.workspace;
         let problem = analysis.problem(self.options, file);
         spiller.plan(self.function, self.machine, problem, goal);
-        let (stored, holders) = spiller.insert(self.function, self.machine, problem);
-        analysis.holders.extend(holders.into_iter().map(|holder| (holder, 0)));
-        stored
+        spiller.insert(self.function, self.machine, problem)
     }
 
     fn analyse(&mut self, coalescing: Coalescing) {
         if self.analysed.replace(coalescing) != Some(coalescing) {
-            let Analysis { live, bundles, .. } = &mut self.workspace.analysis;
+            let Analysis { live, bundles, clobbers } = &mut self.workspace.analysis;
             live.compute(self.function, self.machine);
+            find_clobbers(self.function, live.indexes(), clobbers);
             bundles.compute(self.function, self.machine, live, coalescing);
         }
     }

@@ -130,7 +130,7 @@ impl Pipeline {
             pass(passes, &mut unit)?;
             observer.lap(name);
         }
-        let mut compiled = unit.abi.finish(&passes.mir, unit.code, unit.usage);
+        let mut compiled = unit.abi.finish(unit.code, unit.usage);
         compiled.remarks.extend_from_slice(passes.translator.remarks());
         Ok(Some(compiled))
     }
@@ -181,8 +181,8 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 
 fn lower(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     unit.code.begin_block();
-    unit.abi.prologue(&passes.mir, &mut unit.code)?;
-    passes.lowering.run(&passes.mir, unit.machine(), unit.usage, &mut unit.code)
+    let frame = unit.abi.start_code(&passes.mir, &unit.usage, &mut unit.code)?;
+    passes.lowering.run(&passes.mir, unit.machine(), &frame, &mut unit.code)
 }
 
 fn relax_branches(passes: &mut Passes, unit: &mut Unit) -> Result<()> {

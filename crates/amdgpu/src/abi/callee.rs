@@ -9,7 +9,8 @@ use wavelift_regalloc::Usage;
 
 use super::assign::{Assignment, Location};
 use super::implicit::{Implicit, WORKITEM_IDS};
-use super::{Builder, Context, Image, Role, frame, load_private};
+use super::{Builder, Context, Image, Role, load_private};
+use crate::frame::{self, Convention};
 use crate::late::Entry;
 
 pub(crate) struct Callee {
@@ -45,6 +46,10 @@ impl Callee {
 impl Role for Callee {
     fn entry(&self) -> Entry {
         Entry::Called
+    }
+
+    fn convention(&self, cx: &Context) -> Convention {
+        Convention::called(self.assignment.preserved, &cx.source.attributes)
     }
 
     /// A tail call may pass more on the stack than this function was given, since the stack grows away from it.

@@ -9,7 +9,8 @@ use wavelift_mir::{File, Op, Opcode, Operand, Phys, RegSet, Ty};
 use super::assign::{Assignment, Location};
 use super::callee::{Callee, result_pins};
 use super::implicit::{Implicit, PACKED_ID_BITS, WORKITEM_IDS};
-use super::{Builder, FunctionAbi, frame, load_private, store_private};
+use super::{Builder, FunctionAbi, load_private, store_private};
+use crate::frame;
 use crate::machine::phys;
 use crate::symbols::function_symbol;
 
@@ -66,8 +67,9 @@ impl FunctionAbi<'_> {
         result: &mut Vec<Operand>,
     ) -> Result<()> {
         let assignment = self.cx.assign(call.callee, named(call))?;
-        let store = |b: &mut Builder, value, offset, bytes| {
-            let address = frame::outgoing(b, offset, bytes);
+        let stack = if assignment.stack_bytes > 0 { frame::outgoing(b) } else { Operand::Undef };
+        let store = |b: &mut Builder, value, offset: u32, bytes| {
+            let address = b.op(Op::Add, Ty::I32, [stack, offset.into()]);
             store_private(b, address, value, bytes);
         };
         for (&location, &value) in assignment.locations.iter().zip(call.arguments) {

@@ -1,17 +1,14 @@
-//! How many registers and how much scratch memory a function may use.
+//! How many registers a function may use.
 
 use wavelift_emit::RegisterUse;
-use wavelift_ir::{Attributes, Error, Result};
+use wavelift_ir::Attributes;
 use wavelift_isa::{Features, Opcode as Isa, Target};
-use wavelift_mir::{Bank, File, Function, Phys};
+use wavelift_mir::{Bank, File, Function};
 use wavelift_regalloc::Options;
 
 use super::FunctionAbi;
 use crate::Amdgpu;
-use crate::rules::SCRATCH_DESCRIPTOR;
-
-/// The SGPRs kept back for long branches, swaps and far spills: a pair, and one more to align it.
-const SPARE_SGPRS: u32 = 3;
+use crate::frame::SPARE_SGPRS;
 
 /// The VGPRs kept back for moving AGPRs, in a function that has any. Without a swap instruction, one is
 /// always kept back.
@@ -22,23 +19,6 @@ const FEWEST_SGPRS: u32 = 32;
 const FEWEST_VGPRS: u32 = 8;
 /// The same for both files in a function that calls or is called. Any workgroup fits with this many.
 const FEWEST_WITH_CALLS: u32 = 48;
-
-pub(crate) fn check_frame(machine: &Amdgpu, function: &Function) -> Result<()> {
-    // A wave's scratch is counted in a field of this many bits, in units of this many bytes.
-    let (bits, unit) = match () {
-        () if machine.has(Features::GFX12_PLUS) => (18, 256),
-        () if machine.has(Features::GFX11_PLUS) => (15, 256),
-        () => (13, 1024),
-    };
-    let limit = ((1u32 << bits) - 1) * unit / machine.target.lanes();
-    if function.frame_size() > limit {
-        let processor = machine.target.processor().name();
-        return Err(Error::unsupported(format!(
-            "the stack takes more than the {limit} bytes that {processor} has for a work-item"
-        )));
-    }
-    Ok(())
-}
 
 /// The waves that must fit on a SIMD: enough that a whole workgroup is resident at once, and that a function
 /// with these attributes has the occupancy that it asks for.
@@ -98,15 +78,15 @@ impl FunctionAbi<'_> {
         let vgprs = vgprs.max(pinned);
         // Half of the waves that a SIMD can hold hide most latency, so more is not worth extra copies.
         let wanted_waves = most_waves.unwrap_or(target.max_waves() / 2).clamp(waves, target.max_waves());
-        let descriptor = Phys { file: File::Scalar, ..SCRATCH_DESCRIPTOR };
-        Options {
+        let mut options = Options {
             scalars: (sgprs - SPARE_SGPRS) as u16,
             vectors: vgprs as u16,
             accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
             vcc: Some(machine.vcc()),
-            reserved: machine.has(Features::BUFFER_SCRATCH).then_some(descriptor).into_iter().collect(),
             ..Options::default()
-        }
+        };
+        self.role.convention(&self.cx).restrict(machine, function, &mut options);
+        options
     }
 }

@@ -9,7 +9,6 @@ mod assign;
 mod callee;
 mod caller;
 mod context;
-mod frame;
 mod implicit;
 mod lds;
 mod limits;
@@ -31,10 +30,10 @@ use self::addresses::{load_private, store_private};
 use self::callee::Callee;
 pub(crate) use self::context::Context;
 pub(crate) use self::implicit::Implicit;
-pub(crate) use self::limits::check_frame;
 pub(crate) use self::resources::{Resources, add_callees};
 pub use self::summary::Summary;
 use crate::Amdgpu;
+use crate::frame::{self, Convention, Frame};
 use crate::kernel::Kernel;
 use crate::late::Entry;
 
@@ -44,6 +43,11 @@ pub(crate) type Builder<'a> = wavelift_isel::Builder<'a, Amdgpu>;
 pub(crate) trait Role {
     /// How control reaches it.
     fn entry(&self) -> Entry;
+
+    /// What its frame has to keep to.
+    fn convention(&self, _: &Context) -> Convention {
+        Convention::launched()
+    }
 
     /// Called before any parameter is asked for.
     fn enter(&mut self, _: &mut Context, _: &mut Builder) -> Result<()> {
@@ -93,8 +97,8 @@ pub(crate) trait Role {
     /// Called after selection, when it is known which inputs the code still reads.
     fn place_inputs(&mut self, _: &Context, _: &mut Function) {}
 
-    /// Appends what runs before the frame of the allocated `function` is set up.
-    fn prologue(&mut self, _: &Context, _: &Function, _: &mut Code) -> Result<()> {
+    /// Appends what runs before the frame is set up.
+    fn prologue(&mut self, _: &Context, _: &Frame, _: &mut Code) -> Result<()> {
         Ok(())
     }
 
@@ -120,6 +124,8 @@ fn role_of(cx: &Context) -> Result<Box<dyn Role>> {
 pub struct FunctionAbi<'a> {
     cx: Context<'a>,
     role: Box<dyn Role>,
+    /// What the function itself needs, as far as that is known yet.
+    resources: Resources,
 }
 
 /// A finished function, whose symbol operands still number the symbols of the module.
@@ -140,7 +146,7 @@ impl<'a> FunctionAbi<'a> {
         machine: &'a Amdgpu,
     ) -> Result<Self> {
         let cx = Context::new(module, function, machine)?;
-        Ok(Self { role: role_of(&cx)?, cx })
+        Ok(Self { role: role_of(&cx)?, cx, resources: Resources::default() })
     }
 
     /// How control reaches the function.
@@ -154,18 +160,18 @@ impl<'a> FunctionAbi<'a> {
         self.cx.place_live_ins(function);
     }
 
-    /// Appends the prologue of the allocated `function` to `code`.
-    pub fn prologue(&mut self, function: &Function, code: &mut Code) -> Result<()> {
-        self.role.prologue(&self.cx, function, code)
+    /// Lays out the frame of the allocated `function`, and appends to `code` what runs before it is set up.
+    pub fn start_code(&mut self, function: &Function, usage: &Usage, code: &mut Code) -> Result<Frame> {
+        let (convention, options) = (self.role.convention(&self.cx), self.register_options(function));
+        let frame = Frame::new(function, self.cx.machine, &convention, &options, usage)?;
+        (self.resources.scratch_bytes, self.resources.dynamic_stack) = (frame.bytes(), frame.is_dynamic());
+        self.role.prologue(&self.cx, &frame, code)?;
+        Ok(frame)
     }
 
     /// Puts the finished code with its description.
-    pub fn finish(self, function: &Function, code: Code, usage: Usage) -> Compiled {
-        let resources = Resources {
-            registers: RegisterUse::of(&code),
-            scratch_bytes: function.frame_size().next_multiple_of(4),
-            ..Resources::default()
-        };
+    pub fn finish(self, code: Code, usage: Usage) -> Compiled {
+        let resources = Resources { registers: RegisterUse::of(&code), ..self.resources };
         let definition = self.role.describe(&self.cx, code, usage);
         let Context { id, callees, remarks, .. } = self.cx;
         Compiled { id, definition, resources, callees, remarks }
@@ -214,11 +220,8 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
         self.cx.function_address(b, id)
     }
 
-    /// A kernel's frame starts at private address zero.
     fn stack_object(&mut self, b: &mut Builder, size: u32, align: ir::Align) -> Result<Operand> {
-        let slot = b.function.add_slot(size.max(1), u32::try_from(align.bytes()).unwrap_or(1 << 31));
-        limits::check_frame(self.cx.machine, b.function)?;
-        Ok(b.function.slots[slot].offset.into())
+        frame::object(b, self.role.convention(&self.cx).start, size, align)
     }
 
     fn cast_pointer(

@@ -13,6 +13,7 @@ use wavelift_regalloc::Usage;
 
 use self::arguments::Arguments;
 use crate::abi::{Builder, Context, Image, Implicit, Role};
+use crate::frame::Frame;
 use crate::late::Entry;
 
 /// What one kernel asks of the hardware and the runtime.
@@ -103,8 +104,8 @@ impl Role for Kernel {
         self.lay_out_inputs(cx.machine, function);
     }
 
-    fn prologue(&mut self, cx: &Context, function: &Function, code: &mut Code) -> Result<()> {
-        self.set_up(cx.machine, function, code)
+    fn prologue(&mut self, cx: &Context, frame: &Frame, code: &mut Code) -> Result<()> {
+        self.set_up(cx.machine, frame, code)
     }
 
     fn describe(self: Box<Self>, cx: &Context, code: Code, usage: Usage) -> Definition {

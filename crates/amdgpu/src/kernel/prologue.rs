@@ -1,30 +1,19 @@
-//! What a kernel does before its own code: it sets up scratch memory and the bound on LDS addresses.
+//! What a kernel does before its own code: it sets up scratch memory.
 
 use wavelift_emit::{InitialSgprs, Input};
 use wavelift_ir::Result;
 use wavelift_isa::{Code, Features, HwReg, Inst, Opcode as Isa, Operand, Reg};
-use wavelift_mir::{Function, Opcode};
 
 use super::Kernel;
 use crate::Amdgpu;
-use crate::abi::check_frame;
+use crate::frame::Frame;
 
 impl Kernel {
-    /// Appends the prologue of the allocated `function` to `code`.
-    pub(super) fn set_up(&mut self, machine: &Amdgpu, function: &Function, code: &mut Code) -> Result<()> {
-        check_frame(machine, function)?;
+    /// Appends what a kernel with this frame needs to `code`.
+    pub(super) fn set_up(&mut self, machine: &Amdgpu, frame: &Frame, code: &mut Code) -> Result<()> {
         let target = &machine.target;
         let mut push = |opcode, operands: &[Operand]| code.push(Inst::new(opcode, operands));
-        if target.has(Features::BEFORE_GFX9) {
-            let reads_m0 =
-                |opcode| Isa::from_index(opcode).is_some_and(|opcode| opcode.info().reads_m0(target));
-            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-            if insts.any(|&inst| matches!(function[inst].opcode, Opcode::Target(opcode) if reads_m0(opcode)))
-            {
-                push(Isa::S_MOV_B32, &[Reg::M0.into(), Operand::Imm(u32::MAX.into())]);
-            }
-        }
-        if function.frame_size() == 0 {
+        if !frame.uses_scratch() {
             return Ok(());
         }
         self.inputs.insert(Input::PrivateSegmentWaveOffset);

@@ -1,6 +1,9 @@
 //! Turns allocated machine IR into plain instructions: what is left of copies, spills, pseudos and branches.
 
 mod branches;
+mod calls;
+mod frames;
+mod lanes;
 mod moves;
 mod spills;
 mod traps;
@@ -8,14 +11,19 @@ mod traps;
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
 use wavelift_isa::{self as isa, Code, Features, Opcode as Isa, Reg, SymbolKind, Target};
-use wavelift_mir::{Block, Function, Inst, Opcode, Operand};
-use wavelift_regalloc::Usage;
+use wavelift_mir::{Block, Function, Inst, Lanes, Opcode, Operand};
 
+use self::spills::{Direction, FrameAddress};
+use crate::frame::Frame;
 use crate::late::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
 use crate::machine::{Amdgpu, hardware};
 use crate::modifiers::unpack;
+use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;
-use crate::rules::SCRATCH_DESCRIPTOR;
+
+/// The halves of the distance to a global, and of that to its entry in the global offset table.
+const DIRECT: [SymbolKind; 2] = [SymbolKind::Rel32Lo, SymbolKind::Rel32Hi];
+const THROUGH_TABLE: [SymbolKind; 2] = [SymbolKind::GotPcRel32Lo, SymbolKind::GotPcRel32Hi];
 
 /// The pass and its reusable memory.
 #[derive(Default)]
@@ -30,40 +38,55 @@ struct Writer<'a> {
     target: &'a Target,
     code: &'a mut Code,
     shortcuts: &'a SecondaryMap<Block, Option<Block>>,
-    /// Two SGPRs that hold no value.
-    spare: Reg,
+    frame: &'a Frame,
+    /// The lanes that are on.
+    lanes: Lanes,
+    /// The instructions of the block from the one that is being lowered on.
+    rest: &'a [Inst],
+    /// How many instructions will be left at the next that touches SCC, and whether that one reads it.
+    flag_ahead: Option<(usize, bool)>,
+    reads_lds_bound: bool,
+    branches_to_end: bool,
     /// Whether a scalar load so far reads memory that the kernel goes on to write.
     reads_changing_memory: bool,
-    /// VGPRs that hold no value: both in a function that uses AGPRs, and the first where VGPRs cannot be swapped.
-    spare_vgprs: [Reg; 2],
 }
 
 impl Lowering {
-    /// Appends `function` to `code`, whose first block has begun and holds the prologue.
+    /// Appends `function` to `code`, whose first block has begun and holds what sets up scratch memory.
     ///
     /// A symbol operand has the index of its global in the module.
     pub fn run(
         &mut self,
         function: &Function,
         machine: &Amdgpu,
-        usage: Usage,
+        frame: &Frame,
         code: &mut Code,
     ) -> Result<()> {
         self.find_shortcuts(function);
-        let spare = Reg::sgpr(usage.scalars.max(SCRATCH_DESCRIPTOR.size.into()).next_multiple_of(2), 2);
-        code.spare_sgprs = Some(spare);
+        code.spare_sgprs = Some(hardware(frame.spares.pair));
         code.reserve(function.blocks.values().map(|block| block.insts.len()).sum());
-        let spare_vgprs = [0, 1].map(|at| Reg::vgpr(usage.vectors + at, 1));
+        let mut opcodes = function
+            .blocks
+            .values()
+            .flat_map(|block| &block.insts)
+            .filter_map(|&inst| real_opcode(function, inst));
+        let reads_lds_bound = machine.has(Features::BEFORE_GFX9)
+            && opcodes.any(|opcode| opcode.info().reads_m0(&machine.target) && !opcode.info().has(isa::Flags::READS_M0));
         let mut writer = Writer {
             function,
             machine,
             target: &machine.target,
             code,
             shortcuts: &self.shortcuts,
-            spare,
+            frame,
+            lanes: Lanes::Active,
+            rest: &[],
+            flag_ahead: None,
+            reads_lds_bound,
+            branches_to_end: false,
             reads_changing_memory: false,
-            spare_vgprs,
         };
+        writer.prologue();
         for block in function.blocks.keys() {
             if block != function.entry() {
                 writer.code.begin_block();
@@ -71,6 +94,9 @@ impl Lowering {
             if self.shortcuts[block].is_none() {
                 writer.block(block)?;
             }
+        }
+        if writer.branches_to_end {
+            writer.code.begin_block();
         }
         Ok(())
     }
@@ -92,12 +118,22 @@ impl Writer<'_> {
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
-        let Some((&terminator, body)) = self.function.blocks[block].insts.split_last() else { return Ok(()) };
+        let insts = &self.function.blocks[block].insts;
+        let Some((&terminator, body)) = insts.split_last() else { return Ok(()) };
         let save = self.fusible_save(body, terminator);
-        for &inst in body.iter().filter(|&&inst| Some(inst) != save) {
+        self.flag_ahead = None;
+        for (position, &inst) in body.iter().enumerate().filter(|&(_, &inst)| Some(inst) != save) {
+            self.rest = &insts[position..];
+            self.switch_lanes_for(inst);
             self.inst(inst)?;
         }
-        self.terminator(block, terminator, save);
+        self.switch_lanes(Lanes::Active);
+        (self.rest, self.flag_ahead) = (&[], None);
+        if self.function[terminator].opcode.is_exit() {
+            self.exit(block, terminator);
+        } else {
+            self.terminator(block, terminator, save);
+        }
         Ok(())
     }
 
@@ -108,17 +144,21 @@ impl Writer<'_> {
                 Some(opcode) => self.real(inst, opcode),
                 None => self.pseudo(inst, opcode)?,
             },
-            (Opcode::Copy, &[Phys(to), from]) => self.copy(hardware(to), physical(from)),
+            (Opcode::Copy, &[Phys(to), from]) => self.copy(hardware(to), physical(self.frame.resolve(from))),
+            (Opcode::Call, _) => self.call(inst),
             (Opcode::Swap, &[Phys(a), Phys(b), ..]) => self.swap(hardware(a), hardware(b)),
             (opcode @ (Opcode::Spill | Opcode::Reload), &[Phys(reg), Slot(slot), Imm(dword)]) => {
                 let offset = self.function.slots[slot].offset + 4 * dword.bits() as u32;
-                self.spill_or_reload(hardware(reg), offset, opcode == Opcode::Spill);
+                let way = if opcode == Opcode::Spill { Direction::Store } else { Direction::Load };
+                self.spill_or_reload(
+                    hardware(reg),
+                    FrameAddress { base: self.frame.slot_base(), offset },
+                    way,
+                );
             }
-            (Opcode::SpillToLane, &[scalar, holder, lane]) => {
-                self.push(Isa::V_WRITELANE_B32, &[holder, scalar, lane, holder].map(physical));
-            }
-            (Opcode::ReloadFromLane, &[scalar, holder, lane]) => {
-                self.push(Isa::V_READLANE_B32, &[scalar, holder, lane].map(physical));
+            (opcode @ (Opcode::SpillToLane | Opcode::ReloadFromLane), &[scalar, holder, lane]) => {
+                let way = if opcode == Opcode::SpillToLane { Direction::Store } else { Direction::Load };
+                self.move_lane(physical(scalar), physical(holder), physical(lane), way);
             }
             _ => return Err(self.malformed(inst)),
         }
@@ -134,7 +174,7 @@ impl Writer<'_> {
         let modifiers = self.function[inst].modifiers;
         let mut operands = [isa::Operand::Off; isa::MAX_OPERANDS];
         for (to, &from) in operands.iter_mut().zip(self.function.operands(inst)) {
-            *to = physical(from);
+            *to = physical(self.frame.resolve(from));
         }
         let mut real =
             isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
@@ -172,6 +212,18 @@ impl Writer<'_> {
         }
     }
 
+    /// Works out the address of a global from the program counter.
+    fn relative_address(&mut self, pair: Reg, (index, addend): (u32, i32), kinds: [SymbolKind; 2]) {
+        let [low, high] = [0, 1].map(|at| pair.part(at, 1).into());
+        let symbol = |kind| isa::Operand::Symbol { index, kind, addend };
+        self.push(Isa::S_GETPC_B64, &[pair.into()]);
+        if self.target.has(Features::GETPC_ZERO_EXTENDS) {
+            self.push(Isa::S_SEXT_I32_I16, &[high, high]);
+        }
+        self.push(Isa::S_ADD_U32, &[low, low, symbol(kinds[0])]);
+        self.push(Isa::S_ADDC_U32, &[high, high, symbol(kinds[1])]);
+    }
+
     fn pseudo(&mut self, inst: Inst, opcode: u16) -> Result<()> {
         let access = self.function.memory(self.function[inst].modifiers).map(|memory| memory.access);
         let ordering = access.and_then(|access| Some((access.ordering?, access.sync)));
@@ -183,6 +235,8 @@ impl Writer<'_> {
                 self.finish_scalar_loads();
                 push_barrier(self.target, self.code);
             }
+            (Some(Pseudo::STACK_TOP), &[address], _) => self.read_stack_pointer(physical(address)),
+            (Some(Pseudo::SET_STACK_TOP), &[address], _) => self.write_stack_pointer(physical(address)),
             (Some(Pseudo::WAVE_BARRIER), ..) => {}
             (Some(pseudo), operands, _) if pseudo.is_exchange() => {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
@@ -191,23 +245,11 @@ impl Writer<'_> {
             (Some(Pseudo::TRAP), ..) => self.trap(),
             (Some(Pseudo::DEBUG_TRAP), ..) => self.debug_trap(),
             (Some(Pseudo::END_PROGRAM), ..) => self.push(Isa::S_ENDPGM, &[]),
-            (
-                Some(pseudo @ (Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)),
-                &[Operand::Phys(pair), Operand::Global(index, addend)],
-                _,
-            ) => {
-                let [low, high] = [0, 1].map(|at| hardware(pair).part(at, 1).into());
-                let kinds = match pseudo {
-                    Pseudo::GOT_ADDRESS => [SymbolKind::GotPcRel32Lo, SymbolKind::GotPcRel32Hi],
-                    _ => [SymbolKind::Rel32Lo, SymbolKind::Rel32Hi],
-                };
-                let symbol = |kind| isa::Operand::Symbol { index, kind, addend };
-                self.push(Isa::S_GETPC_B64, &[hardware(pair).into()]);
-                if self.target.has(Features::GETPC_ZERO_EXTENDS) {
-                    self.push(Isa::S_SEXT_I32_I16, &[high, high]);
-                }
-                self.push(Isa::S_ADD_U32, &[low, low, symbol(kinds[0])]);
-                self.push(Isa::S_ADDC_U32, &[high, high, symbol(kinds[1])]);
+            (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
+                self.relative_address(hardware(pair), (index, addend), DIRECT);
+            }
+            (Some(Pseudo::GOT_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {
+                self.relative_address(hardware(pair), (index, addend), THROUGH_TABLE);
             }
             _ => return Err(self.malformed(inst)),
         }

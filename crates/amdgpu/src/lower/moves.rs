@@ -3,6 +3,7 @@
 use wavelift_isa::{Features, Opcode as Isa, Operand, Reg, Type};
 
 use super::Writer;
+use crate::machine::hardware;
 
 impl Writer<'_> {
     pub(super) fn copy(&mut self, to: Reg, from: Operand) {
@@ -36,8 +37,8 @@ impl Writer<'_> {
             () if from_agpr && self.target.has(Features::CDNA2_PLUS) => Isa::V_ACCVGPR_MOV_B32,
             () => {
                 if !self.reaches_agprs(from) {
-                    self.copy_dword(self.spare_vgprs[0], from);
-                    from = self.spare_vgprs[0].into();
+                    self.copy_dword(self.spare_vgpr(0), from);
+                    from = self.spare_vgpr(0).into();
                 }
                 Isa::V_ACCVGPR_WRITE_B32
             }
@@ -54,19 +55,22 @@ impl Writer<'_> {
     }
 
     pub(super) fn swap(&mut self, a: Reg, b: Reg) {
-        if a.is_scalar() {
-            return self.swap_through(self.spare.resized(a.dwords()), a, b);
-        }
         for at in 0..a.dwords() {
             let [a, b] = [a, b].map(|reg| reg.part(at, 1));
-            if a.is_vgpr() && self.target.supports(Isa::V_SWAP_B32) {
+            if a.is_scalar() {
+                self.swap_through(hardware(self.frame.spares.scalar), a, b);
+            } else if a.is_vgpr() && self.target.supports(Isa::V_SWAP_B32) {
                 self.push(Isa::V_SWAP_B32, &[a, b, a, b].map(Operand::from));
             } else {
                 // Exclusive ors would need no spare, but would spread an undefined value to the other register.
                 // On gfx908 the copy between two AGPRs needs the first spare itself.
-                self.swap_through(self.spare_vgprs[usize::from(a.is_agpr())], a, b);
+                self.swap_through(self.spare_vgpr(usize::from(a.is_agpr())), a, b);
             }
         }
+    }
+
+    pub(super) fn spare_vgpr(&self, index: usize) -> Reg {
+        hardware(self.frame.spares.vectors[index])
     }
 
     fn swap_through(&mut self, spare: Reg, a: Reg, b: Reg) {

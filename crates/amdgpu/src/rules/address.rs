@@ -95,17 +95,25 @@ pub fn lds(probe: &Probe, address: Operand) -> Parts {
 pub fn scratch(probe: &Probe, address: Operand) -> Parts {
     Some(match fold(probe, address, Ty::I32, MemoryKind::Scratch, |split| split.base_is_sound) {
         [ZERO, offset] => [Operand::Off, Operand::Off, offset],
-        [base, offset] if probe.is_scalar(base) => [Operand::Off, base, offset],
+        [base, offset] if probe.is_scalar(base) => {
+            [Operand::Off, stack_register(probe, base).unwrap_or(base), offset]
+        }
         [base, offset] => [base, Operand::Off, offset],
     })
 }
 
-/// `vector address, whether there is one, offset` of a buffer instruction on scratch memory.
+/// `vector address, stack register, offset` of a buffer instruction on scratch memory. At most one is present.
 pub fn swizzled(probe: &Probe, address: Operand) -> Parts {
     Some(match fold(probe, address, Ty::I32, MemoryKind::Buffer, |split| split.base_is_sound) {
-        [ZERO, offset] => [Operand::Off, ZERO, offset],
-        [base, offset] => [base, 1.into(), offset],
+        [ZERO, offset] => [Operand::Off, Operand::Off, offset],
+        [base, offset] => stack_register(probe, base)
+            .map_or([base, Operand::Off, offset], |stack| [Operand::Off, stack, offset]),
     })
+}
+
+/// The stack register that points at `address`.
+fn stack_register(probe: &Probe, address: Operand) -> Option<Operand> {
+    probe.args_of(address, Op::FrameAddress, Ty::I32).map(|[register]| register)
 }
 
 /// `scalar base, vector address, constant` of a buffer instruction on global memory. The address is absent if

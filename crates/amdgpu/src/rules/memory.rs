@@ -33,10 +33,10 @@ macro_rules! accesses {
 macro_rules! buffer_scratch {
     ($($ty:ident: $load:ident $store:ident;)*) => {
         &rules! {$(
-            Vector Load.$ty(swizzled(v, has_v, offset)) in PRIVATE on buffer_scratch =>
-                $load(v, scratch_descriptor(), off()) { OFFEN: has_v, OFFSET: offset };
-            Vector Store.$ty(swizzled(v, has_v, offset), data) in PRIVATE on buffer_scratch =>
-                $store(v, data, scratch_descriptor(), off()) { OFFEN: has_v, OFFSET: offset };
+            Vector Load.$ty(swizzled(optional(v, has_v), s, offset)) in PRIVATE on buffer_scratch =>
+                $load(v, scratch_descriptor(), s) { OFFEN: has_v, OFFSET: offset };
+            Vector Store.$ty(swizzled(optional(v, has_v), s, offset), data) in PRIVATE on buffer_scratch =>
+                $store(v, data, scratch_descriptor(), s) { OFFEN: has_v, OFFSET: offset };
         )*}
     };
 }
@@ -67,6 +67,11 @@ pub(super) static RULES: &[&[Rule]] = &[
         Scalar ScalarLoad.B128(constant(base, s, offset)) => S_LOAD_B128(base, s) { OFFSET: offset };
         Scalar ScalarLoad.B256(constant(base, s, offset)) => S_LOAD_B256(base, s) { OFFSET: offset };
         Scalar ScalarLoad.B512(constant(base, s, offset)) => S_LOAD_B512(base, s) { OFFSET: offset };
+
+        Scalar FrameAddress.I32(base) on buffer_scratch => S_LSHR_B32(base, log2_of_lanes());
+        Scalar FrameAddress.I32(base) on scratch_instructions => copy(base);
+        Scalar @StackSave() => STACK_TOP();
+        Scalar @StackRestore(address) => SET_STACK_TOP(address);
 
         Scalar Fence.Bool() => FENCE();
     },

@@ -2,7 +2,7 @@
 
 use wavelift_mir::{File, Phys};
 
-/// Where a kernel keeps the descriptor of its scratch memory, on processors that need one.
+/// Stands for the descriptor of its scratch memory, on processors that need one.
 pub(crate) const SCRATCH_DESCRIPTOR: Phys = Phys { file: File::Special, index: 0, size: 4 };
 
 /// Instructions.
@@ -70,6 +70,10 @@ pub(super) mod operand {
 
     pub fn all_lanes(machine: &Amdgpu) -> Operand {
         Operand::imm(low_bits(machine.target.lanes()))
+    }
+
+    pub fn log2_of_lanes(machine: &Amdgpu) -> Operand {
+        machine.target.lanes().ilog2().into()
     }
 
     pub fn scratch_descriptor(_: &Amdgpu) -> Operand {

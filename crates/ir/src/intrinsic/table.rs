@@ -278,6 +278,8 @@ intrinsics! {
     IsPrivate "amdgcn.is.private" [Is(Type::FLAT_PTR)] -> I1, PURE;
 
     // Control, and work across lanes.
+    StackSave "stacksave" [] -> Any(0, Class::Pointer), EFFECT.union(Properties::UNIFORM);
+    StackRestore "stackrestore" [Any(0, Class::Pointer)] -> VOID, EFFECT;
     Trap "trap" [] -> VOID, EFFECT, Control;
     Barrier "amdgcn.s.barrier" [] -> VOID, BARRIER;
     WaveBarrier "amdgcn.wave.barrier" [] -> VOID, BARRIER;

@@ -143,5 +143,5 @@ impl<T: Target> RuleIndex<T> {
 
 /// Whether the scalar unit does the work even for operands that differ between lanes.
 pub(crate) fn is_scalar_only(op: Op, ty: Ty) -> bool {
-    ty == Ty::Bool || op.is_convergent() || op == Op::ScalarLoad
+    ty == Ty::Bool || op.is_convergent() || matches!(op, Op::ScalarLoad | Op::FrameAddress)
 }

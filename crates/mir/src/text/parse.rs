@@ -6,7 +6,10 @@ use std::fmt;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{Access, AddressSpace, Align, Flags, Intrinsic, Ordering, Scope, SyncScope};
 
-use super::{BANKS, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character, named_in};
+use super::{
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character,
+    named_in,
+};
 use crate::{Bank, Block, Function, Graph, Lanes, Machine, Memory, Modifiers, Op, Opcode, Operand, Phys};
 use crate::{Reg, RegData, Slot, Stage, Ty, VReg};
 
@@ -183,6 +186,7 @@ impl Parser<'_> {
         self.function.name = line.word("a name", unescape)?;
         self.function.stage = line.word("a stage", |word| named_in(&STAGES, word))?;
         self.function.inits_whole_wave = line.eat(INIT_WHOLE_WAVE);
+        self.function.has_dynamic_stack = line.eat(DYNAMIC_STACK);
         Ok(())
     }
 

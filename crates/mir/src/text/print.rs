@@ -4,7 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use wavelift_ir::Ordering;
 
-use super::{BANKS, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character, name_in};
+use super::{
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character,
+    name_in,
+};
 use crate::{Function, Graph, Inst, Lanes, Machine, Memory, Opcode, Operand, Reg, SlotData, Stage};
 
 impl Function {
@@ -35,9 +38,9 @@ impl Printer<'_> {
             }
         }
         write!(f, " {}", name_in(&STAGES, function.stage))?;
-        if function.inits_whole_wave {
-            write!(f, " {INIT_WHOLE_WAVE}")?;
-        }
+        let marks =
+            [(function.inits_whole_wave, INIT_WHOLE_WAVE), (function.has_dynamic_stack, DYNAMIC_STACK)];
+        marks.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, mark)| write!(f, " {mark}"))?;
         writeln!(f)?;
         for (slot, SlotData { size, align, .. }) in function.slots.iter() {
             writeln!(f, "{slot}: size {size} align {align}")?;

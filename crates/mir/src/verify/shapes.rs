@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Verdict, require};
-use crate::{File, Function, Graph, Inst, Lanes, Machine, Opcode, Operand, Stage, Tie};
+use crate::{Bank, File, Function, Graph, Inst, Lanes, Machine, Opcode, Operand, Stage, Tie};
 
 pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> Verdict {
     let opcode = function[inst].opcode;
@@ -54,6 +54,11 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
                     "a phi's operands are not values and blocks",
                 )?;
                 check_move(function, def, pair[0])?;
+                let is_whole = |operand| function.bank(operand) == Some(Bank::WholeWave);
+                require(
+                    !is_vector(pair[0]) || is_whole(def) == is_whole(pair[0]),
+                    "a phi mixes whole-wave registers and ordinary ones",
+                )?;
             }
             true
         }
@@ -175,8 +180,10 @@ fn is_single_move(to: Operand, from: Operand) -> bool {
 }
 
 fn check_machine_instruction(function: &Function, machine: &dyn Machine, inst: Inst) -> Verdict {
-    for &operand in function.operands(inst) {
+    let contract = function.contract(function[inst].modifiers);
+    for (index, &operand) in function.operands(inst).iter().enumerate() {
         let first = match operand {
+            _ if contract.is_some_and(|contract| contract.pin(index).is_some()) => continue,
             Operand::Reg(reg) => reg.offset.into(),
             Operand::Phys(reg) if reg.file != File::Special => reg.index,
             _ => continue,

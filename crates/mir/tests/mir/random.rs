@@ -1,6 +1,9 @@
-//! Random valid functions with both graphs, critical edges, tuples, ties and physical registers.
+//! Random valid functions with both graphs, critical edges, tuples, ties, physical registers, calls and
+//! whole-wave values.
 
-use wavelift_mir::{Bank, Block, File, Function, Graph, Machine, Opcode, Operand, Phys, Reg, Stage};
+use wavelift_mir::{
+    Bank, Block, File, Function, Graph, Lanes, Machine, Opcode, Operand, Phys, Reg, RegSet, Stage,
+};
 
 use crate::toy::{EXEC, M0, Toy, VCC};
 
@@ -32,7 +35,9 @@ pub fn function(seed: u64) -> (Function, Toy) {
     (function.name, function.stage) = (format!("random {seed}"), Stage::Linear);
     let block = function.add_block();
     let (widest, reach) = (dice.pick(&[1, 2, 4, 4]), dice.pick(&[3, 10, 100]));
-    let mut generator = Generator { function, machine, dice, block, scope: Vec::new(), widest, reach };
+    let (whole_wave, calls) = (dice.one_in(2), dice.one_in(2));
+    let mut generator =
+        Generator { function, machine, dice, block, scope: Vec::new(), widest, reach, whole_wave, calls };
     generator.inputs();
     let depth = generator.dice.below(4);
     generator.region(depth);
@@ -57,11 +62,17 @@ struct Generator {
     widest: usize,
     /// How many of the latest values a use chooses from.
     reach: usize,
+    whole_wave: bool,
+    calls: bool,
 }
 
 impl Generator {
     fn emit(&mut self, opcode: Opcode, defs: &[Operand], uses: &[Operand]) {
         let inst = self.function.add_inst(opcode, defs, uses);
+        if matches!((opcode, defs), (Opcode::Target(_), &[def]) if self.function.bank(def) == Some(Bank::WholeWave))
+        {
+            self.function[inst].lanes = Lanes::All;
+        }
         self.function.blocks[self.block].insts.push(inst);
         self.scope.extend(defs.iter().filter_map(|def| def.as_reg()));
     }
@@ -76,7 +87,8 @@ impl Generator {
 
     fn kind(&mut self) -> (Bank, u8) {
         use Bank::*;
-        match self.dice.pick(&[Scalar, Scalar, Scalar, Mask, Vector, Vector, Vector, Vector, Accumulator]) {
+        let wide = if self.whole_wave { WholeWave } else { Vector };
+        match self.dice.pick(&[Scalar, Scalar, Scalar, Mask, Vector, Vector, Vector, wide, Accumulator]) {
             Mask => (Mask, self.mask_size()),
             bank => (bank, if self.dice.one_in(2) { 1 } else { 1 + self.dice.below(self.widest) as u8 }),
         }
@@ -161,6 +173,7 @@ impl Generator {
                 self.emit(Opcode::Copy, &[def], &[source]);
             }
             3 => self.through_physical(def),
+            9 if self.calls => self.call(),
             4..=7 => {
                 let mut uses = self.registers(2);
                 uses.insert(0, self.source(kind));
@@ -193,6 +206,24 @@ impl Generator {
         self.target("op", &[phys.into()], &[phys.into()]);
         let (result, lanes) = (self.fresh((bank, phys.size)), self.fresh((Bank::Scalar, 1)));
         self.emit(Opcode::Copy, &[result, lanes], &[phys.into(), EXEC.into()]);
+    }
+
+    /// A call or a piece of assembly, with operands in the lowest registers, that clobbers some or all of each file.
+    fn call(&mut self) {
+        let pins = [(Bank::Vector, 0, 1), (Bank::Vector, 1, 2), (Bank::Scalar, 1, 1)];
+        let places = pins.map(|(bank, index, size)| Some(Phys { file: bank.file(), index, size }));
+        let results = pins.map(|(bank, _, size)| self.fresh((bank, size)));
+        let mut uses = vec![self.register((Bank::Scalar, 2))];
+        uses.extend(pins.map(|(bank, _, size)| self.source((bank, size))));
+        let (opcode, most) =
+            self.dice.pick(&[(Opcode::Call, 256), (Opcode::Call, 12), (Opcode::Target(0), 2)]);
+        let clobbers = [File::Scalar, File::Vector, File::Accumulator]
+            .into_iter()
+            .fold(RegSet::EMPTY, |set, file| set.with(file, 0..self.dice.pick(&[most, most.min(8)])));
+        self.emit(opcode, &results, &uses);
+        let inst = *self.function.blocks[self.block].insts.last().unwrap();
+        self.function[inst].modifiers =
+            self.function.add_contract(&[&places[..], &[None], &places].concat(), &clobbers);
     }
 
     fn region(&mut self, depth: usize) {
@@ -252,6 +283,8 @@ impl Generator {
             let mut uses = Vec::new();
             for (pred, scope) in preds {
                 let existing = self.existing(scope, kind, false).filter(|_| !self.dice.one_in(8));
+                let existing =
+                    existing.filter(|&value| self.function.bank(value).unwrap().graph() == kind.0.graph());
                 uses.extend([existing.unwrap_or_else(|| self.constant()), (*pred).into()]);
             }
             let phi = self.function.add_inst(Opcode::Phi, &[result], &uses);

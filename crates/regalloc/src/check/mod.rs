@@ -4,19 +4,24 @@
 //! original's values that it equals on every path. Each use must find its value where it looks.
 //!
 //! There is a state for each graph. A vector instruction changes only the lanes that run it, so vector
-//! registers and the frame follow the lanes' edges; scalars and holder lanes follow the wave's.
+//! registers and the frame follow the lanes' edges; scalars, whole-wave values and holder lanes follow the
+//! wave's. Writing a register in one of these ways destroys what it held in the other, and a whole-wave write
+//! does so for the lanes that wait on an edge too.
 
 mod rules;
 mod state;
+mod step;
 mod values;
+mod whole_wave;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_mir::{Block, Function, Graph, Inst, Machine, Opcode, Operand};
+use wavelift_mir::{Block, Function, Graph, Inst, Machine, Opcode};
 
 use crate::{Error, Options, Usage};
 use rules::Rules;
-use state::{Contents, Place, State};
+use state::{Contents, State};
 use values::{Values, graph_of};
+use whole_wave::WholeWrites;
 
 const GRAPHS: [Graph; 2] = [Graph::Lane, Graph::Wave];
 
@@ -43,7 +48,8 @@ pub fn check(
         return Err(Error::Check(format!("the control flow of {} has changed", assigned.name)));
     }
     let values = Values::new(original, machine);
-    let mut checker = Checker { original, assigned, machine, values, states: [None, None] };
+    let whole_writes = WholeWrites::new(original, assigned);
+    let mut checker = Checker { original, assigned, machine, values, whole_writes, states: [None, None] };
     let rules = Rules::new(original, assigned, machine, options, usage);
     for (block, data) in assigned.blocks.iter() {
         if checker.essential(original, block) != checker.essential(assigned, block) {
@@ -90,6 +96,7 @@ struct Checker<'a> {
     assigned: &'a Function,
     machine: &'a dyn Machine,
     values: Values,
+    whole_writes: WholeWrites,
     /// By graph. A block that no lane runs has none for the lanes.
     states: [Option<State>; 2],
 }
@@ -137,106 +144,12 @@ impl Checker<'_> {
                 }
             }
         }
-        Some(self.states[graph as usize].as_ref()?.across(&mut pairs))
-    }
-
-    fn state(&mut self, place: Place) -> Outcome<&mut State> {
-        self.states[place.graph() as usize].as_mut().ok_or("vector state is touched where no lane runs")
-    }
-
-    fn step(&mut self, block: Block, inst: Inst) -> Outcome {
-        let assigned = self.assigned;
-        let (defs, uses) = (assigned.defs(inst), assigned.uses(inst));
-        let memory = |base: Operand, at: Operand, size: u8| -> Outcome<Vec<Place>> {
-            let dwords =
-                at.as_imm().map(|at| at..at + u64::from(size)).ok_or("a spill's offset is not a constant")?;
-            match base {
-                Operand::Slot(slot) if 4 * dwords.end <= assigned.slots[slot].size.into() => {
-                    Ok(dwords.map(|at| Place::Frame(slot, at)).collect())
-                }
-                Operand::Phys(reg) if dwords.end <= self.machine.lanes().into() => {
-                    Ok(dwords.map(|at| Place::Lane(reg.index, at)).collect())
-                }
-                _ => Err("a spill lies outside its slot or holder"),
-            }
-        };
-        match (assigned[inst].opcode, defs, uses) {
-            (Opcode::Copy | Opcode::Swap, _, [Operand::Phys(_), ..]) => {
-                self.transfer(block, &registers(defs), &registers(uses))
-            }
-            (Opcode::Copy, &[_], &[constant]) => {
-                self.define(defs, |values, dword| Some(values.constant(constant, dword)))
-            }
-            (Opcode::Spill | Opcode::SpillToLane, [], &[value, base, at]) => {
-                self.transfer(block, &memory(base, at, value.size())?, &registers(&[value]))
-            }
-            (Opcode::Reload | Opcode::ReloadFromLane, &[def], &[base, at]) => {
-                self.transfer(block, &registers(defs), &memory(base, at, def.size())?)
-            }
-            (opcode, ..) if opcode == Opcode::Phi || is_move(opcode) => {
-                Err("this has no place in assigned code")
-            }
-            _ if self.values.made(assigned, self.machine, inst, 0).is_some() => {
-                let machine = self.machine;
-                self.define(defs, |values, dword| values.made(assigned, machine, inst, dword))
-            }
-            _ => self.run_original(inst),
-        }
-    }
-
-    fn define(
-        &mut self,
-        defs: &[Operand],
-        value: impl Fn(&mut Values, u8) -> Option<values::Value>,
-    ) -> Outcome {
-        for (dword, place) in (0..).zip(registers(defs)) {
-            let contents = value(&mut self.values, dword).into_iter().collect();
-            self.state(place)?.set(place, contents);
-        }
-        Ok(())
-    }
-
-    /// Moves dwords all at once.
-    fn transfer(&mut self, block: Block, to: &[Place], from: &[Place]) -> Outcome {
-        if to.len() != from.len() {
-            return Err("a move's two sides differ in size");
-        }
-        let read =
-            from.iter().map(|&place| Ok(self.state(place)?.get(place))).collect::<Outcome<Vec<_>>>()?;
-        for ((&to, from), contents) in to.iter().zip(from).zip(read) {
-            let moved = contents
-                .iter()
-                .map(|&value| self.values.moved(value, from.graph(), to.graph(), block))
-                .collect();
-            self.state(to)?.set(to, moved);
-        }
-        Ok(())
-    }
-
-    fn run_original(&mut self, inst: Inst) -> Outcome {
-        let expected = self.values.operands[inst].clone();
-        let (results, inputs) = expected.split_at(self.assigned.defs(inst).len());
-        let pair_up = |operands: &[Operand], values: &[Contents]| -> Vec<_> {
-            operands
-                .iter()
-                .zip(values)
-                .flat_map(|(&operand, values)| registers(&[operand]).into_iter().zip(values.clone()))
-                .collect()
-        };
-        for (place, value) in
-            pair_up(self.assigned.uses(inst), inputs).into_iter().chain(self.values.ambient[inst].clone())
-        {
-            if !self.state(place)?.holds(place, value) {
-                return Err("a register does not hold the value that is read from it");
+        let mut arriving = self.states[graph as usize].as_ref()?.across(&mut pairs);
+        if graph == Graph::Lane {
+            for row in self.whole_writes.on_edge(original, block, next) {
+                arriving.set(row.place(), Contents::new());
             }
         }
-        for (place, value) in pair_up(self.assigned.defs(inst), results) {
-            self.state(place)?.set(place, Contents::from_slice(&[value]));
-        }
-        Ok(())
+        Some(arriving)
     }
-}
-
-fn registers(operands: &[Operand]) -> Vec<Place> {
-    operands.iter().flat_map(Place::of_operand).collect()
 }

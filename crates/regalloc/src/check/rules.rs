@@ -14,17 +14,10 @@ pub(super) struct Rules<'a> {
     usage: &'a Usage,
     /// The registers that the original names, which need not be allocatable.
     named: HashSet<Place>,
-    /// The registers whose lanes hold spilled scalars.
-    holders: HashSet<Place>,
 }
 
 fn all_insts(function: &Function) -> impl Iterator<Item = Inst> {
     function.blocks.values().flat_map(|block| block.insts.iter().copied())
-}
-
-/// The index, among its operands, of the holder that an instruction names.
-fn holder_index(opcode: Opcode) -> Option<usize> {
-    matches!(opcode, Opcode::SpillToLane | Opcode::ReloadFromLane).then_some(1)
 }
 
 impl<'a> Rules<'a> {
@@ -35,27 +28,31 @@ impl<'a> Rules<'a> {
         options: &'a Options,
         usage: &'a Usage,
     ) -> Self {
-        let named = all_insts(original)
-            .flat_map(|inst| original.operands(inst))
-            .flat_map(Place::of_operand)
-            .collect();
-        let holder = |inst| assigned.operands(inst).get(holder_index(assigned[inst].opcode)?);
-        let holders = all_insts(assigned).filter_map(holder).flat_map(Place::of_operand).collect();
-        Rules { original, assigned, machine, options, usage, named, holders }
+        let pins = |inst: Inst| {
+            original.contract(original[inst].modifiers).map_or(&[][..], |contract| contract.pins)
+        };
+        let operands =
+            all_insts(original).flat_map(|inst| original.operands(inst)).flat_map(Place::of_operand);
+        let pinned = all_insts(original).flat_map(pins).flatten().copied().flat_map(Place::of);
+        Rules { original, assigned, machine, options, usage, named: operands.chain(pinned).collect() }
     }
 
     pub fn check(&self, inst: Inst) -> Result<(), &'static str> {
-        let opcode = self.assigned[inst].opcode;
-        for (index, operand) in self.assigned.operands(inst).iter().enumerate() {
-            match *operand {
-                Operand::Reg(_) => return Err("a virtual register is left"),
-                Operand::Phys(reg) => self.check_register(reg)?,
+        let contract = self.assigned.contract(self.assigned[inst].modifiers);
+        let is_call = self.assigned[inst].opcode == Opcode::Call;
+        for (index, &operand) in self.assigned.operands(inst).iter().enumerate() {
+            match (operand, contract.and_then(|contract| contract.pin(index))) {
+                (Operand::Reg(_), _) => return Err("a virtual register is left"),
+                (_, Some(pin)) if operand != pin.into() => {
+                    return Err("an operand is not where it is pinned");
+                }
+                (Operand::Phys(reg), None) => {
+                    self.check_register(reg)?;
+                    if !is_call && contract.is_some_and(|contract| contract.clobbers.overlaps(reg)) {
+                        return Err("an operand is in a register that its instruction clobbers");
+                    }
+                }
                 _ => {}
-            }
-            if holder_index(opcode) != Some(index)
-                && Place::of_operand(operand).any(|place| self.holders.contains(&place))
-            {
-                return Err("a register that holds spilled scalars is used for something else");
             }
         }
         if inst.as_u32() < self.original.inst_count() as u32 {
@@ -93,12 +90,18 @@ impl<'a> Rules<'a> {
         let Rules { original, assigned, .. } = *self;
         let (before, after) = (original[inst], assigned[inst]);
         let (defs, uses) = (assigned.defs(inst), assigned.uses(inst));
-        if (before.opcode, before.modifiers, original.defs(inst).len(), original.uses(inst).len())
-            != (after.opcode, after.modifiers, defs.len(), uses.len())
+        if (
+            before.opcode,
+            before.modifiers,
+            before.lanes,
+            original.defs(inst).len(),
+            original.uses(inst).len(),
+        ) != (after.opcode, after.modifiers, after.lanes, defs.len(), uses.len())
         {
             return Err("the instruction has changed");
         }
         let constraints = original.constraints(self.machine, inst);
+        let contract = original.contract(before.modifiers);
         let tied = original.tie(inst, constraints).map(|tie| tie.index);
         if tied.is_some_and(|tied| uses[tied] != defs[0]) {
             return Err("a tied use is not in its definition's registers");
@@ -106,6 +109,7 @@ impl<'a> Rules<'a> {
         for (index, pair) in original.operands(inst).iter().zip(assigned.operands(inst)).enumerate() {
             let fits = match pair {
                 _ if tied.is_some_and(|tied| index == defs.len() + tied) => true,
+                _ if contract.is_some_and(|contract| contract.pin(index).is_some()) => true,
                 (Operand::Reg(old), Operand::Phys(new)) => {
                     (original.regs[old.vreg].bank.file(), old.size) == (new.file, new.size)
                 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use wavelift_mir::{File, Graph, Operand, Phys, Slot};
+use wavelift_mir::{File, Graph, Operand, Phys, RegSet, Slot};
 
 use super::values::Value;
 
@@ -12,8 +12,27 @@ pub(super) enum Place {
     Register(File, u16),
     /// A dword of a frame slot.
     Frame(Slot, u64),
-    /// A lane of a vector register that holds spilled scalars.
-    Lane(u16, u64),
+    /// A whole-wave value in all the lanes of a row.
+    Whole(Row),
+    /// A spilled scalar in one lane of a row.
+    Lane(Row, u64),
+}
+
+/// Room for one dword in each lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Row {
+    Register(u16),
+    Frame(Slot, u64),
+}
+
+impl Row {
+    /// A lane's own view of the row.
+    pub fn place(self) -> Place {
+        match self {
+            Row::Register(index) => Place::Register(File::Vector, index),
+            Row::Frame(slot, at) => Place::Frame(slot, at),
+        }
+    }
 }
 
 impl Place {
@@ -27,11 +46,28 @@ impl Place {
         reg.into_iter().flat_map(Place::of)
     }
 
+    /// The row that this place is in, if it may be written as a whole.
+    pub fn row(self) -> Option<Row> {
+        match self {
+            Place::Register(File::Vector, index) => Some(Row::Register(index)),
+            Place::Register(..) => None,
+            Place::Frame(slot, at) => Some(Row::Frame(slot, at)),
+            Place::Whole(row) | Place::Lane(row, _) => Some(row),
+        }
+    }
+
+    /// The same register or frame dword, taken with all its lanes if `whole`.
+    pub fn widened(self, whole: bool) -> Place {
+        self.row().filter(|_| whole).map_or(self, Place::Whole)
+    }
+
     /// Each lane has its own copy of some places, which changes only along that lane's path.
     pub fn graph(self) -> Graph {
         match self {
             Place::Register(File::Vector | File::Accumulator, _) | Place::Frame(..) => Graph::Lane,
-            Place::Register(File::Scalar | File::Special, _) | Place::Lane(..) => Graph::Wave,
+            Place::Register(File::Scalar | File::Special, _) | Place::Whole(_) | Place::Lane(..) => {
+                Graph::Wave
+            }
         }
     }
 }
@@ -60,6 +96,19 @@ impl State {
         } else {
             self.places.insert(place, contents);
         }
+    }
+
+    /// Forgets what the registers of a set hold.
+    pub fn clobber(&mut self, set: &RegSet) {
+        self.places.retain(|&place, _| match place.row().map_or(place, Row::place) {
+            Place::Register(file, index) => !set.contains(file, index),
+            _ => true,
+        });
+    }
+
+    /// The values that every place holds.
+    pub fn undefined(&self) -> &[Value] {
+        &self.undefined
     }
 
     pub fn holds(&self, place: Place, value: Value) -> bool {

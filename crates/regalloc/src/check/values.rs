@@ -26,7 +26,7 @@ pub(super) enum Source {
     Made(Opcode, Modifiers, SmallVec<[Operand; 2]>, u8),
     /// What a register holds as the function starts or, if it is a special one, as a block does.
     Initial(Place, Block),
-    /// A scalar as a lane saw it in one block. It may have changed by the time the wave leaves a loop.
+    /// A value as it was copied to the other graph in one block. It may have changed by the time the wave leaves a loop.
     Broadcast(Value, Block),
 }
 
@@ -176,9 +176,11 @@ impl Values {
         let (defs, is_phi) = (function.defs(inst), function[inst].opcode == Opcode::Phi);
         let constraints = function.constraints(machine, inst);
         let tied = function.tie(inst, constraints).map(|tie| tie.index);
+        let contract = function.contract(function[inst].modifiers);
+        let pin = |index: usize| contract.and_then(|contract| contract.pin(index)).map(Operand::Phys);
         let mut uses = Operands::new();
         for (index, &operand) in function.uses(inst).iter().enumerate().filter(|_| !is_phi) {
-            let like = if tied == Some(index) { defs[0] } else { operand };
+            let like = if tied == Some(index) { defs[0] } else { pin(defs.len() + index).unwrap_or(operand) };
             uses.push(
                 (0..like.size())
                     .map(|dword| self.read(function, block, operand, dword, graph_of(function, like)))
@@ -187,13 +189,16 @@ impl Values {
         }
         let mut operands = Operands::new();
         let mut results = 0..;
-        for &def in defs {
+        for (position, &def) in defs.iter().enumerate() {
             let name = |(dword, index)| {
                 self.made(function, machine, inst, dword)
                     .unwrap_or_else(|| self.name(Source::Result(inst, index)))
             };
             let values: SmallVec<_> = (0..def.size()).zip(&mut results).map(name).collect();
-            self.write(def, &values);
+            let [from, to] = [pin(position).unwrap_or(def), def].map(|operand| graph_of(function, operand));
+            let copied: SmallVec<[_; 2]> =
+                values.iter().map(|&value| self.moved(value, from, to, block)).collect();
+            self.write(def, &copied);
             operands.push(values);
         }
         operands.extend(uses);

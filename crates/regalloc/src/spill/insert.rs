@@ -1,8 +1,9 @@
 //! Carries out a plan: adds stores, reloads and constants, and keeps the function in SSA form.
 
 use smallvec::SmallVec;
-use wavelift_mir::{Bank, Block, File, Function, Inst, Machine, Opcode, Operand, Part, Reg, Slot, VReg};
+use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
 
+use super::holders::holder_of;
 use super::plan::{Plan, parts};
 use crate::assign::Problem;
 use crate::coalesce::{Incoming, Web};
@@ -29,7 +30,7 @@ pub(super) struct Inserter {
 /// Where the cells are.
 pub(super) enum Memory<'a> {
     Frame(Option<Slot>),
-    Lanes(&'a [VReg]),
+    Lanes(&'a [Reg]),
 }
 
 impl Inserter {
@@ -53,12 +54,13 @@ impl Inserter {
             let phis = writer.function.phis(block).len();
             std::mem::swap(insts, &mut writer.function.blocks[block].insts);
             writer.enter(take_block(&mut webs, block, |web| web.block), moves);
-            for &inst in &insts[phis..] {
+            for (position, &inst) in insts.iter().enumerate().skip(phis) {
                 let read = problem.live.indexes().of(inst);
                 while let Some(&(_, column)) = evictions.next_if(|(point, _)| *point <= read) {
                     writer.held[column as usize].epoch = 0;
                 }
                 writer.epoch += u32::from(plan.evicts_always);
+                let changed = writer.holder_to_store(inst, insts.get(position + 1).copied());
                 for index in 0..writer.function.uses(inst).len() {
                     writer.function.uses_mut(inst)[index] = writer.fetch(writer.function.uses(inst)[index]);
                 }
@@ -66,6 +68,9 @@ impl Inserter {
                     writer.leave(take_block(&mut incoming, block, |edge| edge.pred), moves);
                 }
                 writer.out.push(inst);
+                if let Some(cell) = changed {
+                    writer.store(writer.function.uses(inst)[1], cell);
+                }
                 for index in 0..writer.function.defs(inst).len() {
                     writer.define(writer.function.defs(inst)[index]);
                 }
@@ -103,6 +108,16 @@ impl Writer<'_> {
         Some((first, self.plan.cell(self.problem, first)?))
     }
 
+    /// The cell of the spilled holder that `inst` writes a lane of, unless `next` goes on to write another.
+    fn holder_to_store(&self, inst: Inst, next: Option<Inst>) -> Option<u32> {
+        let written = |inst: Inst| {
+            holder_of(self.function, inst).filter(|_| self.function[inst].opcode == Opcode::SpillToLane)
+        };
+        let holder = written(inst)?;
+        let goes_on = !self.plan.evicts_always && next.and_then(written) == Some(holder);
+        self.spilled(holder).filter(|_| !goes_on).map(|(_, cell)| cell)
+    }
+
     fn recipe(&self, part: Part) -> Option<Inst> {
         self.plan.parts[self.plan.parts[part as usize].origin as usize].recipe
     }
@@ -121,8 +136,14 @@ impl Writer<'_> {
 
     fn emit(&mut self, opcode: Opcode, bank: Bank, size: u8, uses: &[Operand]) -> Operand {
         let def = self.function.add_reg(bank, size).into();
-        self.out.push(self.function.add_inst(opcode, &[def], uses));
+        let inst = self.function.add_inst(opcode, &[def], uses);
+        self.push(inst, bank == Bank::WholeWave);
         def
+    }
+
+    fn push(&mut self, inst: Inst, is_whole_wave: bool) {
+        self.function[inst].lanes = if is_whole_wave { Lanes::All } else { Lanes::Active };
+        self.out.push(inst);
     }
 
     /// The operands that name a cell.
@@ -131,10 +152,7 @@ impl Writer<'_> {
             Memory::Frame(slot) => [slot.map_or(Operand::Off, Operand::Slot), cell.into()],
             Memory::Lanes(holders) => {
                 let lanes = self.machine.lanes();
-                [
-                    Reg { vreg: holders[(cell / lanes) as usize], offset: 0, size: 1 }.into(),
-                    (cell % lanes).into(),
-                ]
+                [holders[(cell / lanes) as usize].into(), (cell % lanes).into()]
             }
         }
     }
@@ -163,7 +181,8 @@ impl Writer<'_> {
             let size =
                 self.access_size(value.as_reg().map_or(0, |reg| reg.offset) + done, value.size() - done);
             let [base, offset] = self.address(cell + u32::from(done));
-            self.out.push(self.function.add_inst(opcode, &[], &[value.slice(done, size), base, offset]));
+            let inst = self.function.add_inst(opcode, &[], &[value.slice(done, size), base, offset]);
+            self.push(inst, cell < self.plan.whole_cells);
             done += size;
         }
         self.stored += u32::from(done);
@@ -173,10 +192,12 @@ impl Writer<'_> {
     fn remake(&mut self, recipe: Inst, part: Part, wanted: u8) -> Operand {
         let live = self.problem.live;
         let old = self.function.defs(recipe)[0];
-        let new: Operand = self.function.add_reg(self.function.regs[live.vreg(part)].bank, old.size()).into();
+        let bank = self.function.regs[live.vreg(part)].bank;
+        let new: Operand = self.function.add_reg(bank, old.size()).into();
         let uses: SmallVec<[Operand; 4]> = self.function.uses(recipe).into();
         let data = self.function[recipe];
-        self.out.push(self.function.add_inst_with(data.opcode, data.modifiers, &[new], &uses));
+        let inst = self.function.add_inst_with(data.opcode, data.modifiers, &[new], &uses);
+        self.push(inst, bank == Bank::WholeWave);
 
         let origin = self.plan.parts[part as usize].origin;
         let offset = (origin - parts(self.problem, old).start) as u8;
@@ -308,14 +329,16 @@ impl Writer<'_> {
     }
 
     fn move_cells(&mut self, moves: &mut ParallelMoves) {
-        let bank = [Bank::Scalar, Bank::Vector, Bank::Accumulator][self.problem.file as usize];
+        let usual = [Bank::Scalar, Bank::Vector, Bank::Accumulator][self.problem.file as usize];
+        let whole_cells = self.plan.whole_cells;
+        let bank = |cell: u32| if cell < whole_cells { Bank::WholeWave } else { usual };
         moves.drain(|step| match step {
             Step::Move { to, from } => {
-                let value = self.load(bank, from, 1);
+                let value = self.load(bank(from), from, 1);
                 self.store(value, to);
             }
             Step::Swap(a, b) => {
-                let (old_a, old_b) = (self.load(bank, a, 1), self.load(bank, b, 1));
+                let (old_a, old_b) = (self.load(bank(a), a, 1), self.load(bank(b), b, 1));
                 self.store(old_a, b);
                 self.store(old_b, a);
             }

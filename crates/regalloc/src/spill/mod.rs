@@ -4,10 +4,11 @@
 //! block stays in registers from one use to the next unless it is evicted in between. That is Belady's rule
 //! in straight code, needs no new phis, and lets a phi share its inputs' memory so that it costs nothing.
 
+mod holders;
 mod insert;
 mod plan;
 
-use wavelift_mir::{Bank, File, Function, Machine, VReg};
+use wavelift_mir::{Bank, File, Function, Machine};
 
 use crate::assign::Problem;
 use insert::{Inserter, Memory};
@@ -22,6 +23,11 @@ pub(crate) enum Goal {
     PressureWithoutMemory(u16),
     /// Keep nothing in registers from one instruction to the next.
     Everything,
+}
+
+/// The pressure that is aimed for first, which leaves a little room for the holes between tuples.
+pub(crate) fn first_target(capacity: u16) -> u16 {
+    capacity - capacity / 64
 }
 
 #[derive(Default)]
@@ -43,23 +49,20 @@ impl Spiller {
     }
 
     /// Carries out the latest plan, after which intervals and bundles are out of date. Returns how many
-    /// dwords the new instructions store, and the registers that hold spilled scalars.
-    pub fn insert(
-        &mut self,
-        function: &mut Function,
-        machine: &dyn Machine,
-        problem: Problem<'_>,
-    ) -> (u32, Vec<VReg>) {
+    /// dwords the new instructions store.
+    pub fn insert(&mut self, function: &mut Function, machine: &dyn Machine, problem: Problem<'_>) -> u32 {
         let cells = self.plan.cell_count;
         let mut holders = Vec::new();
         let memory = if problem.file == File::Scalar {
             holders.resize_with(cells.div_ceil(machine.lanes()) as usize, || {
-                function.add_reg(Bank::WholeWave, 1).vreg
+                function.add_reg(Bank::WholeWave, 1)
             });
             Memory::Lanes(&holders)
         } else {
             Memory::Frame((cells > 0).then(|| function.add_slot(4 * cells, 4)))
         };
-        (self.inserter.run(function, machine, problem, &self.plan, memory), holders)
+        let stored = self.inserter.run(function, machine, problem, &self.plan, memory);
+        holders::define(function, &holders, &problem.bundles.depths);
+        stored
     }
 }

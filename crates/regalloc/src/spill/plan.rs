@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{Block, Function, Inst, Machine, Opcode, Operand, Part, Point, Segment};
+use wavelift_mir::{Bank, Block, Function, Inst, Machine, Opcode, Operand, Part, Point, Segment};
 
-use super::Goal;
+use super::{Goal, first_target};
 use crate::assign::Problem;
 use crate::coalesce::{Tuple, for_each_copy};
+use crate::contracts::Clobber;
 
 const NEVER: u32 = u32::MAX;
 
@@ -61,6 +62,8 @@ pub(super) struct Plan {
     pub evicts_always: bool,
     /// The dwords of memory needed.
     pub cell_count: u32,
+    /// The cells below this hold whole-wave values, and never any other.
+    pub whole_cells: u32,
     columns: Vec<Column>,
     accesses: Vec<Access>,
     /// The columns that may be resident.
@@ -138,12 +141,17 @@ impl Plan {
                 next: NEVER,
             }));
         };
+        let opcode = function[inst].opcode;
         for (index, &operand) in function.uses(inst).iter().enumerate() {
-            add(operand, read, read + 1 + u32::from(constraints.clobbers(index)), true);
+            // A holder has been written to, and must stay until it is stored.
+            let lasts = constraints.clobbers(index) || opcode == Opcode::SpillToLane;
+            add(operand, read, read + 1 + u32::from(lasts), true);
         }
         function.defs(inst).iter().for_each(|&operand| add(operand, read + 1, read + 2, false));
 
-        let opcode = function[inst].opcode;
+        if opcode == Opcode::SpillToLane {
+            parts(problem, function.uses(inst)[1]).for_each(|part| self.parts[part as usize].recipe = None);
+        }
         if matches!(opcode, Opcode::Copy | Opcode::Collect) {
             for_each_copy(function, inst, |to, from| {
                 for (to, from) in parts(problem, to).zip(parts(problem, from)) {
@@ -191,7 +199,7 @@ impl Plan {
     }
 
     fn sweep(&mut self, problem: Problem<'_>, target: usize, may_store: bool) -> bool {
-        let Problem { live, bundles, options, file, limit } = problem;
+        let Problem { live, bundles, clobbers, options, file, limit } = problem;
         // Those of fixed registers have no column.
         let mut segments = Vec::new();
         for column in problem.bundles().flat_map(Tuple::parts) {
@@ -206,6 +214,9 @@ impl Plan {
         self.listed.clear();
         let mut starting = segments.iter().peekable();
         let mut fixed_ends = Vec::new();
+        let mut clobbers = clobbers.iter().peekable();
+        // A margin that was added for the sake of tuples is needed among the survivors of a clobber too.
+        let margin = if may_store { usize::from(first_target(options.capacity(file))) - target } else { 0 };
         let (mut block, mut access) = (Block::new(0), 0);
         for point in 0..live.indexes().limit() {
             if point == live.indexes().end(block) {
@@ -223,7 +234,12 @@ impl Plan {
                 access += 1;
             }
             fixed_ends.retain(|&end| end > point);
-            while self.exceeds(target.saturating_sub(fixed_ends.len()), point) {
+            let mut room = target.saturating_sub(fixed_ends.len());
+            clobbers.next_if(|clobber| clobber.segment.end <= point);
+            if let Some(clobber) = clobbers.peek().filter(|clobber| clobber.segment.start <= point) {
+                room = room.min(survivors(problem, clobber).saturating_sub(margin));
+            }
+            while self.exceeds(room, point) {
                 match self.choose_victim(problem, block, point, may_store) {
                     Some(victim) => self.evict(problem, victim, block, point),
                     // The instruction's own operands may be over the target and still under the limit.
@@ -334,7 +350,7 @@ impl Plan {
         }
     }
 
-    /// Gives the spilled bundles their memory. One takes over from another of its width whose life is over.
+    /// Gives the spilled bundles their memory. One takes over from another of its kind whose life is over.
     fn assign_cells(&mut self, problem: Problem<'_>) {
         let in_memory = |bundle: &Tuple| {
             self.columns[bundle.first as usize].spilled
@@ -345,9 +361,10 @@ impl Plan {
             .filter(in_memory)
             .map(|bundle| (problem.bundles.hull(bundle), bundle))
             .collect();
-        bundles.sort_by_key(|(hull, bundle)| (Reverse(bundle.size), hull.start));
-        self.cell_count = 0;
-        for group in bundles.chunk_by(|a, b| a.1.size == b.1.size) {
+        let kind = |bundle: &Tuple| (bundle.bank == Bank::WholeWave, bundle.size);
+        bundles.sort_by_key(|(hull, bundle)| (Reverse(kind(bundle)), hull.start));
+        (self.cell_count, self.whole_cells) = (0, 0);
+        for group in bundles.chunk_by(|a, b| kind(&a.1) == kind(&b.1)) {
             let mut taken = BinaryHeap::new();
             for (hull, bundle) in group {
                 let cell = match taken.peek() {
@@ -361,8 +378,17 @@ impl Plan {
                 self.columns[bundle.first as usize].cell = cell;
                 taken.push(Reverse((hull.end, cell)));
             }
+            if group[0].1.bank == Bank::WholeWave {
+                self.whole_cells = self.cell_count;
+            }
         }
     }
+}
+
+/// How many registers keep their values across a clobber.
+fn survivors(Problem { options, file, .. }: Problem<'_>, clobber: &Clobber) -> usize {
+    let lost = clobber.registers | clobber.pinned | options.reserved.iter().copied().collect();
+    (0..options.limit(file)).filter(|&index| !lost.contains(file, index)).count()
 }
 
 /// The parts of an operand, if it is a virtual register of the file being spilled.

@@ -30,6 +30,7 @@ fn verdict(lines: &str) -> Result<(), String> {
         let inst =
             old.unwrap_or_else(|| assigned.add_inst(wanted[new].opcode, wanted.defs(new), wanted.uses(new)));
         assigned.operands_mut(inst).copy_from_slice(wanted.operands(new));
+        assigned[inst].lanes = wanted[new].lanes;
         assigned.blocks[block].insts.push(inst);
     }
     let usage = Usage { scalars: 8, vectors: 7, ..Usage::default() };
@@ -103,14 +104,50 @@ fn one_arm_may_reuse_the_vectors_of_the_other_but_not_its_scalars() {
     let reuse = "%2:vector = op => v0 = op";
     assert_tells_apart(diamond, [reuse, "%2:scalar = op => s0 = op"], WRONG_VALUE);
     // Writing a lane ignores EXEC, so it would reach the lanes that wait for the second arm.
-    assert_tells_apart(
-        diamond,
-        ["=> spill_to_lane s0, v1, 0", "=> spill_to_lane s0, v0, 0"],
-        "holds spilled scalars",
-    );
+    assert_tells_apart(diamond, ["=> spill_to_lane s0, v1, 0", "=> spill_to_lane s0, v0, 0"], WRONG_VALUE);
+    let whole = |reg| format!("%2:wholewave = op lanes(all) => {reg} = op lanes(all)");
+    assert_tells_apart(diamond, [&whole("v1"), &whole("v0")], WRONG_VALUE);
     // A vector that is moved in one arm has moved only for that arm's lanes.
     let moved = diamond.replace("op v0, s0", "op v1, s0");
     assert!(verdict(&moved.replace('#', "=> v1 = copy v0")).unwrap_err().contains(WRONG_VALUE));
+}
+
+#[test]
+fn a_call_destroys_what_it_clobbers_and_wants_its_arguments_in_place() {
+    let call = |argument: &str| {
+        let contract = "pins(off, v1) clobbers(s[0:3], v[0:3])";
+        format!("call 0, 7 {contract} => call 0, {argument} {contract}")
+    };
+    let survivor =
+        format!("bb0: | %0:vector = op => v# = op | => v1 = copy 7 | {} | op %0 => op v# | end", call("v1"));
+    assert_tells_apart(&survivor, ["4", "3"], WRONG_VALUE);
+    assert_tells_apart(&format!("bb0: | => v1 = copy # | {} | end", call("v1")), ["7", "8"], WRONG_VALUE);
+    assert_tells_apart(&format!("bb0: | => v# = copy 7 | {} | end", call("v#")), ["1", "2"], "pinned");
+    let assembly = "bb0: | %0:vector = op pins() clobbers(v0) => v# = op pins() clobbers(v0) | end";
+    assert_tells_apart(assembly, ["1", "0"], "clobbers");
+}
+
+#[test]
+fn whole_wave_values_and_holders_must_move_with_all_their_lanes() {
+    let value = "bb0: | %0:wholewave = op lanes(all) => v0 = op lanes(all) | # | op %0 => op v1 | end";
+    assert_tells_apart(value, ["=> v1 = copy v0 lanes(all)", "=> v1 = copy v0"], WRONG_VALUE);
+    let holder = "bb0: | %0:scalar = op => s0 = op | => spill_to_lane s0, v0, 3 | => spill v0, slot0, 0 #
+        => v1 = reload slot0, 0 lanes(all) | => s1 = reload_from_lane v1, 3 | op %0 => op s1 | end";
+    assert_tells_apart(holder, ["lanes(all)", ""], WRONG_VALUE);
+    let overwritten =
+        "bb0: | %0:scalar = op => s0 = op | => spill_to_lane s0, v0, 3 | %1:vector = op => v# = op
+        => s1 = reload_from_lane v0, 3 | op %0 => op s1 | end";
+    assert_tells_apart(overwritten, ["1", "0"], WRONG_VALUE);
+}
+
+#[test]
+fn a_whole_wave_write_in_a_loop_reaches_the_lanes_that_have_left() {
+    let lines = "
+        bb0: lanes bb1 | jump bb1
+        bb1: lanes bb1 bb2 | %0:wholewave = op lanes(all) => v# = op lanes(all)
+            %1:vector = op => v0 = op | keep 1, bb1, bb2
+        bb2: | op %1 => op v0 | end";
+    assert_tells_apart(lines, ["1", "0"], WRONG_VALUE);
 }
 
 #[test]

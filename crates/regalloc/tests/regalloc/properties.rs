@@ -1,6 +1,6 @@
 //! Random functions under random limits, with the checker and the verifier as judges.
 
-use wavelift_mir::{File, Function, Opcode, Operand, Phys};
+use wavelift_mir::{File, Function, Opcode, Operand, Phys, RegSet};
 use wavelift_regalloc::Allocator;
 
 use crate::options;
@@ -24,6 +24,8 @@ fn random_functions_are_allocated_correctly() {
         let mut options = options(machine, dice.pick(&[20, 24, 40, 106]), dice.pick(&[28, 32, 64, 256]));
         options.accumulators = dice.pick(&[16, 256]);
         options.preferred_vectors = dice.pick(&[None, Some(24)]);
+        options.costly =
+            dice.pick(&[RegSet::EMPTY, RegSet::of(File::Vector, 8..16).with(File::Scalar, 12..20)]);
         if dice.one_in(3) {
             options.reserved = vec![
                 Phys { file: File::Scalar, index: 4, size: 4 },
