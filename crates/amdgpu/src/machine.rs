@@ -188,6 +188,7 @@ impl Machine for Amdgpu {
 impl wavelift_isel::Target for Amdgpu {
     const NEGATE_SHIFT: u32 = modifiers::NEG_SHIFT;
     const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
+    const STACK_ALIGN: u32 = crate::frame::STACK_ALIGN;
 
     fn rules() -> &'static [&'static Rule<Self>] {
         &rules::ALL

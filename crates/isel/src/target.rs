@@ -11,6 +11,8 @@ pub trait Target: Machine + Sized + 'static {
     const NEGATE_SHIFT: u32;
     /// Where it has the bit that takes the magnitude of the first source.
     const MAGNITUDE_SHIFT: u32;
+    /// What the stack pointer is always a multiple of, in bytes for each lane.
+    const STACK_ALIGN: u32;
 
     /// The rules of every processor, [`sorted`](crate::rule::sorted). Of those that match, the first wins.
     fn rules() -> &'static [&'static Rule<Self>];

@@ -5,7 +5,8 @@ use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use wavelift_flow::refill;
 use wavelift_ir::{
-    Align, Block, Error, Flags, Function, InlineHint, Module, Op, Param, ParamFlags, Result, Type, Value,
+    Align, Block, Error, Flags, Function, InlineHint, Intrinsic, Module, Op, Param, ParamFlags, Result, Type,
+    Value,
 };
 
 use crate::CallGraph;
@@ -29,6 +30,17 @@ pub(crate) struct Inliner {
 /// The marks of a call in a callee, once the callee is inlined at a call that has the marks `site`.
 fn marks_after_inlining(flags: Flags, site: Flags) -> Flags {
     flags - ((Flags::TAIL | Flags::MUST_TAIL) - site)
+}
+
+/// Whether a function has an `alloca` that cannot move to its caller's entry.
+fn may_grow_stack(function: &Function) -> bool {
+    function.blocks().any(|block| {
+        let stays = |inst| block != Block::ENTRY || !function.operands(inst).is_empty();
+        function
+            .insts(block)
+            .iter()
+            .any(|&inst| matches!(function.op(inst), Op::Alloca { .. }) && stays(inst))
+    })
 }
 
 impl Inliner {
@@ -79,6 +91,10 @@ impl Inliner {
             let argument = self.pass(cursor, module, param, cursor.function.operand(call, index));
             self.copies[index] = argument?.into();
         }
+        // A `musttail` call in the callee must stay last, and its return frees the stack anyway.
+        let frees_stack = !site.contains(Flags::MUST_TAIL) && may_grow_stack(callee);
+        let stack =
+            frees_stack.then(|| cursor.emit(Op::Intrinsic(Intrinsic::StackSave), Type::PRIVATE_PTR, &[]));
         let function = &mut *cursor.function;
         let first = function.block_count();
         let renamed = |block: Block| Block::new(first + block.index());
@@ -109,6 +125,9 @@ impl Inliner {
         cursor.block = after;
         if callee.result != Type::VOID {
             cursor.keep(call);
+        }
+        if let Some(stack) = stack {
+            cursor.emit(Op::Intrinsic(Intrinsic::StackRestore), Type::VOID, &[stack]);
         }
         Ok(())
     }

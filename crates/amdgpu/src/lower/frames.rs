@@ -123,7 +123,11 @@ impl Writer<'_> {
 
     /// A buffer's scalar offset is added after the lanes have been interleaved, so it counts the bytes of all.
     pub(super) fn in_stack_units(&self, bytes: u32) -> u32 {
-        if self.target.has(Features::BUFFER_SCRATCH) { bytes.wrapping_mul(self.target.lanes()) } else { bytes }
+        if self.target.has(Features::BUFFER_SCRATCH) {
+            bytes.wrapping_mul(self.target.lanes())
+        } else {
+            bytes
+        }
     }
 
     /// Where the whole-wave registers, the other vector registers and the homeless SGPRs are saved.

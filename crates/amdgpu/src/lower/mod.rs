@@ -71,7 +71,9 @@ impl Lowering {
             .flat_map(|block| &block.insts)
             .filter_map(|&inst| real_opcode(function, inst));
         let reads_lds_bound = machine.has(Features::BEFORE_GFX9)
-            && opcodes.any(|opcode| opcode.info().reads_m0(&machine.target) && !opcode.info().has(isa::Flags::READS_M0));
+            && opcodes.any(|opcode| {
+                opcode.info().reads_m0(&machine.target) && !opcode.info().has(isa::Flags::READS_M0)
+            });
         let mut writer = Writer {
             function,
             machine,

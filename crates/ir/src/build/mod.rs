@@ -36,6 +36,7 @@ mod module;
 mod permute;
 mod settings;
 mod source;
+mod stack;
 mod types;
 mod values;
 mod variables;

@@ -25,6 +25,13 @@ impl FunctionBuilder<'_> {
         self.function.attributes.waves_per_eu = Some((waves.max(1), None));
     }
 
+    /// Makes a function that is called keep a frame pointer in `s33` even if it needs none, for debuggers.
+    pub fn keep_frame_pointer(&mut self) {
+        let attributes = &mut self.function.attributes.target_specific;
+        attributes.retain(|(name, _)| name != "frame-pointer");
+        attributes.push(("frame-pointer".into(), "all".into()));
+    }
+
     /// Chooses whether denormal `f32` operands and results may become zero. By default they are kept.
     pub fn set_flush_f32_denormals(&mut self, flush: bool) {
         self.function.attributes.denormals_f32 = if flush { Denormals::FLUSH } else { Denormals::default() };

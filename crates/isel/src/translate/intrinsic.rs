@@ -82,6 +82,8 @@ impl<T: Target> Translation<'_, T> {
             SMulWithOverflow | UMulWithOverflow => {
                 self.with_overflow(inst, Op::Mul, intrinsic == SMulWithOverflow)
             }
+            StackSave => self.stack_save(inst),
+            StackRestore => self.stack_restore(inst),
             SCmp | UCmp => self.three_way_compare(inst, intrinsic == SCmp),
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),

@@ -35,15 +35,6 @@ pub fn atomic_type(op: RmwOp, ty: Type) -> Option<Ty> {
 }
 
 impl<T: Target> Translation<'_, T> {
-    pub(super) fn alloca(&mut self, inst: Value, size: u32, align: Align) -> Result<()> {
-        if !self.function.operands(inst).is_empty() {
-            return Err(Error::unsupported("an `alloca` whose size is not a constant is not supported"));
-        }
-        let address = self.abi.stack_object(&mut self.b, size, align)?;
-        self.push(address);
-        Ok(())
-    }
-
     /// Whether any rule does the operation in `space`.
     fn reaches(&self, op: Op, ty: Ty, space: AddressSpace) -> bool {
         self.b.rules.rules(Head::Op(op, ty)).iter().any(|rule| rule.spaces.contains(&space))

@@ -10,6 +10,7 @@ mod intrinsic;
 mod lanes;
 mod memory;
 mod parts;
+mod stack;
 mod tail;
 mod vector;
 mod wide;
@@ -62,6 +63,8 @@ struct Translation<'a, T: 'static> {
     tables: &'a mut Tables,
     /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
     undefined: Operand,
+    /// Whether any `alloca` moves the stack pointer, once that has been asked.
+    stack_grows: Option<bool>,
 }
 
 impl Translator {
@@ -93,7 +96,18 @@ impl Translator {
         let freezes = source.function().values().any(|value| source.function().op(value) == ir::Op::Freeze);
         let undefined = if freezes { Operand::imm(0) } else { Operand::Undef };
         let types = &module.types;
-        Translation { b, abi, source, function: source.function(), module, types, tables, undefined }.run()
+        Translation {
+            b,
+            abi,
+            source,
+            function: source.function(),
+            module,
+            types,
+            tables,
+            undefined,
+            stack_grows: None,
+        }
+        .run()
     }
 
     /// The remarks on the function that was translated last.
@@ -180,7 +194,7 @@ impl<T: Target> Translation<'_, T> {
             ShuffleVector => self.shuffle(value)?,
             ExtractValue(index) => self.extract_member(value, index)?,
             InsertValue(index) => self.insert_member(value, index)?,
-            Alloca { size, align } => self.alloca(value, size, align)?,
+            Alloca { size, align } => self.alloca(block, value, size, align)?,
             Load(access) => self.load(value, self.place(value, 0, access)?)?,
             Store(access) => self.store(value, self.place(value, 1, access)?)?,
             AtomicRmw(op, access) => self.read_modify_write(value, op, access)?,
