@@ -4,6 +4,7 @@ mod support;
 
 mod atomics;
 mod buffers;
+mod calls;
 mod dag;
 mod floats;
 mod flow;
@@ -18,5 +19,7 @@ mod operations;
 mod passes;
 mod refusals;
 mod rules;
+mod signatures;
+mod tail_calls;
 mod wave_state;
 mod wide;
