@@ -55,9 +55,15 @@ pub trait Abi<T: Target> {
     /// Makes a call, and appends the dwords of a result that comes back in registers.
     fn call(&mut self, b: &mut Builder<T>, call: &Call, result: &mut Vec<Operand>) -> Result<()>;
 
-    /// Ends the block with a tail call, or else makes nothing and gives the reason. Every lane that entered the
-    /// function is active, and the function returns either nothing or the result of the call.
-    fn tail_call(&mut self, b: &mut Builder<T>, call: &Call) -> Result<Result<(), String>>;
+    /// Whether the callee may be called again before it returns.
+    fn may_recur(&self, call: &Call) -> bool;
+
+    /// Why the callee cannot return straight to this function's caller, if it cannot. This function returns either
+    /// nothing or the result of the call.
+    fn tail_call_obstacle(&self, call: &Call) -> Result<Option<&'static str>>;
+
+    /// Ends the block with a tail call that has no obstacle. Every lane that entered the function is active.
+    fn tail_call(&mut self, b: &mut Builder<T>, call: &Call) -> Result<()>;
 
     /// The address of a global variable in its own address space, plus an offset.
     fn global_address(&mut self, b: &mut Builder<T>, global: ir::GlobalId, offset: i64) -> Result<Operand>;

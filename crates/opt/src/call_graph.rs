@@ -120,6 +120,11 @@ impl CallGraph {
         self.nodes[caller].calls_indirectly
     }
 
+    /// Whether `function` lies on a cycle of calls by name.
+    pub fn is_recursive(&self, function: FuncId) -> bool {
+        self.nodes[function].is_recursive
+    }
+
     /// Whether anything in the module can make a pointer to `function`.
     pub fn is_address_taken(&self, function: FuncId) -> bool {
         self.nodes[function].is_address_taken

@@ -92,14 +92,10 @@ impl FunctionAbi<'_> {
         Ok(())
     }
 
-    pub(super) fn make_tail_call(&mut self, b: &mut Builder, call: &Call) -> Result<Result<(), String>> {
+    pub(super) fn make_tail_call(&mut self, b: &mut Builder, call: &Call) -> Result<()> {
         let assignment = self.cx.assign(call.callee, named(call))?;
-        let Some(own) = self.role.as_callee() else {
-            return Ok(Err(format!("an `{}` function has no caller", self.cx.source.call_conv.keyword())));
-        };
-        if let Some(obstacle) = self.tail_call_obstacle(own, call, &assignment) {
-            return Ok(Err(obstacle.to_owned()));
-        }
+        let own =
+            self.role.as_callee().ok_or_else(|| Error::internal("a tail call has no caller to return to"))?;
         // The new stack arguments replace the old ones, from which they may be copied: all loads come first.
         let mut stores = Vec::new();
         for (at, (&location, &value)) in assignment.locations.iter().zip(call.arguments).enumerate() {
@@ -120,11 +116,11 @@ impl FunctionAbi<'_> {
         }
         let uses = self.uses(b, call, &assignment, Some(frame::TAIL_TARGET))?;
         self.cx.push_pinned(b, Opcode::TailCall, (&uses.pins, &RegSet::EMPTY), &[], &uses.values);
-        Ok(Ok(()))
+        Ok(())
     }
 
     /// Why the callee cannot return to this function's caller.
-    fn tail_call_obstacle(&self, own: &Callee, call: &Call, theirs: &Assignment) -> Option<&'static str> {
+    pub(super) fn obstacle(&self, own: &Callee, call: &Call, theirs: &Assignment) -> Option<&'static str> {
         let (source, preserved) = (self.cx.source, own.assignment.preserved);
         let widening = source.result_flags & (ParamFlags::SIGNEXT | ParamFlags::ZEROEXT);
         let received = || own.assignment.locations.iter().zip(&own.received);

@@ -208,7 +208,19 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
         self.make_call(b, call, result)
     }
 
-    fn tail_call(&mut self, b: &mut Builder, call: &Call) -> Result<Result<(), String>> {
+    fn may_recur(&self, call: &Call) -> bool {
+        caller::named(call).is_none_or(|id| self.cx.summary.calls.is_recursive(id))
+    }
+
+    fn tail_call_obstacle(&self, call: &Call) -> Result<Option<&'static str>> {
+        let assignment = self.cx.assign(call.callee, caller::named(call))?;
+        Ok(self
+            .role
+            .as_callee()
+            .map_or(Some("this function has no caller"), |own| self.obstacle(own, call, &assignment)))
+    }
+
+    fn tail_call(&mut self, b: &mut Builder, call: &Call) -> Result<()> {
         self.make_tail_call(b, call)
     }
 

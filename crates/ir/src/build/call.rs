@@ -211,7 +211,7 @@ impl FunctionBuilder<'_> {
         self.return_call("tail_call", callee.into(), arguments, Flags::TAIL);
     }
 
-    /// As [`Self::tail_call`], but compilation fails if the call is neither inlined nor a jump.
+    /// As [`Self::tail_call`], but compilation fails where that would give a remark.
     pub fn required_tail_call<'a>(&mut self, callee: impl Into<Callee<'a>>, arguments: &[Value]) {
         self.return_call("required_tail_call", callee.into(), arguments, Flags::TAIL | Flags::MUST_TAIL);
     }

@@ -1,5 +1,7 @@
-//! Waterfall loops, which run an operation once for each distinct value of operands that must be uniform.
+//! Control flow that the source does not have. Waterfall loops
+//! run an operation once for each distinct value of operands that must be uniform.
 
+use wavelift_ir::Result;
 use wavelift_mir::{Block, Graph, Modifiers, Op, Opcode, Operand, Ty};
 
 use super::Builder;
@@ -48,6 +50,20 @@ impl<T: Target> Builder<'_, T> {
         self.end_block(body, Opcode::Jump, &[latch.into()]);
         self.end_block(latch, Opcode::Branch, &[agrees, exit.into(), header.into()]);
         self.leave_loop(first_register);
+    }
+
+    /// Has `leave` build a block that ends the function, to run if the uniform `condition` holds, and goes on after it.
+    pub fn leave_if(
+        &mut self,
+        condition: Operand,
+        leave: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.push(Opcode::Generic(Op::ToFlag, Ty::Bool), Modifiers::default(), &[], &[condition]);
+        let (fork, exit) = (self.block(), self.start_block());
+        leave(self)?;
+        let rest = self.start_block();
+        self.end_block(fork, Opcode::BranchFlag, &[exit.into(), rest.into()]);
+        Ok(())
     }
 
     /// Gives `block` its terminator and its edges.

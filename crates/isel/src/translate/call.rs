@@ -9,6 +9,7 @@ use wavelift_mir::{Memory, Op, Operand, Ty};
 use super::Translation;
 use super::memory::Place;
 use super::parts::{Span, float_type, part_type};
+use super::tail::is_in_tail_position;
 use crate::{Call, CallTarget, Target};
 
 /// The operands of a call as dwords.
@@ -109,7 +110,20 @@ impl<T: Target> Translation<'_, T> {
         Ok((outgoing, in_memory))
     }
 
-    /// Says whether the call has ended the block.
+    /// Notes the lanes that enter the function, if a tail call may have to ask whether they are all still there.
+    pub(super) fn note_entering_lanes(&mut self) {
+        let function = self.function;
+        let may_leave = |block| matches!(*function.insts(block), [.., call, _] if function.flags(call).contains(Flags::TAIL));
+        let is_needed = function.call_conv.is_callable() && function.blocks().skip(1).any(may_leave);
+        self.tables.entering_lanes = is_needed.then(|| self.active_lanes().0);
+    }
+
+    fn active_lanes(&mut self) -> (Operand, Ty) {
+        let ty = if self.b.target.lanes() == 32 { Ty::I32 } else { Ty::I64 };
+        (self.b.op(Op::Ballot, ty, [self.b.boolean(true)]), ty)
+    }
+
+    /// Says whether the call has ended the block. If not, an ordinary call must follow.
     fn try_tail_call(
         &mut self,
         block: ir::Block,
@@ -119,38 +133,52 @@ impl<T: Target> Translation<'_, T> {
         in_memory: bool,
     ) -> Result<bool> {
         let is_required = self.function.flags(inst).contains(Flags::MUST_TAIL);
-        let is_last = self.tables.tails.is_in_tail_position(self.function, block, inst);
+        let is_last = is_in_tail_position(self.function, block, inst);
         // Optimisers mark nearly every call `tail`, wherever it stands.
         if !is_required && (!is_last || self.function.call_conv.is_entry()) {
             return Ok(false);
         }
-        let outcome = match (&outgoing.divergence, self.abi.result_address()) {
-            _ if !is_last => Err("the function does not return its result at once".to_owned()),
-            (Some(reason), _) => Err(reason.clone()),
-            _ if !self.tables.tails.has_every_lane(self.source, block) => {
-                Err("only some of the function's lanes may reach it".to_owned())
+        let own_address = self.abi.result_address();
+        if let Some(address) = own_address.filter(|_| in_memory) {
+            outgoing.set_result_address(address);
+        }
+        let call = outgoing.call(callee);
+        let has_every_lane = is_last && self.tables.tails.has_every_lane(self.source, block);
+        let obstacle = match &outgoing.divergence {
+            _ if !is_last => Some("the function does not return its result at once"),
+            Some(reason) => Some(reason.as_str()),
+            _ if in_memory != own_address.is_some() || in_memory && callee.result != self.function.result => {
+                Some("the two functions do not return their results in the same memory")
             }
-            (_, own) if in_memory != own.is_some() || in_memory && callee.result != self.function.result => {
-                Err("the two functions do not return their results in the same memory".to_owned())
+            // Asking at run time pays only where the calls could otherwise pile up.
+            _ if !has_every_lane && !is_required && !self.abi.may_recur(&call) => {
+                Some("only some of the function's lanes may reach it")
             }
-            (_, own) => {
-                own.into_iter().for_each(|address| outgoing.set_result_address(address));
-                self.abi.tail_call(&mut self.b, &outgoing.call(callee))?
-            }
+            _ => self.abi.tail_call_obstacle(&call)?,
         };
-        match outcome {
-            Ok(()) => self.tables.ends_in_tail_call[block] = true,
-            Err(reason) if is_required => {
+        match (obstacle, self.tables.entering_lanes.filter(|_| !has_every_lane)) {
+            (Some(reason), _) if is_required => {
                 return Err(Error::unsupported(format!(
                     "the `musttail` call cannot be a tail call: {reason}"
                 )));
             }
-            Err(reason) => {
+            (Some(reason), _) => {
                 self.remark(
                     RemarkKind::TailCallDeclined,
                     inst,
                     format!("the call is not a tail call: {reason}"),
                 );
+            }
+            // Lanes that stay behind need this function to return. Each such call leaves at least one, so the
+            // stack never holds more of them than the wave has lanes.
+            (None, Some(entering)) => {
+                let (active, ty) = self.active_lanes();
+                let has_all = self.b.op(Op::IEq, ty, [active, entering]);
+                self.b.leave_if(has_all, |b| self.abi.tail_call(b, &call))?;
+            }
+            (None, None) => {
+                self.abi.tail_call(&mut self.b, &call)?;
+                self.tables.ends_in_tail_call[block] = true;
             }
         }
         Ok(self.tables.ends_in_tail_call[block])

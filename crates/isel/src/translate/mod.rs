@@ -49,6 +49,8 @@ struct Tables {
     is_reached: SecondaryMap<ir::Block, bool>,
     ends_in_tail_call: SecondaryMap<ir::Block, bool>,
     tails: Tails,
+    /// The mask of the lanes that entered the function, if a tail call may need it.
+    entering_lanes: Option<Operand>,
     remarks: Vec<Remark>,
 }
 
@@ -125,6 +127,7 @@ impl<T: Target> Translation<'_, T> {
     fn run(mut self) -> Result<()> {
         self.abi.enter(&mut self.b)?;
         self.parameters()?;
+        self.note_entering_lanes();
         for block in self.function.blocks() {
             if block != ir::Block::ENTRY && !self.tables.is_reached[block] {
                 continue;

@@ -5,6 +5,33 @@ use wavelift_flow::{Cfg, PostDomTree, refill};
 use wavelift_ir::{Block, Constant, Function, Op, Value};
 use wavelift_opt::Prepared;
 
+/// Whether all that follows `call` is to return its result, or no particular value.
+pub(super) fn is_in_tail_position(function: &Function, mut block: Block, call: Value) -> bool {
+    if !matches!(*function.insts(block), [.., last, _] if last == call) {
+        return false;
+    }
+    // The phis on the way that hold the result.
+    let mut copies = vec![call];
+    while let &[next] = function.successors(block) {
+        let phis = function.phis(next);
+        if next <= block || function.insts(next).len() > phis.len() + 1 {
+            return false;
+        }
+        for &phi in phis {
+            if function.incoming_from(phi, block).is_some_and(|value| copies.contains(&value)) {
+                copies.push(phi);
+            }
+        }
+        block = next;
+    }
+    let suits = |value: &Value| {
+        copies.contains(value)
+            || matches!(function.constant(*value), Some(Constant::Undef | Constant::Poison))
+    };
+    let last = function.terminator(block);
+    last.is_some_and(|last| function.op(last) == Op::Ret && function.operands(last).iter().all(suits))
+}
+
 /// What is worked out for a function with a call that may be a tail call.
 #[derive(Default)]
 pub(super) struct Tails {
@@ -17,33 +44,6 @@ pub(super) struct Tails {
 impl Tails {
     pub fn clear(&mut self) {
         self.meetings.clear();
-    }
-
-    /// Whether all that follows `call` is to return its result, or no particular value.
-    pub fn is_in_tail_position(&self, function: &Function, mut block: Block, call: Value) -> bool {
-        if !matches!(*function.insts(block), [.., last, _] if last == call) {
-            return false;
-        }
-        // The phis on the way that hold the result.
-        let mut copies = vec![call];
-        while let &[next] = function.successors(block) {
-            let phis = function.phis(next);
-            if next <= block || function.insts(next).len() > phis.len() + 1 {
-                return false;
-            }
-            for &phi in phis {
-                if function.incoming_from(phi, block).is_some_and(|value| copies.contains(&value)) {
-                    copies.push(phi);
-                }
-            }
-            block = next;
-        }
-        let suits = |value: &Value| {
-            copies.contains(value)
-                || matches!(function.constant(*value), Some(Constant::Undef | Constant::Poison))
-        };
-        let last = function.terminator(block);
-        last.is_some_and(|last| function.op(last) == Op::Ret && function.operands(last).iter().all(suits))
     }
 
     /// Whether a wave that reaches `block`, which is in no loop, has every lane with which it entered the function.

@@ -360,7 +360,8 @@ fn the_builder_declares_functions_and_calls_them_through_a_table() -> wavelift::
     for (function, other, amount) in [(even, odd, 10), (odd, even, 100)] {
         let mut f = module.define(function);
         f.set_inlining(Inlining::Never);
-        let ([left, total], [zero, one, amount]) = (f.params(), [0, 1, amount].map(|value| f.const_i32(value)));
+        let ([left, total], [zero, one, amount]) =
+            (f.params(), [0, 1, amount].map(|value| f.const_i32(value)));
         let done = f.icmp(IntCmp::Eq, left, zero);
         f.if_then(done, |f| f.ret(total));
         let arguments = [f.sub(left, one), f.add(total, amount)];

@@ -93,6 +93,37 @@ fn a_tail_call_gives_back_its_callers_frame() {
     setups(GENERATIONS).for_each(|setup| expect(&setup.compile(&module), |t| t + 40));
 }
 
+/// A frame for each round would take several times the emulator's stack.
+#[test]
+fn lanes_that_leave_a_chain_at_different_depths_cost_one_frame_each() {
+    for mark in ["tail", "musttail"] {
+        let module = with_kernel(&format!(
+            "define internal i32 @count(i32 %left, i32 %total) {{
+               %array = alloca [512 x i32], addrspace(5)
+               store volatile i32 0, ptr addrspace(5) %array
+               %done = icmp eq i32 %left, 0
+               br i1 %done, label %end, label %more
+             more:
+               %fewer = add i32 %left, -1
+               %next = add i32 %total, 2
+               %r = {mark} call i32 @count(i32 %fewer, i32 %next)
+               ret i32 %r
+             end:
+               ret i32 %total
+             }}
+             define internal i32 @main(i32 %t, i32 %n) {{
+               %group = and i32 %t, 3
+               %depth = mul i32 %group, 30
+               %r = call i32 @count(i32 %depth, i32 %t)
+               ret i32 %r
+             }}"
+        ));
+        for setup in setups_at_both_levels(&["gfx700", "gfx1100"]) {
+            expect(&setup.compile(&module), |t| t + t % 4 * 60);
+        }
+    }
+}
+
 #[test]
 fn stack_arguments_change_places_and_grow_in_a_tail_call() {
     let module = with_kernel(
@@ -196,8 +227,10 @@ fn a_declined_tail_call_is_a_remark_and_a_declined_musttail_an_error() {
         assert!(remark.message().contains(reason) && remark.position().is_some(), "{remark}");
         assert!(program.assembly().unwrap().contains("s_swappc_b64"));
 
-        let error = compile(function, "musttail").map(drop).unwrap_err();
-        assert!(error.kind() == ErrorKind::Unsupported && error.message().contains(reason), "{error}");
+        match compile(function, "musttail") {
+            Ok(_) => assert!(reason.contains("lanes"), "{function}"),
+            Err(error) => assert!(error.kind() == ErrorKind::Unsupported && error.message().contains(reason)),
+        }
     }
     for (function, reason) in [
         ("amdgpu_kernel void @f() { MARK call void @scalar(i32 inreg 1) ret void }", "has no caller"),
