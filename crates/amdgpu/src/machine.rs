@@ -22,6 +22,8 @@ pub(crate) struct MaskOps {
     pub and_not: Isa,
     pub or: Isa,
     pub not: Isa,
+    pub select: Isa,
+    pub bit_field: Isa,
     pub whole_quads: Isa,
     pub add_and_save: Isa,
     pub keep_and_save: Isa,
@@ -35,6 +37,8 @@ const MASK_OPS: [MaskOps; 2] = [
         and_not: Isa::S_AND_NOT1_B32,
         or: Isa::S_OR_B32,
         not: Isa::S_NOT_B32,
+        select: Isa::S_CSELECT_B32,
+        bit_field: Isa::S_BFM_B32,
         whole_quads: Isa::S_WQM_B32,
         add_and_save: Isa::S_OR_SAVEEXEC_B32,
         keep_and_save: Isa::S_AND_SAVEEXEC_B32,
@@ -46,6 +50,8 @@ const MASK_OPS: [MaskOps; 2] = [
         and_not: Isa::S_AND_NOT1_B64,
         or: Isa::S_OR_B64,
         not: Isa::S_NOT_B64,
+        select: Isa::S_CSELECT_B64,
+        bit_field: Isa::S_BFM_B64,
         whole_quads: Isa::S_WQM_B64,
         add_and_save: Isa::S_OR_SAVEEXEC_B64,
         keep_and_save: Isa::S_AND_SAVEEXEC_B64,
@@ -206,6 +212,7 @@ impl wavelift_isel::Target for Amdgpu {
         let specs = Isa::from_index(opcode).map_or(&[][..], |opcode| opcode.info().defs());
         let pseudo = Pseudo::from_index(opcode).and_then(|pseudo| match pseudo {
             Pseudo::STACK_TOP => Some((Bank::Scalar, 1)),
+            mark if mark.marks_value() => Some((Bank::Vector, 1)),
             other => other.exchanged_dwords().map(|size| (Bank::Vector, size)),
         });
         pseudo.into_iter().chain(specs.iter().map(|spec| {

@@ -17,6 +17,30 @@ pub(crate) enum Pseudo {
     BARRIER,
     /// Keeps code from moving across it, and emits nothing.
     WAVE_BARRIER,
+    /// `d = value`, computed with helper lanes. This and the marks after it last only until the pass over modes.
+    WQM,
+    /// The same, if there are any.
+    SOFT_WQM,
+    /// `d = value`, computed in whole quads whatever lanes are active.
+    STRICT_WQM,
+    /// The same in the whole wave.
+    STRICT_WWM,
+    /// `d = value, inactive`.
+    SET_INACTIVE,
+    /// `mask =`: the lanes that are not helpers.
+    LIVE_MASK,
+    /// `= mask`: ends the lanes outside it.
+    KILL,
+    /// `= mask`: makes helpers of the lanes outside it.
+    DEMOTE,
+    /// `= mask`: the active lanes, from the start of the block on.
+    INIT_EXEC,
+    /// `= input, offset`: the same, from a number of lanes.
+    INIT_EXEC_FROM_INPUT,
+    /// `= live, mask`: later reads of `live` give `mask`. Only until EXEC is explicit.
+    SET_LIVE_MASK,
+    /// `= target`: starts the block that ends a wave with no lane left. With a target, it exports nothing to it.
+    EARLY_EXIT,
     /// `d = old, value`: `v_mov_b32` with DPP.
     MOV_DPP,
     /// The same with DPP8.
@@ -44,6 +68,18 @@ impl Pseudo {
         (Self::SET_STACK_TOP, "SET_STACK_TOP"),
         (Self::BARRIER, "BARRIER"),
         (Self::WAVE_BARRIER, "WAVE_BARRIER"),
+        (Self::WQM, "WQM"),
+        (Self::SOFT_WQM, "SOFT_WQM"),
+        (Self::STRICT_WQM, "STRICT_WQM"),
+        (Self::STRICT_WWM, "STRICT_WWM"),
+        (Self::SET_INACTIVE, "SET_INACTIVE"),
+        (Self::LIVE_MASK, "LIVE_MASK"),
+        (Self::KILL, "KILL"),
+        (Self::DEMOTE, "DEMOTE"),
+        (Self::INIT_EXEC, "INIT_EXEC"),
+        (Self::INIT_EXEC_FROM_INPUT, "INIT_EXEC_FROM_INPUT"),
+        (Self::SET_LIVE_MASK, "SET_LIVE_MASK"),
+        (Self::EARLY_EXIT, "EARLY_EXIT"),
         (Self::MOV_DPP, "MOV_DPP"),
         (Self::MOV_DPP8, "MOV_DPP8"),
         (Self::SWAP_ROWS, "SWAP_ROWS"),
@@ -57,5 +93,11 @@ impl Pseudo {
 
     pub fn from_index(opcode: u16) -> Option<Self> {
         Self::ALL.get(usize::from(opcode).checked_sub(Isa::COUNT)?).map(|&(pseudo, _)| pseudo)
+    }
+}
+
+impl From<Pseudo> for wavelift_mir::Opcode {
+    fn from(pseudo: Pseudo) -> Self {
+        Self::Target(pseudo as u16)
     }
 }

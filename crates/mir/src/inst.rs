@@ -44,6 +44,7 @@ pub enum Opcode {
     /// `= set, clear`: branches on the condition flag that the instruction before it wrote.
     BranchFlag,
     /// `= mask, some, none`: switches off the lanes outside `mask`, and branches on whether any are left.
+    /// Until EXEC is explicit, they stay off for good.
     Keep,
     /// `= mask, some, none`: switches off the lanes inside `mask`, and branches on whether any are left.
     Drop,

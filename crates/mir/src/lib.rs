@@ -23,7 +23,7 @@ mod text;
 mod verify;
 
 pub use contract::{Contract, RegSet};
-pub use editor::Editor;
+pub use editor::{Editor, Place};
 pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
 pub use generic::{Op, Ty};
 pub use indexes::{Point, SlotIndexes};

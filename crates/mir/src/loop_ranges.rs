@@ -48,10 +48,13 @@ impl LoopRanges {
         self.range(self.innermost[block])
     }
 
+    /// The loops around `block`, from the inside out.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = LoopRange> {
+        std::iter::successors(self.innermost(block), |range| self.range(range.parent))
+    }
+
     /// The outermost loop around `block` that ends before `later`.
     pub fn left_before(&self, block: Block, later: Block) -> Option<LoopRange> {
-        std::iter::successors(self.innermost(block), |range| self.range(range.parent))
-            .take_while(|range| range.latch < later)
-            .last()
+        self.around(block).take_while(|range| range.latch < later).last()
     }
 }

@@ -22,6 +22,7 @@ mod promote;
 mod simplify;
 mod structure;
 mod target;
+mod whole_wave_calls;
 
 pub use call_graph::CallGraph;
 pub use fold::{compare_integers, sign_extend};

@@ -16,6 +16,7 @@ use crate::loops::{Hoister, Rotator};
 use crate::promote::Promoter;
 use crate::simplify::Simplifier;
 use crate::structure::{self, Layout};
+use crate::whole_wave_calls;
 use crate::{CallGraph, Prepared, Target};
 
 /// How hard to work.
@@ -152,7 +153,12 @@ impl Optimizer {
     }
 
     fn inline(&mut self, job: &Job) -> Result<()> {
-        self.inliner.run(&mut self.body, job.module, job.calls)
+        let has_calls = job.calls.callees(job.function).next().is_some();
+        self.inliner.run(&mut self.body, job.module, job.calls)?;
+        while has_calls && whole_wave_calls::mark(&mut self.body.function, job.module) {
+            self.inliner.run(&mut self.body, job.module, job.calls)?;
+        }
+        Ok(())
     }
 
     fn promote_slots(&mut self, job: &Job) -> bool {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
     AccumulatorBanks, Amdgpu, Compiled, ExecLowering, FunctionAbi, Lowering, NativeAtomics, OperandLegalizer,
-    Summary,
+    Summary, WaveModes,
 };
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -26,6 +26,7 @@ pub(crate) const MIR_PASSES: &[(&str, Pass)] = &[
     ("translate", translate),
     ("banks",     |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
     ("isel",      select),
+    ("modes",     |p, u| p.modes.run(&mut p.mir, u.machine(), u.source.function(), u.job.options.verify)),
     ("exec",      |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
     ("regalloc",  allocate),
 ];
@@ -65,6 +66,7 @@ pub(crate) struct Passes {
     selector: wavelift_isel::Selector,
     accumulators: AccumulatorBanks,
     operands: OperandLegalizer,
+    modes: WaveModes,
     exec: ExecLowering,
     allocator: Allocator,
     lowering: Lowering,

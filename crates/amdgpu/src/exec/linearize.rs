@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_mir::{Block, Function, Graph, Opcode, Operand};
 
 use super::carry::Update;
-use super::route::{Arrival, Route};
+use super::route::{Arrival, Route, Router};
 
 /// Where a block of the source graph ends up in the new layout.
 #[derive(Clone, Copy)]
@@ -29,8 +29,8 @@ impl Default for Linearizer {
 
 impl Linearizer {
     /// Leaves the masks of the `Activate`s undefined, and the phis as they were.
-    pub fn run(&mut self, function: &mut Function, routes: &SecondaryMap<Block, Route>) {
-        let count = function.blocks.len();
+    pub fn run(&mut self, function: &mut Function, router: &Router) {
+        let (count, routes) = (function.blocks.len(), &router.routes);
         self.make_room(function, routes);
         self.arrivals.clear();
         for source in (0..count).map(Block::new) {
@@ -40,7 +40,7 @@ impl Linearizer {
                 let none = skip.map_or(body, |waiting| self.places[waiting].gate);
                 terminate(function, gate, Opcode::Activate, &[Operand::Undef, body.into(), none.into()]);
             }
-            self.redirect(function, routes, source);
+            self.redirect(function, router, source);
         }
     }
 
@@ -68,7 +68,8 @@ impl Linearizer {
     }
 
     /// Replaces the terminator of a source block by one that follows its route.
-    fn redirect(&mut self, function: &mut Function, routes: &SecondaryMap<Block, Route>, source: Block) {
+    fn redirect(&mut self, function: &mut Function, router: &Router, source: Block) {
+        let (routes, is_exit) = (&router.routes, |target: Block| Some(target) == router.early_exit);
         let (route, body) = (routes[source], self.places[source].body);
         let mut insts = std::mem::take(&mut function.blocks[body].insts);
         let last = insts.pop_if(|last| !function[*last].opcode.is_exit());
@@ -76,7 +77,8 @@ impl Linearizer {
         let Some(last) = last else { return };
         let mut uses = [Operand::Off; 3];
         uses[..function.uses(last).len()].copy_from_slice(function.uses(last));
-        for target in uses.iter().filter_map(|operand| operand.as_block()) {
+        for target in uses.iter().filter_map(|operand| operand.as_block()).filter(|&target| !is_exit(target))
+        {
             function.add_edge(Graph::Lane, body, self.places[target].body);
         }
         let places = &self.places;
@@ -94,6 +96,9 @@ impl Linearizer {
             (Opcode::BranchFlag, [Operand::Block(set), Operand::Block(clear), _]) => {
                 let mut edge = body;
                 let targets = [set, clear].map(|target| {
+                    if is_exit(target) {
+                        return places[target].body.into();
+                    }
                     if !gathers(target) {
                         return toward(target);
                     }
@@ -114,6 +119,13 @@ impl Linearizer {
                 } else {
                     terminate(function, body, Opcode::Jump, &[toward(near)]);
                 }
+            }
+            (
+                opcode @ (Opcode::Keep | Opcode::Activate),
+                [mask, Operand::Block(next), Operand::Block(if_none)],
+            ) => {
+                let if_none = places[route.waiting.unwrap_or(if_none)].gate;
+                terminate(function, body, opcode, &[mask, toward(next), if_none.into()]);
             }
             _ => function.blocks[body].insts.push(last),
         }

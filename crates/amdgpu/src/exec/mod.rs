@@ -5,6 +5,7 @@
 
 mod carry;
 mod linearize;
+mod live;
 mod repair;
 mod route;
 
@@ -36,14 +37,16 @@ impl ExecLowering {
     /// Takes a function from [`Stage::Selected`] to [`Stage::Linear`].
     pub fn run(&mut self, function: &mut Function, machine: &Amdgpu) {
         function.stage = Stage::Linear;
-        let diverges = |inst| matches!(function[inst].opcode, Opcode::Branch | Opcode::Hold);
+        let diverges = |inst| {
+            matches!(function[inst].opcode, Opcode::Branch | Opcode::Hold | Opcode::Keep | Opcode::Activate)
+        };
         if !function.blocks.values().flat_map(|block| &block.insts).any(|&inst| diverges(inst)) {
             return;
         }
         let sources = (0..function.blocks.len()).map(Block::new);
         self.analyze(function);
         self.router.plan(function, &self.dominators, &self.loops);
-        self.linearizer.run(function, &self.router.routes);
+        self.linearizer.run(function, &self.router);
         self.analyze(function);
         // Source phis go first, while they are the only ones.
         for source in sources.clone() {
@@ -55,6 +58,15 @@ impl ExecLowering {
             self.open_gate(function, machine, source);
         }
         self.repairer.run(function, machine, &self.dominators, &self.loops, &mut self.carrier);
+        if let Some(exit) = self.router.early_exit {
+            live::rename(
+                function,
+                machine,
+                &self.loops,
+                &mut self.carrier,
+                self.linearizer.places[exit].body,
+            );
+        }
     }
 
     fn analyze(&mut self, function: &Function) {
@@ -108,7 +120,8 @@ impl ExecLowering {
             if like.bank.graph() == Graph::Lane {
                 continue;
             }
-            let update = if like.divergent { Update::Blend } else { Update::Replace };
+            let update =
+                if like.divergent && like.bank == Bank::Mask { Update::Blend } else { Update::Replace };
             self.updates.clear();
             self.updates.extend(function.incoming(phi).map(|(pred, value)| (pred, update(value))));
             self.updates.sort_by_key(|&(pred, _)| pred);

@@ -3,11 +3,17 @@
 //! The wave visits blocks in layout order. Lanes that branch further ahead than the wave can go are switched
 //! off and wait at their target. So from each block the wave goes to the earliest of the branch's own target
 //! and the blocks where lanes may be waiting. Where nobody waits, a uniform branch stays what it was.
+//!
+//! Lanes that a `Keep` leaves behind never come back. If that may leave the wave with none at all, it names the
+//! early exit, and the wave heads for that as if they waited there. Otherwise some lane is sure to be left,
+//! though perhaps one that waits. A uniform branch to the early exit is taken at once, whoever waits.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_flow::DomTree;
 use wavelift_mir::{Block, Function, Graph, LoopRanges, Opcode};
+
+use crate::pseudo::Pseudo;
 
 /// How a block comes by its active lanes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,6 +70,8 @@ impl Waiting {
 #[derive(Default)]
 pub(super) struct Router {
     pub routes: SecondaryMap<Block, Route>,
+    /// The last block, if it ends a wave whose lanes have all been killed. No lane goes there.
+    pub early_exit: Option<Block>,
     waiting: SecondaryMap<Block, Waiting>,
     /// The furthest block at which lanes from each block are left waiting.
     parks_at: SecondaryMap<Block, Option<Block>>,
@@ -76,6 +84,9 @@ impl Router {
         self.routes.clear();
         self.waiting.clear();
         self.parks_at.clear();
+        let is_early_exit =
+            |&block: &Block| function[function.blocks[block].insts[0]].opcode == Pseudo::EARLY_EXIT.into();
+        self.early_exit = function.blocks.keys().next_back().filter(is_early_exit);
         // Lanes that left a loop wait through its later iterations, which only the next sweep can see.
         while self.sweep(function) {}
         self.find_rejoins(function, dominators, loops);
@@ -88,13 +99,22 @@ impl Router {
             let mut waiting = self.waiting[block].clone();
             self.routes[block].waiting = waiting.earliest();
             let mut targets = function.succs(Graph::Lane, block);
-            let diverges = data.insts.last().is_some_and(|&last| function[last].opcode == Opcode::Branch);
             let near;
-            if let (true, &[a, b]) = (diverges, targets) {
-                self.park(block, a.max(b));
-                waiting.insert(a.max(b));
-                near = [a.min(b)];
-                targets = &near;
+            match (data.insts.last().map(|&last| function[last].opcode), targets) {
+                (Some(Opcode::Branch), &[a, b]) => {
+                    self.park(block, a.max(b));
+                    waiting.insert(a.max(b));
+                    near = [a.min(b)];
+                    targets = &near;
+                }
+                (Some(Opcode::Keep | Opcode::Activate), [_, if_none @ ..]) => {
+                    // No mask that was saved before this holds afterwards.
+                    self.parks_at[block] = Some(Block::new(function.blocks.len()));
+                    if_none.iter().for_each(|&exit| _ = waiting.insert(exit));
+                    targets = &targets[..1];
+                }
+                (_, &[_, other]) if Some(other) == self.early_exit => targets = &targets[..1],
+                _ => {}
             }
             // With no lane left to run, the wave goes straight to those that wait.
             if let Some(next) = waiting.earliest() {

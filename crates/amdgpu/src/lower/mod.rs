@@ -2,6 +2,7 @@
 
 mod branches;
 mod calls;
+mod early_exit;
 mod frames;
 mod lanes;
 mod moves;
@@ -239,7 +240,8 @@ impl Writer<'_> {
             }
             (Some(Pseudo::STACK_TOP), &[address], _) => self.read_stack_pointer(physical(address)),
             (Some(Pseudo::SET_STACK_TOP), &[address], _) => self.write_stack_pointer(physical(address)),
-            (Some(Pseudo::WAVE_BARRIER), ..) => {}
+            (Some(Pseudo::EARLY_EXIT), &[Operand::Imm(target)], _) => self.empty_export(target.bits()),
+            (Some(Pseudo::WAVE_BARRIER | Pseudo::EARLY_EXIT), ..) => {}
             (Some(pseudo), operands, _) if pseudo.is_exchange() => {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);

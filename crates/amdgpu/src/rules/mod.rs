@@ -15,6 +15,7 @@ mod integer;
 mod lanes;
 mod matrix;
 mod memory;
+mod modes;
 mod terms;
 mod wave;
 
@@ -48,6 +49,7 @@ static FAMILIES: &Families<Amdgpu> = &[
     buffer::ATOMICS,
     atomics::RULES,
     matrix::RULES,
+    &[modes::RULES],
 ];
 
 pub(crate) static ALL: [&Rule; count(FAMILIES)] = sorted(FAMILIES);

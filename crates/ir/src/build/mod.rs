@@ -32,6 +32,7 @@ mod hardware;
 mod maths;
 mod matrix;
 mod memory;
+mod modes;
 mod module;
 mod permute;
 mod settings;

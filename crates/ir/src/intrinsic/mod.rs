@@ -90,6 +90,8 @@ pub enum Family {
     Lanes,
     /// It acts on the wave as a whole and changes no memory. Its operands are those of the first active lane.
     Control,
+    /// What chooses the lanes that run: whole quads, the whole wave, or those that are not killed.
+    Modes,
     /// `data..., descriptor, offset, scalar offset, cache policy`.
     RawBuffer(BufferOp),
     /// `data..., descriptor, index, offset, scalar offset, cache policy`.

@@ -1,7 +1,7 @@
 //! The table of intrinsics.
 
 use super::BufferOp::{Atomic, CmpSwap, Load, Store};
-use super::Family::{Control, Lanes, Mfma, Other, RawBuffer, StructBuffer, Wmma};
+use super::Family::{Control, Lanes, Mfma, Modes, Other, RawBuffer, StructBuffer, Wmma};
 use super::Shape::{Any, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
 use crate::RmwOp::{
@@ -327,6 +327,22 @@ intrinsics! {
     WaveReduceFMax "amdgcn.wave.reduce.fmax" [FLOAT, IMM] -> FLOAT, BROADCAST;
     MbcntLo "amdgcn.mbcnt.lo" [I32, I32] -> I32, LANE_ID;
     MbcntHi "amdgcn.mbcnt.hi" [I32, I32] -> I32, LANE_ID;
+
+    // Which lanes run. `wwm` and `ps.live` are older names. A kill and a demotion take the lanes that they spare.
+    Wqm "amdgcn.wqm" [DATA] -> DATA, PURE, Modes;
+    SoftWqm "amdgcn.softwqm" [DATA] -> DATA, PURE, Modes;
+    StrictWqm "amdgcn.strict.wqm" [DATA] -> DATA, Properties::CONVERGENT, Modes;
+    StrictWwm "amdgcn.strict.wwm" [DATA] -> DATA, Properties::CONVERGENT, Modes;
+    Wwm "amdgcn.wwm" [DATA] -> DATA, Properties::CONVERGENT, Modes;
+    SetInactive "amdgcn.set.inactive" [DATA, DATA] -> DATA, EXCHANGE, Modes;
+    SetInactiveChainArg "amdgcn.set.inactive.chain.arg" [INT, INT] -> INT, EXCHANGE, Modes;
+    WqmVote "amdgcn.wqm.vote" [I1] -> I1, Properties::CONVERGENT, Modes;
+    Kill "amdgcn.kill" [I1] -> VOID, BARRIER, Modes;
+    WqmDemote "amdgcn.wqm.demote" [I1] -> VOID, BARRIER, Modes;
+    LiveMask "amdgcn.live.mask" [] -> I1, EXCHANGE.union(LOAD), Modes;
+    PsLive "amdgcn.ps.live" [] -> I1, EXCHANGE.union(LOAD), Modes;
+    InitExec "amdgcn.init.exec" [Immediate(Type::I64)] -> VOID, BARRIER, Modes;
+    InitExecFromInput "amdgcn.init.exec.from.input" [I32, IMM] -> VOID, BARRIER, Modes;
 
     // Buffers. A descriptor is made of a base, a stride, a number of records and its fourth word.
     MakeBufferRsrc "amdgcn.make.buffer.rsrc" [Any(1, Class::Pointer), I16, I64, I32] -> Any(0, Class::Pointer), PURE;

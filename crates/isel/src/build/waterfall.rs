@@ -67,7 +67,7 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// Gives `block` its terminator and its edges.
-    fn end_block(&mut self, block: Block, opcode: Opcode, uses: &[Operand]) {
+    pub(crate) fn end_block(&mut self, block: Block, opcode: Opcode, uses: &[Operand]) {
         let function = &mut *self.function;
         let terminator = function.add_inst(opcode, &[], uses);
         function.blocks[block].insts.push(terminator);

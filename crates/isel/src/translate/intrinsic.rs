@@ -95,6 +95,7 @@ impl<T: Target> Translation<'_, T> {
             }
             DivScale => self.scale_for_division(inst),
             PtrMask => self.mask_pointer(inst),
+            _ if intrinsic.info().family == Family::Modes => self.wave_mode(inst, intrinsic),
             _ if intrinsic.has(Properties::ELEMENTWISE) && self.function.ty(inst).is_int() => {
                 self.integer_intrinsic(inst, intrinsic)
             }

@@ -9,6 +9,7 @@ mod integer;
 mod intrinsic;
 mod lanes;
 mod memory;
+mod modes;
 mod parts;
 mod stack;
 mod tail;

@@ -108,7 +108,8 @@ impl LiveIntervals {
         self.trace_from(function, 0);
     }
 
-    /// Finds one register's interval again, from all the instructions that name it. It gets new parts.
+    /// Finds one register's interval again, from all the instructions that name it, in the order of their
+    /// points. It gets new parts.
     pub(crate) fn refresh(
         &mut self,
         function: &Function,
@@ -120,9 +121,7 @@ impl LiveIntervals {
         self.first_parts.resize(function.regs.len(), NONE);
         self.first_parts[vreg.index()] = NONE;
         let is_ours = |operand: Operand| operand.as_reg().is_some_and(|reg| reg.vreg == vreg);
-        let mut mentions = mentions.to_vec();
-        mentions.sort_by_key(|&(_, inst)| self.indexes.of(inst));
-        for &(block, inst) in &mentions {
+        for &(block, inst) in mentions {
             self.record(function, machine, block, inst, is_ours);
         }
         for &(_, phi) in mentions.iter().filter(|&&(_, inst)| function[inst].opcode == Opcode::Phi) {

@@ -31,7 +31,8 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use wavelift_flow::{Cfg, DomTree};
 
 use crate::{
-    Block, File, Function, Graph, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Reg, Stage, VReg,
+    Block, File, Function, Graph, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Place, Reg, Stage,
+    VReg,
 };
 
 /// A broken invariant, which is a fault in the compiler.
@@ -109,9 +110,6 @@ impl LiveIntervals {
         if self.fixed() == fresh.fixed() { Ok(()) } else { stale(&"a physical register's interval") }
     }
 }
-
-/// A block, and a position in it.
-type Place = (Block, usize);
 
 struct Verifier<'a> {
     function: &'a Function,

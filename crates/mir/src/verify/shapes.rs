@@ -115,9 +115,8 @@ fn stages(opcode: Opcode) -> RangeInclusive<Stage> {
         Generic(..) | Intrinsic(_) => Stage::Generic..=Stage::Generic,
         Branch | Hold => Stage::Generic..=Stage::Selected,
         Phi | Collect => Stage::Generic..=Stage::Linear,
-        Keep | Drop | Activate | Spill | Reload | SpillToLane | ReloadFromLane => {
-            Stage::Linear..=Stage::Assigned
-        }
+        Keep | Activate => Stage::Selected..=Stage::Assigned,
+        Drop | Spill | Reload | SpillToLane | ReloadFromLane => Stage::Linear..=Stage::Assigned,
         Swap => Stage::Assigned..=Stage::Assigned,
         Copy | Jump | BranchFlag | End | Target(_) => Stage::Generic..=Stage::Assigned,
         Call | Return | TailCall | Chain => Stage::Generic..=Stage::Assigned,

@@ -109,7 +109,8 @@ fn the_editor_keeps_intervals_true() {
                     );
                 }
             }
-            editor.intervals().verify(editor.function(), &machine).unwrap();
+            let (function, live) = editor.intervals();
+            live.verify(function, &machine).unwrap();
         }
     }
 }

@@ -89,7 +89,11 @@ impl Clobbers {
             Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => through(0) | acquired(access.sync.scope),
             Op::Fence(_, sync) => acquired(sync.scope),
             Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquired(Scope::Workgroup),
-            Op::Intrinsic(intrinsic) if intrinsic.info().family == Family::Control => 0,
+            Op::Intrinsic(intrinsic)
+                if matches!(intrinsic.info().family, Family::Control | Family::Modes) =>
+            {
+                0
+            }
             Op::Load(_) => 0,
             _ if function.memory_effect(inst).writes() => self.writable,
             _ => 0,

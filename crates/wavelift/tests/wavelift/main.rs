@@ -15,6 +15,7 @@ mod lanes;
 mod maths;
 mod matrix;
 mod memory;
+mod modes;
 mod operations;
 mod passes;
 mod refusals;

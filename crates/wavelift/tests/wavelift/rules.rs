@@ -4,12 +4,13 @@ use wavelift_amdgpu::Amdgpu;
 use wavelift_isel::Target;
 
 use crate::support::{FIRED, SELECTORS};
-use crate::{atomics, buffers, floats, flow, hardware, integers, matrix, memory, wave_state};
+use crate::{atomics, buffers, floats, flow, hardware, integers, matrix, memory, modes, wave_state};
 
 #[test]
 fn every_rule_is_fired_by_each_selector() {
     for run_all in [
         memory::run_all,
+        modes::run_all,
         matrix::run_all,
         crate::lanes::run_all,
         integers::run_all,
