@@ -13,6 +13,7 @@ use crate::pseudo::Pseudo;
 const ROWS_SHIFT: u32 = 0;
 const BANKS_SHIFT: u32 = 4;
 const ZERO_FILL_SHIFT: u32 = 8;
+const INACTIVE_SHIFT: u32 = 9;
 
 /// The modifiers of `MOV_DPP`. Its pattern is in the offset.
 pub(crate) mod field {
@@ -21,6 +22,7 @@ pub(crate) mod field {
     pub const ROWS: Field = Field::Bits(super::ROWS_SHIFT);
     pub const BANKS: Field = Field::Bits(super::BANKS_SHIFT);
     pub const ZERO_FILL: Field = Field::Bits(super::ZERO_FILL_SHIFT);
+    pub const READS_INACTIVE: Field = Field::Bits(super::INACTIVE_SHIFT);
 }
 
 impl Pseudo {
@@ -68,6 +70,7 @@ pub(crate) fn lower(
                 [ROWS_SHIFT, BANKS_SHIFT].map(|shift| (modifiers.bits >> shift & 0xf) as u8);
             let mut flags = ModifierFlags::empty();
             flags.set(ModifierFlags::BOUND_CTRL, modifiers.bits >> ZERO_FILL_SHIFT & 1 != 0);
+            flags.set(ModifierFlags::FETCH_INACTIVE, modifiers.bits >> INACTIVE_SHIFT & 1 != 0);
             mov(Control::Dpp16 { lanes, row_mask, bank_mask }, flags)
         }
         Pseudo::MOV_DPP8 => {

@@ -20,6 +20,7 @@ mod modifiers;
 mod operands;
 mod pseudo;
 mod rules;
+mod shader;
 mod symbols;
 
 pub use abi::{Compiled, FunctionAbi, Summary};

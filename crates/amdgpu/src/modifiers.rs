@@ -1,6 +1,8 @@
 //! How machine IR packs an instruction's modifiers into one word.
 
-use wavelift_isa::{self as isa, Cache, Control, Flags, ModifierFlags, Opcode as Isa, Scope, Select};
+use wavelift_isa::{
+    self as isa, Cache, Control, ExportFlags, Flags, Format, ModifierFlags, Opcode as Isa, Scope, Select,
+};
 use wavelift_isel::rule::Field;
 use wavelift_mir::Modifiers;
 
@@ -19,6 +21,10 @@ const SDWA_PART_SHIFT: u32 = SDWA_SHIFT + 1;
 
 const fn flag(flag: ModifierFlags) -> Field {
     Field::Bits(FLAGS_SHIFT + flag.bits().ilog2())
+}
+
+const fn export(flag: ExportFlags) -> Field {
+    Field::Bits(CBSZ_SHIFT + flag.bits().ilog2())
 }
 
 /// The fields that rules can set.
@@ -42,6 +48,9 @@ pub(crate) mod field {
     pub const OFFEN: Field = flag(ModifierFlags::OFFEN);
     pub const OFFEN_IDXEN: Field = OFFEN;
     pub const ADDR64: Field = flag(ModifierFlags::ADDR64);
+    pub const DONE: Field = export(ExportFlags::DONE);
+    pub const COMPRESSED: Field = export(ExportFlags::COMPRESSED);
+    pub const VALID_MASK: Field = export(ExportFlags::VALID_MASK);
     pub const CACHE: Field = Field::Bits(CACHE_SHIFT);
 }
 
@@ -70,6 +79,8 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         Control::TruthTable(bits(CBSZ_SHIFT, 8))
     } else if opcode.info().has(Flags::MFMA) {
         Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) }
+    } else if opcode.info().format == Format::Export {
+        Control::Export(ExportFlags::from_bits_retain(bits(CBSZ_SHIFT, 3)))
     } else {
         let part = bits(SDWA_PART_SHIFT, 3);
         let source = if part < 4 { Select::byte(part) } else { Select::word(part) };

@@ -63,6 +63,12 @@ pub(crate) fn real_opcode(function: &Function, inst: Inst) -> Option<Isa> {
     if let Opcode::Target(opcode) = function[inst].opcode { Isa::from_index(opcode) } else { None }
 }
 
+/// What an instruction needs in M0, if it names that in a use after its own.
+pub(crate) fn m0_operand(function: &Function, inst: Inst, opcode: Isa) -> Option<Operand> {
+    let info = opcode.info();
+    function.uses(inst).get(info.uses().len()).copied().filter(|_| info.has(isa::Flags::READS_M0))
+}
+
 fn file_of(function: &Function, operand: Operand) -> Option<File> {
     match operand {
         Operand::Reg(reg) => Some(function.regs[reg.vreg].bank.file()),
@@ -110,6 +116,11 @@ impl Site<'_> {
             }
             let operand = self.fit((inst, opcode), spec, operand, size, &mut has_literal)?;
             self.function.uses_mut(inst)[index] = operand;
+        }
+        if let Some(m0) = m0_operand(self.function, inst, opcode)
+            && file_of(self.function, m0) == Some(File::Vector)
+        {
+            self.function.uses_mut(inst)[info.uses().len()] = self.read_first_lane(m0)?;
         }
         if info.unit() == Unit::Valu {
             self.share_constant_bus(inst, opcode);
@@ -332,7 +343,8 @@ pub(crate) fn check(machine: &Amdgpu, function: &Function, inst: Inst) -> Result
     if !machine.target.supports(opcode) {
         return Err("the processor lacks this instruction".into());
     }
-    if (function.defs(inst).len(), function.uses(inst).len()) != (info.defs().len(), info.uses().len()) {
+    let own_uses = function.uses(inst).len() - usize::from(m0_operand(function, inst, opcode).is_some());
+    if (function.defs(inst).len(), own_uses) != (info.defs().len(), info.uses().len()) {
         return Err(format!("it takes {} results and {} operands", info.defs().len(), info.uses().len()));
     }
     for (index, (spec, &operand)) in info.operands().iter().zip(function.operands(inst)).enumerate() {

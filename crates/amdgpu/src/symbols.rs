@@ -8,6 +8,7 @@ use wavelift_ir::{
 use wavelift_isa::Operand;
 
 use crate::abi::{Resources, add_callees};
+use crate::shader::SCRATCH_SYMBOLS;
 use crate::{Amdgpu, Compiled, Summary};
 
 /// Adds symbols to a program, each variable and import once, when it is first needed.
@@ -16,6 +17,7 @@ struct Symbols<'a> {
     program: Program,
     variables: SecondaryMap<GlobalId, Option<u32>>,
     functions: SecondaryMap<FuncId, Option<u32>>,
+    scratch_words: [Option<u32>; 2],
     /// Variables that have a symbol but not yet their contents.
     pending: Vec<(GlobalId, u32)>,
 }
@@ -23,6 +25,11 @@ struct Symbols<'a> {
 /// The number by which code names a function until it is linked. Variables come first, under their own numbers.
 pub(crate) fn function_symbol(module: &Module, id: FuncId) -> u32 {
     (module.globals.len() + id.index()) as u32
+}
+
+/// The same for the symbols of the first two words of a shader's scratch descriptor, which come last.
+pub(crate) fn scratch_symbol(module: &Module, word: u8) -> u32 {
+    (module.globals.len() + module.functions.len()) as u32 + u32::from(word)
 }
 
 /// Fills the empty `program` with the compiled `functions` of `module` and all that they need.
@@ -33,8 +40,9 @@ pub fn link(
     program: Program,
 ) -> Result<Program> {
     add_callees(module, summary, machine, &mut functions);
-    let (variables, pending) = Default::default();
-    let mut symbols = Symbols { module, program, variables, functions: SecondaryMap::new(), pending };
+    let (variables, scratch_words, pending) = Default::default();
+    let mut symbols =
+        Symbols { module, program, variables, functions: SecondaryMap::new(), scratch_words, pending };
     functions.iter().for_each(|function| _ = symbols.function_index(function.id));
     functions.into_iter().for_each(|function| symbols.define(function));
     symbols.finish()
@@ -62,6 +70,7 @@ fn import(program: &mut Program, name: &str, linkage: emit::Linkage) -> u32 {
 impl Symbols<'_> {
     fn define(&mut self, Compiled { id, mut definition, resources, .. }: Compiled) {
         let Resources { registers, scratch_bytes, dynamic_stack, .. } = resources;
+        let is_shader = matches!(definition, Definition::Shader(..));
         let code = match &mut definition {
             Definition::Kernel(code, kernel) => {
                 (kernel.registers, kernel.scratch_bytes, kernel.dynamic_stack) =
@@ -77,11 +86,17 @@ impl Symbols<'_> {
             Definition::Import | Definition::Data(_) => return,
         };
         let variables = self.module.globals.len();
-        // A lone function can name only itself, and its number does not change.
-        if variables > 0 || self.module.functions.len() > 1 {
+        // A lone kernel or function can name only itself, and its number does not change.
+        if is_shader || variables > 0 || self.module.functions.len() > 1 {
             for operand in code.insts_mut().iter_mut().flat_map(|inst| &mut inst.operands) {
                 if let Operand::Symbol { index, .. } = operand {
                     *index = match (*index as usize).checked_sub(variables) {
+                        Some(function) if function >= self.module.functions.len() => {
+                            let word = function - self.module.functions.len();
+                            let add =
+                                || import(&mut self.program, SCRATCH_SYMBOLS[word], emit::Linkage::Global);
+                            *self.scratch_words[word].get_or_insert_with(add)
+                        }
                         Some(function) => self.function_index(FuncId::new(function)),
                         None => self.index_of(GlobalId::new(*index as usize)),
                     };

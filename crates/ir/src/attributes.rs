@@ -33,6 +33,11 @@ impl CallConv {
         matches!(self, Compute | Pixel | Vertex | Geometry | Hull | Export | Local)
     }
 
+    /// Whether a chain jump enters the function.
+    pub const fn is_chain(self) -> bool {
+        matches!(self, Self::Chain | Self::ChainPreserve)
+    }
+
     /// Whether the hardware starts the function: a kernel or a shader.
     pub const fn is_entry(self) -> bool {
         matches!(self, Self::Kernel) || self.is_shader()
@@ -234,6 +239,9 @@ impl Attributes {
             (None, None) => Self::WORKGROUP_LIMIT,
         }
     }
+
+    /// The attribute with the inputs for which a pixel shader has VGPRs whether or not it uses them.
+    pub const PIXEL_INPUTS: &str = "InitialPSInputAddr";
 
     /// The most work-items that the hardware puts in a workgroup.
     pub const WORKGROUP_LIMIT: u32 = 1024;

@@ -12,6 +12,8 @@ pub enum RemarkKind {
     TailCallDeclined,
     /// An operation runs in a loop, once for each distinct value of an operand that the hardware wants uniform.
     Waterfall,
+    /// An operand that must be uniform cannot be shown to be, so that of the first active lane is taken.
+    AssumedUniform,
     /// A function uses LDS that no entry point of its module makes room for, and traps there.
     UnallocatedLds,
 }

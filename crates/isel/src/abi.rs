@@ -26,6 +26,19 @@ pub struct Call<'a> {
     pub arguments: &'a [Operand],
 }
 
+/// A jump to a chain function. Its arguments are [`Image::Registers`]. All but `vgprs` are promised to be uniform.
+#[derive(Clone, Copy)]
+pub struct ChainJump<'a> {
+    /// Where it goes.
+    pub target: CallTarget,
+    /// The lanes with which the callee starts, as an integer of the wave's size.
+    pub lanes: Operand,
+    /// The scalar arguments.
+    pub sgprs: &'a [Operand],
+    /// The vector arguments.
+    pub vgprs: &'a [Operand],
+}
+
 /// Where a call goes.
 #[derive(Clone, Copy)]
 pub enum CallTarget {
@@ -64,6 +77,9 @@ pub trait Abi<T: Target> {
 
     /// Ends the block with a tail call that has no obstacle. Every lane that entered the function is active.
     fn tail_call(&mut self, b: &mut Builder<T>, call: &Call) -> Result<()>;
+
+    /// Ends the block with a jump to a chain function.
+    fn chain_jump(&mut self, b: &mut Builder<T>, jump: &ChainJump) -> Result<()>;
 
     /// The address of a global variable in its own address space, plus an offset.
     fn global_address(&mut self, b: &mut Builder<T>, global: ir::GlobalId, offset: i64) -> Result<Operand>;

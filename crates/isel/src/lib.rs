@@ -20,7 +20,7 @@ mod target;
 mod translate;
 mod usage;
 
-pub use abi::{Abi, Call, CallTarget, Image, for_each_register};
+pub use abi::{Abi, Call, CallTarget, ChainJump, Image, for_each_register};
 pub use build::{Builder, Facts, Known, Waterfall, low_bits};
 pub use rule::{Rule, RuleIndex};
 pub use selector::Selector;

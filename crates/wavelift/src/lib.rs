@@ -39,6 +39,7 @@ pub mod inspect;
 mod kernel;
 mod pipeline;
 mod program;
+mod shader;
 mod target;
 
 pub use wavelift_ir::build::{
@@ -46,6 +47,7 @@ pub use wavelift_ir::build::{
     FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, IntCmp, Loop, MatrixOp, MemoryOptions,
     Module, Ordering, Promise, Scope, Type, Value, Variable,
 };
+pub use wavelift_ir::build::{Attribute, ExportTarget, ShaderStage};
 pub use wavelift_ir::build::{Callee, Convention, Inlining, Passing, Signature};
 pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
@@ -53,6 +55,7 @@ pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 pub use crate::compiler::{Compiler, OptLevel, Selector};
 pub use crate::kernel::{Argument, ArgumentKind, Kernel};
 pub use crate::program::Program;
+pub use crate::shader::Shader;
 pub use crate::target::{Target, WaveSize};
 
 /// Reads a module from LLVM IR text.

@@ -30,7 +30,7 @@ impl Uses {
 }
 
 /// A uniform value in SGPRs. Whether it lies in VGPRs is known only later, and the reads cost nothing if not.
-fn scalar(b: &mut Builder, value: Operand) -> Operand {
+pub(crate) fn scalar(b: &mut Builder, value: Operand) -> Operand {
     if value.as_reg().is_none() {
         return value;
     }

@@ -1,7 +1,8 @@
 //! What every kind of function has while it is compiled.
 
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Error, FuncId, Module, Remark, Result, Type};
+use wavelift_emit::{Denormals, FloatMode};
+use wavelift_ir::{self as ir, DenormalMode, Error, FuncId, Module, Remark, Result, Type};
 use wavelift_isa::Reg;
 use wavelift_isel::Known;
 use wavelift_mir::{Bank, File, Function, Inst, Op, Opcode, Operand, Phys, RegData, RegSet, Ty};
@@ -107,6 +108,34 @@ impl<'a> Context<'a> {
     pub(super) fn lacks(&self, input: Implicit) -> Error {
         let convention = self.source.call_conv.keyword();
         Error::unsupported(format!("{} cannot be reached from an `{convention}` function", input.name()))
+    }
+
+    /// The mode in which the code expects its wave to start.
+    pub fn float_mode(&self) -> FloatMode {
+        let attributes = &self.source.attributes;
+        let denormals = |mode: ir::Denormals| {
+            let keeps = |mode| matches!(mode, DenormalMode::Ieee | DenormalMode::Dynamic);
+            match (keeps(mode.input), keeps(mode.output)) {
+                (true, true) => Denormals::Keep,
+                (true, false) => Denormals::FlushResults,
+                (false, true) => Denormals::FlushOperands,
+                (false, false) => Denormals::Flush,
+            }
+        };
+        FloatMode {
+            denormals_32: denormals(attributes.denormals_f32),
+            denormals_16_64: denormals(attributes.denormals),
+            ieee: attributes.ieee_mode.unwrap_or(self.source.is_kernel()),
+            dx10_clamp: attributes.dx10_clamp.unwrap_or(true),
+        }
+    }
+
+    /// The value of an attribute that is a decimal or hexadecimal number.
+    pub fn number_attribute(&self, name: &str) -> Result<Option<u32>> {
+        let Some(text) = self.source.attributes.get(name) else { return Ok(None) };
+        let number =
+            text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
+        number.map(Some).map_err(|_| Error::invalid(format!("`{name}` must be a number, not \"{text}\"")))
     }
 
     /// How many bits a work-item id may have.

@@ -1,14 +1,16 @@
 //! Where LDS variables go.
 //!
 //! A variable that a called function uses has one address in every entry point that can reach that function, so
-//! no table is needed to find it. Each entry point puts its other variables after those.
+//! no table is needed to find it. So has one that a chain function uses, in all that may come before it in a chain.
+//! Each entry point puts its other variables after those.
 
 use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
 use hashbrown::HashMap;
 use wavelift_ir::{
-    AddressSpace, Constant, Error, FuncId, Function, Global, GlobalId, Initializer, Module, Result, Value,
+    AddressSpace, CallConv, Constant, Error, FuncId, Function, Global, GlobalId, Initializer, Module, Result,
+    Value,
 };
 use wavelift_opt::CallGraph;
 
@@ -43,15 +45,24 @@ pub(super) struct SharedLds {
 impl SharedLds {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
         let mut shared = Self::default();
-        let callable = module.functions.values().filter(|function| function.call_conv.is_callable());
-        if callable.flat_map(|function| variables(module, function)).next().is_none() {
+        let entered = module.functions.values().filter(|function| !function.call_conv.is_entry());
+        if entered.flat_map(|function| variables(module, function)).next().is_none() {
             return shared;
         }
         let mut users = Vec::new();
-        for (entry, _) in module.functions.iter().filter(|(_, function)| !function.call_conv.is_callable()) {
-            let called = calls.run_by_calls_from(module, entry).into_iter();
-            let mut reached: Vec<_> =
-                called.flat_map(|id| variables(module, &module.functions[id])).collect();
+        let own = |id: FuncId| variables(module, &module.functions[id]);
+        let called = |id: FuncId| calls.run_by_calls_from(module, id).into_iter().flat_map(own);
+        let chain = module.functions.keys().filter(|&id| module.functions[id].call_conv.is_chain());
+        let mut chained: Vec<_> = chain.flat_map(|id| own(id).chain(called(id))).collect();
+        chained.sort_unstable();
+        chained.dedup();
+        for (entry, function) in
+            module.functions.iter().filter(|(_, function)| !function.call_conv.is_callable())
+        {
+            let mut reached: Vec<_> = called(entry).collect();
+            if function.call_conv.is_chain() || function.call_conv == CallConv::Compute {
+                reached.extend(&chained);
+            }
             reached.sort_unstable();
             reached.dedup();
             users.extend(reached.iter().map(|&id| (id, entry)));

@@ -21,13 +21,14 @@ use wavelift_ir::{
 };
 use wavelift_isa::{Code, Features};
 pub(crate) use wavelift_isel::Image;
-use wavelift_isel::{Abi, Call, Known};
+use wavelift_isel::{Abi, Call, ChainJump, Known};
 use wavelift_mir::{Function, Op, Operand, Ty};
 use wavelift_regalloc::Usage;
 
 pub(crate) use self::addresses::load_constant;
 use self::addresses::{load_private, store_private};
 use self::callee::Callee;
+pub(crate) use self::caller::scalar;
 pub(crate) use self::context::Context;
 pub(crate) use self::implicit::Implicit;
 pub(crate) use self::resources::{Resources, add_callees};
@@ -36,6 +37,7 @@ use crate::Amdgpu;
 use crate::frame::{self, Convention, Frame};
 use crate::kernel::Kernel;
 use crate::late::Entry;
+use crate::shader::{self, Shader};
 
 pub(crate) type Builder<'a> = wavelift_isel::Builder<'a, Amdgpu>;
 
@@ -74,6 +76,11 @@ pub(crate) trait Role {
     /// Sees to it that the function has `input`, and gives its value; or `None` if it cannot be had or is no value.
     fn input(&mut self, cx: &mut Context, b: &mut Builder, input: Implicit) -> Option<Operand>;
 
+    /// The result of an intrinsic that only this kind of function has.
+    fn query(&mut self, _: &mut Context, _: &mut Builder, _: Intrinsic) -> Option<Operand> {
+        None
+    }
+
     /// The work-item ids up to `last_axis`, if one register already holds them as a callee wants them.
     fn packed_workitem_ids(
         &mut self,
@@ -109,6 +116,7 @@ pub(crate) trait Role {
 fn role_of(cx: &Context) -> Result<Box<dyn Role>> {
     Ok(match cx.source.call_conv {
         CallConv::Kernel => Box::new(Kernel::new(cx)?),
+        convention if convention.is_shader() || convention.is_chain() => Box::new(Shader::new(cx)?),
         convention if convention.is_callable() => Box::new(Callee::new(cx)?),
         convention => {
             return Err(Error::unsupported(format!(
@@ -224,6 +232,10 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
         self.make_tail_call(b, call)
     }
 
+    fn chain_jump(&mut self, b: &mut Builder, jump: &ChainJump) -> Result<()> {
+        shader::jump(&mut self.cx, b, jump)
+    }
+
     fn global_address(&mut self, b: &mut Builder, id: GlobalId, offset: i64) -> Result<Operand> {
         self.variable_address(b, id, offset)
     }
@@ -261,6 +273,7 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
                 let aperture = self.aperture(b, space)?;
                 b.op(Op::IEq, Ty::I32, [b.dword(args[0], 1), aperture])
             }
+            InitWholeWave | ImplicitBufferPtr => return Ok(self.role.query(&mut self.cx, b, intrinsic)),
             _ => return Implicit::of(intrinsic).map(|input| self.input(b, input)).transpose(),
         }))
     }

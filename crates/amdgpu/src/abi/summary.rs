@@ -102,7 +102,17 @@ impl Summary {
                 let has_unknown_callers = !function.call_conv.is_callable()
                     || !function.linkage.is_local()
                     || self.calls.is_address_taken(id);
-                let own = least_waves(machine, &function.attributes);
+                // The hardware does not put a graphics shader's waves in workgroups unless it is told to.
+                let is_alone = function.call_conv.is_shader()
+                    && function.call_conv != ir::CallConv::Compute
+                    && function.attributes.flat_workgroup_size.is_none();
+                let own = match is_alone {
+                    true => function
+                        .attributes
+                        .waves_per_eu
+                        .map_or(1, |(least, _)| least.min(machine.target.max_waves())),
+                    false => least_waves(machine, &function.attributes),
+                };
                 let asked = function.attributes.waves_per_eu.map_or(1, |(least, _)| least.min(own));
                 self.interfaces[id].promised_waves = own;
                 waves =

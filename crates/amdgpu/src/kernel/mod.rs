@@ -5,8 +5,8 @@ mod inputs;
 mod prologue;
 
 use smallvec::SmallVec;
-use wavelift_emit::{self as emit, Definition, Denormals, FloatMode, Input, Inputs};
-use wavelift_ir::{self as ir, DenormalMode, Result};
+use wavelift_emit::{self as emit, Definition, Input, Inputs};
+use wavelift_ir::Result;
 use wavelift_isa::{Code, Features, Reg};
 use wavelift_mir::{Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 use wavelift_regalloc::Usage;
@@ -110,27 +110,13 @@ impl Role for Kernel {
 
     fn describe(self: Box<Self>, cx: &Context, code: Code, usage: Usage) -> Definition {
         let attributes = &cx.source.attributes;
-        let denormals = |mode: ir::Denormals| {
-            let keeps = |mode| matches!(mode, DenormalMode::Ieee | DenormalMode::Dynamic);
-            match (keeps(mode.input), keeps(mode.output)) {
-                (true, true) => Denormals::Keep,
-                (true, false) => Denormals::FlushResults,
-                (false, true) => Denormals::FlushOperands,
-                (false, false) => Denormals::Flush,
-            }
-        };
         let (kernarg_bytes, kernarg_align, arguments) =
             self.arguments.finish(attributes, cx.machine, cx.lds.is_dynamic());
         let kernel = emit::Kernel {
             inputs: self.inputs,
             last_workitem_axis: self.last_workitem_axis,
             lds_bytes: cx.lds.bytes(),
-            float_mode: FloatMode {
-                denormals_32: denormals(attributes.denormals_f32),
-                denormals_16_64: denormals(attributes.denormals),
-                ieee: attributes.ieee_mode.unwrap_or(true),
-                dx10_clamp: attributes.dx10_clamp.unwrap_or(true),
-            },
+            float_mode: cx.float_mode(),
             sgpr_spills: usage.scalar_spills,
             vgpr_spills: usage.vector_spills,
             max_workgroup_size: attributes.max_workgroup_size(),

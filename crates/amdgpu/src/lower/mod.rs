@@ -4,6 +4,7 @@ mod branches;
 mod calls;
 mod early_exit;
 mod frames;
+mod graphics;
 mod lanes;
 mod moves;
 mod spills;
@@ -14,12 +15,13 @@ use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
 use wavelift_isa::{self as isa, Code, Features, Opcode as Isa, Reg, SymbolKind, Target};
 use wavelift_mir::{Block, Function, Inst, Lanes, Opcode, Operand};
 
+pub(crate) use self::graphics::EXPORTING_PRIORITY;
 use self::spills::{Direction, FrameAddress};
 use crate::frame::Frame;
 use crate::late::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
 use crate::machine::{Amdgpu, hardware};
 use crate::modifiers::unpack;
-use crate::operands::real_opcode;
+use crate::operands::{m0_operand, real_opcode};
 use crate::pseudo::Pseudo;
 
 /// The halves of the distance to a global, and of that to its entry in the global offset table.
@@ -176,11 +178,17 @@ impl Writer<'_> {
     fn real(&mut self, inst: Inst, opcode: Isa) {
         let modifiers = self.function[inst].modifiers;
         let mut operands = [isa::Operand::Off; isa::MAX_OPERANDS];
-        for (to, &from) in operands.iter_mut().zip(self.function.operands(inst)) {
+        for (to, &from) in
+            operands[..opcode.info().operands().len()].iter_mut().zip(self.function.operands(inst))
+        {
             *to = physical(self.frame.resolve(from));
         }
         let mut real =
             isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
+        let m0 = m0_operand(self.function, inst, opcode).map(physical);
+        if m0.is_some() || opcode == Isa::EXP {
+            return self.with_state(real, m0);
+        }
         let is_access = opcode.info().flags.intersects(isa::Flags::LOAD | isa::Flags::STORE);
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
             let is_global =

@@ -10,6 +10,7 @@ mod buffer;
 mod compare;
 mod control;
 mod float;
+mod graphics;
 mod hardware;
 mod integer;
 mod lanes;
@@ -48,6 +49,7 @@ static FAMILIES: &Families<Amdgpu> = &[
     buffer::RULES,
     buffer::ATOMICS,
     atomics::RULES,
+    &[graphics::RULES],
     matrix::RULES,
     &[modes::RULES],
 ];

@@ -15,6 +15,11 @@ pub enum Convention {
     C,
     /// `amdgpu_gfx`, for functions that shaders call. They know nothing of the dispatch.
     Graphics,
+    /// `amdgpu_cs_chain`, for functions that a [chain jump](FunctionBuilder::chain) enters.
+    Chain,
+    /// The same, but each VGPR from `v8` on that the function does not pass to the next keeps its value. It cannot
+    /// call, nor pass on more VGPRs than it takes.
+    PreservingChain,
 }
 
 /// How an argument is passed, if not as plain bits in vector registers or on the stack.
@@ -85,6 +90,8 @@ impl Signature {
         let convention = match self.convention {
             Convention::C => CallConv::C,
             Convention::Graphics => CallConv::Gfx,
+            Convention::Chain => CallConv::Chain,
+            Convention::PreservingChain => CallConv::ChainPreserve,
         };
         let mut function = ir::Function::new(name, convention, params, self.result.lower(owner)?);
         function.attributes.convergent = true;

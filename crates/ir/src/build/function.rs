@@ -130,6 +130,7 @@ impl<'m> FunctionBuilder<'m> {
         self.function.reorder_blocks(&self.visits);
 
         self.module.verifier.function(&self.module.ir, &self.function)?;
+        crate::verify::check_placement(&self.function)?;
         self.variables.remove_reads(&mut self.function);
         if self.declared.is_some() { Ok(()) } else { self.module.take_name(&self.function.name) }
     }

@@ -33,6 +33,8 @@ pub enum Shape {
     /// Any type of the class, the same in every place with this number. The numbers give the order of the
     /// suffixes on LLVM's name.
     Any(u8, Class),
+    /// Any type that values can have, whatever the other places have.
+    Anything,
     /// `i1`, in as many lanes as type 0 has.
     Bool,
     /// A struct of two members.
@@ -96,6 +98,8 @@ pub enum Family {
     RawBuffer(BufferOp),
     /// `data..., descriptor, index, offset, scalar offset, cache policy`.
     StructBuffer(BufferOp),
+    /// An export, a step of interpolation or a message. A last `i32` is that of the first active lane.
+    Graphics,
     /// An RDNA matrix multiplication.
     Wmma,
     /// A CDNA matrix multiplication.

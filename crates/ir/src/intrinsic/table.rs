@@ -1,8 +1,8 @@
 //! The table of intrinsics.
 
 use super::BufferOp::{Atomic, CmpSwap, Load, Store};
-use super::Family::{Control, Lanes, Mfma, Modes, Other, RawBuffer, StructBuffer, Wmma};
-use super::Shape::{Any, Bool, Descriptor, Immediate, Is, Pair};
+use super::Family::{Control, Graphics, Lanes, Mfma, Modes, Other, RawBuffer, StructBuffer, Wmma};
+use super::Shape::{Any, Anything, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
 use crate::RmwOp::{
     Add, And, FAdd, FMax, FMin, Or, SMax, SMin, Sub, UDecWrap, UIncWrap, UMax, UMin, Xchg, Xor,
@@ -274,6 +274,7 @@ intrinsics! {
     DispatchId "amdgcn.dispatch.id" [] -> I64, WAVE_INPUT;
     ImplicitArgPtr "amdgcn.implicitarg.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     KernargSegmentPtr "amdgcn.kernarg.segment.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     IsShared "amdgcn.is.shared" [Is(Type::FLAT_PTR)] -> I1, PURE;
     IsPrivate "amdgcn.is.private" [Is(Type::FLAT_PTR)] -> I1, PURE;
 
@@ -343,6 +344,39 @@ intrinsics! {
     PsLive "amdgcn.ps.live" [] -> I1, EXCHANGE.union(LOAD), Modes;
     InitExec "amdgcn.init.exec" [Immediate(Type::I64)] -> VOID, BARRIER, Modes;
     InitExecFromInput "amdgcn.init.exec.from.input" [I32, IMM] -> VOID, BARRIER, Modes;
+
+    // Chain functions. A jump takes the callee, EXEC, the SGPR and the VGPR arguments, and flags.
+    Chain "amdgcn.cs.chain" [Is(Type::FLAT_PTR), INT, Anything, Anything, IMM] -> VOID, BARRIER;
+    InitWholeWave "amdgcn.init.whole.wave" [] -> I1, BARRIER.union(Properties::DIVERGENT);
+    Dead "amdgcn.dead" [] -> Anything, PURE;
+
+    // Exports: the target, the channels that are on, the data, whether it is the last, and `vm` or the row.
+    Export "amdgcn.exp" [IMM, IMM, DATA, DATA, DATA, DATA, FLAG, FLAG] -> VOID, BARRIER, Graphics;
+    ExportPacked "amdgcn.exp.compr" [IMM, IMM, DATA, DATA, FLAG, FLAG] -> VOID, BARRIER, Graphics;
+    ExportRow "amdgcn.exp.row" [IMM, IMM, DATA, DATA, DATA, DATA, FLAG, I32] -> VOID, BARRIER, Graphics;
+
+    // Interpolation. The last arguments are a channel, an attribute, any choice of half, and the primitive mask.
+    InterpMov "amdgcn.interp.mov" [IMM, IMM, IMM, I32] -> F32, LANE_ID, Graphics;
+    InterpP1 "amdgcn.interp.p1" [F32, IMM, IMM, I32] -> F32, LANE_ID, Graphics;
+    InterpP2 "amdgcn.interp.p2" [F32, F32, IMM, IMM, I32] -> F32, LANE_ID, Graphics;
+    InterpP1Half "amdgcn.interp.p1.f16" [F32, IMM, IMM, FLAG, I32] -> F32, LANE_ID, Graphics;
+    InterpP2Half "amdgcn.interp.p2.f16" [F32, F32, IMM, IMM, FLAG, I32] -> F16, LANE_ID, Graphics;
+    LoadAttribute "amdgcn.lds.param.load" [IMM, IMM, I32] -> F32, LANE_ID, Graphics;
+    LoadDirect "amdgcn.lds.direct.load" [I32] -> DATA, LOAD.union(Properties::DIVERGENT), Graphics;
+
+    // Interpolation from gfx11 on, of an attribute that lies across each quad.
+    InterpQuadP10 "amdgcn.interp.inreg.p10" [F32, F32, F32] -> F32, LANE_ID, Graphics;
+    InterpQuadP2 "amdgcn.interp.inreg.p2" [F32, F32, F32] -> F32, LANE_ID, Graphics;
+    InterpQuadP10Half "amdgcn.interp.inreg.p10.f16" [F32, F32, F32, FLAG] -> F32, LANE_ID, Graphics;
+    InterpQuadP2Half "amdgcn.interp.inreg.p2.f16" [F32, F32, F32, FLAG] -> F16, LANE_ID, Graphics;
+    InterpQuadP10Truncated "amdgcn.interp.p10.rtz.f16" [F32, F32, F32, FLAG] -> F32, LANE_ID, Graphics;
+    InterpQuadP2Truncated "amdgcn.interp.p2.rtz.f16" [F32, F32, F32, FLAG] -> F16, LANE_ID, Graphics;
+
+    // Messages.
+    SendMessage "amdgcn.s.sendmsg" [IMM, I32] -> VOID, BARRIER, Graphics;
+    SendMessageHalt "amdgcn.s.sendmsghalt" [IMM, I32] -> VOID, BARRIER, Graphics;
+    QueryMessage "amdgcn.s.sendmsg.rtn" [IMM] -> INT, BARRIER.union(Properties::UNIFORM), Graphics;
+    TraceData "amdgcn.s.ttracedata" [I32] -> VOID, BARRIER, Graphics;
 
     // Buffers. A descriptor is made of a base, a stride, a number of records and its fourth word.
     MakeBufferRsrc "amdgcn.make.buffer.rsrc" [Any(1, Class::Pointer), I16, I64, I32] -> Any(0, Class::Pointer), PURE;

@@ -13,6 +13,8 @@
 //! - Every operand that is an instruction is in a block. In reachable blocks it dominates its use; for a
 //!   phi, the end of the block that it comes from. Unreachable blocks may hold cycles of values.
 
+mod chain;
+mod graphics;
 mod signature;
 mod symbols;
 mod typing;
@@ -20,6 +22,7 @@ mod typing;
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Cfg, DomTree, Graph, refill};
 
+pub(crate) use chain::check_placement;
 pub(crate) use symbols::check_symbol_name;
 pub use typing::check_instruction;
 
@@ -77,13 +80,17 @@ impl Verifier {
     /// Checks the symbols of `module` and all of its functions.
     pub fn module(&mut self, module: &Module) -> Result<()> {
         symbols::check_symbols(module)?;
-        module.functions.values().try_for_each(|function| self.function(module, function))
+        module
+            .functions
+            .values()
+            .try_for_each(|function| self.function(module, function).and_then(|()| check_placement(function)))
     }
 
     /// Checks `function`, which takes its types and callees from `module` but need not be in it.
     pub fn function(&mut self, module: &Module, function: &Function) -> Result<()> {
         let mut check = || {
             symbols::check_header(function)?;
+            chain::check_header(function)?;
             if function.is_declaration() {
                 return Ok(());
             }

@@ -74,6 +74,7 @@ fn bind(types: &Types, shape: Shape, ty: Type, bound: &mut Overloads) -> bool {
             class.contains(ty) && *bound[usize::from(number)].get_or_insert(ty) == ty
         }
         Shape::Bool => bound[0].is_some_and(|first| ty == first.with_element(Type::I1)),
+        Shape::Anything => ty.is_sized(),
         Shape::Descriptor => ty == Type::BUFFER_RESOURCE || ty == Type::I32.vector(4),
         Shape::Pair(first, second) => match types.aggregate(ty) {
             Some(Aggregate::Struct { fields, packed: false }) if fields.len() == 2 => {
@@ -91,6 +92,7 @@ fn describe(shape: Shape, bound: &Overloads) -> String {
             bound[usize::from(number)].map_or_else(|| class.describe().to_owned(), |ty| format!("`{ty}`"))
         }
         Shape::Bool => "`i1` in each lane".to_owned(),
+        Shape::Anything => "a value".to_owned(),
         Shape::Descriptor => "a buffer descriptor".to_owned(),
         Shape::Pair(first, second) => {
             format!("a struct of {} and {}", describe(*first, bound), describe(*second, bound))

@@ -90,7 +90,11 @@ impl Checker<'_> {
             }
             MemCpy(..) | MemMove(..) | MemSet(_) => self.bulk_memory(op)?,
             Intrinsic(intrinsic) => {
-                return intrinsic.overloads(self.table(), self.function, self.value).map(drop);
+                intrinsic.overloads(self.table(), self.function, self.value)?;
+                return match intrinsic.info().family {
+                    crate::Family::Graphics => super::graphics::check(self.function, self.value, intrinsic),
+                    _ => super::chain::check_convention(self.function, intrinsic),
+                };
             }
             Call(callee) => self.call(callee)?,
             CallIndirect(signature) => self.indirect_call(signature)?,
@@ -296,6 +300,12 @@ impl Checker<'_> {
     fn call(&self, callee: FuncId) -> Result<Type> {
         let callee =
             self.module.functions.get(callee).ok_or_else(|| Error::invalid("there is no such function"))?;
+        if callee.call_conv.is_chain() {
+            return Err(Error::invalid(format!(
+                "`{}` is a chain function, which only a chain jump enters",
+                callee.name
+            )));
+        }
         if callee.call_conv.is_entry() {
             return Err(Error::invalid(format!(
                 "`{}` is an entry point, which cannot be called",

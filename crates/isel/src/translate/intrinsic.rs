@@ -113,6 +113,8 @@ impl<T: Target> Translation<'_, T> {
             (0..operands.len()).map(|at| self.operand_tuple(inst, at)).collect();
         if intrinsic.info().family == Family::Control {
             args.iter_mut().for_each(|arg| *arg = self.b.op(Op::ReadFirst, Ty::I32, [*arg]));
+        } else if intrinsic.info().family == Family::Graphics {
+            self.shape_graphics_arguments(intrinsic, &mut args);
         }
         if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args)? {
             self.push(answer);

@@ -3,8 +3,10 @@
 mod buffer;
 mod call;
 mod cast;
+mod chain;
 mod control;
 mod float;
+mod graphics;
 mod integer;
 mod intrinsic;
 mod lanes;
@@ -204,6 +206,8 @@ impl<T: Target> Translation<'_, T> {
             AtomicRmw(op, access) => self.read_modify_write(value, op, access)?,
             CmpXchg(access, failure) => self.compare_exchange(value, access, failure)?,
             Fence(ordering, sync) => self.fence(ordering, sync),
+            Intrinsic(ir::Intrinsic::Chain) => self.chain_jump(block, value)?,
+            Intrinsic(ir::Intrinsic::Dead) => self.dead(value)?,
             Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
             Call(_) | CallIndirect(_) => self.call(block, value)?,
             Br | Ret if self.tables.ends_in_tail_call[block] => {}

@@ -90,7 +90,7 @@ impl Clobbers {
             Op::Fence(_, sync) => acquired(sync.scope),
             Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquired(Scope::Workgroup),
             Op::Intrinsic(intrinsic)
-                if matches!(intrinsic.info().family, Family::Control | Family::Modes) =>
+                if matches!(intrinsic.info().family, Family::Control | Family::Graphics | Family::Modes) =>
             {
                 0
             }

@@ -16,8 +16,8 @@ use crate::spelling::{CALL_MARKERS, FLAGS, MARKERS, allowed_flags};
 
 /// A function, with the names of its values and blocks.
 pub(super) struct Body<'a> {
-    module: &'a Module,
-    function: &'a Function,
+    pub module: &'a Module,
+    pub function: &'a Function,
     /// The number of each value that has a result and no name. An erased instruction has none.
     numbers: Vec<Option<u32>>,
     /// What the label of each block starts with: no parameter's name does.
@@ -52,7 +52,7 @@ impl<'a> Body<'a> {
         })
     }
 
-    fn type_of(&self, value: Value) -> impl Display {
+    pub(super) fn type_of(&self, value: Value) -> impl Display {
         self.module.types.display(self.function.ty(value))
     }
 
@@ -60,7 +60,7 @@ impl<'a> Body<'a> {
         fmt::from_fn(move |f| write!(f, "{} {}", self.type_of(value), self.value(value)))
     }
 
-    fn all_typed(&self, values: &[Value]) -> impl Display {
+    pub(super) fn all_typed(&self, values: &[Value]) -> impl Display {
         commas(values.iter().map(|&value| self.typed(value)))
     }
 
@@ -78,6 +78,9 @@ impl<'a> Body<'a> {
                     write!(out, "{} = ", self.value(value))?;
                 }
                 match self.function.op(value) {
+                    Op::Intrinsic(intrinsic @ (Intrinsic::Chain | Intrinsic::Dead)) => {
+                        declarations.insert(self.chain_intrinsic(out, value, intrinsic)?);
+                    }
                     Op::Intrinsic(intrinsic) => {
                         _ = declarations.insert(self.intrinsic(out, value, intrinsic)?)
                     }
@@ -261,7 +264,7 @@ impl<'a> Body<'a> {
 }
 
 /// `ty` as LLVM spells it in the name of an intrinsic.
-fn suffix(ty: Type) -> String {
+pub(super) fn suffix(ty: Type) -> String {
     let lanes = if ty.is_vector() { format!("v{}", ty.lanes()) } else { String::new() };
     match (ty.address_space(), ty.kind()) {
         (Some(space), _) => format!("{lanes}p{}", space.0),

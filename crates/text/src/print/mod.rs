@@ -1,6 +1,7 @@
 //! The printer. LLVM 22 accepts what it writes, and the reader reads it back.
 
 mod body;
+mod chain;
 mod constant;
 mod header;
 

@@ -227,7 +227,7 @@ fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option
             // Tells `apply_attributes` that the general mode does not apply to `f32`.
             attributes.target_specific.push((name.to_owned(), String::new()));
         }
-        _ if name.starts_with("amdgpu-") || matches!(name, "InitialPSInputAddr" | "frame-pointer") => {
+        _ if name.starts_with("amdgpu-") || matches!(name, Attributes::PIXEL_INPUTS | "frame-pointer") => {
             attributes.target_specific.push((name.to_owned(), value.to_owned()));
         }
         _ => {}

@@ -204,6 +204,11 @@ impl<'a> Reader<'a> {
         let align = |index| attributed.iter().find(|row| row.0 == index).and_then(|row| row.1.align);
         let [first, second] = [0, 1].map(|index| align(index).unwrap_or(Align::ONE));
         let value = match callee {
+            Callee::Intrinsic(Intrinsic::Chain)
+                if values.get(4).is_some_and(|&it| self.function.as_int(it) != Some(0)) =>
+            {
+                return Err(place.unsupported("a chain jump that reallocates its VGPRs"));
+            }
             Callee::Intrinsic(intrinsic) => {
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))

@@ -1,13 +1,16 @@
 //! Tests of the whole compiler. What it writes is run on the emulator.
 
 mod support;
+mod waves;
 
 mod atomics;
 mod buffers;
 mod calls;
+mod chains;
 mod dag;
 mod floats;
 mod flow;
+mod graphics;
 mod hardware;
 mod host;
 mod integers;
@@ -20,6 +23,7 @@ mod operations;
 mod passes;
 mod refusals;
 mod rules;
+mod shaders;
 mod signatures;
 mod tail_calls;
 mod wave_state;

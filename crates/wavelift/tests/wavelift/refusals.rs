@@ -30,7 +30,6 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ("@set = addrspace(3) global i32 7", "store i8 0, ptr addrspace(3) @set", "`set` has an initial value"),
     ("", "store atomic i64 0, ptr %p monotonic, align 4", "aligned to its size"),
     ("", "%g = inttoptr i64 %n to ptr addrspace(2)\nstore i8 0, ptr addrspace(2) %g", "address space 2"),
-    ("define amdgpu_ps void @shader() { ret void }", "", "`amdgpu_ps`"),
 ];
 
 fn module_with(definitions: &str, body: &str) -> Module {
