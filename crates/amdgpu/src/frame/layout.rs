@@ -169,7 +169,8 @@ impl Frame {
         let real = match operand {
             Operand::Phys(SCRATCH_DESCRIPTOR) => self.descriptor,
             Operand::Phys(SLOT_BASE) => self.slot_base(),
-            Operand::Phys(ARGUMENT_BASE) => self.entry_stack_pointer(),
+            // Without a copy there are no stack arguments, and any address will do for one of no bytes.
+            Operand::Phys(ARGUMENT_BASE) => self.entry_stack_pointer().or(Some(STACK_POINTER)),
             _ => None,
         };
         real.map_or(operand, Operand::Phys)

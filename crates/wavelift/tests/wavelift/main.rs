@@ -10,6 +10,7 @@ mod chains;
 mod dag;
 mod floats;
 mod flow;
+mod frames;
 mod graphics;
 mod hardware;
 mod host;

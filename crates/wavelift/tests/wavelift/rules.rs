@@ -18,6 +18,7 @@ fn every_rule_is_fired_by_each_selector() {
         crate::chains::run_all,
         integers::run_all,
         flow::run_all,
+        crate::frames::run_all,
         floats::run_all,
         hardware::run_all,
         wave_state::run_all,
