@@ -20,7 +20,12 @@ impl NativeAtomics<'_> {
     fn has_rule(&self, atomic: Atomic) -> bool {
         let Some(ty) = atomic_type(atomic.op, atomic.ty) else { return false };
         let mut rules = self.1.rules(Head::Op(Op::atomic(atomic.op), ty)).iter();
-        rules.any(|rule| rule.spaces.contains(&atomic.space) && (rule.guards.is_empty() || atomic.is_unused))
+        let space = if atomic.space == AddressSpace::BUFFER_FAT {
+            AddressSpace::BUFFER_RESOURCE
+        } else {
+            atomic.space
+        };
+        rules.any(|rule| rule.spaces.contains(&space) && (rule.guards.is_empty() || atomic.is_unused))
     }
 
     /// Whether the instruction works on every kind of memory that the atomic may address.

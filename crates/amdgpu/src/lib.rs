@@ -7,6 +7,7 @@
 mod abi;
 mod accumulators;
 mod atomics;
+mod converting;
 mod exec;
 mod expand;
 pub mod frame;
@@ -18,6 +19,7 @@ mod machine;
 mod modes;
 mod modifiers;
 mod operands;
+mod policy;
 mod pseudo;
 mod rules;
 mod shader;

@@ -2,11 +2,11 @@
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
 use wavelift_isa::{self as isa, Features, Flags, Kind, Opcode as Isa, Target, Type};
-use wavelift_isel::{Builder, Rule};
+use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess, Rule};
 use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
 
 use crate::pseudo::Pseudo;
-use crate::{expand, modifiers, operands, rules};
+use crate::{converting, expand, modifiers, operands, rules};
 
 /// An AMDGPU processor with its modes.
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ fn constraints_of(target: &Target, opcode: Isa) -> Constraints {
         tied: tied.map(|index| index as u8),
         early_clobber: apart & !tied.map_or(0, |index| 1 << index),
         side_effects: info.flags.intersects(Flags::STORE | Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL),
-        convergent: info.has(Flags::CONVERGENT),
+        convergent: info.flags.intersects(Flags::CONVERGENT | Flags::DERIVATIVES),
         rematerializable: matches!(opcode, Isa::S_MOV_B32 | Isa::S_MOV_B64 | Isa::V_MOV_B32),
         reads_flag: info.has(Flags::READS_SCC),
         writes_flag: info.has(Flags::WRITES_SCC),
@@ -262,6 +262,18 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn packs_halves(&self) -> bool {
         self.has(Features::GFX8_PLUS)
+    }
+
+    fn image(&self, access: &ImageAccess) -> Result<Converting, &'static str> {
+        converting::image(&self.target, access)
+    }
+
+    fn formatted(&self, access: &FormatAccess) -> Result<Converting, &'static str> {
+        converting::formatted(&self.target, access)
+    }
+
+    fn without_result(&self, opcode: u16) -> Option<u16> {
+        converting::without_result(Isa::from_index(opcode)?).map(|silent| silent as u16)
     }
 
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: IrFlags, args: &[Operand]) -> Option<Operand> {

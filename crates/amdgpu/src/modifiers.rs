@@ -1,8 +1,10 @@
 //! How machine IR packs an instruction's modifiers into one word.
 
 use wavelift_isa::{
-    self as isa, Cache, Control, ExportFlags, Flags, Format, ModifierFlags, Opcode as Isa, Scope, Select,
+    self as isa, Cache, Control, Dim, ExportFlags, Flags, Format, Image, ImageFlags, ModifierFlags,
+    Opcode as Isa, Scope, Select,
 };
+use wavelift_isel::FormatAccess;
 use wavelift_isel::rule::Field;
 use wavelift_mir::Modifiers;
 
@@ -18,6 +20,9 @@ const BLGP_SHIFT: u32 = 29;
 /// Other instructions than MFMA use its bits for SDWA: whether it is on, and the part of the first source.
 const SDWA_SHIFT: u32 = CBSZ_SHIFT;
 const SDWA_PART_SHIFT: u32 = SDWA_SHIFT + 1;
+/// A formatted buffer access uses them for its format, and for whether it has a status.
+const FORMAT_SHIFT: u32 = CBSZ_SHIFT;
+const STATUS_SHIFT: u32 = FORMAT_SHIFT + 7;
 
 const fn flag(flag: ModifierFlags) -> Field {
     Field::Bits(FLAGS_SHIFT + flag.bits().ilog2())
@@ -71,12 +76,38 @@ fn unpack_cache(bits: u8) -> Cache {
     singles | Cache::from_hint(bits >> cache::HINT) | Cache::from_scope(scope)
 }
 
+/// An image instruction has no offset, so that is where its own modifiers go.
+pub(crate) fn pack_image(image: Image, cache: u32) -> Modifiers {
+    let offset = i32::from_le_bytes([image.dmask, image.dim as u8, image.flags.bits(), 0]);
+    Modifiers { offset, bits: cache << CACHE_SHIFT, ..Modifiers::default() }
+}
+
+pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
+    let bits = access.form << (FLAGS_SHIFT + ModifierFlags::OFFEN.bits().ilog2())
+        | cache << CACHE_SHIFT
+        | (access.format.unwrap_or(0) as u32) << FORMAT_SHIFT
+        | u32::from(access.status) << STATUS_SHIFT;
+    Modifiers { offset: access.offset as i32, bits, ..Modifiers::default() }
+}
+
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
+    if opcode.info().format == Format::Image {
+        let [dmask, dim, flags, _] = modifiers.offset.to_le_bytes();
+        let image = Image {
+            dmask,
+            dim: Dim::ALL[usize::from(dim & 7)],
+            flags: ImageFlags::from_bits_truncate(flags),
+        };
+        let cache = unpack_cache(bits(CACHE_SHIFT, 8));
+        return isa::Modifiers { cache, control: Control::Image(image), ..isa::Modifiers::NONE };
+    }
     let control = if modifiers.bits >> CBSZ_SHIFT == 0 {
         Control::None
     } else if opcode.info().has(Flags::TRUTH_TABLE) {
         Control::TruthTable(bits(CBSZ_SHIFT, 8))
+    } else if opcode.info().has(Flags::FORMATTED) {
+        Control::Formatted { format: bits(FORMAT_SHIFT, 7), tfe: bits(STATUS_SHIFT, 1) != 0 }
     } else if opcode.info().has(Flags::MFMA) {
         Control::Matrix { cbsz: bits(CBSZ_SHIFT, 3), abid: bits(ABID_SHIFT, 4), blgp: bits(BLGP_SHIFT, 3) }
     } else if opcode.info().format == Format::Export {

@@ -79,11 +79,11 @@ fn file_of(function: &Function, operand: Operand) -> Option<File> {
 
 /// The size of the operand at `index` among the definitions and uses.
 fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
-    let spec = &opcode.info().operands()[index];
-    if spec.role != Role::Address {
+    let (info, spec) = (opcode.info(), &opcode.info().operands()[index]);
+    if spec.role != Role::Address && info.format != Format::Image && !info.has(isa::Flags::FORMATTED) {
         return spec.dwords(&machine.target);
     }
-    // An address has the size that the other operands and the modifiers give it.
+    // An address, or data that is converted, has the size that the other operands and the modifiers give it.
     let mut shape = isa::Inst { opcode, ..isa::Inst::new(Isa::S_NOP, &[isa::Operand::Imm(0)]) };
     for (stand_in, &operand) in shape.operands.iter_mut().zip(function.operands(inst)) {
         *stand_in = if operand == Operand::Off { isa::Operand::Off } else { isa::Reg::sgpr(0, 1).into() };
@@ -346,6 +346,10 @@ pub(crate) fn check(machine: &Amdgpu, function: &Function, inst: Inst) -> Result
     let own_uses = function.uses(inst).len() - usize::from(m0_operand(function, inst, opcode).is_some());
     if (function.defs(inst).len(), own_uses) != (info.defs().len(), info.uses().len()) {
         return Err(format!("it takes {} results and {} operands", info.defs().len(), info.uses().len()));
+    }
+    // An instruction that translation chose gets its operands into place with the selected ones.
+    if function.stage == Stage::Generic {
+        return Ok(());
     }
     for (index, (spec, &operand)) in info.operands().iter().zip(function.operands(inst)).enumerate() {
         let fits = match (file_of(function, operand), spec.kind) {

@@ -226,6 +226,15 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    /// The attribute that gives the high half of the addresses in [`CONSTANT_32`](crate::AddressSpace::CONSTANT_32).
+    pub const CONSTANT_HIGH_BITS: &str = "amdgpu-32bit-address-high-bits";
+
+    /// The value of [`Self::CONSTANT_HIGH_BITS`], which is 0 if it is absent, unless it is malformed.
+    pub fn constant_high_bits(&self) -> Option<u32> {
+        let text = self.get(Self::CONSTANT_HIGH_BITS).unwrap_or("0");
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).ok()
+    }
+
     /// The value of the attribute `name` among [`Self::target_specific`].
     pub fn get(&self, name: &str) -> Option<&str> {
         self.target_specific.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())

@@ -18,6 +18,8 @@ impl Function {
             Op::Store(_) | Op::MemSet(_) => MemoryEffect::Write,
             Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(..) => MemoryEffect::ReadWrite,
             Op::MemCpy(..) | Op::MemMove(..) | Op::Call(_) | Op::CallIndirect(_) => MemoryEffect::ReadWrite,
+            Op::Image(_) if self.is_volatile_buffer(value) => MemoryEffect::ReadWrite,
+            Op::Image(image) => image.memory_effect(),
             Op::Intrinsic(intrinsic) if intrinsic.buffer_op().is_some() && self.is_volatile_buffer(value) => {
                 MemoryEffect::ReadWrite
             }
@@ -26,7 +28,7 @@ impl Function {
         }
     }
 
-    /// A buffer intrinsic is volatile if the top bit of its last operand, the cache policy, is set.
+    /// A buffer or image intrinsic is volatile if the top bit of its last operand, the cache policy, is set.
     fn is_volatile_buffer(&self, value: Value) -> bool {
         self.operands(value).last().and_then(|&policy| self.as_signed(policy)).is_some_and(i64::is_negative)
     }
@@ -45,7 +47,7 @@ impl Function {
             Op::UDiv | Op::URem => divisor().is_some_and(|divisor| divisor != 0),
             Op::SDiv | Op::SRem => divisor().is_some_and(|divisor| divisor != 0 && divisor != -1),
             Op::Intrinsic(intrinsic) => intrinsic.has(Properties::SPECULATABLE),
-            Op::Phi | Op::Hold | Op::Alloca { .. } => false,
+            Op::Phi | Op::Hold | Op::Alloca { .. } | Op::Image(_) => false,
             op => !op.is_terminator() && self.memory_effect(value) == MemoryEffect::None,
         }
     }
@@ -56,6 +58,7 @@ impl Function {
     pub fn is_convergent(&self, value: Value) -> bool {
         match self.op(value) {
             Op::Intrinsic(intrinsic) => intrinsic.has(Properties::CONVERGENT),
+            Op::Image(image) => image.takes_derivatives(),
             op => matches!(op, Op::Hold | Op::Call(_) | Op::CallIndirect(_)),
         }
     }

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::keyword::keyword_enum;
-use crate::{Access, Align, FuncId, Intrinsic, Ordering, RmwOp, SignatureId, SyncScope};
+use crate::{Access, Align, FuncId, ImageOp, Intrinsic, Ordering, RmwOp, SignatureId, SyncScope};
 
 /// What a value is or does. Operands are listed in order; the meaning is that of LLVM's instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -131,6 +131,8 @@ pub enum Op {
     /// `destination, i8 value, length`.
     MemSet(Align),
 
+    /// The arguments of LLVM's intrinsic for this operation on an image.
+    Image(ImageOp),
     /// The intrinsic's arguments, as in LLVM. Immediate arguments are constants.
     Intrinsic(Intrinsic),
     /// The arguments of a call to this function.
@@ -272,6 +274,7 @@ impl Op {
             Self::AtomicRmw(..) => "atomicrmw",
             Self::CmpXchg(..) => "cmpxchg",
             Self::Fence(..) => "fence",
+            Self::Image(_) => ImageOp::PREFIX,
             Self::MemCpy(..) => "llvm.memcpy",
             Self::MemMove(..) => "llvm.memmove",
             Self::MemSet(_) => "llvm.memset",

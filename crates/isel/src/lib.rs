@@ -12,6 +12,7 @@
 mod abi;
 mod banks;
 mod build;
+mod converting;
 mod dag;
 mod global;
 pub mod rule;
@@ -22,6 +23,7 @@ mod usage;
 
 pub use abi::{Abi, Call, CallTarget, ChainJump, Image, for_each_register};
 pub use build::{Builder, Facts, Known, Waterfall, low_bits};
+pub use converting::{Converting, FormatAccess, ImageAccess};
 pub use rule::{Rule, RuleIndex};
 pub use selector::Selector;
 pub use target::Target;

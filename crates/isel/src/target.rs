@@ -3,7 +3,7 @@
 use wavelift_ir::{AddressSpace, Flags};
 use wavelift_mir::{Bank, Machine, Op, Operand, Ty};
 
-use crate::{Builder, Rule};
+use crate::{Builder, Converting, FormatAccess, ImageAccess, Rule};
 
 /// A processor: its instructions and how to do without those it lacks.
 pub trait Target: Machine + Sized + 'static {
@@ -37,6 +37,15 @@ pub trait Target: Machine + Sized + 'static {
 
     /// Whether calls pass 16-bit elements two to a register. If not, they pass 16-bit floats as `f32`.
     fn packs_halves(&self) -> bool;
+
+    /// The instruction for an operation on an image, or why there is none.
+    fn image(&self, access: &ImageAccess) -> Result<Converting, &'static str>;
+
+    /// The instruction for a formatted access to a buffer, or why there is none.
+    fn formatted(&self, access: &FormatAccess) -> Result<Converting, &'static str>;
+
+    /// The instruction that does what the atomic `opcode` from [`Self::image`] does, and returns nothing.
+    fn without_result(&self, opcode: u16) -> Option<u16>;
 
     /// Builds an operation that no rule accepts out of others, or gives `None` if it cannot be done.
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand>;

@@ -107,7 +107,7 @@ pub(crate) fn has_effects(function: &Function, inst: Inst) -> bool {
     let data = &function[inst];
     match data.opcode {
         _ if function.defs(inst).is_empty() => true,
-        Opcode::Generic(Op::Load, _) => function
+        Opcode::Generic(Op::Load, _) | Opcode::Target(_) => function
             .memory(data.modifiers)
             .is_some_and(|memory| memory.access.is_atomic() || memory.flags.contains(Flags::VOLATILE)),
         Opcode::Generic(op, _) => op.is_memory() && op != Op::ScalarLoad,

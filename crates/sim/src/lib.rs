@@ -30,7 +30,8 @@
 //!
 //! Workgroups run one after another and memory is sequentially consistent, so cache bits and fences on
 //! global memory are not checked. Transcendental functions are rounded correctly, which the hardware does
-//! not promise. Images, GDS and transposing loads are not modelled.
+//! not promise, and images are filtered exactly, in the plain layout of [`Image`]. Cubes, multisampled and tiled
+//! images, borders, anisotropy, packed formats, GDS and transposing loads are not modelled.
 
 mod alu;
 mod check;
@@ -39,6 +40,7 @@ mod entry;
 mod error;
 mod exec;
 mod float;
+mod image;
 mod launch;
 mod load;
 mod memory;
@@ -49,10 +51,12 @@ mod regset;
 mod runner;
 mod runtime;
 mod shader;
+mod texel;
 mod value;
 mod wave;
 
 pub use error::{Fault, FaultKind, LaunchError, LoadError};
+pub use image::{Image, Sampler, TexelFormat, Wrap};
 pub use launch::{Launch, Stats};
 pub use load::CodeObject;
 pub use shader::{Export, Message, ShaderLaunch, ShaderOutcome};

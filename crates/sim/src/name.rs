@@ -18,7 +18,7 @@ impl Number {
         Self::Int { width, signed: false }
     }
 
-    fn parse(word: &str, target: &Target) -> Option<Self> {
+    pub fn parse(word: &str, target: &Target) -> Option<Self> {
         let fnuz = target.has(Features::FP8_FNUZ);
         Some(Self::Float(match word {
             "F16" => Format::F16,

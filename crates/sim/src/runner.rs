@@ -7,7 +7,7 @@ use wavelift_isa::Reg;
 
 use crate::check::Checks;
 use crate::error::{Checked, Fault, FaultKind, Violation};
-use crate::exec::{Machine, resolve};
+use crate::exec::{Machine, resolve, with_shape};
 use crate::op::Op;
 use crate::program::Program;
 use crate::regset::RegSet;
@@ -64,7 +64,7 @@ impl Runner<'_> {
 
     fn fetch(&mut self, wave: &Wave) -> Checked<Rc<Op>> {
         let op = self.program.fetch(wave.pc)?;
-        match resolve(op.inst(), wave)? {
+        match resolve(op.inst(), wave)?.or_else(|| with_shape(op.inst(), wave, &self.machine.target)) {
             Some(inst) => self.program.prepare(smallvec![inst], op.address, op.size),
             None => Ok(op),
         }

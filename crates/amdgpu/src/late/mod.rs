@@ -17,6 +17,7 @@ use wavelift_isa::{Code, Target};
 
 pub use branches::BranchError;
 pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
+pub(crate) use waits::goes_to_sampler;
 
 /// How control reaches a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,14 @@
 //! Addressing modes: how an address splits into what each kind of memory instruction adds up.
 
 use wavelift_ir::Flags;
-use wavelift_isa::{Features, Generation, MemoryKind};
+use wavelift_isa::{Features, MemoryKind};
 use wavelift_isel::Target;
 use wavelift_isel::rule::Head;
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Probe;
 use super::terms::extract::Parts;
-use crate::modifiers::cache;
+use crate::policy::{Direction, cache_bits};
 
 const ZERO: Operand = Operand::imm(0);
 
@@ -147,28 +147,22 @@ pub fn distance(probe: &Probe, constant: Operand) -> Parts {
 
 /// The cache bits that the last argument of a buffer intrinsic asks for, less those that the access lacks.
 pub fn policy(probe: &Probe, argument: Operand) -> Parts {
-    let (asked, target) = (argument.as_imm()? as u32, &probe.target.target);
-    let Head::Op(op, _) = probe.root.head else { return None };
-    let is_atomic = !matches!(op, Op::Load | Op::Store);
-    // In an atomic the lowest bit asks for the old value, which is for the opcode to say.
-    let glc_slc = asked & if is_atomic { 2 } else { 3 };
-    let bits = match target.generation() {
-        Generation::Gfx12 => {
-            let hint = match asked & 7 {
-                _ if is_atomic => glc_slc,
-                7 if op == Op::Load => 0,
-                hint => hint,
-            };
-            hint << cache::HINT | (asked >> 3 & 3) << cache::SCOPE
-        }
-        Generation::Gfx10 if is_atomic => glc_slc,
-        Generation::Gfx10 | Generation::Gfx11 => glc_slc | (asked >> 2 & 1) << cache::DLC,
-        _ if target.has(Features::CDNA3_PLUS) => glc_slc | (asked >> 4 & 1) << cache::DLC,
-        // gfx90a's `scc` bit has no encoding here, and leaving it out would weaken the access.
-        _ if target.has(Features::CDNA2_PLUS) && asked >> 4 & 1 != 0 => return None,
-        _ => glc_slc,
+    let direction = match probe.root.head {
+        Head::Op(Op::Load, _) => Direction::Load,
+        Head::Op(Op::ScalarLoad, _) => Direction::ScalarLoad,
+        Head::Op(Op::Store, _) => Direction::Store,
+        _ => Direction::Atomic,
     };
+    let bits = cache_bits(&probe.target.target, argument.as_imm()? as u32, direction)?;
     Some([bits.into(), Operand::Off, Operand::Off])
+}
+
+/// `scalar offset, offset` of a scalar load from a buffer.
+pub fn constant_offset(probe: &Probe, whole: Operand) -> Parts {
+    let has_room = |split: Split| split.base == ZERO || probe.target.target.has_scalar_offset_pairs();
+    let is_usable = |split: Split| split.base_is_sound && split.offset % 4 == 0 && has_room(split);
+    let [base, offset] = fold(probe, whole, Ty::I32, MemoryKind::ScalarBuffer, is_usable);
+    Some([if base == ZERO { Operand::Off } else { base }, offset, Operand::Off])
 }
 
 /// `base, scalar offset, offset` of a scalar load. Each part is rounded down to dwords by itself.

@@ -24,6 +24,15 @@ macro_rules! accesses {
     };
 }
 
+macro_rules! scalar_loads {
+    ($($ty:ident: $load:ident;)*) => {
+        &rules! {$(
+            Scalar ScalarLoad.$ty(rsrc, constant_offset(s, offset), policy(cache)) in BUFFER_RESOURCE =>
+                $load(rsrc, s) { OFFSET: offset, CACHE: cache };
+        )*}
+    };
+}
+
 /// Atomics through a program's descriptor: the form that returns nothing, then the one that returns.
 macro_rules! described_atomics {
     ($($op:ident.$ty:ident: $silent:ident $returning:ident;)*) => {
@@ -87,6 +96,13 @@ pub(super) static RULES: &[&[Rule]] = &[
         I64: BUFFER_LOAD_B64 BUFFER_STORE_B64;
         B96: BUFFER_LOAD_B96 BUFFER_STORE_B96;
         B128: BUFFER_LOAD_B128 BUFFER_STORE_B128;
+    },
+    scalar_loads! {
+        I32: S_BUFFER_LOAD_B32;
+        I64: S_BUFFER_LOAD_B64;
+        B128: S_BUFFER_LOAD_B128;
+        B256: S_BUFFER_LOAD_B256;
+        B512: S_BUFFER_LOAD_B512;
     },
     compare_swap! {
         I32: BUFFER_ATOMIC_CMPSWAP_B32 BUFFER_ATOMIC_CMPSWAP_B32_RTN, copy(lo(t));

@@ -12,13 +12,14 @@ pub struct BufferAddress {
     offset: Value,
     index: Option<Value>,
     scalar_offset: Option<Value>,
+    format: Option<u8>,
     cache_policy: u32,
 }
 
 impl BufferAddress {
     /// `offset` bytes into the buffer of `descriptor`, which is a [`Type::BUFFER`] or four `i32` lanes.
     pub const fn new(descriptor: Value, offset: Value) -> Self {
-        Self { descriptor, offset, index: None, scalar_offset: None, cache_policy: 0 }
+        Self { descriptor, offset, index: None, scalar_offset: None, format: None, cache_policy: 0 }
     }
 
     /// Makes the access structured: the offset is into record `index`, and the stride is the descriptor's.
@@ -31,6 +32,12 @@ impl BufferAddress {
     #[must_use]
     pub const fn scalar_offset(self, offset: Value) -> Self {
         Self { scalar_offset: Some(offset), ..self }
+    }
+
+    /// Gives a formatted access a format in place of the descriptor's, in the processor's own numbering.
+    #[must_use]
+    pub const fn format(self, format: u8) -> Self {
+        Self { format: Some(format), ..self }
     }
 
     /// Sets the processor's cache bits, as the last argument of LLVM's buffer intrinsics does.
@@ -68,6 +75,35 @@ impl FunctionBuilder<'_> {
         });
     }
 
+    /// Loads up to four channels from `address`, and converts them from the buffer's format to the 32 or 16 bits
+    /// of a lane of `ty`.
+    pub fn buffer_load_formatted(&mut self, ty: Type, address: BufferAddress) -> Value {
+        let op = if address.format.is_some() { BufferOp::LoadTyped } else { BufferOp::LoadFormatted };
+        self.make("buffer_load_formatted", |f| f.buffer_access(op, f.ty(ty)?, &[], address))
+    }
+
+    /// The reverse of [`Self::buffer_load_formatted`].
+    pub fn buffer_store_formatted(&mut self, value: Value, address: BufferAddress) {
+        let op = if address.format.is_some() { BufferOp::StoreTyped } else { BufferOp::StoreFormatted };
+        self.record("buffer_store_formatted", |f| {
+            f.buffer_access(op, ir::Type::VOID, &[f.value(value)?], address)
+        });
+    }
+
+    /// Loads a `ty` from `offset`, a multiple of 4, in a buffer that nothing writes while the program runs. If
+    /// both operands are uniform, it is read once for the wave.
+    pub fn buffer_load_constant(&mut self, ty: Type, descriptor: Value, offset: Value) -> Value {
+        self.make("buffer_load_constant", |f| {
+            let [mut descriptor, offset] = f.values([descriptor, offset])?;
+            if f.function.ty(descriptor) == ir::Type::BUFFER_RESOURCE {
+                let bits = f.emit(Op::PtrToInt, ir::Type::int(128), &[descriptor])?;
+                descriptor = f.emit(Op::Bitcast, ir::Type::I32.vector(4), &[bits])?;
+            }
+            let policy = f.immediate(0);
+            f.intrinsic(Intrinsic::ScalarBufferLoad, f.ty(ty)?, &[descriptor, offset, policy])
+        })
+    }
+
     /// Changes the value at `address` in one indivisible step that orders nothing, and gives the old one.
     pub fn buffer_atomic_rmw(&mut self, op: AtomicOp, address: BufferAddress, operand: Value) -> Value {
         self.make("buffer_atomic_rmw", |f| {
@@ -100,6 +136,12 @@ impl FunctionBuilder<'_> {
         }
         let zero = self.immediate(0);
         arguments.push(address.scalar_offset.map_or(Ok(zero), |offset| self.value(offset))?);
+        if let Some(format) = address.format {
+            if !matches!(op, BufferOp::LoadTyped | BufferOp::StoreTyped) {
+                return Err(Error::invalid("only a formatted access takes a format"));
+            }
+            arguments.push(self.immediate(format.into()));
+        }
         arguments.push(self.immediate(address.cache_policy));
         self.intrinsic(*intrinsic, ty, &arguments)
     }

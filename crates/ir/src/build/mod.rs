@@ -19,7 +19,7 @@
 //! ```
 //!
 //! Everything here is offered to users through the `wavelift` crate, and exposes none of the types in the
-//! rest of this crate but [`Error`], [`WaveOp`] and the two comparisons.
+//! rest of this crate but [`Error`], [`ImageDim`], [`WaveOp`] and the two comparisons.
 
 mod arithmetic;
 mod buffer;
@@ -30,6 +30,7 @@ mod control;
 mod dispatch;
 mod function;
 mod hardware;
+mod image;
 mod maths;
 mod matrix;
 mod memory;
@@ -53,6 +54,7 @@ pub use class::FloatClass;
 pub use control::{Block, Loop};
 pub use dispatch::Axis;
 pub use function::{FunctionBuilder, Value};
+pub use image::{ImageAddress, Sampler};
 pub use matrix::{Format, MatrixOp};
 pub use memory::{AtomicOp, Atomicity, MemoryOptions, Ordering, Scope};
 pub use module::{Function, Global, Module};
@@ -63,7 +65,7 @@ pub use variables::Variable;
 pub use wave::Swizzle;
 pub use wave_state::{CacheAction, Clock, Counter};
 
-pub use crate::{FloatCmp, IntCmp, WaveOp};
+pub use crate::{FloatCmp, ImageDim, IntCmp, WaveOp};
 
 use std::hash::{BuildHasher, RandomState};
 

@@ -2,7 +2,7 @@
 
 use super::module::alignment;
 use super::{FunctionBuilder, Type};
-use crate::{Denormals, Error, Param, ParamFlags, Result};
+use crate::{Attributes, Denormals, Error, Param, ParamFlags, Result};
 
 /// Settings.
 impl FunctionBuilder<'_> {
@@ -35,6 +35,14 @@ impl FunctionBuilder<'_> {
     /// Chooses whether denormal `f32` operands and results may become zero. By default they are kept.
     pub fn set_flush_f32_denormals(&mut self, flush: bool) {
         self.function.attributes.denormals_f32 = if flush { Denormals::FLUSH } else { Denormals::default() };
+    }
+
+    /// Sets the high half of the addresses in [`AddressSpace::Constant32`](super::AddressSpace::Constant32). It
+    /// is 0 by default.
+    pub fn set_constant_high_bits(&mut self, bits: u32) {
+        let attributes = &mut self.function.attributes.target_specific;
+        attributes.retain(|(name, _)| name != Attributes::CONSTANT_HIGH_BITS);
+        attributes.push((Attributes::CONSTANT_HIGH_BITS.to_owned(), format!("{bits:#x}")));
     }
 
     /// Names parameter `index` in the kernel's metadata and in printed IR.

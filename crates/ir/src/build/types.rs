@@ -19,6 +19,12 @@ pub enum AddressSpace {
     Constant,
     /// The stack of one work-item.
     Private,
+    /// Constant memory with 32-bit pointers. The rest of the address is
+    /// [the function's](super::FunctionBuilder::set_constant_high_bits).
+    Constant32,
+    /// A buffer, by its descriptor and an offset that the hardware checks. A [`Type::BUFFER`] is cast to point
+    /// at its start.
+    Buffer,
 }
 
 impl AddressSpace {
@@ -29,6 +35,8 @@ impl AddressSpace {
             Self::Local => ir::AddressSpace::LOCAL,
             Self::Constant => ir::AddressSpace::CONSTANT,
             Self::Private => ir::AddressSpace::PRIVATE,
+            Self::Constant32 => ir::AddressSpace::CONSTANT_32,
+            Self::Buffer => ir::AddressSpace::BUFFER_FAT,
         }
     }
 }

@@ -41,6 +41,8 @@ pub enum Shape {
     Pair(&'static Shape, &'static Shape),
     /// A buffer descriptor: `<4 x i32>`, or `ptr addrspace(8)` where LLVM's name has `.ptr.` in it.
     Descriptor,
+    /// Type 0, which is a scalar or a vector, or a struct of one and an `i32` status.
+    Channels,
 }
 
 /// A set of types.
@@ -113,6 +115,14 @@ pub enum BufferOp {
     Load,
     /// It stores its data.
     Store,
+    /// It loads channels in the descriptor's format.
+    LoadFormatted,
+    /// It stores channels in the descriptor's format.
+    StoreFormatted,
+    /// It loads channels in the format that comes before the cache policy.
+    LoadTyped,
+    /// It stores channels in the format that comes before the cache policy.
+    StoreTyped,
     /// It changes memory with its data, and gives the old value.
     Atomic(RmwOp),
     /// Its data are the new and then the expected value, and it gives the old one.

@@ -1,6 +1,6 @@
 //! The table of intrinsics.
 
-use super::BufferOp::{Atomic, CmpSwap, Load, Store};
+use super::BufferOp::{Atomic, CmpSwap, Load, LoadFormatted, LoadTyped, Store, StoreFormatted, StoreTyped};
 use super::Family::{Control, Graphics, Lanes, Mfma, Modes, Other, RawBuffer, StructBuffer, Wmma};
 use super::Shape::{Any, Anything, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
@@ -416,6 +416,18 @@ intrinsics! {
     StructBufferFAdd "amdgcn.struct.buffer.atomic.fadd" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FAdd));
     StructBufferFMin "amdgcn.struct.buffer.atomic.fmin" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMin));
     StructBufferFMax "amdgcn.struct.buffer.atomic.fmax" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMax));
+    RawBufferLoadAtomic "amdgcn.raw.atomic.buffer.load" [Descriptor, I32, I32, IMM] -> DATA, EFFECT, RawBuffer(Load);
+    RawBufferLoadFormat "amdgcn.raw.buffer.load.format" [Descriptor, I32, I32, IMM] -> Shape::Channels, LOAD, RawBuffer(LoadFormatted);
+    RawBufferStoreFormat "amdgcn.raw.buffer.store.format" [DATA, Descriptor, I32, I32, IMM] -> VOID, STORE, RawBuffer(StoreFormatted);
+    RawTypedBufferLoad "amdgcn.raw.tbuffer.load" [Descriptor, I32, I32, IMM, IMM] -> DATA, LOAD, RawBuffer(LoadTyped);
+    RawTypedBufferStore "amdgcn.raw.tbuffer.store" [DATA, Descriptor, I32, I32, IMM, IMM] -> VOID, STORE, RawBuffer(StoreTyped);
+    StructBufferLoadAtomic "amdgcn.struct.atomic.buffer.load" [Descriptor, I32, I32, I32, IMM] -> DATA, EFFECT, StructBuffer(Load);
+    StructBufferLoadFormat "amdgcn.struct.buffer.load.format" [Descriptor, I32, I32, I32, IMM] -> Shape::Channels, LOAD, StructBuffer(LoadFormatted);
+    StructBufferStoreFormat "amdgcn.struct.buffer.store.format" [DATA, Descriptor, I32, I32, I32, IMM] -> VOID, STORE, StructBuffer(StoreFormatted);
+    StructTypedBufferLoad "amdgcn.struct.tbuffer.load" [Descriptor, I32, I32, I32, IMM, IMM] -> DATA, LOAD, StructBuffer(LoadTyped);
+    StructTypedBufferStore "amdgcn.struct.tbuffer.store" [DATA, Descriptor, I32, I32, I32, IMM, IMM] -> VOID, STORE, StructBuffer(StoreTyped);
+    // Its buffer does not change while the program runs.
+    ScalarBufferLoad "amdgcn.s.buffer.load" [V4I32, I32, IMM] -> DATA, Properties::empty();
 
     // Dot products. A last flag clamps the result; a flag before an operand says that it is signed.
     FDot2 "amdgcn.fdot2" [V2F16, V2F16, F32, FLAG] -> F32, PURE;

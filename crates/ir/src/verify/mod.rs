@@ -15,6 +15,7 @@
 
 mod chain;
 mod graphics;
+mod image;
 mod signature;
 mod symbols;
 mod typing;

@@ -75,6 +75,10 @@ fn bind(types: &Types, shape: Shape, ty: Type, bound: &mut Overloads) -> bool {
         }
         Shape::Bool => bound[0].is_some_and(|first| ty == first.with_element(Type::I1)),
         Shape::Anything => ty.is_sized(),
+        Shape::Channels => {
+            bound[0] = Some(ty);
+            types.channels_and_status(ty).is_some()
+        }
         Shape::Descriptor => ty == Type::BUFFER_RESOURCE || ty == Type::I32.vector(4),
         Shape::Pair(first, second) => match types.aggregate(ty) {
             Some(Aggregate::Struct { fields, packed: false }) if fields.len() == 2 => {
@@ -93,6 +97,7 @@ fn describe(shape: Shape, bound: &Overloads) -> String {
         }
         Shape::Bool => "`i1` in each lane".to_owned(),
         Shape::Anything => "a value".to_owned(),
+        Shape::Channels => "channels, or a struct of them and an `i32` status".to_owned(),
         Shape::Descriptor => "a buffer descriptor".to_owned(),
         Shape::Pair(first, second) => {
             format!("a struct of {} and {}", describe(*first, bound), describe(*second, bound))

@@ -89,6 +89,7 @@ impl Checker<'_> {
                 Type::VOID
             }
             MemCpy(..) | MemMove(..) | MemSet(_) => self.bulk_memory(op)?,
+            Image(image) => return image.check(self.table(), self.function, self.value),
             Intrinsic(intrinsic) => {
                 intrinsic.overloads(self.table(), self.function, self.value)?;
                 return match intrinsic.info().family {

@@ -36,6 +36,7 @@ impl Order {
             _ if has_effects(function, inst) => Order::Write,
             Opcode::Generic(op, _) if op.is_memory() => Order::Read,
             Opcode::Intrinsic(intrinsic) if intrinsic.has(Properties::READS) => Order::Read,
+            Opcode::Target(_) if function.memory(function[inst].modifiers).is_some() => Order::Read,
             _ => Order::Free,
         }
     }

@@ -29,6 +29,16 @@ impl<T: Target> Applier<'_, T> {
         if let Some(root) = Root::of(self.function, inst) {
             return self.select(&root, self.usage.units[inst]);
         }
+        if let (Opcode::Target(opcode), &[Operand::Reg(result)]) =
+            (self.function[inst].opcode, self.function.defs(inst))
+            && self.usage.site(result.vreg).uses == 0
+            && let Some(silent) = self.target.without_result(opcode)
+        {
+            let (modifiers, uses) =
+                (self.function[inst].modifiers, SmallVec::<[_; 4]>::from_slice(self.function.uses(inst)));
+            self.out.push(self.function.add_inst_with(Opcode::Target(silent), modifiers, &[], &uses));
+            return Ok(());
+        }
         // Vector registers keep the values of inactive lanes by themselves.
         if self.function[inst].opcode == Opcode::Hold
             && self.function.bank(self.function.defs(inst)[0]) != Some(Bank::Mask)

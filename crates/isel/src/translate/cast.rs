@@ -104,6 +104,9 @@ impl<T: Target> Translation<'_, T> {
     }
 
     fn cast_pointers(&mut self, inst: Value, from: Type, to: Type) -> Result<()> {
+        if self.cast_special_pointers(inst, from, to)? {
+            return Ok(());
+        }
         self.require_narrow_elements(inst)?;
         let spaces = from.address_space().zip(to.address_space()).ok_or_else(|| self.unsupported(inst))?;
         for lane in 0..to.lanes() {

@@ -72,6 +72,7 @@ impl<T: Target> Translation<'_, T> {
             return self.buffer_access(inst, intrinsic, op);
         }
         match intrinsic {
+            ScalarBufferLoad => self.scalar_buffer_load(inst),
             MakeBufferRsrc => self.make_descriptor(inst),
             SAddWithOverflow | UAddWithOverflow => {
                 self.with_overflow(inst, Op::Add, intrinsic == SAddWithOverflow)

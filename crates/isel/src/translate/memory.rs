@@ -69,6 +69,7 @@ impl<T: Target> Translation<'_, T> {
         let access = self.b.function.add_memory(Memory { access, ..place.memory });
         let mut uses = SmallVec::<[Operand; 8]>::new();
         match place.buffer {
+            Some(buffer) if op == Op::ScalarLoad => uses.extend(buffer.scalar_operands(address)),
             Some(buffer) => uses.extend(buffer.operands(&mut self.b, address)),
             None => uses.push(address),
         }
@@ -95,7 +96,9 @@ impl<T: Target> Translation<'_, T> {
 
     pub(super) fn load(&mut self, inst: Value, place: Place) -> Result<()> {
         let (access, divergent) = (place.memory.access, self.source.is_divergent(inst));
-        let may_be_scalar = !divergent && place.buffer.is_none() && self.source.is_unclobbered(inst);
+        let is_constant =
+            place.buffer.map_or_else(|| self.source.is_unclobbered(inst), |buffer| buffer.is_constant);
+        let may_be_scalar = !divergent && is_constant;
         self.for_each_leaf(self.function.ty(inst), 0, &mut |this, ty, start| {
             let (size, mut done) = (this.types.store_size(ty) as u32, 0);
             let mut dwords = this.take_dwords();
@@ -201,12 +204,16 @@ impl<T: Target> Translation<'_, T> {
         Ok(old)
     }
 
-    pub(super) fn read_modify_write(&mut self, inst: Value, op: RmwOp, access: Access) -> Result<()> {
-        self.atomic(inst, Op::atomic(op), op, self.place(inst, 0, access)?, &[1]).map(drop)
+    pub(super) fn read_modify_write(&mut self, inst: Value, op: RmwOp, place: Place) -> Result<()> {
+        self.atomic(inst, Op::atomic(op), op, place, &[1]).map(drop)
     }
 
-    pub(super) fn compare_exchange(&mut self, inst: Value, access: Access, failure: Ordering) -> Result<()> {
-        let mut place = self.place(inst, 0, access)?;
+    pub(super) fn compare_exchange(
+        &mut self,
+        inst: Value,
+        mut place: Place,
+        failure: Ordering,
+    ) -> Result<()> {
         place.memory.failure = Some(failure);
         let old = self.atomic(inst, Op::CompareSwap, RmwOp::Xchg, place, &[2, 1])?;
         let ty = part_type(self.function.ty(self.function.operand(inst, 1)));

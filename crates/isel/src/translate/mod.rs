@@ -4,15 +4,18 @@ mod buffer;
 mod call;
 mod cast;
 mod chain;
+mod channels;
 mod control;
 mod float;
 mod graphics;
+mod image;
 mod integer;
 mod intrinsic;
 mod lanes;
 mod memory;
 mod modes;
 mod parts;
+mod pointers;
 mod stack;
 mod tail;
 mod vector;
@@ -186,6 +189,9 @@ impl<T: Target> Translation<'_, T> {
             op if op.is_cast() => self.cast(value)?,
             FNeg | FCmp(_) => self.float_arithmetic(value)?,
             ICmp(predicate) => self.integer_compare(value, predicate)?,
+            PtrAdd if inst.ty.address_space() == Some(ir::AddressSpace::BUFFER_FAT) => {
+                self.fat_pointer_add(value)
+            }
             PtrAdd => self.pointer_add(value)?,
             Select => self.select(value)?,
             // A register holds one value, whatever defined it.
@@ -201,13 +207,18 @@ impl<T: Target> Translation<'_, T> {
             ExtractValue(index) => self.extract_member(value, index)?,
             InsertValue(index) => self.insert_member(value, index)?,
             Alloca { size, align } => self.alloca(block, value, size, align)?,
-            Load(access) => self.load(value, self.place(value, 0, access)?)?,
-            Store(access) => self.store(value, self.place(value, 1, access)?)?,
-            AtomicRmw(op, access) => self.read_modify_write(value, op, access)?,
-            CmpXchg(access, failure) => self.compare_exchange(value, access, failure)?,
+            Load(access) => self.at_pointer(value, 0, access, |this, place| this.load(value, place))?,
+            Store(access) => self.at_pointer(value, 1, access, |this, place| this.store(value, place))?,
+            AtomicRmw(op, access) => {
+                self.at_pointer(value, 0, access, |this, place| this.read_modify_write(value, op, place))?
+            }
+            CmpXchg(access, failure) => {
+                self.at_pointer(value, 0, access, |this, place| this.compare_exchange(value, place, failure))?
+            }
             Fence(ordering, sync) => self.fence(ordering, sync),
             Intrinsic(ir::Intrinsic::Chain) => self.chain_jump(block, value)?,
             Intrinsic(ir::Intrinsic::Dead) => self.dead(value)?,
+            Image(image) => self.image(value, image)?,
             Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
             Call(_) | CallIndirect(_) => self.call(block, value)?,
             Br | Ret if self.tables.ends_in_tail_call[block] => {}

@@ -17,15 +17,15 @@ const ZERO: Operand = Operand::imm(0);
 type Limbs = Vec<Operand>;
 
 impl<T: Target> Translation<'_, T> {
-    /// Whether `inst` is integer arithmetic that takes or gives a wide scalar.
+    /// Whether `inst` is integer arithmetic that takes or gives a wide scalar, which may be a pointer.
     pub(super) fn is_wide(&self, inst: Value) -> bool {
         use ir::Op::*;
         let op = self.function.op(inst);
         let is_wide = |value| {
             let ty = self.function.ty(value);
-            ty.is_int() && !ty.is_vector() && (65..=MAX_BITS).contains(&ty.bits())
+            (ty.is_int() || ty.is_pointer()) && !ty.is_vector() && (65..=MAX_BITS).contains(&ty.bits())
         };
-        (op.is_int_binary() || matches!(op, Trunc | ZExt | SExt | ICmp(_)))
+        (op.is_int_binary() || matches!(op, Trunc | ZExt | SExt | PtrToInt | IntToPtr | ICmp(_)))
             && (is_wide(inst) || is_wide(self.function.operand(inst, 0)))
     }
 
@@ -58,7 +58,7 @@ impl<T: Target> Translation<'_, T> {
                 self.push(holds);
                 return Ok(());
             }
-            Trunc | ZExt | SExt => x,
+            Trunc | ZExt | SExt | PtrToInt | IntToPtr => x,
             _ => return Err(self.unsupported(inst)),
         };
         result.resize(ty.bits().div_ceil(32) as usize, fill);

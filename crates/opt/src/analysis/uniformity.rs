@@ -41,6 +41,7 @@ fn inherent_divergence(function: &Function, inst: Value) -> Option<bool> {
             matches!(space, Some(AddressSpace::PRIVATE | AddressSpace::FLAT)).then_some(true)
         }
         Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Call(_) | Op::CallIndirect(_) | Op::Hold => Some(true),
+        Op::Image(image) if image.is_atomic() => Some(true),
         Op::Intrinsic(intrinsic) if intrinsic.has(Properties::DIVERGENT) => Some(true),
         Op::Intrinsic(intrinsic) if intrinsic.has(Properties::UNIFORM) => Some(false),
         _ => None,

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use wavelift_isa::{CombinedWait, Control, Features, Flags, Format, Opcode, Reg, Role, Unit, Waitcnt};
+use wavelift_isa::{
+    CombinedWait, Control, Features, Flags, Format, Opcode, Reg, Role, Sampling, Unit, Waitcnt,
+};
 
 use super::{Chip, hazard};
 use crate::error::{Checked, FaultKind};
@@ -13,8 +15,8 @@ use crate::exec::{DEALLOCATE_VGPRS, Reached};
 use crate::op::Op;
 use crate::regset::RegSet;
 
-/// The counters of gfx12. Earlier generations count `Store` with `Load` (before gfx10) and `Scalar` with
-/// `Lds`.
+/// The counters of gfx12. Earlier generations count `Sample` and, before gfx10, `Store` with `Load`, and
+/// `Scalar` with `Lds`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Counter {
     Load,
@@ -22,10 +24,15 @@ enum Counter {
     Lds,
     Scalar,
     Export,
+    Sample,
 }
 
-const COUNTERS: [Counter; 5] =
-    [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar, Counter::Export];
+const COUNTERS: [Counter; 6] =
+    [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar, Counter::Export, Counter::Sample];
+
+fn is_sample(op: &Op) -> bool {
+    op.info().sampling.intersects(Sampling::SAMPLER | Sampling::GATHER)
+}
 
 /// An operation that may not have finished.
 struct Event {
@@ -65,6 +72,7 @@ impl Counters {
     fn physical(&self, counter: Counter) -> Counter {
         match counter {
             Counter::Store if self.chip.has(Features::BEFORE_GFX10) => Counter::Load,
+            Counter::Sample if self.chip.has(Features::BEFORE_GFX12) => Counter::Load,
             Counter::Scalar if self.chip.has(Features::BEFORE_GFX12) => Counter::Lds,
             _ => counter,
         }
@@ -72,8 +80,8 @@ impl Counters {
 
     fn name(&self, counter: Counter) -> &'static str {
         let names = match self.chip.has(Features::GFX12_PLUS) {
-            true => ["loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"],
-            false => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"],
+            true => ["loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt", "samplecnt"],
+            false => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt", "vmcnt"],
         };
         names[counter as usize]
     }
@@ -81,7 +89,7 @@ impl Counters {
     /// The largest count, which as the operand of a wait means no wait.
     fn capacity(&self, counter: Counter) -> usize {
         let max = Waitcnt::max(&self.chip);
-        [max.vm, 63, max.lgkm, 31, max.exp][counter as usize].into()
+        [max.vm, 63, max.lgkm, 31, max.exp, 63][counter as usize].into()
     }
 
     fn events(&self) -> impl Iterator<Item = (Counter, &Event)> {
@@ -153,9 +161,11 @@ impl Counters {
     }
 
     fn check_registers(&self, op: &Op, counter: Counter, event: &Event) -> Checked {
-        // Before gfx12, vector memory writes its results in the order of the instructions.
+        // Before gfx12, vector memory writes its results in the order of the instructions. Samples have
+        // an order of their own.
         let queues_behind = counter == Counter::Load
             && event.ordered
+            && is_sample(op) == is_sample(&event.op)
             && op.unit() == Unit::Vmem
             && self.chip.has(Features::BEFORE_GFX12)
             && (op.info().format != Format::Flat || self.chip.has(Features::BEFORE_GFX9));
@@ -208,6 +218,7 @@ impl Counters {
             (_, Unit::Smem) => add(Counter::Scalar, false),
             (_, Unit::Ds) => add(Counter::Lds, true),
             (_, Unit::Export) => add(Counter::Export, true),
+            _ if is_sample(op) => add(Counter::Sample, true),
             (_, Unit::Vmem) => {
                 // gfx7 and gfx8 have no global instructions, so there a flat one is generic only if it must
                 // be.
@@ -252,6 +263,7 @@ impl Counters {
             S_WAITCNT_VSCNT | S_WAIT_STORECNT => wait(Store, count),
             S_WAITCNT_LGKMCNT | S_WAIT_DSCNT => wait(Lds, count),
             S_WAITCNT_EXPCNT | S_WAIT_EXPCNT => wait(Export, count),
+            S_WAIT_SAMPLECNT => wait(Sample, count),
             S_WAIT_KMCNT => wait(Scalar, count),
             S_WAIT_LOADCNT_DSCNT | S_WAIT_STORECNT_DSCNT => {
                 let CombinedWait { memory, ds } = CombinedWait::unpack(count);

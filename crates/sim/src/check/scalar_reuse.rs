@@ -36,7 +36,8 @@ impl ScalarReuse {
             self.check(op, reads)?;
         }
         // The waits, and what stalls until the writes have landed anyway.
-        let stalls = gfx12 && (op.unit() == Unit::Smem || op.info().format == Format::Buffer);
+        let stalls =
+            gfx12 && (op.unit() == Unit::Smem || matches!(op.info().format, Format::Buffer | Format::Image));
         let salu_reads = |registers: RegSet| gfx12 && op.is_salu() && reads.meets(&registers);
         let settles = |counter, registers: RegSet| {
             registers.when(stalls || op.drains(counter) || salu_reads(registers))

@@ -109,7 +109,8 @@ const RULES: &[Rule] = &[
         name: "a VALU overwrites the data of a wide store",
         chips: Features::generations(7, 9),
         needs: |p| {
-            if !p.then.is_valu() || p.first.unit() != Unit::Vmem {
+            // The hazard spares an image with a descriptor of eight dwords.
+            if !p.then.is_valu() || p.first.unit() != Unit::Vmem || p.first.info().format == Format::Image {
                 return 0;
             }
             let wide = p.first.inst().operand(Role::Data).reg().filter(|data| data.dwords() > 2);

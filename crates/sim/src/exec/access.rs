@@ -27,8 +27,7 @@ pub(crate) struct Access {
 impl Access {
     pub fn new(inst: &Inst, target: &Target) -> Option<Self> {
         let info = inst.info();
-        if inst.modifiers.has(ModifierFlags::GDS) || info.name.contains("_TR_") || info.has(Flags::FORMATTED)
-        {
+        if inst.modifiers.has(ModifierFlags::GDS) || info.name.contains("_TR_") {
             return None;
         }
         Some(Self {
@@ -166,7 +165,7 @@ impl Access {
     }
 }
 
-fn read(machine: &Machine<'_>, wave: &Wave, place: Place, at: u32, length: u32) -> Value {
+pub(super) fn read(machine: &Machine<'_>, wave: &Wave, place: Place, at: u32, length: u32) -> Value {
     let at = u64::from(at);
     match place {
         Place::Global { region, offset } => machine.global.read(region, offset + at, length),
@@ -176,7 +175,7 @@ fn read(machine: &Machine<'_>, wave: &Wave, place: Place, at: u32, length: u32) 
     }
 }
 
-fn write(
+pub(super) fn write(
     machine: &mut Machine<'_>,
     wave: &mut Wave,
     place: Place,

@@ -25,7 +25,10 @@ impl Atomic {
     pub fn find(opcode: Opcode, target: &Target) -> Option<Self> {
         let name = Name::of(opcode, target);
         let stem = name.stem.trim_start_matches("ATOMIC_").trim_start_matches("PK_").trim_end_matches("_RTN");
-        let number = name.result();
+        Self::named(stem, name.result())
+    }
+
+    pub fn named(stem: &str, number: Number) -> Option<Self> {
         let update = match number {
             Number::Float(format) => Update::Float(
                 format,

@@ -7,7 +7,9 @@ mod atomic;
 mod buffer;
 mod control;
 mod field;
+mod formatted;
 mod graphics;
+mod image;
 mod lanes;
 mod matrix;
 mod plan;
@@ -15,12 +17,13 @@ mod relative;
 
 use std::ops::Range;
 
-use wavelift_isa::{Flags, Inst, Reg, Role, Target};
+use wavelift_isa::{Flags, Format, Inst, Reg, Role, Target};
 
 use self::access::Access;
 use self::arithmetic::Results;
 pub(crate) use self::control::{DEALLOCATE_VGPRS, immediate};
 pub(crate) use self::graphics::Attributes;
+pub(crate) use self::image::with_shape;
 use self::matrix::Product;
 use self::plan::Plan;
 pub(crate) use self::relative::resolve;
@@ -76,6 +79,8 @@ pub(crate) enum Action {
     /// One ALU operation, or the two of a dual issue.
     Arithmetic(Vec<Plan>),
     Access(Access),
+    /// An access to an image or a formatted buffer.
+    Converting(fn(&mut Machine<'_>, &mut Wave, &Inst) -> Checked, Inst),
     Product(Product),
     Exchange(lanes::Exchange, Inst),
     Control(control::Control, Inst),
@@ -92,10 +97,12 @@ impl Action {
             Some(Self::Exchange(exchange, *inst))
         } else if inst.info().flags.intersects(Flags::WMMA | Flags::MFMA) {
             Product::new(inst, target).map(Self::Product)
+        } else if inst.info().format == Format::Image {
+            Some(Self::Converting(image::run, *inst))
+        } else if inst.info().has(Flags::FORMATTED) {
+            Some(Self::Converting(formatted::run, *inst))
         } else if inst.info().memory_kind().is_some() {
             Access::new(inst, target).map(Self::Access)
-        } else if inst.info().format == wavelift_isa::Format::Image {
-            None
         } else {
             insts.iter().map(|inst| Plan::new(inst, target)).collect::<Option<_>>().map(Self::Arithmetic)
         };
@@ -112,6 +119,7 @@ impl Action {
                 plans.iter().zip(&*machine.results).for_each(|(plan, results)| plan.commit(wave, results));
             }
             Self::Access(access) => return access.run(machine, wave),
+            Self::Converting(access, inst) => access(machine, wave, inst)?,
             Self::Product(product) => product.run(wave)?,
             Self::Exchange(exchange, inst) => exchange(wave, inst, &machine.target),
             Self::Control(control, inst) => control(machine, wave, inst)?,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use wavelift_isa::{Flags, Form, Format, Inst, Kind, ModifierFlags, Opcode, Operand, Reg, Role, Target};
+use wavelift_isa::{
+    Control, Dim, Flags, Form, Format, Image, Inst, Kind, ModifierFlags, Opcode, Operand, Reg, Role, Target,
+};
 use wavelift_sim::FaultKind;
 
 use crate::support::*;
@@ -12,6 +14,18 @@ fn example(opcode: Opcode, target: &Target) -> Inst {
     let mut inst = with_registers(opcode, target);
     if inst.info().format == Format::Buffer && !inst.operand(Role::Address).is_off() {
         inst = inst.flag(ModifierFlags::OFFEN);
+    }
+    if inst.info().format == Format::Image {
+        let dmask = if inst.info().has(Flags::SWAPS_IF_EQUAL) { 3 } else { 1 };
+        let dim = if inst.info().has(Flags::MULTISAMPLE) { Dim::D2Msaa } else { Dim::D1 };
+        inst.modifiers.control = Control::Image(Image { dmask, dim, ..Image::default() });
+    }
+    // A result is tied to its old value only beside a status.
+    for (index, spec) in opcode.info().operands().iter().enumerate() {
+        let sized =
+            inst.operands[index].reg().map(|reg| reg.resized(inst.operand_dwords(target, index)).into());
+        let is_absent = spec.optional && spec.tied_to.is_some();
+        inst.operands[index] = if is_absent { Operand::Off } else { sized.unwrap_or(inst.operands[index]) };
     }
     // The constant bus is narrow, and the workgroup's barrier is number -1.
     let mut constant = inst;
@@ -28,11 +42,6 @@ fn example(opcode: Opcode, target: &Target) -> Inst {
 #[test]
 fn only_transposing_loads_are_not_modelled() {
     let (mut seen, mut unsupported) = (BTreeSet::new(), Vec::new());
-    seen.extend(
-        Opcode::ALL
-            .iter()
-            .filter(|&&opcode| opcode.info().format == Format::Image || opcode.info().has(Flags::FORMATTED)),
-    );
     for name in [
         "gfx1200:64",
         "gfx1150",

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Write};
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{
-    Access, Align, Block, Flags, Function, Intrinsic, Module, Op, Scope, Shape, SyncScope, Type, TypeKind,
-    Value,
+    Access, Align, Block, Flags, Function, ImageOp, ImageParam, Intrinsic, Module, Op, Scope, Shape,
+    SyncScope, Type, TypeKind, Value,
 };
 
 use super::constant::write_constant;
@@ -87,6 +87,7 @@ impl<'a> Body<'a> {
                     Op::MemCpy(to, from) | Op::MemMove(to, from) => {
                         declarations.insert(self.bulk_memory(out, value, to, Some(from))?);
                     }
+                    Op::Image(image) => _ = declarations.insert(self.image(out, value, image)?),
                     Op::MemSet(to) => _ = declarations.insert(self.bulk_memory(out, value, to, None)?),
                     _ => self.instruction(out, block, value)?,
                 }
@@ -206,14 +207,42 @@ impl<'a> Body<'a> {
         let mut name = intrinsic.name().to_owned();
         let mut shaped = intrinsic.info().params.iter().zip(operands);
         if shaped.any(|(&shape, &operand)| shape == Shape::Descriptor && function.ty(operand).is_pointer()) {
-            name = name.replacen(".buffer.", ".ptr.buffer.", 1);
+            name = name.replacen(".raw.", ".raw.ptr.", 1).replacen(".struct.", ".struct.ptr.", 1);
         }
         for ty in
             intrinsic.overloads(&self.module.types, function, call).unwrap_or_default().into_iter().flatten()
         {
-            write!(name, ".{}", suffix(ty))?;
+            write!(name, ".{}", self.channels_suffix(ty))?;
         }
-        let ty = self.type_of(call);
+        self.named_call(out, call, &name)
+    }
+
+    /// Writes the call to an image intrinsic, and returns the declaration.
+    fn image(&self, out: &mut String, call: Value, image: ImageOp) -> Result<String, fmt::Error> {
+        use ImageParam::{Bias, Coordinate, Data, Gradient, Image, Sampler};
+        let function = self.function;
+        let mut name = image.name(function.ty(call));
+        let type_of = |wanted| {
+            let found = image.params().zip(function.operands(call)).find(|&(param, _)| param == wanted);
+            found.map(|(_, &operand)| function.ty(operand))
+        };
+        let others = [Bias, Gradient, Coordinate, Image, Sampler].into_iter().filter_map(type_of);
+        for ty in [type_of(Data).unwrap_or(function.ty(call))].into_iter().chain(others) {
+            write!(name, ".{}", self.channels_suffix(ty))?;
+        }
+        self.named_call(out, call, &name)
+    }
+
+    /// The suffix for `ty`, which may be channels with a status.
+    fn channels_suffix(&self, ty: Type) -> String {
+        match self.module.types.channels_and_status(ty) {
+            Some((channels, true)) => format!("sl_{}i32s", suffix(channels)),
+            _ => suffix(ty),
+        }
+    }
+
+    fn named_call(&self, out: &mut String, call: Value, name: &str) -> Result<String, fmt::Error> {
+        let (ty, operands) = (self.type_of(call), self.function.operands(call));
         write!(out, "call{} {ty} @{name}({})", self.flags(call), self.all_typed(operands))?;
         Ok(format!("declare {ty} @{name}({})", commas(operands.iter().map(|&operand| self.type_of(operand)))))
     }

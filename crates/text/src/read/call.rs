@@ -1,7 +1,7 @@
 //! Calls, and the intrinsics that become something other than an [`Op::Intrinsic`].
 
 use smallvec::SmallVec;
-use wavelift_ir::{Align, Attributes, Flags, Intrinsic, Op, Param, Result, Type, Value};
+use wavelift_ir::{Align, Attributes, Flags, ImageOp, Intrinsic, Op, Param, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
@@ -12,6 +12,7 @@ use crate::spelling::CALL_MARKERS;
 #[derive(Clone, Copy)]
 pub(super) enum Callee {
     Intrinsic(Intrinsic),
+    Image(ImageOp),
     MemCpy,
     MemMove,
     MemSet,
@@ -28,7 +29,10 @@ pub(super) enum Callee {
 impl Callee {
     /// The meaning of `name`. Its type suffixes are not checked, since the arguments give the types.
     fn find(name: &str) -> Option<Self> {
-        let name = name.replacen(".ptr.buffer.", ".buffer.", 1);
+        if let Some(image) = ImageOp::from_name(name) {
+            return Some(Self::Image(image));
+        }
+        let name = name.replacen(".raw.ptr.", ".raw.", 1).replacen(".struct.ptr.", ".struct.", 1);
         let mut stem = name.as_str();
         loop {
             if let Some(callee) =
@@ -101,7 +105,7 @@ fn is_type_suffix(suffix: &str) -> bool {
     matches!(suffix, "f16" | "bf16" | "f32" | "f64" | "half" | "bfloat" | "float" | "double")
         || suffix.starts_with("s_")
         || suffix.starts_with("sl_")
-        || ['i', 'v', 'p', 'a'].into_iter().any(numbered)
+        || ['i', 'u', 'v', 'p', 'a'].into_iter().any(numbered)
 }
 
 #[derive(Default)]
@@ -213,6 +217,7 @@ impl<'a> Reader<'a> {
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }
+            Callee::Image(image) => Some(self.emit(Op::Image(image), ty, Flags::empty(), &values)),
             Callee::MemCpy => self.bulk_memory(Op::MemCpy(first, second), &values),
             Callee::MemMove => self.bulk_memory(Op::MemMove(first, second), &values),
             Callee::MemSet => self.bulk_memory(Op::MemSet(first), &values),

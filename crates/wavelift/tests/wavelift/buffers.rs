@@ -35,7 +35,7 @@ pub fn descriptor_format(setup: Setup, is_structured: bool) -> u32 {
 }
 
 /// A kernel over the buffers `%in` and `%out`, with `%lane` defined.
-fn kernel(values: &str, body: &str) -> wavelift::Module {
+pub fn kernel(values: &str, body: &str) -> wavelift::Module {
     parse(&format!(
         "define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out{values}) {{
         entry:
@@ -47,7 +47,7 @@ fn kernel(values: &str, body: &str) -> wavelift::Module {
 }
 
 /// Defines `name` as a descriptor.
-fn describe(setup: Setup, name: &str, base: &str, stride: u16, records: &str) -> String {
+pub fn describe(setup: Setup, name: &str, base: &str, stride: u16, records: &str) -> String {
     let format = descriptor_format(setup, stride != 0);
     format!(
         "{name} = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) {base}, i16 {stride}, \

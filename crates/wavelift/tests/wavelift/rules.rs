@@ -23,6 +23,7 @@ fn every_rule_is_fired_by_each_selector() {
         hardware::run_all,
         wave_state::run_all,
         buffers::run_all,
+        crate::descriptors::run_all,
         atomics::run_all,
     ] {
         run_all();

@@ -152,7 +152,7 @@ impl Rules for PairWrites {
             Unit::Salu => self.0.settle(at, with_whole_vcc(scalars_of(at.uses))),
             _ => {
                 // These wait for every scalar write before they start.
-                if matches!(at.info.format, Format::Smem | Format::Buffer) {
+                if matches!(at.info.format, Format::Smem | Format::Buffer | Format::Image) {
                     (self.0.salu_written, self.0.valu_written) = (0, 0);
                 }
                 return;

@@ -17,17 +17,21 @@ pub(in crate::late) enum Counter {
     Scalar,
     /// Reads of source registers that finish late: `expcnt`.
     Export,
+    /// Image operations that go to the sampler: `samplecnt`, and part of `Load` before gfx12.
+    Sample,
     /// Vector memory that returns nothing: `vscnt` or `storecnt`, and part of `Load` before gfx10.
     Store,
 }
 
 impl Counter {
-    pub(super) const ALL: [Self; 5] = [Self::Load, Self::Lds, Self::Scalar, Self::Export, Self::Store];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Load, Self::Lds, Self::Scalar, Self::Export, Self::Sample, Self::Store];
 
     /// The counter that does this one's job on `target`.
     pub(super) const fn on(self, target: &Target) -> Self {
         match self {
             Self::Scalar if target.has(Features::BEFORE_GFX12) => Self::Lds,
+            Self::Sample if target.has(Features::BEFORE_GFX12) => Self::Load,
             Self::Store if target.has(Features::BEFORE_GFX10) => Self::Load,
             _ => self,
         }
@@ -58,12 +62,12 @@ impl Wait {
     pub(in crate::late) const NONE: Self = Self([Self::ANY; Counter::ALL.len()]);
     pub(super) const EVERYTHING: Self = Self([0; Counter::ALL.len()]);
     /// What the calling convention drains on entry and before a return.
-    pub(super) const ALL_BUT_STORES: Self = Self([0, 0, 0, 0, Self::ANY]);
+    pub(super) const ALL_BUT_STORES: Self = Self([0, 0, 0, 0, 0, Self::ANY]);
 
     /// The largest value of each counter's field, which waits for nothing.
     pub(super) fn limits(target: &Target) -> Self {
         let Waitcnt { vm, exp, lgkm } = Waitcnt::max(target);
-        Self([vm, lgkm, 31, exp, 63])
+        Self([vm, lgkm, 31, exp, 63, 63])
     }
 
     /// Also waits until `counter` is down to `count`.
@@ -97,6 +101,7 @@ impl Wait {
             Opcode::S_WAIT_STORECNT => wait[Store] = count,
             Opcode::S_WAIT_DSCNT => wait[Lds] = count,
             Opcode::S_WAIT_KMCNT => wait[Scalar] = count,
+            Opcode::S_WAIT_SAMPLECNT => wait[Sample] = count,
             Opcode::S_WAIT_EXPCNT => wait[Export] = count,
             Opcode::S_WAIT_LOADCNT_DSCNT | Opcode::S_WAIT_STORECNT_DSCNT => {
                 let CombinedWait { memory, ds } = CombinedWait::unpack(value);
@@ -139,6 +144,7 @@ impl Wait {
             Opcode::S_WAIT_DSCNT,
             Opcode::S_WAIT_KMCNT,
             Opcode::S_WAIT_EXPCNT,
+            Opcode::S_WAIT_SAMPLECNT,
             Opcode::S_WAIT_STORECNT,
         ];
         for (opcode, count) in singles.into_iter().zip(self.0).filter(|&(_, count)| count != Self::ANY) {

@@ -10,7 +10,7 @@ mod tests;
 
 use wavelift_isa::{
     Code, Control, Edit, ExportFlags, ExportTarget, Features, Flags, Format, Info, Inst, ModifierFlags,
-    Opcode, Operand, Reg, Role, Target, Unit,
+    Opcode, Operand, Reg, Role, Sampling, Target, Unit,
 };
 
 pub(super) use counters::{Counter, Wait};
@@ -62,10 +62,14 @@ fn wait_for_caller(target: &Target, code: &mut Code) {
     let mut edits = Vec::new();
     Wait::ALL_BUT_STORES.encode(target, |wait| edits.push(Edit::Insert(0, wait)));
     if target.has(Features::GFX12_PLUS) {
-        let images = [Opcode::S_WAIT_SAMPLECNT, Opcode::S_WAIT_BVHCNT];
-        edits.extend(images.map(|opcode| Edit::Insert(0, Inst::new(opcode, &[Operand::Imm(0)]))));
+        edits.push(Edit::Insert(0, Inst::new(Opcode::S_WAIT_BVHCNT, &[Operand::Imm(0)])));
     }
     code.apply(&edits);
+}
+
+/// Whether an operation is counted, and on gfx12 encoded, as a sample.
+pub(crate) fn goes_to_sampler(info: &Info) -> bool {
+    info.sampling.intersects(Sampling::SAMPLER | Sampling::GATHER)
 }
 
 /// Whether `inst` is the message that frees the wave's VGPRs.
@@ -111,6 +115,10 @@ impl Tracker for Inserter<'_> {
             && let Some(wait) = Wait::decode(self.target, inst)
         {
             self.requested = self.requested.and(wait);
+            // Whoever asks for all loads to finish is ordering reads of memory, which samples are too.
+            if wait[Counter::Load] == 0 {
+                self.requested.drain(self.target, Counter::Sample);
+            }
             if site.is_last {
                 self.flush(site);
             }
@@ -173,7 +181,9 @@ impl Inserter<'_> {
             self.board.require(reg, only_reads.then_some(Counter::Export), &mut self.requested);
         }
         // Before gfx12 loads write their registers in order, so one may follow another into the same place.
+        // Samples keep an order of their own.
         let in_order = matches!(info.format, Format::Global | Format::Scratch | Format::Buffer)
+            && !self.board.events.contains(Events::SAMPLE)
             && self.target.has(Features::BEFORE_GFX12);
         for reg in regs(defs) {
             self.board.require(reg, in_order.then_some(Counter::Load), &mut self.requested);
@@ -202,7 +212,7 @@ impl Inserter<'_> {
             }
             V_MOVRELS_B32 | V_MOVRELD_B32 | V_MOVRELSD_B32 | V_MOVRELSD_2_B32 | V_SWAPREL_B32
             | S_SET_GPR_IDX_ON => {
-                [Counter::Load, Counter::Lds, Counter::Export]
+                [Counter::Load, Counter::Sample, Counter::Lds, Counter::Export]
                     .into_iter()
                     .for_each(|counter| wait.drain(target, counter));
             }
@@ -291,6 +301,7 @@ impl Inserter<'_> {
         let (counter, event) = match inst.defs() {
             [] if is_generic || info.format == Format::Scratch => (Counter::Store, Events::SCRATCH_STORE),
             [] => (Counter::Store, Events::STORE),
+            _ if goes_to_sampler(info) => (Counter::Sample, Events::SAMPLE),
             _ => (Counter::Load, Events::LOAD),
         };
         let guarded = regs(inst.defs()).chain(is_generic.then_some(GENERIC_ACCESS));

@@ -7,7 +7,7 @@ use super::counters::{Counter, Wait};
 use crate::late::registers::RegSet;
 
 /// The counters that can guard a register: all but `Store`.
-const GUARDS: usize = 4;
+const GUARDS: usize = 5;
 /// More than any counter can hold.
 const BEYOND_ANY_AGE: u8 = 64;
 /// An index that no register has. It is guarded while a generic access is in flight.
@@ -34,6 +34,7 @@ bitflags::bitflags! {
         const PARAMETER_EXPORT = 1 << 10;
         /// The one kind on the export counter that writes its registers.
         const ATTRIBUTE_LOAD = 1 << 11;
+        const SAMPLE = 1 << 12;
 
         const STORES = Self::STORE.bits() | Self::SCRATCH_STORE.bits();
         const EXPORTS = Self::PIXEL_EXPORT.bits() | Self::POSITION_EXPORT.bits() | Self::PARAMETER_EXPORT.bits();
@@ -43,8 +44,9 @@ bitflags::bitflags! {
     }
 }
 
-const COUNTED_EVENTS: [(Counter, Events); 5] = [
+const COUNTED_EVENTS: [(Counter, Events); 6] = [
     (Counter::Load, Events::LOAD),
+    (Counter::Sample, Events::SAMPLE),
     (Counter::Store, Events::STORES),
     (Counter::Lds, Events::LDS.union(Events::GDS)),
     (Counter::Scalar, Events::SCALAR),
