@@ -1,7 +1,8 @@
 //! The exchanges between lanes that are pseudo instructions until registers are assigned.
 //!
 //! Each reads VGPRs only, and its result is tied to its first operand. A DPP move has that operand for the lanes
-//! that it does not write, and a swap keeps its two registers as one tuple, so that one tie serves both.
+//! that it does not write, and a swap keeps its two registers as one tuple, so that one tie serves both. A move
+//! that writes every lane leaves the operand out.
 
 use wavelift_isa::{self as isa, Control, Dpp, ModifierFlags, Opcode as Isa, Target};
 use wavelift_mir::{Constraints, Modifiers, Operand};

@@ -6,6 +6,7 @@
 
 mod abi;
 mod accumulators;
+mod assembly;
 mod atomics;
 mod converting;
 mod exec;
@@ -18,6 +19,7 @@ mod lower;
 mod machine;
 mod modes;
 mod modifiers;
+mod motion;
 mod operands;
 mod policy;
 mod pseudo;
@@ -27,10 +29,12 @@ mod symbols;
 
 pub use abi::{Compiled, FunctionAbi, Summary};
 pub use accumulators::AccumulatorBanks;
+pub use assembly::fit_assembly;
 pub use atomics::NativeAtomics;
 pub use exec::ExecLowering;
 pub use lower::Lowering;
 pub use machine::Amdgpu;
 pub use modes::WaveModes;
+pub use motion::CodeMotion;
 pub use operands::OperandLegalizer;
 pub use symbols::link;

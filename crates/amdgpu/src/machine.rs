@@ -102,7 +102,9 @@ fn constraints_of(target: &Target, opcode: Isa) -> Constraints {
         tied: tied.map(|index| index as u8),
         early_clobber: apart & !tied.map_or(0, |index| 1 << index),
         side_effects: info.flags.intersects(Flags::STORE | Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL),
-        convergent: info.flags.intersects(Flags::CONVERGENT | Flags::DERIVATIVES),
+        // Derivatives and interpolation read the other lanes of a quad.
+        convergent: info.flags.intersects(Flags::CONVERGENT | Flags::DERIVATIVES)
+            || info.format == isa::Format::Vinterp,
         rematerializable: matches!(opcode, Isa::S_MOV_B32 | Isa::S_MOV_B64 | Isa::V_MOV_B32),
         reads_flag: info.has(Flags::READS_SCC),
         writes_flag: info.has(Flags::WRITES_SCC),
@@ -274,6 +276,15 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn without_result(&self, opcode: u16) -> Option<u16> {
         converting::without_result(Isa::from_index(opcode)?).map(|silent| silent as u16)
+    }
+
+    fn inline_assembly(
+        b: &mut Builder<Self>,
+        assembly: &wavelift_ir::Assembly,
+        outputs: &[Operand],
+        inputs: &[Operand],
+    ) -> wavelift_ir::Result<()> {
+        crate::assembly::build(b, assembly, outputs, inputs)
     }
 
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: IrFlags, args: &[Operand]) -> Option<Operand> {

@@ -45,7 +45,9 @@ impl OperandLegalizer {
             self.descriptors.clear();
             for &inst in &insts {
                 if let Some(opcode) = real_opcode(function, inst) {
+                    let made = function.inst_count();
                     Site { function, machine, state: self }.legalize(inst, opcode)?;
+                    function.control_since(machine, made, function[inst].token);
                 } else if let Opcode::Target(opcode) = function[inst].opcode
                     && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
                 {
@@ -132,8 +134,11 @@ impl Site<'_> {
     fn legalize_exchange(&mut self, inst: Inst) {
         let (size, mut last) = (self.function.defs(inst)[0].size(), Operand::imm(0));
         for index in (0..self.function.uses(inst).len()).rev() {
-            last = Some(self.function.uses(inst)[index]).filter(|&it| it != Operand::Undef).unwrap_or(last);
-            last = self.in_bank(last, Bank::Vector, size);
+            last = match self.function.uses(inst)[index] {
+                Operand::Off => continue,
+                Operand::Undef => self.in_bank(last, Bank::Vector, size),
+                operand => self.in_bank(operand, Bank::Vector, size),
+            };
             self.function.uses_mut(inst)[index] = last;
         }
     }

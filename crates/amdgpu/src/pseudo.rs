@@ -49,6 +49,8 @@ pub(crate) enum Pseudo {
     SWAP_ROWS,
     /// The same for `v_permlane32_swap_b32`.
     SWAP_HALVES,
+    /// `outputs = inputs`, with a contract: inline assembly, which emits nothing.
+    ASSEMBLY,
     /// Stops the dispatch with an error.
     TRAP,
     /// Stops in the debugger, if there is one.
@@ -84,6 +86,7 @@ impl Pseudo {
         (Self::MOV_DPP8, "MOV_DPP8"),
         (Self::SWAP_ROWS, "SWAP_ROWS"),
         (Self::SWAP_HALVES, "SWAP_HALVES"),
+        (Self::ASSEMBLY, "ASSEMBLY"),
         (Self::TRAP, "TRAP"),
         (Self::DEBUG_TRAP, "DEBUG_TRAP"),
         (Self::END_PROGRAM, "END_PROGRAM"),

@@ -23,6 +23,7 @@ impl RegisterUse {
     /// Counts the registers of `code`. Do it last: a long branch adds the spare pair.
     pub fn of(code: &Code) -> Self {
         let mut used = Self::default();
+        code.named_registers.iter().for_each(|&reg| used.add(reg));
         for inst in code.insts() {
             used.flat_scratch |= inst.info().format == Format::Scratch;
             inst.operands.iter().copied().filter_map(Operand::reg).for_each(|reg| used.add(reg));

@@ -72,6 +72,28 @@ impl<N: EntityRef> Components<N> {
         self.path.push(Frame { node, next_edge: 0, low: position });
     }
 
+    /// Calls `visit` with each cycle of `cfg` and its entries. The cycles inside one come after it, and are those
+    /// that are left without its entries.
+    pub fn for_each_cycle(&mut self, cfg: &Cfg<N>, mut visit: impl FnMut(&[N], &mut [N])) {
+        let mut in_cycle = vec![false; cfg.node_count()];
+        let mut regions = vec![cfg.rpo().to_vec()];
+        while let Some(region) = regions.pop() {
+            self.compute(cfg, &region);
+            for cycle in self.cycles(cfg) {
+                cycle.iter().for_each(|node| in_cycle[node.index()] = true);
+                let is_entry = |&node: &N| {
+                    cfg.predecessors(node)
+                        .iter()
+                        .any(|&from| !in_cycle[from.index()] && cfg.is_reachable(from))
+                };
+                let (mut entries, inside): (Vec<N>, Vec<N>) = cycle.iter().copied().partition(is_entry);
+                cycle.iter().for_each(|node| in_cycle[node.index()] = false);
+                visit(cycle, &mut entries);
+                regions.extend((!entries.is_empty()).then_some(inside));
+            }
+        }
+    }
+
     /// Every component, each after all those that it reaches.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[N]> {
         self.components.iter()

@@ -23,4 +23,9 @@ impl Function {
         let operands: SmallVec<[Value; 8]> = self.arguments(inst).iter().copied().chain([token]).collect();
         self.replace(inst, self.op(inst), self.flags(inst), &operands);
     }
+
+    /// Whether the function makes a token, or once did.
+    pub fn has_tokens(&self) -> bool {
+        self.values().any(|value| self.ty(value) == Type::TOKEN)
+    }
 }

@@ -24,6 +24,11 @@ impl Function {
                 MemoryEffect::ReadWrite
             }
             Op::Intrinsic(intrinsic) => intrinsic.memory_effect(),
+            Op::Assembly(number)
+                if self.assembly(number).has_side_effects || self.assembly(number).clobbers_memory =>
+            {
+                MemoryEffect::ReadWrite
+            }
             _ => MemoryEffect::None,
         }
     }
@@ -47,19 +52,19 @@ impl Function {
             Op::UDiv | Op::URem => divisor().is_some_and(|divisor| divisor != 0),
             Op::SDiv | Op::SRem => divisor().is_some_and(|divisor| divisor != 0 && divisor != -1),
             Op::Intrinsic(intrinsic) => intrinsic.has(Properties::SPECULATABLE),
-            Op::Phi | Op::Hold | Op::Alloca { .. } | Op::Image(_) => false,
+            Op::Phi | Op::Hold | Op::Assembly(_) | Op::Alloca { .. } | Op::Image(_) => false,
             op => !op.is_terminator() && self.memory_effect(value) == MemoryEffect::None,
         }
     }
 
     /// Whether the result of `value` depends on which lanes run it together, so that it must keep its
-    /// place in the control flow. Every call is taken to be so.
+    /// place in the control flow. Every call and all inline assembly is taken to be so.
     #[inline]
     pub fn is_convergent(&self, value: Value) -> bool {
         match self.op(value) {
             Op::Intrinsic(intrinsic) => intrinsic.has(Properties::CONVERGENT),
             Op::Image(image) => image.takes_derivatives(),
-            op => matches!(op, Op::Hold | Op::Call(_) | Op::CallIndirect(_)),
+            op => matches!(op, Op::Hold | Op::Assembly(_) | Op::Call(_) | Op::CallIndirect(_)),
         }
     }
 }

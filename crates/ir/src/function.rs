@@ -1,10 +1,14 @@
 //! A function: its values, its blocks and the edits that passes make to them.
 
+use std::sync::Arc;
+
 use cranelift_entity::{EntityRef, Keys, entity_impl};
 use smallvec::SmallVec;
 
 use crate::constant::ConstantPool;
-use crate::{Attributes, CallConv, Error, Flags, Linkage, Op, Param, ParamFlags, Position, Type, Visibility};
+use crate::{
+    Assembly, Attributes, CallConv, Error, Flags, Linkage, Op, Param, ParamFlags, Position, Type, Visibility,
+};
 
 /// A parameter, a constant or an instruction. An instruction with no result has type `void`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,6 +100,7 @@ pub struct Function {
     pool: Vec<Value>,
     blocks: Vec<BlockData>,
     pub(crate) constants: ConstantPool,
+    pub(crate) assemblies: Vec<Arc<Assembly>>,
 }
 
 impl Default for Function {
@@ -127,6 +132,7 @@ impl Clone for Function {
         self.pool.clone_from(&source.pool);
         self.blocks.clone_from(&source.blocks);
         self.constants.copy_from(&source.constants);
+        self.assemblies.clone_from(&source.assemblies);
     }
 }
 
@@ -156,6 +162,7 @@ impl Function {
             pool: Vec::new(),
             blocks: Vec::new(),
             constants: ConstantPool::default(),
+            assemblies: Vec::new(),
         }
     }
 

@@ -14,6 +14,7 @@
 pub mod build;
 
 mod address;
+mod assembly;
 mod attributes;
 mod collective;
 mod constant;
@@ -32,6 +33,7 @@ mod remark;
 mod types;
 mod verify;
 
+pub use assembly::{Assembly, AssemblyOutput, Location, RegisterFile, Registers};
 pub use attributes::{
     Attributes, CallConv, DenormalMode, Denormals, InlineHint, Linkage, Param, ParamFlags, Visibility,
 };

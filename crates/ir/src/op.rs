@@ -139,6 +139,8 @@ pub enum Op {
     Call(FuncId),
     /// `callee, arguments...`.
     CallIndirect(SignatureId),
+    /// The inputs of the [`Function::assembly`](crate::Function::assembly) with this number.
+    Assembly(u32),
 
     /// Goes to the block's one successor.
     Br,
@@ -280,6 +282,7 @@ impl Op {
             Self::MemSet(_) => "llvm.memset",
             Self::Intrinsic(intrinsic) => intrinsic.name(),
             Self::Call(_) | Self::CallIndirect(_) => "call",
+            Self::Assembly(_) => "asm",
             Self::Br | Self::CondBr => "br",
             Self::Switch => "switch",
             Self::Ret => "ret",

@@ -21,6 +21,8 @@ pub struct Code {
     pub spare_sgprs: Option<Reg>,
     /// Whether the last block may run on into an epilog that a driver puts after it.
     pub has_epilog: bool,
+    /// The registers of inline assembly, which count as used although no instruction names them.
+    pub named_registers: Vec<Reg>,
 }
 
 /// A change to the instruction at an index.
@@ -51,6 +53,7 @@ impl Code {
         self.starts.clear();
         self.spare_sgprs = None;
         self.has_epilog = false;
+        self.named_registers.clear();
     }
 
     /// Makes room for `insts` more instructions.

@@ -47,6 +47,15 @@ pub trait Target: Machine + Sized + 'static {
     /// The instruction that does what the atomic `opcode` from [`Self::image`] does, and returns nothing.
     fn without_result(&self, opcode: u16) -> Option<u16>;
 
+    /// Appends inline assembly whose operands are in the banks that it asks for. An immediate input is `Off`, and
+    /// so is an output that is tied to an input.
+    fn inline_assembly(
+        b: &mut Builder<Self>,
+        assembly: &wavelift_ir::Assembly,
+        outputs: &[Operand],
+        inputs: &[Operand],
+    ) -> wavelift_ir::Result<()>;
+
     /// Builds an operation that no rule accepts out of others, or gives `None` if it cannot be done.
     fn expand(b: &mut Builder<Self>, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Option<Operand>;
 }

@@ -88,6 +88,7 @@ pub struct Function {
     operands: Vec<Operand>,
     memory: Vec<Memory>,
     pub(crate) contracts: Contracts,
+    pub(crate) token_count: u16,
     spare_blocks: Vec<BlockData>,
 }
 
@@ -98,6 +99,7 @@ impl Function {
         self.stage = Stage::Generic;
         (self.inits_whole_wave, self.has_dynamic_stack) = (false, false);
         self.contracts.clear();
+        self.token_count = 0;
         self.spare_blocks.extend(self.blocks.values_mut().map(std::mem::take));
         self.blocks.clear();
         self.regs.clear();
@@ -199,6 +201,7 @@ impl Function {
             opcode,
             modifiers,
             lanes: Lanes::Active,
+            token: None,
             first,
             defs: defs.len() as u32,
             len,

@@ -3,7 +3,7 @@
 use cranelift_entity::entity_impl;
 use wavelift_ir::{Access, AddressSpace, Flags, Intrinsic, Ordering};
 
-use crate::{Op, Ty};
+use crate::{Op, Token, TokenKind, Ty};
 
 /// An instruction of a function. It need not be in any block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,8 @@ pub enum Opcode {
     /// `d = value`: a divergent copy in which each lane keeps the value of its own last iteration of a loop.
     /// Only until EXEC is explicit.
     Hold,
+    /// Defines a convergence token. Only until EXEC is explicit.
+    Token(TokenKind, Token),
     /// `a, b = b, a`: exchanges two physical registers of one file. Only after assignment.
     Swap,
     /// `= value, slot, dword`: stores a vector register in a frame slot, from that dword of it on.
@@ -127,6 +129,8 @@ pub struct InstData {
     pub modifiers: Modifiers,
     /// Who runs it. If that is not just the active lanes, its vector results are whole-wave registers.
     pub lanes: Lanes,
+    /// The token that controls it, if it is convergent.
+    pub token: Option<Token>,
     pub(crate) first: u32,
     pub(crate) defs: u32,
     pub(crate) len: u32,

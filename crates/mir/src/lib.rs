@@ -10,6 +10,7 @@
 //! The crate knows no AMDGPU opcode; a [`Machine`] describes those.
 
 mod contract;
+mod convergence;
 mod editor;
 mod function;
 mod generic;
@@ -23,6 +24,7 @@ mod text;
 mod verify;
 
 pub use contract::{Contract, RegSet};
+pub use convergence::{Token, TokenKind};
 pub use editor::{Editor, Place};
 pub use function::{Block, BlockData, Function, Graph, Slot, SlotData, Stage};
 pub use generic::{Op, Ty};

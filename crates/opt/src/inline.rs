@@ -10,6 +10,7 @@ use wavelift_ir::{
 };
 
 use crate::CallGraph;
+use crate::convergence::inherit_token;
 use crate::edit::{Body, Cursor, jump};
 
 /// The most values that inlining may add to one function. Nested calls can double it at every level.
@@ -109,6 +110,7 @@ impl Inliner {
         }
 
         let after = function.add_block();
+        let token = function.token(call);
         function.replace(call, Op::Phi, Flags::empty(), &[]);
         for block in callee.blocks() {
             for &inst in callee.insts(block) {
@@ -121,6 +123,7 @@ impl Inliner {
                 jump(function, renamed(block), after);
             }
         }
+        inherit_token(function, callee, first, token);
         jump(function, cursor.block, renamed(Block::ENTRY));
         cursor.block = after;
         if callee.result != Type::VOID {
@@ -175,7 +178,8 @@ impl Inliner {
             let record = callee.inst(inst);
             let operands = if matches!(record.op, Op::Phi) { &[] } else { callee.operands(inst) };
             let flags = marks_after_inlining(record.flags - Flags::NOCLOBBER, site);
-            let copy = function.create(record.op, record.ty, flags, operands);
+            let op = function.import_op(callee, record.op);
+            let copy = function.create(op, record.ty, flags, operands);
             function.set_position(copy, callee.position_of(inst));
             self.copies[inst.index()] = copy.into();
             let is_static =

@@ -7,6 +7,7 @@ use wavelift_ir::{Error, FuncId, Function, Module, Result};
 use crate::address_spaces::AddressSpaces;
 use crate::analysis::{Clobbers, Uniformity};
 use crate::branches::{Branches, fold_branches};
+use crate::convergence::Tokens;
 use crate::dead_code::DeadCode;
 use crate::edit::Body;
 use crate::expand::expand;
@@ -81,6 +82,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("fold-branches",   Always,    Plain(|o, _| _ = fold_branches(&mut o.body))),
     ("single-exit",     Always,    Plain(|o, _| structure::unify_exits(&mut o.body))),
     ("reducible",       Always,    Plain(|o, _| structure::make_reducible(&mut o.body))),
+    ("convergence",     Always,    Fallible(|o, _| o.tokens.extend_loops(&mut o.body).map(|()| false))),
     ("canonical-loops", Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
     ("hoist",           AtO2,      Plain(|o, _| o.hoister.run(&mut o.body))),
     ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
@@ -108,6 +110,7 @@ pub struct Optimizer {
     layout: Layout,
     clobbers: Clobbers,
     uniformity: Uniformity,
+    tokens: Tokens,
 }
 
 impl Optimizer {
@@ -144,7 +147,13 @@ impl Optimizer {
                 return Ok(None);
             }
         }
-        Ok(Some(Prepared { function: self.function(), layout: &self.layout, uniformity: &self.uniformity }))
+        self.tokens.detach(&mut self.body.function);
+        Ok(Some(Prepared {
+            tokens: &self.tokens,
+            function: self.function(),
+            layout: &self.layout,
+            uniformity: &self.uniformity,
+        }))
     }
 
     /// The function as the last pass to run left it.

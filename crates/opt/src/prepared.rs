@@ -3,6 +3,7 @@
 use wavelift_ir::{Block, Flags, Function, Value};
 
 use crate::analysis::Uniformity;
+use crate::convergence::Tokens;
 use crate::structure::{Layout, LoopRange};
 
 /// A function that is ready for instruction selection.
@@ -38,6 +39,7 @@ pub struct Prepared<'a> {
     pub(crate) function: &'a Function,
     pub(crate) layout: &'a Layout,
     pub(crate) uniformity: &'a Uniformity,
+    pub(crate) tokens: &'a Tokens,
 }
 
 impl<'a> Prepared<'a> {
@@ -50,6 +52,12 @@ impl<'a> Prepared<'a> {
     #[inline]
     pub fn is_divergent(&self, value: Value) -> bool {
         self.uniformity.is_divergent(value)
+    }
+
+    /// The convergence token that controls `inst`. It is not among the operands.
+    #[inline]
+    pub fn token(&self, inst: Value) -> Option<Value> {
+        self.tokens.of(inst)
     }
 
     /// Whether `load` is a plain load of global or constant memory that nothing can have written since the

@@ -10,7 +10,7 @@ use wavelift_amdgpu::Amdgpu;
 use wavelift_ir::{self as ir, Error, Result};
 use wavelift_opt::{Level, Optimizer};
 
-use crate::pipeline::MIR_PASSES;
+use crate::pipeline::mir_passes;
 use crate::{Compiler, Module, OptLevel, Program, Selector};
 
 /// A form in which a function can be printed part of the way through.
@@ -30,7 +30,7 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
         Form::Ir => {
             Optimizer::pass_names(if level == OptLevel::O0 { Level::O0 } else { Level::O2 }).collect()
         }
-        Form::Mir => MIR_PASSES.iter().map(|&(name, _)| name).collect(),
+        Form::Mir => mir_passes(level).map(|(name, _)| name).collect(),
         Form::Dag => vec!["isel"],
     }
 }

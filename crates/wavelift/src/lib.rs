@@ -49,7 +49,7 @@ pub use wavelift_ir::build::{
 };
 pub use wavelift_ir::build::{Attribute, ExportTarget, ShaderStage};
 pub use wavelift_ir::build::{Callee, Convention, Inlining, Passing, Signature};
-pub use wavelift_ir::build::{Dpp, Row, Swizzle, WaveOp};
+pub use wavelift_ir::build::{Dpp, Row, Swizzle, Token, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 
 pub use crate::compiler::{Compiler, OptLevel, Selector};

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
-    AccumulatorBanks, Amdgpu, Compiled, ExecLowering, FunctionAbi, Lowering, NativeAtomics, OperandLegalizer,
-    Summary, WaveModes,
+    AccumulatorBanks, Amdgpu, CodeMotion, Compiled, ExecLowering, FunctionAbi, Lowering, NativeAtomics,
+    OperandLegalizer, Summary, WaveModes, fit_assembly,
 };
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -22,14 +22,22 @@ type Pass = fn(&mut Passes, &mut Unit) -> Result<()>;
 
 /// The passes on machine IR. Those on the IR come first, and are listed in `wavelift-opt`.
 #[rustfmt::skip]
-pub(crate) const MIR_PASSES: &[(&str, Pass)] = &[
-    ("translate", translate),
-    ("banks",     |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
-    ("isel",      select),
-    ("modes",     |p, u| p.modes.run(&mut p.mir, u.machine(), u.source.function(), u.job.options.verify)),
-    ("exec",      |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
-    ("regalloc",  allocate),
+const MIR_PASSES: &[(&str, Pass)] = &[
+    ("translate",    translate),
+    ("banks",        |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
+    ("isel",         select),
+    ("machine-cse",  share),
+    ("machine-licm", |p, _| { p.motion.hoist(&mut p.mir); Ok(()) }),
+    ("machine-sink", |p, u| { p.motion.sink(&mut p.mir, u.machine()); Ok(()) }),
+    ("modes",        choose_lanes),
+    ("exec",         |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
+    ("regalloc",     allocate),
 ];
+
+/// The passes on machine IR that run at `level`. Those named `machine-*` only improve the code.
+pub(crate) fn mir_passes(level: OptLevel) -> impl Iterator<Item = (&'static str, Pass)> {
+    MIR_PASSES.iter().copied().filter(move |(name, _)| level != OptLevel::O0 || !name.starts_with("machine-"))
+}
 
 /// The passes on plain instructions.
 #[rustfmt::skip]
@@ -67,6 +75,7 @@ pub(crate) struct Passes {
     accumulators: AccumulatorBanks,
     operands: OperandLegalizer,
     modes: WaveModes,
+    motion: CodeMotion,
     exec: ExecLowering,
     allocator: Allocator,
     lowering: Lowering,
@@ -115,7 +124,7 @@ impl Pipeline {
         if observer.wants_rules() {
             passes.selector.take_applied_rules();
         }
-        for &(name, pass) in MIR_PASSES {
+        for (name, pass) in mir_passes(job.options.level) {
             pass(passes, &mut unit)?;
             if job.options.verify {
                 passes.mir.verify(machine).map_err(|error| broken_by(name, error))?;
@@ -170,10 +179,22 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.operands.run(&mut passes.mir, machine)
 }
 
+fn share(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.motion.survey(&passes.mir, unit.machine(), &unit.abi.register_options(&passes.mir));
+    passes.motion.share(&mut passes.mir);
+    Ok(())
+}
+
+fn choose_lanes(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.mir.drop_tokens();
+    passes.modes.run(&mut passes.mir, unit.machine(), unit.source.function(), unit.job.options.verify)
+}
+
 fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let mut options =
         regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
     options.preferred_vectors.take_if(|_| unit.job.options.level == OptLevel::O0);
+    fit_assembly(&mut passes.mir, unit.machine(), &mut options);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
         let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));
         Error::new(if is_limit { ErrorKind::Unsupported } else { ErrorKind::Internal }, error.to_string())

@@ -250,6 +250,7 @@ impl Writer<'_> {
             (Some(Pseudo::SET_STACK_TOP), &[address], _) => self.write_stack_pointer(physical(address)),
             (Some(Pseudo::EARLY_EXIT), &[Operand::Imm(target)], _) => self.empty_export(target.bits()),
             (Some(Pseudo::WAVE_BARRIER | Pseudo::EARLY_EXIT), ..) => {}
+            (Some(Pseudo::ASSEMBLY), ..) => crate::assembly::note_registers(self.function, inst, self.code),
             (Some(pseudo), operands, _) if pseudo.is_exchange() => {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);

@@ -1,6 +1,6 @@
 //! Exchanges between lanes, one dword at a time, and operations on the bits of a lane mask.
 
-use super::prelude::{Rule, inst, on, rules};
+use super::prelude::{Rule, inst, on, operand, rules};
 
 pub(super) static RULES: &[Rule] = &rules! {
     Scalar @InverseBallot(mask) on wave32 => S_MOV_B32(mask);
@@ -11,6 +11,8 @@ pub(super) static RULES: &[Rule] = &rules! {
     Scalar @MaskQuads(mask) => S_QUADMASK_B64(mask);
     Scalar @MaskReplicate(mask) => S_BITREPLICATE_B64_B32(mask);
 
+    Vector @UpdateDpp(old, a, dpp(pattern), 15, 15, 1) on gfx8_plus =>
+        MOV_DPP(off(), a) { OFFSET: pattern, ROWS: 15, BANKS: 15, ZERO_FILL: 1 };
     Vector @UpdateDpp(old, a, dpp(pattern), nibble(rows), nibble(banks), zero) on gfx8_plus =>
         MOV_DPP(old, a) { OFFSET: pattern, ROWS: rows, BANKS: banks, ZERO_FILL: zero };
     Vector @MovDpp(a, dpp(pattern), nibble(rows), nibble(banks), zero) on gfx8_plus =>
@@ -31,6 +33,8 @@ pub(super) static RULES: &[Rule] = &rules! {
     Vector @Permlane32Swap(pair, inactive, zero) on cdna4_plus =>
         SWAP_HALVES(pair) { FETCH_INACTIVE: inactive, BOUND_CTRL: zero };
 
+    Vector @DsSwizzle(a, within_quad(pattern)) on gfx8_plus =>
+        MOV_DPP(off(), a) { OFFSET: pattern, ROWS: 15, BANKS: 15, ZERO_FILL: 1 };
     Vector @DsSwizzle(a, low_word(pattern)) => DS_SWIZZLE_B32(a) { OFFSET: pattern };
     Vector @DsPermute(target, a) => DS_PERMUTE_B32(target, a);
     Vector @DsBpermute(source, a) => DS_BPERMUTE_B32(source, a);
@@ -64,6 +68,20 @@ mod extract {
     /// The number of a DPP pattern that the processor has.
     pub(super) fn dpp(probe: &Probe, value: Operand) -> Parts {
         Dpp::from_code(&probe.target.target, value.as_imm()? as u32).map(|_| [value; 3])
+    }
+
+    /// The DPP pattern for a swizzle in which each lane reads one of its own quad.
+    pub(super) fn within_quad(_: &Probe, value: Operand) -> Parts {
+        let pattern = value.as_imm()? & 0xffff;
+        let [and, or, xor] = [0, 5, 10].map(|at| pattern >> at & 31);
+        let selects = match pattern {
+            0x8000..0x8100 => pattern & 0xff,
+            ..0x8000 if and >= 28 && or | xor < 4 => {
+                (0..4).map(|lane| ((lane & and | or) ^ xor) << (2 * lane)).sum()
+            }
+            _ => return None,
+        };
+        Some([Operand::imm(selects); 3])
     }
 
     /// The low four bits of a constant.

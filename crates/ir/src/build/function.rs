@@ -39,6 +39,8 @@ pub struct FunctionBuilder<'m> {
     pub(super) slots: Vec<ir::Value>,
     pub(super) variables: Variables,
     pub(super) fast_math: Flags,
+    /// The token that controls new convergent operations.
+    pub(super) token: Option<ir::Value>,
     pub(super) source: Source,
     error: Option<Error>,
 }
@@ -76,6 +78,7 @@ impl<'m> FunctionBuilder<'m> {
             slots: Vec::new(),
             variables: Variables::default(),
             fast_math: Flags::empty(),
+            token: None,
             source: Source::default(),
             error,
         }
@@ -131,6 +134,7 @@ impl<'m> FunctionBuilder<'m> {
 
         self.module.verifier.function(&self.module.ir, &self.function)?;
         crate::verify::check_placement(&self.function)?;
+        self.module.verifier.convergence(&self.module.ir, &self.function)?;
         self.variables.remove_reads(&mut self.function);
         if self.declared.is_some() { Ok(()) } else { self.module.take_name(&self.function.name) }
     }
@@ -253,6 +257,9 @@ impl<'m> FunctionBuilder<'m> {
         operands: &[ir::Value],
     ) -> Result<ir::Value> {
         let value = self.function.append(self.open_block()?, op, ty, flags, operands);
+        if let Some(token) = self.token.filter(|_| self.function.is_convergent(value)) {
+            self.function.attach_token(value, token);
+        }
         check_instruction(&self.module.ir, &self.function, value).map(|()| value)
     }
 

@@ -22,11 +22,13 @@
 //! rest of this crate but [`Error`], [`ImageDim`], [`WaveOp`] and the two comparisons.
 
 mod arithmetic;
+mod assembly;
 mod buffer;
 mod call;
 mod chain;
 mod class;
 mod control;
+mod convergence;
 mod dispatch;
 mod function;
 mod hardware;
@@ -52,6 +54,7 @@ pub use buffer::BufferAddress;
 pub use call::{Callee, Convention, Inlining, Passing, Signature};
 pub use class::FloatClass;
 pub use control::{Block, Loop};
+pub use convergence::Token;
 pub use dispatch::Axis;
 pub use function::{FunctionBuilder, Value};
 pub use image::{ImageAddress, Sampler};

@@ -154,7 +154,8 @@ impl FunctionBuilder<'_> {
     /// Appends what `write` does, and goes on in the block where it ends.
     pub(super) fn across_lanes<T>(&mut self, write: impl FnOnce(&mut WaveWriter) -> T) -> Result<T> {
         let (block, old_blocks) = (self.open_block()?, self.function.block_count());
-        let mut writer = WaveWriter { function: &mut self.function, block, token: None, position: None };
+        let mut writer =
+            WaveWriter { function: &mut self.function, block, token: self.token, position: None };
         let result = write(&mut writer);
         self.block = writer.block;
         self.visits.extend((old_blocks..self.function.block_count()).map(ir::Block::new));

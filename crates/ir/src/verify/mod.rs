@@ -12,8 +12,10 @@
 //! - A phi has one entry for each edge into its block, and one value for all edges from the same block.
 //! - Every operand that is an instruction is in a block. In reachable blocks it dominates its use; for a
 //!   phi, the end of the block that it comes from. Unreachable blocks may hold cycles of values.
+//! - Convergence tokens obey the rules in `convergence.rs`.
 
 mod chain;
+mod convergence;
 mod graphics;
 mod image;
 mod signature;
@@ -81,10 +83,11 @@ impl Verifier {
     /// Checks the symbols of `module` and all of its functions.
     pub fn module(&mut self, module: &Module) -> Result<()> {
         symbols::check_symbols(module)?;
-        module
-            .functions
-            .values()
-            .try_for_each(|function| self.function(module, function).and_then(|()| check_placement(function)))
+        module.functions.values().try_for_each(|function| {
+            self.function(module, function)?;
+            check_placement(function)?;
+            self.convergence(module, function)
+        })
     }
 
     /// Checks `function`, which takes its types and callees from `module` but need not be in it.

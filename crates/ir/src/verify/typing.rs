@@ -8,8 +8,16 @@ use crate::{
 /// Checks the operands and the result of the instruction `value`. The error does not say where it is.
 #[inline]
 pub fn check_instruction(module: &Module, function: &Function, value: Value) -> Result<()> {
-    let checker =
-        Checker { module, function, value, result: function.ty(value), operands: function.operands(value) };
+    let mut operands = function.operands(value);
+    if let Some(token) = function.token(value) {
+        if !function.is_convergent(value) || !function.op(token).is_instruction() {
+            return Err(Error::invalid(
+                "a token must come from a convergence intrinsic, and control a convergent call",
+            ));
+        }
+        operands = function.arguments(value);
+    }
+    let checker = Checker { module, function, value, result: function.ty(value), operands };
     checker.check()
 }
 
@@ -96,6 +104,9 @@ impl Checker<'_> {
                     crate::Family::Graphics => super::graphics::check(self.function, self.value, intrinsic),
                     _ => super::chain::check_convention(self.function, intrinsic),
                 };
+            }
+            Assembly(number) => {
+                return self.function.assembly(number).check(self.table(), self.function, self.value);
             }
             Call(callee) => self.call(callee)?,
             CallIndirect(signature) => self.indirect_call(signature)?,

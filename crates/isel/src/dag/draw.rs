@@ -12,6 +12,7 @@ impl EdgeKind {
             EdgeKind::Value => "class=value",
             EdgeKind::Chain => "class=chain, color=blue, style=dashed",
             EdgeKind::Glue => "class=glue, color=red, style=bold",
+            EdgeKind::Token => "class=glue, color=red, label=token",
         }
     }
 }
@@ -42,6 +43,13 @@ pub(super) fn cluster(
             "    {name}_{node} [label=\"{}\"];",
             escaped(function.display_inst(machine, data.inst))
         )?;
+        // A token from another block gets a node for its glue to start from.
+        if let Some(token) =
+            function[data.inst].token.filter(|_| graph.source(node, EdgeKind::Token).is_none())
+        {
+            writeln!(out, "    {name}_{token} [label=\"{token}\", shape=ellipse];")?;
+            writeln!(out, "    {name}_{token} -> {name}_{node} [{}];", EdgeKind::Token.attributes())?;
+        }
         for edge in graph.edges(node) {
             writeln!(out, "    {name}_{} -> {name}_{node} [{}];", edge.from, edge.kind.attributes())?;
         }

@@ -32,7 +32,7 @@ impl Order {
         match function[inst].opcode {
             Opcode::Phi => Order::First,
             Opcode::Copy if function.uses(inst) == [Operand::Undef] => Order::First,
-            Opcode::Generic(Op::ToFlag, _) => Order::Free,
+            Opcode::Generic(Op::ToFlag, _) | Opcode::Token(..) => Order::Free,
             _ if has_effects(function, inst) => Order::Write,
             Opcode::Generic(op, _) if op.is_memory() => Order::Read,
             Opcode::Intrinsic(intrinsic) if intrinsic.has(Properties::READS) => Order::Read,
@@ -51,6 +51,9 @@ pub(super) enum EdgeKind {
     /// The later node reads the condition flag that the earlier one writes. Those two, and any that stand
     /// between them, move as one.
     Glue,
+    /// The later node is controlled by the token that the earlier one defines. This glue keeps them in order, and
+    /// lets others come between.
+    Token,
 }
 
 /// What a node waits for.
@@ -72,6 +75,8 @@ pub(super) struct Graph {
     edges: Vec<Edge>,
     /// Entries from earlier graphs stay, and are told apart by looking at the node that they name.
     producers: SecondaryMap<VReg, Option<Node>>,
+    /// The same for tokens, by their numbers.
+    token_nodes: Vec<Option<Node>>,
     last_write: Option<Node>,
     reads_since_write: Vec<Node>,
     last_flag_writer: Option<Node>,
@@ -117,6 +122,7 @@ impl Graph {
             }
         }
         self.chain(node, order);
+        self.glue_token(function, inst, node);
 
         let (opcode, constraints) = (function[inst].opcode, function.constraints(machine, inst));
         if constraints.reads_flag || opcode == Opcode::BranchFlag {
@@ -129,6 +135,22 @@ impl Graph {
             self.producers[reg.vreg] = Some(node);
         }
         self.nodes.push(NodeData { inst, order, edges: start..self.edges.len() as u32 })
+    }
+
+    fn glue_token(&mut self, function: &Function, inst: Inst, node: Node) {
+        if let Some(token) = function[inst].token {
+            let defines = |from: &Node| {
+                let opcode = self.nodes.get(*from).map(|data| function[data.inst].opcode);
+                matches!(opcode, Some(Opcode::Token(_, defined)) if defined == token)
+            };
+            let from = self.token_nodes.get(usize::from(token.0.get())).copied().flatten().filter(defines);
+            self.edges.extend(from.map(|from| Edge { kind: EdgeKind::Token, from }));
+        }
+        if let Opcode::Token(_, token) = function[inst].opcode {
+            let number = usize::from(token.0.get());
+            self.token_nodes.resize(self.token_nodes.len().max(number + 1), None);
+            self.token_nodes[number] = Some(node);
+        }
     }
 
     fn chain(&mut self, node: Node, order: Order) {

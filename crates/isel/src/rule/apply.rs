@@ -27,7 +27,10 @@ impl<T: Target> Applier<'_, T> {
     /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
     pub fn cover(&mut self, inst: Inst) -> Result<()> {
         if let Some(root) = Root::of(self.function, inst) {
-            return self.select(&root, self.usage.units[inst]);
+            let made = self.function.inst_count();
+            self.select(&root, self.usage.units[inst])?;
+            self.function.control_since(self.target, made, self.function[inst].token);
+            return Ok(());
         }
         if let (Opcode::Target(opcode), &[Operand::Reg(result)]) =
             (self.function[inst].opcode, self.function.defs(inst))

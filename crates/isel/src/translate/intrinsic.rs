@@ -65,6 +65,9 @@ fn float_op(intrinsic: Intrinsic) -> Option<Op> {
 impl<T: Target> Translation<'_, T> {
     pub(super) fn intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {
         use Intrinsic::*;
+        if let Some(kind) = super::tokens::token_kind(intrinsic) {
+            return self.define_token(inst, kind);
+        }
         if let Some(op) = float_op(intrinsic) {
             return self.float_op(inst, op);
         }

@@ -1,5 +1,6 @@
 //! Translates IR to generic MIR, one block at a time in the order that the wave visits them.
 
+mod assembly;
 mod buffer;
 mod call;
 mod cast;
@@ -18,6 +19,7 @@ mod parts;
 mod pointers;
 mod stack;
 mod tail;
+mod tokens;
 mod vector;
 mod wide;
 
@@ -50,6 +52,7 @@ struct Tables {
     phis: Vec<(Value, Inst)>,
     /// For each loop that is open, its latch and its first register.
     loops: Vec<(ir::Block, usize)>,
+    tokens: SecondaryMap<Value, Option<wavelift_mir::Token>>,
     dwords: Vec<Operand>,
     /// Whether an edge leads to a block. A tail call takes the place of one.
     is_reached: SecondaryMap<ir::Block, bool>,
@@ -94,6 +97,7 @@ impl Translator {
         tables.spans.resize(source.function().value_count());
         tables.blocks.clear();
         tables.phis.clear();
+        tables.tokens.clear();
         tables.loops.clear();
         tables.is_reached.clear();
         tables.ends_in_tail_call.clear();
@@ -181,8 +185,9 @@ impl<T: Target> Translation<'_, T> {
             }
         }
         self.part_count(inst.ty)?;
-        let start = self.tables.parts.len();
+        let (start, made) = (self.tables.parts.len(), self.b.function.inst_count());
         match inst.op {
+            Assembly(number) => self.inline_assembly(value, self.function.assembly(number))?,
             _ if self.is_wide(value) => self.wide_integer(value)?,
             op if op.is_int_binary() => self.integer_binary(value)?,
             op if op.is_float_binary() => self.float_arithmetic(value)?,
@@ -226,6 +231,7 @@ impl<T: Target> Translation<'_, T> {
             Ret => self.ret(value)?,
             op => return Err(Error::internal(format!("`{}` reached instruction selection", op.name()))),
         }
+        self.attach_token(value, made);
         // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
         if in_divergent_loop && inst.op != Hold && self.source.is_divergent(value) {
             self.hold(start, false);

@@ -26,7 +26,7 @@ mod print;
 
 pub use parse::ParseError;
 
-use crate::{Bank, File, Lanes, Opcode, Stage};
+use crate::{Bank, File, Lanes, Opcode, Stage, TokenKind};
 
 const STAGES: [(&str, Stage); 4] = [
     ("generic", Stage::Generic),
@@ -67,6 +67,12 @@ const OPCODES: &[(&str, Opcode)] = &[
     ("return", Opcode::Return),
     ("tail_call", Opcode::TailCall),
     ("chain", Opcode::Chain),
+];
+
+const TOKEN_KINDS: [(&str, TokenKind); 3] = [
+    ("convergence_entry", TokenKind::Entry),
+    ("convergence_anchor", TokenKind::Anchor),
+    ("convergence_loop", TokenKind::Loop),
 ];
 
 const LANES: [(&str, Lanes); 2] = [("quads", Lanes::Quads), ("all", Lanes::All)];

@@ -7,11 +7,11 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{Access, AddressSpace, Align, Flags, Intrinsic, Ordering, Scope, SyncScope};
 
 use super::{
-    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character,
-    named_in,
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, TOKEN_KINDS,
+    is_word_character, named_in,
 };
 use crate::{Bank, Block, Function, Graph, Lanes, Machine, Memory, Modifiers, Op, Opcode, Operand, Phys};
-use crate::{Reg, RegData, Slot, Stage, Ty, VReg};
+use crate::{Reg, RegData, Slot, Stage, Token, Ty, VReg};
 
 /// Register numbers index a table, so a short text must not be able to name a huge one.
 const MAX_VREGS: u32 = 1 << 24;
@@ -130,6 +130,10 @@ fn number(word: &str) -> Option<u64> {
 
 fn numbered(word: &str, prefix: &str) -> Option<usize> {
     word.strip_prefix(prefix)?.parse().ok()
+}
+
+fn token(word: &str) -> Option<Token> {
+    word.strip_prefix("token")?.parse().ok().map(Token)
 }
 
 /// A name in which `\` and two digits stand for a byte. A lone `\` is the empty name.
@@ -256,7 +260,8 @@ impl Parser<'_> {
 
     fn instruction(&mut self, line: &mut Line<'_>, block: Block) -> Parsed {
         let (mut defs, mut uses) = (Vec::new(), Vec::new());
-        if line.rest.contains('=') {
+        let defined_token = line.try_word(token);
+        if defined_token.is_none() && line.rest.contains('=') {
             while defs.is_empty() || line.eat(",") {
                 defs.push(self.operand(line)?);
                 if line.eat(":") {
@@ -265,18 +270,28 @@ impl Parser<'_> {
             }
             line.expect("`=`")?;
         }
-        let opcode = line.word("an opcode", |word| self.opcode(word))?;
-        let modifier_comes =
-            ["offset(", "bits(", "lanes(", "pins(", "memory("].iter().any(|name| line.rest.starts_with(name));
+        let opcode = match defined_token {
+            Some(token) => {
+                line.expect("`=`")?;
+                self.function.token_count = self.function.token_count.max(token.0.get());
+                Opcode::Token(line.word("a kind of token", |word| named_in(&TOKEN_KINDS, word))?, token)
+            }
+            None => line.word("an opcode", |word| self.opcode(word))?,
+        };
+        let modifier_comes = ["implicit(", "offset(", "bits(", "lanes(", "pins(", "memory("]
+            .iter()
+            .any(|name| line.rest.starts_with(name));
         if !line.rest.is_empty() && !modifier_comes {
             while uses.is_empty() || line.eat(",") {
                 uses.push(self.operand(line)?);
             }
         }
-        let (mut modifiers, mut lanes) = (Modifiers::default(), Lanes::Active);
+        let (mut modifiers, mut lanes, mut control) = (Modifiers::default(), Lanes::Active, None);
         loop {
             if line.eat("offset(") {
                 modifiers.offset = line.number()?;
+            } else if line.eat("implicit(") {
+                control = Some(line.word("a token", token)?);
             } else if line.eat("bits(") {
                 modifiers.bits = line.number()?;
             } else if line.eat("lanes(") {
@@ -296,7 +311,7 @@ impl Parser<'_> {
         }
 
         let inst = self.function.add_inst_with(opcode, modifiers, &defs, &uses);
-        self.function[inst].lanes = lanes;
+        (self.function[inst].lanes, self.function[inst].token) = (lanes, control);
         self.function.blocks[block].insts.push(inst);
         for target in uses.iter().filter_map(|operand| operand.as_block()).filter(|_| opcode.is_terminator())
         {

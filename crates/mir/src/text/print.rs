@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use wavelift_ir::Ordering;
 
 use super::{
-    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, is_word_character,
-    name_in,
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, TOKEN_KINDS,
+    is_word_character, name_in,
 };
 use crate::{Function, Graph, Inst, Lanes, Machine, Memory, Opcode, Operand, Reg, SlotData, Stage};
 
@@ -74,11 +74,15 @@ impl Printer<'_> {
                 write!(f, "llvm.{}", intrinsic.name().trim_start_matches("llvm."))?
             }
             Opcode::Target(opcode) => f.write_str(self.machine.opcode_name(opcode))?,
+            Opcode::Token(kind, token) => write!(f, "{token} = {}", name_in(&TOKEN_KINDS, kind))?,
             common => f.write_str(name_in(OPCODES, common))?,
         }
         for (index, &operand) in self.function.uses(inst).iter().enumerate() {
             f.write_str(if index == 0 { " " } else { ", " })?;
             self.operand(f, operand)?;
+        }
+        if let Some(token) = data.token {
+            write!(f, " implicit({token})")?;
         }
         if data.modifiers.offset != 0 {
             write!(f, " offset({})", data.modifiers.offset)?;

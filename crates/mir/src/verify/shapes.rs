@@ -99,7 +99,7 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
         ) => is_mask(mask),
         (Opcode::Jump, [], [Block(_)])
         | (Opcode::BranchFlag, [], [Block(_), Block(_)])
-        | (Opcode::End, [], []) => true,
+        | (Opcode::End | Opcode::Token(..), [], []) => true,
         (Opcode::Call, _, &[target, ..]) | (Opcode::TailCall, [], &[target, ..]) => is_target(target),
         (Opcode::Chain, [], &[target, mask, ..]) => is_target(target) && is_mask(mask),
         (Opcode::Return, [], _) | (Opcode::Generic(..) | Opcode::Intrinsic(_), ..) => true,
@@ -113,7 +113,7 @@ fn stages(opcode: Opcode) -> RangeInclusive<Stage> {
     use Opcode::*;
     match opcode {
         Generic(..) | Intrinsic(_) => Stage::Generic..=Stage::Generic,
-        Branch | Hold => Stage::Generic..=Stage::Selected,
+        Branch | Hold | Token(..) => Stage::Generic..=Stage::Selected,
         Phi | Collect => Stage::Generic..=Stage::Linear,
         Keep | Activate => Stage::Selected..=Stage::Assigned,
         Drop | Spill | Reload | SpillToLane | ReloadFromLane => Stage::Linear..=Stage::Assigned,

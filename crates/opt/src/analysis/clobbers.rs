@@ -94,6 +94,7 @@ impl Clobbers {
             {
                 0
             }
+            Op::Assembly(number) if !function.assembly(number).clobbers_memory => 0,
             Op::Load(_) => 0,
             _ if function.memory_effect(inst).writes() => self.writable,
             _ => 0,

@@ -7,7 +7,10 @@
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{AddressSpace, Block, Flags, Function, Op, ParamFlags, Properties, Type, Value};
+use wavelift_ir::{
+    AddressSpace, AssemblyOutput, Block, Flags, Function, Op, ParamFlags, Properties, RegisterFile, Type,
+    Value,
+};
 
 use super::joins::{Joins, Split};
 use crate::structure::Layout;
@@ -42,6 +45,12 @@ fn inherent_divergence(function: &Function, inst: Value) -> Option<bool> {
         }
         Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Call(_) | Op::CallIndirect(_) | Op::Hold => Some(true),
         Op::Image(image) if image.is_atomic() => Some(true),
+        Op::Assembly(number) => {
+            let is_scalar = |output: &AssemblyOutput| output.location.file() == Some(RegisterFile::Scalar);
+            // A boolean in scalar registers is a lane mask.
+            let may_be_mask = function.ty(inst) == Type::I1 || function.ty(inst).is_aggregate();
+            Some(may_be_mask || !function.assembly(number).outputs.iter().all(is_scalar))
+        }
         Op::Intrinsic(intrinsic) if intrinsic.has(Properties::DIVERGENT) => Some(true),
         Op::Intrinsic(intrinsic) if intrinsic.has(Properties::UNIFORM) => Some(false),
         _ => None,

@@ -4,7 +4,6 @@
 //! which entry was meant, and a branch goes on to it. The entries have the same dominators, so definitions
 //! still dominate their uses.
 
-use cranelift_entity::EntityRef;
 use wavelift_flow::Components;
 use wavelift_ir::{Block, Op, Type};
 
@@ -18,24 +17,12 @@ pub(crate) fn make_reducible(body: &mut Body) {
     }
     // A new header changes only the edges to its own entries, so the old graph serves for inner cycles.
     let cfg = std::mem::take(&mut body.flow.cfg);
-    let mut components = Components::default();
-    let mut in_cycle = vec![false; cfg.node_count()];
-    let mut regions = vec![cfg.rpo().to_vec()];
-    while let Some(region) = regions.pop() {
-        components.compute(&cfg, &region);
-        for cycle in components.cycles(&cfg) {
-            cycle.iter().for_each(|block| in_cycle[block.index()] = true);
-            let is_entry =
-                |&block: &Block| cfg.predecessors(block).iter().any(|from| !in_cycle[from.index()]);
-            let (mut entries, inside): (Vec<Block>, Vec<Block>) = cycle.iter().copied().partition(is_entry);
-            cycle.iter().for_each(|block| in_cycle[block.index()] = false);
-            if entries.len() > 1 {
-                entries.sort_unstable();
-                add_header(body, &entries, |entry| cfg.predecessors(entry));
-            }
-            regions.push(inside);
+    Components::default().for_each_cycle(&cfg, |_, entries| {
+        if entries.len() > 1 {
+            entries.sort_unstable();
+            add_header(body, entries, |entry| cfg.predecessors(entry));
         }
-    }
+    });
     body.flow.cfg = cfg;
     body.finish_edges();
 }

@@ -5,13 +5,13 @@ use std::fmt::{self, Display, Write};
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{
-    Access, Align, Block, Flags, Function, ImageOp, ImageParam, Intrinsic, Module, Op, Scope, Shape,
-    SyncScope, Type, TypeKind, Value,
+    Access, Align, Assembly, Block, Flags, Function, ImageOp, ImageParam, Intrinsic, Module, Op, Scope,
+    Shape, SyncScope, Type, TypeKind, Value,
 };
 
 use super::constant::write_constant;
 use super::header::{call_conv, param_attributes, result};
-use super::{commas, name};
+use super::{commas, name, quoted};
 use crate::spelling::{CALL_MARKERS, FLAGS, MARKERS, allowed_flags};
 
 /// A function, with the names of its values and blocks.
@@ -88,8 +88,12 @@ impl<'a> Body<'a> {
                         declarations.insert(self.bulk_memory(out, value, to, Some(from))?);
                     }
                     Op::Image(image) => _ = declarations.insert(self.image(out, value, image)?),
+                    Op::Assembly(number) => self.assembly(out, value, self.function.assembly(number))?,
                     Op::MemSet(to) => _ = declarations.insert(self.bulk_memory(out, value, to, None)?),
                     _ => self.instruction(out, block, value)?,
+                }
+                if let Some(token) = self.function.token(value) {
+                    write!(out, " convergent [ \"convergencectrl\"({}) ]", self.typed(token))?;
                 }
                 self.metadata(out, value)?;
                 out.push('\n');
@@ -201,9 +205,16 @@ impl<'a> Body<'a> {
         write!(out, " {}{} {target}({arguments}){hint}", call_conv(callee.call_conv), result(types, callee))
     }
 
+    fn assembly(&self, out: &mut String, call: Value, assembly: &Assembly) -> fmt::Result {
+        let (ty, arguments) = (self.type_of(call), self.all_typed(self.function.arguments(call)));
+        let [text, constraints] = [&assembly.text, &assembly.constraints].map(|it| quoted(it.as_bytes()));
+        let effects = if assembly.has_side_effects { " sideeffect" } else { "" };
+        write!(out, "call {ty} asm{effects} {text}, {constraints}({arguments})")
+    }
+
     /// Writes the call, and returns the declaration.
     fn intrinsic(&self, out: &mut String, call: Value, intrinsic: Intrinsic) -> Result<String, fmt::Error> {
-        let (function, operands) = (self.function, self.function.operands(call));
+        let (function, operands) = (self.function, self.function.arguments(call));
         let mut name = intrinsic.name().to_owned();
         let mut shaped = intrinsic.info().params.iter().zip(operands);
         if shaped.any(|(&shape, &operand)| shape == Shape::Descriptor && function.ty(operand).is_pointer()) {
@@ -242,7 +253,7 @@ impl<'a> Body<'a> {
     }
 
     fn named_call(&self, out: &mut String, call: Value, name: &str) -> Result<String, fmt::Error> {
-        let (ty, operands) = (self.type_of(call), self.function.operands(call));
+        let (ty, operands) = (self.type_of(call), self.function.arguments(call));
         write!(out, "call{} {ty} @{name}({})", self.flags(call), self.all_typed(operands))?;
         Ok(format!("declare {ty} @{name}({})", commas(operands.iter().map(|&operand| self.type_of(operand)))))
     }

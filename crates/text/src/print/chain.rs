@@ -15,7 +15,7 @@ impl Body<'_> {
         intrinsic: Intrinsic,
     ) -> Result<String, fmt::Error> {
         let mangled = |value| mangled(&self.module.types, self.function.ty(value));
-        let &[callee, lanes, sgprs, vgprs, flags, ..] = self.function.operands(call) else {
+        let &[callee, lanes, sgprs, vgprs, flags, ..] = self.function.arguments(call) else {
             let signature = format!("{} @{}.{}()", self.type_of(call), intrinsic.name(), mangled(call));
             write!(out, "call {signature}")?;
             return Ok(format!("declare {signature}"));

@@ -20,6 +20,7 @@ pub(super) enum Callee {
     Reduce(Op),
     /// Something that the IR says in other operations.
     Rewritten(Rewrite),
+    ReadRegister,
     /// A hint that gives back its first argument.
     Identity,
     /// A hint that does nothing.
@@ -48,6 +49,7 @@ impl Callee {
         let reduce = |intrinsic| Self::Reduce(Op::Intrinsic(intrinsic));
         Some(match name.strip_prefix("llvm.")? {
             "memcpy" | "memcpy.inline" => Self::MemCpy,
+            "read_register" | "read_volatile_register" => Self::ReadRegister,
             "memmove" => Self::MemMove,
             "memset" | "memset.inline" => Self::MemSet,
             "vector.reduce.add" => Self::Reduce(Op::Add),
@@ -139,7 +141,7 @@ impl<'a> Reader<'a> {
             return self.intrinsic_call(ty, flags);
         }
         if place.peek_word() == "asm" {
-            return Err(place.unsupported("inline assembly"));
+            return self.inline_assembly(ty).map(Some);
         }
         self.function_call(call_conv, Param { ty, ..result }, flags | marker).map(Some)
     }
@@ -161,8 +163,15 @@ impl<'a> Reader<'a> {
         arguments.attributes = (self.cursor.peek() != b'%').then_some(self.cursor);
         self.skip_call_attributes()?;
         if self.cursor.eat(b'[') {
-            let start = self.cursor;
-            return Err(start.unsupported(format_args!("the operand bundle \"{}\"", self.cursor.string()?)));
+            let (start, bundle) = (self.cursor, self.cursor.string()?);
+            if bundle != "convergencectrl" {
+                return Err(start.unsupported(format_args!("the operand bundle \"{bundle}\"")));
+            }
+            self.cursor.expect(b'(')?;
+            self.cursor.expect_word("token")?;
+            arguments.values.push(self.value(Type::TOKEN)?);
+            self.cursor.expect(b')')?;
+            self.cursor.expect(b']')?;
         }
         Ok(arguments)
     }
@@ -198,6 +207,11 @@ impl<'a> Reader<'a> {
             return Ok(ty.is_sized().then(|| self.function.poison(ty)));
         }
 
+        if let Callee::ReadRegister = callee {
+            let value = self.read_register(ty)?;
+            self.skip_call_attributes()?;
+            return self.check_result(place, name, Some(value), ty);
+        }
         if let Callee::Rewritten(rewrite) = callee {
             let value = self.rewritten_call(place, rewrite, ty, flags)?;
             self.skip_call_attributes()?;
@@ -222,7 +236,7 @@ impl<'a> Reader<'a> {
             Callee::MemMove => self.bulk_memory(Op::MemMove(first, second), &values),
             Callee::MemSet => self.bulk_memory(Op::MemSet(first), &values),
             Callee::Reduce(op) => self.reduce(op, flags, &values),
-            Callee::Identity | Callee::Dropped | Callee::Rewritten(_) => values
+            Callee::Identity | Callee::Dropped | Callee::ReadRegister | Callee::Rewritten(_) => values
                 .first()
                 .map(|&value| self.emit(Op::Bitcast, self.function.ty(value), Flags::empty(), &[value])),
         };

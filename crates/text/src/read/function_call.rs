@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wavelift_ir::{
-    Attributes, CallConv, Constant, Flags, FuncId, Function, InlineHint, Op, Param, ParamFlags, Result, Type,
-    Value,
+    Attributes, CallConv, Constant, Error, Flags, FuncId, Function, InlineHint, Op, Param, ParamFlags,
+    Result, Type, Value,
 };
 
 use super::Reader;
@@ -99,6 +99,11 @@ impl<'a> Reader<'a> {
             let (Op::Call(callee), operands) = (function.op(call), function.operands(call)) else { continue };
             let types = || argument_types(function, operands);
             let named = &self.module.functions[callee];
+            if function.token(call).is_some() && !attributes.convergent && !named.attributes.convergent {
+                return Err(
+                    function.locate(call, Error::invalid("only a `convergent` call can have a token"))
+                );
+            }
             if site.suits(named, types()) || named.call_conv.is_entry() {
                 self.module.functions[caller].inst_mut(call).flags |= match attributes.inline {
                     InlineHint::Always => Flags::ALWAYS_INLINE,

@@ -13,6 +13,8 @@ use crate::spelling::MARKERS;
 enum Use {
     Accuracy(FuncId, Value),
     ExcludedSpaces(FuncId, Value),
+    /// The name of a register, and the shift of EXEC that stands for it.
+    Register(FuncId, Value),
     WorkgroupSize(FuncId),
     ModuleFlags,
 }
@@ -25,6 +27,10 @@ pub(super) struct Metadata<'a> {
 }
 
 impl<'a> Metadata<'a> {
+    pub(super) fn name_register(&mut self, function: FuncId, shift: Value, node: Cursor<'a>) {
+        self.uses.push((Use::Register(function, shift), node));
+    }
+
     pub(super) fn attach_to_function(&mut self, function: FuncId, kind: &str, node: Cursor<'a>) {
         if kind == "reqd_work_group_size" {
             self.uses.push((Use::WorkgroupSize(function), node));
@@ -115,6 +121,20 @@ impl<'a> Reader<'a> {
                     let flags = &mut self.module.functions[function].inst_mut(value).flags;
                     flags.set(Flags::ULP_1, ulps >= 1.0);
                     flags.set(Flags::ULP_2_5, ulps >= 2.5);
+                }
+                (Use::Register(function, shift), name) => {
+                    let amount = match name {
+                        [Element::Text(name)] if name == "exec" || name == "exec_lo" => 0,
+                        [Element::Text(name)] if name == "exec_hi" => 32,
+                        _ => {
+                            return Err(
+                                node.unsupported("`llvm.read_register` of a register other than EXEC")
+                            );
+                        }
+                    };
+                    let function = &mut self.module.functions[function];
+                    let amount = function.const_int(function.ty(shift), amount);
+                    function.set_operand(shift, 1, amount);
                 }
                 (Use::ExcludedSpaces(function, value), bounds) => {
                     let private = f64::from(AddressSpace::PRIVATE.0);

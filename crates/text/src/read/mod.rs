@@ -5,6 +5,7 @@
 //! keeps only a cursor, and comes back to it if it turns out to matter.
 
 mod address;
+mod assembly;
 mod attributes;
 mod call;
 mod constant;

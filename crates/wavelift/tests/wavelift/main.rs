@@ -3,10 +3,12 @@
 mod support;
 mod waves;
 
+mod assembly;
 mod atomics;
 mod buffers;
 mod calls;
 mod chains;
+mod convergence;
 mod dag;
 mod descriptors;
 mod floats;
@@ -22,6 +24,7 @@ mod maths;
 mod matrix;
 mod memory;
 mod modes;
+mod motion;
 mod operations;
 mod passes;
 mod refusals;

@@ -1,0 +1,100 @@
+//! Common subexpressions: an instruction goes if an equal one dominates it.
+
+use std::hash::{Hash, Hasher};
+
+use wavelift_flow::refill;
+use wavelift_mir::{Block, Function, Graph, Inst, Operand};
+
+use super::pressure::{Place, dwords, needed_until};
+use super::{CodeMotion, vregs};
+
+/// A quick hash that is the same in every run.
+#[derive(Default)]
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            let word = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            self.0 = (self.0.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 >> 32
+    }
+}
+
+fn are_alike(function: &Function, a: Inst, b: Inst) -> bool {
+    let kind = |def: &Operand| def.as_reg().map(|reg| function.regs[reg.vreg]);
+    (function[a].opcode, function[a].modifiers) == (function[b].opcode, function[b].modifiers)
+        && function.uses(a) == function.uses(b)
+        && function.defs(a).iter().map(kind).eq(function.defs(b).iter().map(kind))
+}
+
+impl CodeMotion {
+    /// Removes the instructions whose results are already there.
+    pub fn share(&mut self, function: &mut Function) {
+        if !self.is_on {
+            return;
+        }
+        self.cfg.compute(&function.graph(Graph::Lane));
+        self.dominators.compute(&self.cfg);
+        self.stand_ins.clear();
+        // Each slot has the latest instruction with its hash. A collision only loses a chance to share.
+        refill(&mut self.twins, (2 * function.regs.len()).next_power_of_two(), None);
+        for block in function.blocks.keys() {
+            let (mut insts, mut places) = (std::mem::take(&mut function.blocks[block].insts), 0..);
+            insts.retain(|&inst| {
+                let place = (block, places.next().unwrap_or_default());
+                self.use_stand_ins(function, inst);
+                !(self.is_worth_keeping(function, inst) && self.replace_by_twin(function, inst, place))
+            });
+            function.blocks[block].insts = insts;
+        }
+        for block in function.blocks.keys() {
+            for at in 0..function.phis(block).len() {
+                self.use_stand_ins(function, function.blocks[block].insts[at]);
+            }
+        }
+    }
+
+    fn use_stand_ins(&self, function: &mut Function, inst: Inst) {
+        for operand in function.uses_mut(inst) {
+            if let Operand::Reg(reg) = operand {
+                reg.vreg = self.stand_ins[reg.vreg].unwrap_or(reg.vreg);
+            }
+        }
+    }
+
+    /// Says whether `inst` has a twin, which its readers are then to read.
+    fn replace_by_twin(&mut self, function: &Function, inst: Inst, place: Place) -> bool {
+        let mut hasher = Mixer::default();
+        (function[inst].opcode, function.uses(inst)).hash(&mut hasher);
+        let slot = hasher.finish() as usize & (self.twins.len() - 1);
+        let Some((twin, home)) = self.twins[slot]
+            .filter(|&(twin, home)| are_alike(function, twin, inst) && self.reaches(home, place.0))
+        else {
+            self.twins[slot] = Some((inst, place.0));
+            return false;
+        };
+        let (results, until) = (|| vregs(function.defs(twin)), needed_until(&self.loops, home, place));
+        let ends = results().map(|vreg| self.pressure.lives[vreg].end).min().unwrap_or(until);
+        if ends < until && !self.pressure.reserve(ends.0, until.0, dwords(function, results())) {
+            self.twins[slot] = Some((inst, place.0));
+            return false;
+        }
+        for (kept, dropped) in results().zip(vregs(function.defs(inst))) {
+            let lives = &mut self.pressure.lives;
+            lives[kept].end = lives[kept].end.max(until).max(lives[dropped].end);
+            self.stand_ins[dropped] = Some(kept);
+        }
+        true
+    }
+
+    /// Whether what is defined in `home` may be read in `block`.
+    fn reaches(&self, home: Block, block: Block) -> bool {
+        self.dominators.dominates(home, block)
+            && self.loops.innermost(home).is_none_or(|range| block <= range.latch)
+    }
+}
