@@ -186,6 +186,11 @@ pub struct Denormals {
 impl Denormals {
     /// Both operands and results are flushed.
     pub const FLUSH: Self = Self { output: DenormalMode::PreserveSign, input: DenormalMode::PreserveSign };
+
+    /// [`Self::FLUSH`], or the mode that keeps them.
+    pub fn flushed_if(flush: bool) -> Self {
+        if flush { Self::FLUSH } else { Self::default() }
+    }
 }
 
 /// The attributes of a function. `None` means that the function does not say.
@@ -238,6 +243,12 @@ impl Attributes {
     /// The value of the attribute `name` among [`Self::target_specific`].
     pub fn get(&self, name: &str) -> Option<&str> {
         self.target_specific.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Sets the least waves on one SIMD, and raises the most if that is less.
+    pub fn set_min_waves(&mut self, waves: u32) {
+        let (least, most) = (waves.max(1), self.waves_per_eu.and_then(|(_, most)| most));
+        self.waves_per_eu = Some((least, most.map(|most| most.max(least))));
     }
 
     /// The most work-items that a workgroup may have.

@@ -6,6 +6,7 @@ use wavelift_ir::{self as ir, Error, Result};
 use wavelift_isel::RuleIndex;
 
 use crate::inspect::Observer;
+use crate::overrides::Overrides;
 use crate::pipeline::{Job, Pipeline};
 use crate::{Module, Program, Target};
 
@@ -51,6 +52,7 @@ pub(crate) struct Backend {
 pub struct Compiler {
     target: Target,
     pub(crate) options: Options,
+    pub(crate) overrides: Overrides,
     backend: Option<Backend>,
     pipeline: Box<Pipeline>,
 }
@@ -64,7 +66,13 @@ impl std::fmt::Debug for Compiler {
 impl Compiler {
     /// A compiler with the default options.
     pub fn new(target: Target) -> Self {
-        Self { target, options: Options::default(), backend: None, pipeline: Box::default() }
+        Self {
+            target,
+            options: Options::default(),
+            overrides: Overrides::default(),
+            backend: None,
+            pipeline: Box::default(),
+        }
     }
 
     /// Sets how hard it works.
@@ -95,6 +103,7 @@ impl Compiler {
     }
 
     pub(crate) fn run(&mut self, module: &ir::Module, observer: &mut Observer) -> Result<Program> {
+        let module = &*self.overrides.apply(module);
         let target = self.target.resolve(module)?;
         self.backend.take_if(|backend| *backend.machine.target() != target);
         let backend = self.backend.get_or_insert_with(|| {

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use wavelift_amdgpu::Amdgpu;
 use wavelift_ir::{self as ir, Error, Result};
-use wavelift_opt::{Level, Optimizer};
+use wavelift_opt::{Level, Optimizer, Prepared};
 
 use crate::pipeline::mir_passes;
-use crate::{Compiler, Module, OptLevel, Program, Selector};
+use crate::{Compiler, Module, OptLevel, Program, Selector, draw};
 
 /// A form in which a function can be printed part of the way through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Form {
     Mir,
     /// The graphs of the `dag` selector, for Graphviz. Asking for them chooses that selector.
     Dag,
+    /// The control-flow graph with its divergent branches, for Graphviz.
+    Cfg,
 }
 
 /// The names of the passes whose result has `form`, in order.
@@ -32,6 +34,7 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
         }
         Form::Mir => mir_passes(level).map(|(name, _)| name).collect(),
         Form::Dag => vec!["isel"],
+        Form::Cfg => vec!["uniformity"],
     }
 }
 
@@ -46,7 +49,8 @@ pub(crate) enum View<'a> {
 #[derive(Default)]
 pub struct Observer {
     stop_after: Option<&'static str>,
-    wants_graphs: bool,
+    /// The form that is being printed.
+    form: Option<Form>,
     functions: Vec<(ir::FuncId, ir::Function)>,
     text: String,
     clock: Option<Instant>,
@@ -97,13 +101,13 @@ impl Observer {
         let pass = names.iter().copied().rfind(|&name| stop_after.is_none_or(|wanted| wanted == name));
         let unknown = || Error::invalid(format!("the passes that give this form are {}", names.join(", ")));
         self.stop_after = Some(pass.ok_or_else(unknown)?);
-        self.wants_graphs = form == Form::Dag;
+        self.form = Some(form);
         let selector = compiler.options.selector;
-        if self.wants_graphs {
+        if self.wants_graphs() {
             compiler.options.selector = Selector::Dag;
         }
         let outcome = compiler.run(module.ir(), self);
-        (self.stop_after, self.wants_graphs, compiler.options.selector) = (None, false, selector);
+        (self.stop_after, self.form, compiler.options.selector) = (None, None, selector);
         let (functions, text) = (std::mem::take(&mut self.functions), std::mem::take(&mut self.text));
         outcome?;
         if form != Form::Ir {
@@ -116,7 +120,7 @@ impl Observer {
 
     pub(crate) fn after(&mut self, pass: &'static str, view: View) -> ControlFlow<()> {
         self.lap(pass);
-        if self.stop_after != Some(pass) {
+        if self.stop_after != Some(pass) || self.form == Some(Form::Cfg) {
             return ControlFlow::Continue(());
         }
         match view {
@@ -127,8 +131,13 @@ impl Observer {
         ControlFlow::Break(())
     }
 
+    /// Draws `function` if that is what is wanted, and says whether it did.
+    pub(crate) fn draws_control_flow(&mut self, module: &ir::Module, function: Prepared) -> bool {
+        self.form == Some(Form::Cfg) && draw::control_flow(&mut self.text, module, function).is_ok()
+    }
+
     pub(crate) fn wants_graphs(&self) -> bool {
-        self.wants_graphs
+        self.form == Some(Form::Dag)
     }
 
     pub(crate) fn wants_rules(&self) -> bool {

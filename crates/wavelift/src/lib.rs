@@ -1,11 +1,16 @@
 //! An AMDGPU compiler back end in pure Rust: a builder in, a loadable code object out.
 //!
-//! Make a [`Module`] with a [`FunctionBuilder`] for each kernel, or [`parse`] one from LLVM IR text. A [`Compiler`]
-//! turns it into a [`Program`] for one [`Target`].
+//! It needs no LLVM, assembler or linker, keeps no global state, starts no thread, and answers bad input with an
+//! [`Error`]. No output has run on a GPU; the `wavelift-sim` crate runs it on the CPU.
+//!
+//! # From nothing to a running kernel
+//!
+//! Build a [`Module`], have a [`Compiler`] turn it into a [`Program`] for one [`Target`], and launch that.
 //!
 //! ```
 //! use wavelift::{Axis, Compiler, IntCmp, Module, Type};
 //!
+//! // scale(data, factor, len): each work-item multiplies one float.
 //! let mut module = Module::new();
 //! let mut f = module.kernel("scale", [Type::GLOBAL_PTR, Type::F32, Type::I32]);
 //! let [data, factor, len] = f.params();
@@ -20,23 +25,96 @@
 //! f.finish()?;
 //!
 //! let program = Compiler::new("gfx1100".parse()?).compile(&module)?;
-//! assert!(program.code_object()?.starts_with(b"\x7fELF"));
-//! println!("{} VGPRs", program.kernel("scale").unwrap().vgprs());
-//! # Ok::<(), wavelift::Error>(())
+//! let kernel = program.kernel("scale").unwrap();
+//! println!("{} VGPRs, {} waves on a SIMD", kernel.vgprs(), kernel.occupancy());
+//!
+//! // On a GPU, these bytes go to `hipModuleLoadData`.
+//! let code_object = program.code_object()?;
+//! let mut floats = [1f32, 2.0, 3.0].map(f32::to_le_bytes);
+//! wavelift_sim::CodeObject::load(&code_object)?
+//!     .launch("scale")
+//!     .block([64, 1, 1])
+//!     .buffer(floats.as_flattened_mut())
+//!     .value(10f32.to_le_bytes())
+//!     .value(3u32.to_le_bytes())
+//!     .run()?;
+//! assert_eq!(floats.map(f32::from_le_bytes), [10.0, 20.0, 30.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A mistake in building is recorded, and comes back from [`FunctionBuilder::finish`] as an [`Error`] that names the
-//! operation. What the processor cannot do comes back from [`Compiler::compile`]. The library keeps no global
-//! state and starts no thread.
+//! # Writing a front end
 //!
-//! No output has run on a GPU. The `wavelift-sim` crate runs it on the CPU.
+//! Write the program of one work-item, with any control flow. The compiler finds what the lanes of a wave share,
+//! and manages the lanes that a branch switches off. Operations mean what their namesakes in LLVM IR mean.
+//!
+//! | Your language's | Is built with |
+//! |---|---|
+//! | Local variables | [`FunctionBuilder::variable`], or [`stack_slot`](FunctionBuilder::stack_slot) if they have an address. Both become registers where they can |
+//! | Control flow | [`if_else`](FunctionBuilder::if_else), [`while_loop`](FunctionBuilder::while_loop) and the like, or [`new_block`](FunctionBuilder::new_block) and branches |
+//! | Functions | [`Module::function`] or [`Module::declare`], and [`call`](FunctionBuilder::call) |
+//! | Structs and arrays | [`Module::struct_type`], [`field`](FunctionBuilder::field) and [`element`](FunctionBuilder::element), or [`offset`](FunctionBuilder::offset) for a layout of your own |
+//! | Shared memory | [`Module::lds`] and [`barrier`](FunctionBuilder::barrier) |
+//! | Constant tables | [`const_data`](FunctionBuilder::const_data) |
+//! | Subgroup operations | [`wave_reduce`](FunctionBuilder::wave_reduce), [`wave_shuffle`](FunctionBuilder::wave_shuffle) and [`ballot`](FunctionBuilder::ballot) |
+//! | Maths library | [`sin`](FunctionBuilder::sin), [`pow`](FunctionBuilder::pow), [`atan2`](FunctionBuilder::atan2) and others, under [`FastMath`] |
+//!
+//! This kernel has a loop, a variable and work across lanes: one wave adds up an array.
+//!
+//! ```
+//! use wavelift::{Compiler, Module, Type, WaveOp};
+//!
+//! let mut module = Module::new();
+//! let mut f = module.kernel("sum", [Type::GLOBAL_PTR, Type::I32]);
+//! let [data, len] = f.params();
+//! let (zero, lane, lanes) = (f.const_i32(0), f.lane_id(), f.wave_size());
+//! let sum = f.variable(zero);
+//! f.for_range(lane, len, lanes, |f, i, _| {
+//!     let at = f.element(Type::I32, data, i);
+//!     let (number, so_far) = (f.load(Type::I32, at), f.get(sum));
+//!     let more = f.add(so_far, number);
+//!     f.set(sum, more);
+//! });
+//! let own = f.get(sum);
+//! let total = f.wave_reduce(WaveOp::Add, own);
+//! f.store(total, data);
+//! f.finish()?;
+//!
+//! let code_object = Compiler::new("gfx942".parse()?).compile(&module)?.code_object()?;
+//! let mut data: Vec<u8> = (1..=100u32).flat_map(u32::to_le_bytes).collect();
+//! let code = wavelift_sim::CodeObject::load(&code_object)?;
+//! code.launch("sum").block([64, 1, 1]).buffer(&mut data).value(100u32.to_le_bytes()).run()?;
+//! assert_eq!(data[..4], 5050u32.to_le_bytes());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A front end that already writes LLVM IR text can give it to [`parse`]. The `wavelift-naga` crate is a whole
+//! front end on this API, for WGSL, GLSL and SPIR-V.
+//!
+//! # Errors
+//!
+//! No method of the builder fails or panics. The first mistake comes back from [`FunctionBuilder::finish`], and
+//! what the processor cannot do from [`Compiler::compile`]. Both have the position that you gave.
+//!
+//! ```
+//! use wavelift::{Module, Position, Type};
+//!
+//! let mut module = Module::new();
+//! let mut f = module.kernel("wrong", [Type::I32, Type::F32]);
+//! let [count, weight] = f.params();
+//! f.set_position(Position::new(12, 5));
+//! f.add(count, weight);
+//! let error = f.finish().unwrap_err();
+//! assert_eq!(error.to_string(), "12:5: in function `wrong`: `add`: expected `i32`, found `float`");
+//! ```
 
 #![warn(missing_docs)]
 
 mod compiler;
+mod draw;
 #[doc(hidden)]
 pub mod inspect;
 mod kernel;
+mod overrides;
 mod pipeline;
 mod program;
 mod shader;

@@ -116,6 +116,9 @@ impl Pipeline {
             Ok(observer.after(pass, View::Ir(job.function, function)))
         })?;
         let Some(source) = prepared else { return Ok(None) };
+        if observer.draws_control_flow(job.module, source) {
+            return Ok(None);
+        }
 
         let abi = FunctionAbi::new((job.module, job.summary), (job.function, source.function()), machine)?;
         let drawing = observer.wants_graphs().then(String::new);

@@ -21,8 +21,24 @@ impl FunctionBuilder<'_> {
     }
 
     /// Asks for few enough registers that this many waves fit on one SIMD, even if values must be spilled.
-    pub fn set_min_waves_per_simd(&mut self, waves: u32) {
-        self.function.attributes.waves_per_eu = Some((waves.max(1), None));
+    pub fn set_min_occupancy(&mut self, waves: u32) {
+        self.function.attributes.set_min_waves(waves);
+    }
+
+    /// Says that more than this many waves on one SIMD are of no use, so that registers need not be saved for them.
+    pub fn set_max_occupancy(&mut self, waves: u32) {
+        let least = self.function.attributes.waves_per_eu.map_or(1, |(least, _)| least);
+        self.function.attributes.waves_per_eu = Some((least, Some(waves.max(least))));
+    }
+
+    /// Limits the vector registers, even if values must be spilled. A limit below 8 counts as 8.
+    pub fn set_max_vgprs(&mut self, count: u32) {
+        self.function.attributes.max_vgprs = Some(count);
+    }
+
+    /// Limits the scalar registers, even if values must be spilled. It always leaves the code 32 of its own.
+    pub fn set_max_sgprs(&mut self, count: u32) {
+        self.function.attributes.max_sgprs = Some(count);
     }
 
     /// Makes a function that is called keep a frame pointer in `s33` even if it needs none, for debuggers.
@@ -34,7 +50,22 @@ impl FunctionBuilder<'_> {
 
     /// Chooses whether denormal `f32` operands and results may become zero. By default they are kept.
     pub fn set_flush_f32_denormals(&mut self, flush: bool) {
-        self.function.attributes.denormals_f32 = if flush { Denormals::FLUSH } else { Denormals::default() };
+        self.function.attributes.denormals_f32 = Denormals::flushed_if(flush);
+    }
+
+    /// The same for `f16` and `f64`, which share one mode.
+    pub fn set_flush_f16_f64_denormals(&mut self, flush: bool) {
+        self.function.attributes.denormals = Denormals::flushed_if(flush);
+    }
+
+    /// Chooses whether the hardware quiets signalling NaNs as IEEE 754 asks. By default it does, except in shaders.
+    pub fn set_ieee_mode(&mut self, on: bool) {
+        self.function.attributes.ieee_mode = Some(on);
+    }
+
+    /// Chooses whether the hardware's clamp turns NaN into zero. By default it does.
+    pub fn set_dx10_clamp(&mut self, on: bool) {
+        self.function.attributes.dx10_clamp = Some(on);
     }
 
     /// Sets the high half of the addresses in [`AddressSpace::Constant32`](super::AddressSpace::Constant32). It

@@ -1,8 +1,11 @@
 //! What a host sets, and what it learns from a result.
 
-use wavelift::{ArgumentKind, Axis, Compiler, FloatClass, Format, FunctionBuilder, Module, Position, Type};
+use wavelift::{
+    ArgumentKind, Axis, Compiler, FloatClass, Format, FunctionBuilder, MemoryOptions, Module, Position,
+    Target, Type,
+};
 
-use crate::support::{Setup, bytes_of_u32s, setups, u32s};
+use crate::support::{Compiled, Setup, bytes_of_u32s, setups, u32s};
 
 fn module_with(params: &[Type], build: impl FnOnce(&mut FunctionBuilder)) -> Module {
     let mut module = Module::new();
@@ -90,5 +93,95 @@ fn tables_classes_and_counts() {
         let mut out = vec![0; 24];
         setup.compile(&module).run((3, 6), &mut [&mut out], &[]);
         assert_eq!(u32s(&out), [3, 3, 8, 3, 16, 20], "{setup}");
+    }
+}
+
+fn compile_with(module: &Module, target: &'static str, options: fn(Compiler) -> Compiler) -> Compiled {
+    let setup = Setup::new(target);
+    let program = options(Compiler::new(setup.target).with_verification(true)).compile(module).unwrap();
+    Compiled { setup, program }
+}
+
+#[test]
+fn register_limits_are_met_by_spilling() {
+    // Each work-item reverses 80 words, all of which are live at once.
+    let module = module_with(&[Type::GLOBAL_PTR], |f| {
+        f.set_max_workgroup_size(64);
+        let (data, item) = (f.param(0), f.local_id(Axis::X));
+        let row = f.element(Type::int(32 * 80), data, item);
+        let words = f.load_with(Type::I32.vector(80), row, MemoryOptions::new().align(4));
+        let words = f.shuffle(words, words, &(0..80).rev().collect::<Vec<_>>());
+        f.barrier();
+        f.store_with(words, row, MemoryOptions::new().align(4));
+    });
+    let free = compile_with(&module, "gfx900", |compiler| compiler);
+    let few = compile_with(&module, "gfx900", |compiler| compiler.with_max_vgprs(24).with_max_sgprs(40));
+    let many_waves = compile_with(&module, "gfx900", |compiler| compiler.with_min_occupancy(8));
+    let [a, b, c] = [&free, &few, &many_waves].map(|compiled| compiled.program.kernel("k").unwrap());
+    assert!(a.vgprs() >= 80 && a.vgpr_spills() == 0);
+    assert!(b.vgprs() <= 24 && b.sgprs() <= 40 && b.vgpr_spills() > 0);
+    assert!(c.occupancy() >= 8 && c.scratch_bytes() > 0);
+    for compiled in [free, few, many_waves] {
+        let mut data = bytes_of_u32s(0..160);
+        compiled.run((1, 2), &mut [&mut data], &[]);
+        assert_eq!(u32s(&data), (0..80).rev().chain((80..160).rev()).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn each_denormal_mode_can_be_chosen() {
+    let module = module_with(&[Type::GLOBAL_PTR], |f| {
+        for (ty, offset) in [(Type::F32, 0), (Type::F64, 8)] {
+            let (data, offset) = (f.param(0), f.const_i32(offset));
+            let address = f.offset(data, offset);
+            let tiny = f.load(ty, address);
+            let twice = f.fadd(tiny, tiny);
+            f.store(twice, address);
+        }
+    });
+    let check = |options, expected: [u32; 4]| {
+        let mut data = bytes_of_u32s([1, 0, 1, 0]);
+        compile_with(&module, "gfx1100", options).run((1, 1), &mut [&mut data], &[]);
+        assert_eq!(u32s(&data), expected);
+    };
+    check(|compiler| compiler, [2, 0, 2, 0]);
+    check(|compiler| compiler.with_flush_f32_denormals(true), [0, 0, 2, 0]);
+    check(|compiler| compiler.with_flush_f16_f64_denormals(true), [2, 0, 0, 0]);
+}
+
+#[test]
+fn the_header_has_the_version_and_the_modes() {
+    let target = "gfx90a".parse::<Target>().unwrap().with_xnack(true).unwrap().with_sramecc(false).unwrap();
+    assert_eq!(target.to_string(), "gfx90a:sramecc-:xnack+");
+    assert!("gfx1100".parse::<Target>().unwrap().with_xnack(true).is_err());
+    let module = module_with(&[], |_| {});
+    for (version, abi_version) in [(5, 3), (6, 4)] {
+        let program = Compiler::new(target).with_code_object_version(version).compile(&module).unwrap();
+        let bytes = program.code_object().unwrap();
+        assert_eq!((bytes[8], u32s(&bytes[48..52])[0]), (abi_version, 0xb3f));
+    }
+    assert!(Compiler::new(target).with_code_object_version(2).compile(&module).is_err());
+}
+
+/// Small loaders take the first bytes of `.rodata` for the descriptor, and supply only the argument pointer.
+#[test]
+fn a_simple_kernel_suits_a_small_loader() {
+    let module = module_with(&[Type::GLOBAL_PTR], |f| {
+        f.set_workgroup_size([64, 1, 1]);
+        let (out, table, index) = (f.param(0), f.const_data(&[7; 256], 128), f.global_id(Axis::X));
+        let from = f.offset(table, index);
+        let byte = f.load(Type::I8, from);
+        f.store(byte, out);
+    });
+    for setup in ["gfx942", "gfx1100", "gfx1200"].map(Setup::new) {
+        let assembly = setup.compile(&module).assembly();
+        let rodata = assembly.split_once(".rodata").unwrap().1;
+        assert!(rodata.find(".amdhsa_kernel k").unwrap() < rodata.find("__const").unwrap(), "{assembly}");
+        let is_input =
+            |line: &&str| line.contains("_sgpr_") && !line.contains("count") && line.ends_with(" 1");
+        let inputs: Vec<_> = assembly.lines().filter(is_input).map(str::trim).collect();
+        let expected = [".amdhsa_user_sgpr_kernarg_segment_ptr 1", ".amdhsa_system_sgpr_workgroup_id_x 1"];
+        assert_eq!(inputs, expected, "{setup}");
+        assert!(!assembly.contains("hidden_"));
     }
 }

@@ -32,5 +32,6 @@ mod rules;
 mod shaders;
 mod signatures;
 mod tail_calls;
+mod trigonometry;
 mod wave_state;
 mod wide;
