@@ -2,7 +2,9 @@
 
 mod compile;
 mod files;
+mod processors;
 mod run;
+mod table;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -20,10 +22,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Compile LLVM IR to a code object
-    Compile(compile::Options),
+    /// Compile LLVM IR or compute shaders to code objects
+    Compile(Box<compile::Options>),
     /// Run a kernel of a code object on the emulator
     Run(run::Options),
+    /// List the processors
+    Processors,
 }
 
 /// The exit status for input that is wrong or unsupported, or a kernel that faulted.
@@ -47,6 +51,11 @@ impl Failure {
     fn bad_input(reason: impl Display) -> Self {
         Self { report: format!("error: {reason}"), status: BAD_INPUT }
     }
+
+    /// Both reports, with the graver status.
+    fn and(self, next: Self) -> Self {
+        Self { report: self.report + "\n" + &next.report, status: self.status.max(next.status) }
+    }
 }
 
 fn main() -> ExitCode {
@@ -58,6 +67,7 @@ fn main() -> ExitCode {
     let outcome = match &Cli::parse().command {
         Command::Compile(options) => compile::compile(options),
         Command::Run(options) => run::run(options),
+        Command::Processors => processors::list(),
     };
     outcome.map_or_else(
         |failure| {

@@ -46,6 +46,8 @@ fn each_stage_can_be_printed() {
         ("--emit asm --mattr=+cumode,-flat-for-global", ".amdhsa_workgroup_processor_mode 0"),
         ("--emit mir --stop-after translate", "Store.I32"),
         ("--emit mir --stop-after isel", "GLOBAL_STORE_B32"),
+        ("--emit asm --code-object-version 5", ".amdhsa_code_object_version 5"),
+        ("--emit asm --flush-denormals f32", ".amdhsa_float_denorm_mode_32 0"),
         ("--emit ll", "addrspace(1)"),
     ] {
         let output = wavelift(folder.path(), &format!("compile k.ll --mcpu gfx1100 {flags}"));
@@ -70,6 +72,10 @@ fn a_wrong_call_exits_with_2() {
     for flags in [
         "--mcpu gfx9999",
         "--mcpu gfx900 --wave 32",
+        "--mcpu gfx1100 --mattr=+xnack",
+        "--mcpu gfx1100 --entry main",
+        "--mcpu gfx1100 k.ll",
+        "--mcpu gfx1100 other.ll -o out.hsaco",
         "--mcpu gfx1100 --stop-after isel",
         "--mcpu gfx1100 --emit mir --stop-after x",
     ] {
@@ -78,5 +84,98 @@ fn a_wrong_call_exits_with_2() {
             Some(2),
             "{flags}"
         );
+    }
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_others() {
+    let folder = folder_with(KERNEL);
+    fs::write(folder.path().join("bad.ll"), "nonsense").unwrap();
+    fs::create_dir(folder.path().join("out")).unwrap();
+    let output = wavelift(folder.path(), "compile bad.ll missing.ll k.ll --mcpu gfx900 --emit asm -o out");
+    let report = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        report.starts_with("error") && report.contains("bad.ll:1:1") && report.contains("missing.ll"),
+        "{report}"
+    );
+    let written: Vec<_> =
+        fs::read_dir(folder.path().join("out")).unwrap().map(|it| it.unwrap().file_name()).collect();
+    assert_eq!(written, ["k.s"]);
+}
+
+/// The words of each line.
+fn rows(text: &[u8]) -> Vec<Vec<&str>> {
+    str::from_utf8(text).unwrap().lines().map(|line| line.split_whitespace().collect()).collect()
+}
+
+#[test]
+fn statistics_and_processors_are_tables() {
+    let folder = folder_with(KERNEL);
+    let stats = wavelift(folder.path(), "compile k.ll --mcpu gfx1100 --stats").stderr;
+    assert_eq!(rows(&stats)[1][3..], ["0", "0", "0", "0", "16"]);
+    assert_eq!(rows(&stats)[4..6], [["k", "out", "buffer", "0", "8"], ["k", "n", "value", "8", "4"]]);
+    let processors = wavelift(folder.path(), "processors").stdout;
+    assert!(rows(&processors).contains(&vec!["gfx600", "64", "tahiti"]));
+    assert!(rows(&processors).contains(&vec!["gfx1010", "32,", "64", "xnack"]));
+}
+
+#[test]
+fn the_graph_marks_only_divergent_branches() {
+    let folder = folder_with(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %out, i1 %all) {
+          br i1 %all, label %some, label %end
+        some:
+          store volatile i8 0, ptr addrspace(1) %out
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %odd = trunc i32 %id to i1
+          br i1 %odd, label %store, label %end
+        store:
+          store volatile i8 1, ptr addrspace(1) %out
+          br label %end
+        end:
+          ret void
+        }",
+    );
+    let graph =
+        String::from_utf8(wavelift(folder.path(), "compile k.ll --mcpu gfx1100 --emit cfg").stdout).unwrap();
+    let red_edges = graph.lines().filter(|line| line.contains(" -> ") && line.contains("color=red"));
+    assert_eq!(
+        red_edges.map(|line| &line[2..12]).collect::<Vec<_>>(),
+        ["bb1 -> bb2", "bb1 -> bb3"],
+        "{graph}"
+    );
+    assert!(graph.contains("* br i1") && graph.contains("  br i1 %all"), "{graph}");
+}
+
+#[cfg(feature = "shaders")]
+#[test]
+fn shaders_compile_and_run() {
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> data: array<u32>; override n: u32;
+        @compute @workgroup_size(1) fn main() { data[0] *= n; }";
+    let glsl = "#version 450\nlayout(binding = 0) buffer B { uint data[]; }; void main() { data[0] *= 7u; }";
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("out.bin"), 2u32.to_le_bytes()).unwrap();
+    for (name, source, flags) in [("k.wgsl", wgsl, " --override n=3"), ("k.comp", glsl, "")] {
+        fs::write(folder.path().join(name), source).unwrap();
+        let output = wavelift(folder.path(), &format!("compile {name} --mcpu gfx1100{flags}"));
+        assert!(output.status.success(), "{output:?}");
+        wavelift(
+            folder.path(),
+            "run k.hsaco --kernel main --grid 1,1,1 --block 1,1,1 --arg buf:out.bin --arg u32:4",
+        );
+    }
+    assert_eq!(fs::read(folder.path().join("out.bin")).unwrap(), 42u32.to_le_bytes());
+
+    for (name, source, expected) in [
+        ("k.wgsl", wgsl.replace("= n", "= m"), "k.wgsl:2:60"),
+        ("k.wgsl", wgsl.replace("read_write", "read"), "k.wgsl:2:49"),
+        ("k.comp", glsl.replace("7u", "x"), "k.comp:2:73"),
+        ("k.spv", "none".into(), "k.spv: "),
+    ] {
+        fs::write(folder.path().join(name), source).unwrap();
+        let output = wavelift(folder.path(), &format!("compile {name} --mcpu gfx1100"));
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(expected), "{output:?}");
     }
 }

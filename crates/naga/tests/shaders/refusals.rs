@@ -1,0 +1,49 @@
+//! What cannot be translated or compiled is refused by name and place.
+
+use wavelift::{Compiler, ErrorKind};
+use wavelift_naga::Options;
+
+use crate::support::{try_wgsl, wgsl};
+
+fn shader(declaration: &str, body: &str) -> String {
+    format!("/* é */ {declaration}\n@compute @workgroup_size(1) fn main() {{\n    {body}\n}}")
+}
+
+#[test]
+fn unsupported_things_are_named() {
+    for (declaration, body, expected) in [
+        (
+            "@group(0) @binding(0) var photo: texture_2d<f32>;",
+            "let size = textureDimensions(photo);",
+            "1:31: in function `main`: `photo`: textures are not supported",
+        ),
+        (
+            "",
+            "var huge: array<u32, 1000000>; huge[1] = 1;",
+            "3:5: in function `main`: private values of more than 2097152 bytes are not supported",
+        ),
+    ] {
+        let error = try_wgsl(&shader(declaration, body), Options::new()).unwrap_err();
+        assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Unsupported, expected));
+    }
+}
+
+#[test]
+fn options_must_suit_the_shader() {
+    let source = shader("override n: u32; var<private> x: u32;", "x = n;");
+    for (options, expected) in [
+        (Options::new(), "the override `n` needs a value"),
+        (Options::new().with_override("m", 1.0), "the shader has no override `m`"),
+        (Options::new().with_entry_point("other"), "the shader has no compute entry point named `other`"),
+    ] {
+        assert_eq!(try_wgsl(&source, options).unwrap_err().message(), expected);
+    }
+}
+
+#[test]
+fn the_compiler_points_into_the_shader() {
+    let shader = wgsl(&shader("var<workgroup> big: array<u32, 10000>;", "big[1] = 1;"));
+    let error = Compiler::new("gfx600".parse().unwrap()).compile(shader.module()).unwrap_err();
+    assert!(error.message().contains("big"), "{error}");
+    assert_eq!(error.position().map(|position| position.line()), Some(3));
+}
