@@ -44,7 +44,7 @@ fn assert_assembles_alike(program: &Program) {
     let ours = program.relocatable_object().unwrap();
     let theirs =
         run("llvm-mc-22", &flags(&program.target, "-triple"), program.assembly().unwrap().as_bytes());
-    for name in [".text", ".rodata", ".data", ".note"] {
+    for name in [".text", ".rodata", ".data", ".note", ".AMDGPU.config"] {
         assert_eq!(section(&ours, name), section(&theirs, name), "{name} on {}", program.target);
     }
     assert_eq!(exports(&ours), exports(&theirs));
@@ -71,6 +71,15 @@ fn the_assembler_agrees_on_names_versions_and_runtimes() {
             if let Definition::Kernel(code, _) = &symbol.definition {
                 symbol.definition = Definition::Function(code.clone());
             }
+        }
+        assert_assembles_alike(&program);
+        let stages = [Some(Stage::Pixel), None].into_iter().cycle();
+        let functions =
+            program.symbols.iter_mut().filter(|it| matches!(it.definition, Definition::Function(_)));
+        for (symbol, stage) in functions.zip(stages) {
+            let Definition::Function(code) = &symbol.definition else { continue };
+            symbol.definition =
+                Definition::Shader(code.clone(), Shader { stage, scratch_bytes: 20, ..Shader::default() });
         }
         assert_assembles_alike(&program);
     }

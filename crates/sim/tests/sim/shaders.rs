@@ -2,7 +2,7 @@
 
 use wavelift_emit::{Definition, Linkage, Program, Symbol};
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Code, Inst, Os, Reg};
+use wavelift_isa::{Code, Control, Inst, Os, Reg, Waitcnt};
 use wavelift_sim::{CodeObject, FaultKind, LaunchError, ShaderLaunch};
 
 use crate::support::*;
@@ -71,4 +71,47 @@ fn a_launch_must_suit_the_code() {
     assert!(matches!(launch().wave_size(32).run(), Err(LaunchError::Shape(_))));
     assert!(matches!(launch().sgprs(102, [0]).run(), Err(LaunchError::Arguments(_))));
     assert!(matches!(code.launch_shader("third").run(), Err(LaunchError::UnknownFunction(_))));
+}
+
+fn export(place: i64, data: Reg) -> Inst {
+    inst!(EXP, place, data, OFF, OFF, OFF)
+}
+
+fn expcnt(name: &str, exp: u8) -> Inst {
+    inst!(S_WAITCNT, i64::from(Waitcnt { exp, ..Waitcnt::NONE }.pack(&target(name))))
+}
+
+fn outcome(name: &str, body: &[Inst]) -> Result<(), FaultKind> {
+    let code = load_functions(name, &[&[body, &[inst!(S_ENDPGM)]].concat()]);
+    match code.launch_shader("first").run() {
+        Err(LaunchError::Fault(fault)) => Err(fault.kind()),
+        other => other.map(drop).map_err(|error| panic!("{error}")),
+    }
+}
+
+#[test]
+fn an_export_holds_its_data_and_exec_until_a_wait_for_its_own_kind() {
+    let (name, colour, position) = ("gfx1030", export(0, v(0)), export(12, v(1)));
+    let (overwrite, missing) = (mov(v(0), 1), Err(FaultKind::MissingWait));
+    assert_eq!(outcome(name, &[colour, inst!(V_MOV_B32, v(2), v(0))]), Ok(()));
+    assert_eq!(outcome(name, &[colour, overwrite]), missing);
+    assert_eq!(outcome(name, &[colour, mov(Reg::EXEC_LO, 1)]), missing);
+    assert_eq!(outcome(name, &[colour, export(1, v(1)), expcnt(name, 1), overwrite]), Ok(()));
+    assert_eq!(outcome(name, &[colour, position, expcnt(name, 1), overwrite]), missing);
+    assert_eq!(outcome(name, &[mov(Reg::EXEC_LO, 0), colour]), Err(FaultKind::EmptyExec));
+}
+
+#[test]
+fn an_interpolation_waits_for_its_attribute_and_for_m0() {
+    let interpolate = |count| {
+        inst!(V_INTERP_P10_F32, v(3), v(1), v(0), v(1))
+            .with(|modifiers| modifiers.control = Control::Waits { count, skips_sources: false })
+    };
+    let loads = [mov(Reg::M0, 0), inst!(LDS_PARAM_LOAD, v(1), 0), inst!(LDS_PARAM_LOAD, v(2), 1)];
+    assert_eq!(outcome("gfx1100", &[&loads[..], &[interpolate(1)]].concat()), Ok(()));
+    assert_eq!(outcome("gfx1100", &[&loads[..], &[interpolate(2)]].concat()), Err(FaultKind::MissingWait));
+    let old = inst!(V_INTERP_P1_F32, v(1), v(0), 0);
+    assert_eq!(outcome("gfx900", &[mov(Reg::M0, 0), old]), Err(FaultKind::Hazard));
+    assert_eq!(outcome("gfx900", &[mov(Reg::M0, 0), inst!(S_NOP, 0), old]), Ok(()));
+    assert_eq!(outcome("gfx803", &[old]), Err(FaultKind::Undefined));
 }
