@@ -24,7 +24,8 @@ fn word(index: u32) -> u32 {
     (index + 1).wrapping_mul(0x9e37_79b9)
 }
 
-fn seed(register: u32, lane: u32) -> u32 {
+/// What a lane of a register holds at the call.
+pub fn seed(register: u32, lane: u32) -> u32 {
     word(1000 + 64 * register + lane) >> 4
 }
 
@@ -133,7 +134,7 @@ impl Shape {
         let setups = setups(TARGETS).enumerate().filter(|(at, _)| matches!(at % 4, 0 | 3));
         let check = |(_, setup): (usize, Setup)| {
             let compiled = setup.compile(&module);
-            let outcome = call(&compiled, self.convention);
+            let outcome = call(setup, &compiled.program.code_object().unwrap(), self.convention);
             let all: Vec<u32> = lanes_on(setup).map(|lane| seed(0, lane)).collect();
             for lane in lanes_on(setup) {
                 assert_eq!(
@@ -163,9 +164,8 @@ fn code_of(compiled: &Compiled, name: &str) -> String {
 }
 
 /// Calls `f`, and checks that it keeps to its convention.
-fn call(compiled: &Compiled, convention: &str) -> ShaderOutcome {
-    let setup = compiled.setup;
-    let code = CodeObject::load(&compiled.program.code_object().unwrap()).unwrap();
+pub fn call(setup: Setup, code_object: &[u8], convention: &str) -> ShaderOutcome {
+    let code = CodeObject::load(code_object).unwrap();
     let mut table = bytes_of_u32s((0..128).map(word));
     let launch = code.launch_shader("f").wave_size(lanes(setup)).exec(LANES_ON).scratch(12_000);
     let by_buffer = !matches!(setup.name, "gfx942" | "gfx1200");

@@ -13,6 +13,7 @@ mod dag;
 mod descriptors;
 mod floats;
 mod flow;
+mod frame_corners;
 mod frames;
 mod graphics;
 mod hardware;
