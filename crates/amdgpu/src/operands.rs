@@ -52,6 +52,10 @@ impl OperandLegalizer {
                     && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
                 {
                     Site { function, machine, state: self }.legalize_exchange(inst);
+                } else if function[inst].opcode == Opcode::Call {
+                    // Making a copy again is cheaper than a callee-saved register for it.
+                    self.copies.clear();
+                    self.descriptors.clear();
                 }
                 self.out.push(inst);
             }
