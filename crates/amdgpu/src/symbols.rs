@@ -11,6 +11,9 @@ use crate::abi::{Resources, add_callees};
 use crate::shader::SCRATCH_SYMBOLS;
 use crate::{Amdgpu, Compiled, Summary};
 
+/// What a stack of unknown size is given where the runtime cannot be asked for one. LLVM assumes the same.
+const ASSUMED_STACK: u32 = 16 << 10;
+
 /// Adds symbols to a program, each variable and import once, when it is first needed.
 struct Symbols<'a> {
     module: &'a Module,
@@ -75,6 +78,10 @@ impl Symbols<'_> {
             Definition::Kernel(code, kernel) => {
                 (kernel.registers, kernel.scratch_bytes, kernel.dynamic_stack) =
                     (registers, scratch_bytes, dynamic_stack);
+                if dynamic_stack && self.program.version == emit::CodeObjectVersion::V4 {
+                    (kernel.scratch_bytes, kernel.dynamic_stack) =
+                        (scratch_bytes.saturating_add(ASSUMED_STACK), false);
+                }
                 code
             }
             Definition::Shader(code, shader) => {
@@ -83,7 +90,7 @@ impl Symbols<'_> {
                 code
             }
             Definition::Function(code) => code,
-            Definition::Import | Definition::Data(_) => return,
+            Definition::Import | Definition::Data(_) | Definition::Alias(..) => return,
         };
         let variables = self.module.globals.len();
         // A lone kernel or function can name only itself, and its number does not change.
@@ -129,6 +136,22 @@ impl Symbols<'_> {
             if is_exported && is_in_device_memory(global) && global.initializer != Initializer::External {
                 self.index_of(id);
             }
+        }
+        for &symbol in &self.module.kept {
+            if let ir::Symbol::Global(id) = symbol
+                && is_in_device_memory(&self.module.globals[id])
+                && self.module.globals[id].initializer != Initializer::External
+            {
+                self.index_of(id);
+            }
+        }
+        for alias in &self.module.aliases {
+            let target = match alias.target {
+                ir::Symbol::Global(id) => self.index_of(id),
+                ir::Symbol::Function(id) => self.function_index(id),
+            };
+            let index = import(&mut self.program, &alias.name, linkage(alias.linkage, alias.visibility));
+            self.program.symbols[index as usize].definition = Definition::Alias(target, alias.offset as u64);
         }
         while let Some((id, index)) = self.pending.pop() {
             let global = &self.module.globals[id];

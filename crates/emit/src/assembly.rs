@@ -7,7 +7,7 @@ use crate::image::{Image, Relocation, Section};
 use crate::metadata::{self, Yaml};
 use crate::text::Trailer;
 use crate::validate::LABEL_PREFIX;
-use crate::{Data, Definition, Error, Linkage, Problem, Program, Symbol, descriptor};
+use crate::{Data, Definition, Error, Kernel, Linkage, Program, Symbol, descriptor};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {
@@ -57,10 +57,6 @@ impl Program {
     /// The program as assembly.
     pub fn assembly(&self) -> Result<String, Error> {
         let image = Image::new(self)?;
-        // `.amdhsa_kernel` takes its name as it stands, without undoing escapes.
-        if let Some((_, name, _)) = self.kernels().find(|(_, name, _)| name.contains(ESCAPED)) {
-            return Err(Problem::BadName.of(name));
-        }
         let names = self.symbols.iter().map(|symbol| escaped(&symbol.name)).collect();
         let mut printer = Printer { image: &image, names, text: String::new() };
         printer.program();
@@ -118,7 +114,13 @@ impl Printer<'_> {
         for (index, symbol) in program.symbols.iter().enumerate() {
             match &symbol.definition {
                 Definition::Data(data) => self.data(index, symbol, data),
-                Definition::Import => self.linkage(index, symbol),
+                Definition::Import => self.linkage(&escaped(&symbol.name), symbol),
+                &Definition::Alias(target, offset) => {
+                    self.linkage(&escaped(&symbol.name), symbol);
+                    let (name, target) = (&self.names[index], &self.names[target as usize]);
+                    put!(&mut self.text, "\t.set {name}, {target}+{offset}\n");
+                    put!(&mut self.text, "\t.size {name}, {}\n", self.image.size(index));
+                }
                 Definition::Function(_) | Definition::Kernel(..) | Definition::Shader(..) => {}
             }
         }
@@ -143,7 +145,7 @@ impl Printer<'_> {
         }
     }
 
-    fn linkage(&mut self, index: usize, symbol: &Symbol) {
+    fn linkage(&mut self, name: &str, symbol: &Symbol) {
         let directives: &[&str] = match (symbol.effective_linkage(), &symbol.definition) {
             (Linkage::Local, _) => &[],
             (Linkage::Hidden, _) => &["globl", "hidden"],
@@ -153,7 +155,7 @@ impl Printer<'_> {
             (Linkage::Weak, _) => &["weak", "protected"],
         };
         for directive in directives {
-            put!(&mut self.text, "\t.{directive} {}\n", self.names[index]);
+            put!(&mut self.text, "\t.{directive} {name}\n");
         }
     }
 
@@ -166,7 +168,7 @@ impl Printer<'_> {
         align: u32,
         body: impl FnOnce(&mut Self),
     ) {
-        self.linkage(index, symbol);
+        self.linkage(&escaped(&symbol.name), symbol);
         put!(&mut self.text, "\t.p2align {}\n\t.type {1},@{kind}\n{1}:\n", align.ilog2(), self.names[index]);
         body(self);
         put!(&mut self.text, "\t.size {}, {}\n", self.names[index], self.image.size(index));
@@ -232,15 +234,34 @@ impl Printer<'_> {
 
     fn descriptors(&mut self) {
         let program = self.image.program;
-        for (index, _, kernel) in program.kernels() {
+        for (index, name, kernel) in program.kernels() {
             let align = descriptor::BYTES.ilog2();
             self.section(Section::Rodata);
+            if name.contains(ESCAPED) {
+                self.descriptor_as_data(index, kernel);
+                continue;
+            }
             put!(&mut self.text, "\t.p2align {align}\n\t.amdhsa_kernel {}\n", self.names[index]);
             descriptor::directives(&program.target, kernel, self.image.size(index), |name, value| {
                 put!(&mut self.text, "\t\t.amdhsa_{name} {value}\n");
             });
             self.text.push_str("\t.end_amdhsa_kernel\n");
         }
+    }
+
+    /// `.amdhsa_kernel` takes its name as it stands, without undoing escapes.
+    fn descriptor_as_data(&mut self, index: usize, kernel: &Kernel) {
+        let (program, entry) = (self.image.program, descriptor::ENTRY_OFFSET);
+        let symbol = &program.symbols[index];
+        let bytes = descriptor::encode(&program.target, kernel, self.image.size(index)).collect();
+        let data = Data { bytes, size: descriptor::BYTES as u64, ..Data::default() };
+        let name = escaped(&[&symbol.name, descriptor::SUFFIX].concat());
+        self.linkage(&name, symbol);
+        put!(&mut self.text, "\t.p2align {}\n\t.type {name},@object\n{name}:\n", data.size.ilog2());
+        self.bytes(&data, 0, entry);
+        put!(&mut self.text, "\t.quad {}-{name}\n", self.names[index]);
+        self.bytes(&data, entry + 8, data.size);
+        put!(&mut self.text, "\t.size {name}, {}\n", data.size);
     }
 
     fn section(&mut self, section: Section) {

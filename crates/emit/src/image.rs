@@ -93,6 +93,17 @@ impl<'a> Image<'a> {
                 image.places[index] = Some(image.add_data(data).map_err(|problem| problem.of(&symbol.name))?);
             }
         }
+        for (index, symbol) in program.symbols.iter().enumerate() {
+            if let Definition::Alias(target, offset) = symbol.definition {
+                let whole =
+                    image.places.get(target as usize).copied().flatten().filter(|it| offset <= it.size);
+                let inner =
+                    whole.map(|it| Place { offset: it.offset + offset, size: it.size - offset, ..it });
+                Problem::require(inner.is_some(), "an alias of no definition")
+                    .map_err(|it| it.of(&symbol.name))?;
+                image.places[index] = inner;
+            }
+        }
         Ok(image)
     }
 

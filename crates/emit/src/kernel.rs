@@ -27,12 +27,23 @@ pub struct Kernel {
     pub max_workgroup_size: u32,
     /// The only workgroup size that the code is right for.
     pub required_workgroup_size: Option<[u32; 3]>,
+    /// When it is launched, if not at the request of the host.
+    pub phase: Option<Phase>,
     /// The size of the argument segment, hidden arguments included.
     pub kernarg_bytes: u32,
     /// The alignment of the argument segment in bytes.
     pub kernarg_align: u32,
     /// The explicit arguments and then the hidden ones, by ascending offset.
     pub arguments: Vec<Argument>,
+}
+
+/// When the runtime launches a kernel by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// After it loads the code object.
+    Load,
+    /// Before it unloads it.
+    Unload,
 }
 
 /// The fields of the MODE register that a kernel chooses. Rounding starts as to nearest even.
@@ -171,6 +182,22 @@ impl Hidden {
     pub const BLOCK_BYTES: u32 = 256;
     /// The alignment of that block.
     pub const BLOCK_ALIGN: u32 = 8;
+    /// The size of the block in version 4.
+    pub const V4_BLOCK_BYTES: u32 = 56;
+
+    /// Bytes from the start of the block in version 4, if that has it.
+    pub const fn v4_offset(self) -> Option<u32> {
+        Some(match self {
+            Self::GlobalOffsetX => 0,
+            Self::GlobalOffsetY => 8,
+            Self::GlobalOffsetZ => 16,
+            Self::HostcallBuffer => 24,
+            Self::DefaultQueue => 32,
+            Self::CompletionAction => 40,
+            Self::MultigridSync => 48,
+            _ => return None,
+        })
+    }
 
     /// Bytes from the start of the block.
     pub const fn offset(self) -> u32 {

@@ -22,7 +22,7 @@ mod validate;
 
 pub use error::{Error, Problem};
 pub use inputs::{InitialSgprs, Input, Inputs};
-pub use kernel::{AddressSpace, Argument, ArgumentKind, Denormals, FloatMode, Hidden, Kernel};
+pub use kernel::{AddressSpace, Argument, ArgumentKind, Denormals, FloatMode, Hidden, Kernel, Phase};
 pub use program::{CodeObjectVersion, Data, Definition, Linkage, Pointer, Program, Symbol};
 pub use registers::RegisterUse;
 pub use shader::{PixelInputs, Shader, Stage};

@@ -18,6 +18,8 @@ pub struct Program {
 /// A version of the AMDHSA code object format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CodeObjectVersion {
+    /// Version 4, with fewer hidden arguments and no dynamic stack.
+    V4 = 4,
     /// Version 5.
     V5 = 5,
     /// Version 6.
@@ -62,6 +64,8 @@ pub enum Definition {
     Shader(Code, Shader),
     /// A variable or constant.
     Data(Data),
+    /// Another name for the function or data with this index, or for the place this many bytes into it.
+    Alias(u32, u64),
 }
 
 /// The initial contents of a variable or constant.
@@ -147,7 +151,7 @@ impl Symbol {
                 Some((code, 4))
             }
             Definition::Kernel(code, _) | Definition::Shader(code, _) => Some((code, 256)),
-            Definition::Import | Definition::Data(_) => None,
+            Definition::Import | Definition::Data(_) | Definition::Alias(..) => None,
         }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) fn program(program: &Program) -> Result<(), Error> {
                 resources(&program.target, it.registers, it.lds_bytes, it.scratch_bytes)
             }
             Definition::Data(contents) => data(contents, program.symbols.len()),
-            Definition::Import | Definition::Function(_) => Ok(()),
+            Definition::Import | Definition::Function(_) | Definition::Alias(..) => Ok(()),
         }
         .map_err(|problem| problem.of(&symbol.name))
     })

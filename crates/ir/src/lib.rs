@@ -45,7 +45,7 @@ pub use function::{Block, Function, Inst, Value};
 pub use image::{ImageDim, ImageExtras, ImageKind, ImageOp, ImageParam};
 pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};
 pub use memory::{Access, Align, MemoryEffect, Ordering, RmwOp, Scope, SyncScope};
-pub use module::{FuncId, Global, GlobalId, Initializer, Module, Relocation, SignatureId, Symbol};
+pub use module::{Alias, FuncId, Global, GlobalId, Initializer, Module, Relocation, SignatureId, Symbol};
 pub use op::{Flags, FloatCmp, IntCmp, Op};
 pub use remark::{Remark, RemarkKind};
 pub use types::{AddressSpace, Aggregate, Type, TypeKind, Types};

@@ -43,6 +43,10 @@ pub struct Module {
     pub functions: PrimaryMap<FuncId, Function>,
     /// What indirect calls take their callees to be, as declarations without a name.
     pub signatures: PrimaryMap<SignatureId, Function>,
+    /// Further exported names. Code and data always name what these stand for.
+    pub aliases: Vec<Alias>,
+    /// The symbols that stay in the output even if nothing refers to them.
+    pub kept: Vec<Symbol>,
 }
 
 impl Module {
@@ -71,6 +75,11 @@ impl Module {
         }
     }
 
+    /// The symbols that must be in the output, whatever their linkage.
+    pub fn pinned_symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.kept.iter().copied().chain(self.aliases.iter().map(|alias| alias.target))
+    }
+
     /// The function called `name`.
     pub fn find_function(&self, name: &str) -> Option<FuncId> {
         self.functions.iter().find(|(_, function)| function.name == name).map(|(id, _)| id)
@@ -80,6 +89,21 @@ impl Module {
     pub fn instruction_count(&self) -> usize {
         self.functions.values().map(Function::instruction_count).sum()
     }
+}
+
+/// Another name for a definition in device memory, or for a place inside one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alias {
+    /// The name of its symbol.
+    pub name: String,
+    /// How it combines with symbols of other modules.
+    pub linkage: Linkage,
+    /// The visibility of its symbol.
+    pub visibility: Visibility,
+    /// The definition.
+    pub target: Symbol,
+    /// The bytes from the start of that.
+    pub offset: i64,
 }
 
 /// A global variable.
@@ -108,6 +132,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether it stands for the LDS that a launch adds after the other variables.
+    pub fn is_dynamic_lds(&self) -> bool {
+        self.space == AddressSpace::LOCAL && self.size == 0
+    }
+
     /// A writable internal variable whose contents are undefined.
     pub fn new(name: impl Into<String>, space: AddressSpace, size: u64, align: Align) -> Self {
         Self {

@@ -7,8 +7,8 @@ use crate::layout::{
     self, DPP8_CODE, DPP16_CODE, HIGH_HALF_BIT, LITERAL_CODE, SDWA_CODE, SEGMENTS, VECTOR_BIT,
 };
 use crate::{
-    Cache, Control, ExportFlags, Features, Flags, Format, Generation, Image, ImageFlags, Inst, InstError,
-    Kind, ModifierFlags, Operand, OperandSpec, Problem, Reg, Role, Scattered, Target, shortcut,
+    Cache, Control, ExportFlags, Features, Flags, Format, Generation, Image, ImageFlags, Info, Inst,
+    InstError, Kind, ModifierFlags, Operand, OperandSpec, Problem, Reg, Role, Scattered, Target, shortcut,
 };
 
 /// A place in the code that waits for the address of a label or symbol, and holds zeros until then.
@@ -125,6 +125,17 @@ pub(crate) fn return_field(target: &Target) -> Field {
     if target.has(Features::GFX12_PLUS) { Field::Hint } else { Field::Glc }
 }
 
+/// The field that sends a load's data to the LDS, unless that load has a number of its own.
+pub(crate) fn lds_field(target: &Target, info: &Info) -> Option<Field> {
+    match info.format {
+        _ if !info.has(Flags::TO_LDS) => None,
+        Format::Global if target.has(Features::CDNA3_PLUS) => None,
+        // gfx942 gave the bit to scratch addresses.
+        Format::Global if target.has(Features::BEFORE_GFX10) => Some(Field::HasAddress),
+        _ => Some(Field::Lds),
+    }
+}
+
 struct Encoder<'a> {
     subject: Subject<'a>,
     layout: &'static Layout,
@@ -152,6 +163,9 @@ impl Encoder<'_> {
         }
         if info.is_returning_atomic() && format != Format::Ds {
             self.fields[return_field(target)] |= 1;
+        }
+        if let Some(field) = lds_field(target, info) {
+            self.fields[field] = 1;
         }
         let extension = self.control()?;
         let words = self.layout.pack(&mut self.fields);
@@ -243,7 +257,7 @@ impl Encoder<'_> {
     fn vector_register(&mut self, index: usize, spec: &OperandSpec, reg: Reg) -> u32 {
         let Subject { target, inst, info, format, .. } = self.subject;
         let mut code = u32::from(reg.number());
-        if matches!(spec.role, Role::Src0 | Role::Src1 | Role::Src2) {
+        if spec.role.is_source() {
             code |= VECTOR_BIT;
         }
         if format.is_short_valu() && inst.modifiers.op_sel & inst.op_sel_bit(index) != 0 {

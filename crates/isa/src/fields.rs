@@ -22,7 +22,7 @@ fields! {
     Op "opcode" Dst "dst" CarryOut "sdst" Src0 "src0" Src1 "src1" Src2 "src2" Immediate "simm16"
     Address "vaddr" Data "vdata" Data1 "data1" Base "sbase" ScalarOffset "soffset" Offset "offset"
     HasImmediate "imm" HasScalarOffset "soe" HasAddress "sve" Offen "offen" Idxen "idxen" Addr64 "addr64"
-    Segment "seg" Gds "gds" Glc "glc" Slc "slc" Dlc "dlc or sc1" Hint "th" CacheScope "scope"
+    Segment "seg" Gds "gds" Lds "lds" Glc "glc" Slc "slc" Dlc "dlc or sc1" Hint "th" CacheScope "scope"
     Abs "abs" Neg "neg" NegHi "neg_hi" OpSel "op_sel" OpSelHi "op_sel_hi" Clamp "clamp" Omod "omod"
     AccData "AGPR data" AccSources "AGPR source" Cbsz "cbsz" Abid "abid" Blgp "blgp"
     ExtendedSrc0 "src0" Lanes "dpp" RowMask "row_mask" BankMask "bank_mask" BoundCtrl "bound_ctrl"
@@ -46,7 +46,7 @@ impl Field {
             Role::CarryOut => Self::CarryOut,
             Role::Src0 => Self::Src0,
             Role::Src1 => Self::Src1,
-            Role::Src2 => Self::Src2,
+            Role::Src2 | Role::Index => Self::Src2,
             Role::Address => Self::Address,
             Role::Data => Self::Data,
             Role::Data1 => Self::Data1,

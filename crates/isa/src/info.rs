@@ -173,6 +173,8 @@ bitflags::bitflags! {
         const MULTISAMPLE = 1 << 47;
         /// An image atomic whose data is the new value and then the one to compare with.
         const SWAPS_IF_EQUAL = 1 << 48;
+        /// A load whose data go to the LDS at M0 plus the offset, and not to registers.
+        const TO_LDS = 1 << 56;
 
         /// The modifiers of an operation from floats to a float.
         const FLOAT = Self::FROM_FLOAT.bits() | Self::OMOD.bits();
@@ -227,6 +229,8 @@ pub enum Role {
     Src1,
     /// The third source, which may be a lane mask.
     Src2,
+    /// Which elements of a sparse matrix are present. It is encoded as a third source.
+    Index,
     /// The vector address of a memory access.
     Address,
     /// The data of a store or atomic. For `cmpswap`, the new value and then the one to compare with.
@@ -249,6 +253,13 @@ pub enum Role {
     Literal,
     /// An operand that is not encoded: it is VCC, or tied to a definition.
     Implied,
+}
+
+impl Role {
+    /// Whether it is encoded in a source field, which tells VGPRs from scalars by a ninth bit.
+    pub(crate) const fn is_source(self) -> bool {
+        matches!(self, Self::Src0 | Self::Src1 | Self::Src2 | Self::Index)
+    }
 }
 
 /// One operand of an operation.

@@ -95,7 +95,7 @@ layouts! {
         Offset 0..=12, HasAddress 13, Segment 14..=15, Glc 16, Slc 17, Op 18..=24, Dlc 25,
         Address 32..=39, Data 40..=47, Base 48..=54, AccData 55, Dst 56..=63;
     FLAT_GFX10 = [0xdc00_0000, 0],
-        Offset 0..=11, Dlc 12, Segment 14..=15, Glc 16, Slc 17, Op 18..=24,
+        Offset 0..=11, Dlc 12, Lds 13, Segment 14..=15, Glc 16, Slc 17, Op 18..=24,
         Address 32..=39, Data 40..=47, Base 48..=54, Dst 56..=63;
     FLAT_GFX11 = [0xdc00_0000, 0],
         Offset 0..=12, Dlc 13, Glc 14, Slc 15, Segment 16..=17, Op 18..=24,
@@ -109,10 +109,10 @@ layouts! {
         Offset 0..=11, Offen 12, Idxen 13, Glc 14, Addr64 15, Op 18..=24,
         Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, Tfe 55, ScalarOffset 56..=63;
     BUFFER_GFX8 = [0xe000_0000, 0],
-        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Slc 17, Op 18..=24,
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Lds 16, Slc 17, Op 18..=24,
         Address 32..=39, Data 40..=47, Base 48..=52 from 2, AccData 55, ScalarOffset 56..=63;
     BUFFER_GFX10 = [0xe000_0000, 0],
-        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Op 18..=25,
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Lds 16, Op 18..=25,
         Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, Tfe 55, ScalarOffset 56..=63;
     BUFFER_GFX11 = [0xe000_0000, 0],
         Offset 0..=11, Slc 12, Dlc 13, Glc 14, Op 18..=25,

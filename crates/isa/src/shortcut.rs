@@ -61,7 +61,7 @@ impl State<'_> {
     fn code(&mut self, spec: &OperandSpec, operand: Operand) -> Option<u32> {
         let target = self.target;
         let vgpr_only = self.short && spec.role == Role::Src1;
-        let is_source = matches!(spec.role, Role::Src0 | Role::Src1 | Role::Src2);
+        let is_source = spec.role.is_source();
         match (operand, spec.kind) {
             (Operand::Reg(reg), _) if reg.dwords() != spec.dwords(target) || spec.optional => None,
             (Operand::Reg(reg), Kind::Vgpr | Kind::Source) if reg.is_vgpr() => {

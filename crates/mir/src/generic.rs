@@ -102,6 +102,7 @@ named! {
         Fence: "Orders memory accesses. Its type is `Bool`."
 
         Load ScalarLoad: "`address`. A scalar load reads once for the wave."
+        LoadToLds: "`address, offset, policy, LDS address`: each lane's data go to its own place after that address."
         Store: "`address, value`."
         CompareSwap: "`address, new, expected`: gives the old value."
         AtomicXchg AtomicAdd AtomicSub AtomicAnd AtomicNand AtomicOr AtomicXor: "`address, value`."

@@ -174,6 +174,12 @@ impl CallGraph {
                 pending.push(id);
             }
         }
+        for symbol in module.pinned_symbols() {
+            if let Symbol::Function(id) = symbol {
+                self.nodes[id].take_address();
+                pending.push(id);
+            }
+        }
         for global in module.globals.values() {
             let Initializer::Data { relocations, .. } = &global.initializer else { continue };
             for relocation in relocations {

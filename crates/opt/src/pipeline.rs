@@ -84,10 +84,10 @@ const PASSES: &[(&str, When, Run)] = &[
     ("reducible",       Always,    Plain(|o, _| structure::make_reducible(&mut o.body))),
     ("convergence",     Always,    Fallible(|o, _| o.tokens.extend_loops(&mut o.body).map(|()| false))),
     ("canonical-loops", Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
-    ("hoist",           AtO2,      Plain(|o, _| o.hoister.run(&mut o.body))),
+    ("hoist",           AtO2,      Plain(|o, job| o.hoister.run(&mut o.body, job.module))),
     ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
     ("order-blocks",    Always,    Plain(|o, _| o.layout.run(&mut o.body))),
-    ("clobbers",        Always,    Plain(|o, _| o.clobbers.run(&mut o.body.function, &o.layout))),
+    ("clobbers",        Always,    Plain(|o, job| o.clobbers.run(job.module, &mut o.body.function, &o.layout))),
     ("uniformity",      Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
 ];
 

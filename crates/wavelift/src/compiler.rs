@@ -113,6 +113,7 @@ impl Compiler {
         let version = match module.code_object_version {
             None | Some(6) => CodeObjectVersion::V6,
             Some(5) => CodeObjectVersion::V5,
+            Some(4) => CodeObjectVersion::V4,
             Some(other) => {
                 return Err(Error::unsupported(format!("code object version {other} is not supported")));
             }

@@ -8,7 +8,7 @@ use wavelift_isa::{Features, Opcode as Isa, Reg};
 use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 
 use super::implicit::Implicit;
-use super::{Builder, Context, FunctionAbi, lds};
+use super::{Builder, Context, FunctionAbi};
 use crate::machine::{phys, target_opcode};
 use crate::pseudo::Pseudo;
 use crate::symbols::function_symbol;
@@ -94,11 +94,11 @@ impl FunctionAbi<'_> {
         if let Some(address) = self.cx.lds.address(id).or(self.cx.summary.lds.address(id)) {
             return Ok(address.into());
         }
-        if lds::is_dynamic(global) {
+        if global.is_dynamic_lds() {
             return self.input(b, Implicit::DynamicLds);
         }
         // A caller in another module would not have made room for the variable.
-        b.push(Opcode::Intrinsic(Intrinsic::Trap), Modifiers::default(), &[], &[]);
+        self.trap(b);
         let message =
             format!("no entry point of the module makes room for `{}`, so its use traps", global.name);
         let remark = Remark::new(RemarkKind::UnallocatedLds, self.cx.source, None, message);
@@ -108,11 +108,23 @@ impl FunctionAbi<'_> {
         Ok(Operand::imm(0))
     }
 
+    /// Before gfx9 the trap handler must be told the queue.
+    pub(super) fn trap(&mut self, b: &mut Builder) {
+        let needs_queue = self.cx.machine.has(Features::BEFORE_GFX9);
+        let queue = needs_queue.then(|| self.role.input(&mut self.cx, b, Implicit::QueuePtr)).flatten();
+        b.push(
+            Opcode::Intrinsic(Intrinsic::Trap),
+            Modifiers::default(),
+            &[],
+            &[queue.unwrap_or(Operand::Off)],
+        );
+    }
+
     /// The high dword of the flat addresses that reach `space`.
     pub(super) fn aperture(&mut self, b: &mut Builder, space: AddressSpace) -> Result<Operand> {
-        let (register, hidden) = match space {
-            AddressSpace::LOCAL => (Reg::SHARED_BASE, Hidden::SharedBase),
-            _ => (Reg::PRIVATE_BASE, Hidden::PrivateBase),
+        let (register, hidden, in_queue) = match space {
+            AddressSpace::LOCAL => (Reg::SHARED_BASE, Hidden::SharedBase, 0x40),
+            _ => (Reg::PRIVATE_BASE, Hidden::PrivateBase, 0x44),
         };
         if self.cx.machine.has(Features::GFX9_PLUS) {
             // The register gives the aperture only when it is read whole.
@@ -120,8 +132,10 @@ impl FunctionAbi<'_> {
             b.push(target_opcode(Isa::S_MOV_B64), Modifiers::default(), &[base], &[phys(register).into()]);
             return Ok(base.slice(1, 1));
         }
-        let arguments = self.input(b, Implicit::HiddenArguments)?;
-        let address = b.op(Op::Add, Ty::I64, [arguments, hidden.offset().into()]);
+        let holder = Implicit::with_apertures(self.cx.module);
+        let offset = if holder == Implicit::QueuePtr { in_queue } else { hidden.offset() };
+        let base = self.input(b, holder)?;
+        let address = b.op(Op::Add, Ty::I64, [base, offset.into()]);
         Ok(load_constant(b, address, Ty::I32))
     }
 
@@ -140,7 +154,7 @@ impl FunctionAbi<'_> {
                 let is_null = b.op(Op::IEq, Ty::I64, [pointer, 0.into()]);
                 Ok(b.op(Op::Select, Ty::I32, [is_null, SEGMENT_NULL, b.dword(pointer, 0)]))
             }
-            (Space::LOCAL | Space::PRIVATE, Space::FLAT) if self.cx.machine.has(Features::GFX7_PLUS) => {
+            (Space::LOCAL | Space::PRIVATE, Space::FLAT) => {
                 if from == Space::PRIVATE {
                     self.role.input(&mut self.cx, b, Implicit::FlatScratch);
                 }

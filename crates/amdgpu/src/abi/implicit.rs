@@ -62,7 +62,7 @@ const ROWS: [Row; 12] = {
         row(WorkgroupIdX,    "the workgroup id in x", Some(I::WorkgroupIdX),   Some(Reg::sgpr(12, 1)), &["amdgpu-no-workgroup-id-x", "amdgpu-no-cluster-id-x"]),
         row(WorkgroupIdY,    "the workgroup id in y", Some(I::WorkgroupIdY),   Some(Reg::sgpr(13, 1)), &["amdgpu-no-workgroup-id-y", "amdgpu-no-cluster-id-y"]),
         row(WorkgroupIdZ,    "the workgroup id in z", Some(I::WorkgroupIdZ),   Some(Reg::sgpr(14, 1)), &["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"]),
-        row(DynamicLds,      "dynamic LDS",           None,                    Some(Reg::sgpr(15, 1)), &["amdgpu-no-lds-kernel-id"]),
+        row(DynamicLds,      "dynamic LDS",           Some(I::StaticLdsSize),  Some(Reg::sgpr(15, 1)), &["amdgpu-no-lds-kernel-id"]),
         row(WorkitemIdX,     "the work-item id in x", Some(I::WorkitemIdX),    None,                   &["amdgpu-no-workitem-id-x"]),
         row(WorkitemIdY,     "the work-item id in y", Some(I::WorkitemIdY),    None,                   &["amdgpu-no-workitem-id-y"]),
         row(WorkitemIdZ,     "the work-item id in z", Some(I::WorkitemIdZ),    None,                   &["amdgpu-no-workitem-id-z"]),
@@ -77,6 +77,11 @@ impl Implicit {
     /// The input that an intrinsic gives.
     pub fn of(intrinsic: Intrinsic) -> Option<Self> {
         ROWS.iter().find(|row| row.intrinsic == Some(intrinsic)).map(|row| row.input)
+    }
+
+    /// The input in which code before gfx9 finds the apertures.
+    pub fn with_apertures(module: &ir::Module) -> Self {
+        if module.code_object_version == Some(4) { Self::QueuePtr } else { Self::HiddenArguments }
     }
 
     pub fn name(self) -> &'static str {

@@ -9,17 +9,11 @@ use std::cmp::Reverse;
 use cranelift_entity::SecondaryMap;
 use hashbrown::HashMap;
 use wavelift_ir::{
-    AddressSpace, CallConv, Constant, Error, FuncId, Function, Global, GlobalId, Initializer, Module, Result,
-    Value,
+    AddressSpace, CallConv, Constant, Error, FuncId, Function, GlobalId, Initializer, Module, Result, Value,
 };
 use wavelift_opt::CallGraph;
 
 use crate::Amdgpu;
-
-/// A variable of no size stands for the memory that the launch adds after the others.
-pub(super) fn is_dynamic(global: &Global) -> bool {
-    global.space == AddressSpace::LOCAL && global.size == 0
-}
 
 /// The LDS variables that `function` has ever named, some perhaps more than once.
 pub(super) fn variables(module: &Module, function: &Function) -> impl Iterator<Item = GlobalId> {
@@ -31,7 +25,7 @@ pub(super) fn variables(module: &Module, function: &Function) -> impl Iterator<I
 
 /// The order in which variables are placed, which wastes little on alignment.
 fn rank(module: &Module, id: GlobalId) -> impl Ord + use<> {
-    (is_dynamic(&module.globals[id]), Reverse(module.globals[id].align), id)
+    (module.globals[id].is_dynamic_lds(), Reverse(module.globals[id].align), id)
 }
 
 /// The variables that called functions use.
@@ -68,7 +62,7 @@ impl SharedLds {
             users.extend(reached.iter().map(|&id| (id, entry)));
             shared.reached[entry] = reached;
         }
-        users.retain(|&(id, _)| !is_dynamic(&module.globals[id]));
+        users.retain(|&(id, _)| !module.globals[id].is_dynamic_lds());
         users.sort_by_key(|&(id, _)| rank(module, id));
         let mut groups: Vec<_> = users.chunk_by(|a, b| a.0 == b.0).collect();
         // A variable leaves a gap in the entry points that lack those before it, so the commonest go first.
@@ -134,7 +128,7 @@ impl Lds {
                 )));
             }
             (*address, lds.bytes) = (start as u32, end as u32);
-            lds.is_dynamic |= is_dynamic(global);
+            lds.is_dynamic |= global.is_dynamic_lds();
         }
         Ok(lds)
     }

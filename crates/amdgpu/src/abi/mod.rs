@@ -19,7 +19,7 @@ use wavelift_emit::{Definition, RegisterUse};
 use wavelift_ir::{
     self as ir, AddressSpace, CallConv, Error, FuncId, GlobalId, Intrinsic, Module, Remark, Result,
 };
-use wavelift_isa::{Code, Features};
+use wavelift_isa::Code;
 pub(crate) use wavelift_isel::Image;
 use wavelift_isel::{Abi, Call, ChainJump, Known};
 use wavelift_mir::{Function, Op, Operand, Ty};
@@ -268,7 +268,11 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
                 };
                 b.assume(pointer, Known { maybe: !3, ..Known::default() })
             }
-            IsShared | IsPrivate if self.cx.machine.has(Features::GFX7_PLUS) => {
+            Trap => {
+                self.trap(b);
+                Operand::Off
+            }
+            IsShared | IsPrivate => {
                 let space = if intrinsic == IsShared { AddressSpace::LOCAL } else { AddressSpace::PRIVATE };
                 let aperture = self.aperture(b, space)?;
                 b.op(Op::IEq, Ty::I32, [b.dword(args[0], 1), aperture])

@@ -61,7 +61,7 @@ impl Summary {
     /// Goes from callees to callers. The functions of a cycle need the same inputs.
     fn find_inputs(&mut self, module: &Module, machine: &Amdgpu) {
         let callable = |id: &&FuncId| module.functions[**id].call_conv.is_callable();
-        let has_dynamic_lds = module.globals.values().any(lds::is_dynamic);
+        let has_dynamic_lds = module.globals.values().any(ir::Global::is_dynamic_lds);
         for members in self.calls.components() {
             let (mut used, mut wanted) = (Implicits::default(), Implicits::default());
             for &id in members.iter().filter(callable) {
@@ -128,7 +128,7 @@ impl Summary {
 /// The inputs that the body of `function` needs.
 fn inputs_read_by(module: &Module, function: &ir::Function, machine: &Amdgpu) -> Implicits {
     let mut inputs = Implicits::default();
-    if lds::variables(module, function).any(|id| lds::is_dynamic(&module.globals[id])) {
+    if lds::variables(module, function).any(|id| module.globals[id].is_dynamic_lds()) {
         inputs = inputs.with(Implicit::DynamicLds);
     }
     let mut needs_aperture = false;
@@ -137,6 +137,9 @@ fn inputs_read_by(module: &Module, function: &ir::Function, machine: &Amdgpu) ->
         let mut made_flat = [None; 2];
         match function.op(inst) {
             Op::Intrinsic(Intrinsic::IsShared | Intrinsic::IsPrivate) => needs_aperture = true,
+            Op::Intrinsic(Intrinsic::Trap) if machine.has(Features::BEFORE_GFX9) => {
+                inputs = inputs.with(Implicit::QueuePtr);
+            }
             Op::Intrinsic(intrinsic) => inputs = Implicit::of(intrinsic).map_or(inputs, |it| inputs.with(it)),
             Op::AddrSpaceCast => made_flat[0] = space(0),
             // These are expanded to code that compares or classifies flat addresses.
@@ -150,7 +153,7 @@ fn inputs_read_by(module: &Module, function: &ir::Function, machine: &Amdgpu) ->
         }
     }
     if needs_aperture && machine.has(Features::BEFORE_GFX9) {
-        inputs.with(Implicit::HiddenArguments)
+        inputs.with(Implicit::with_apertures(module))
     } else {
         inputs
     }

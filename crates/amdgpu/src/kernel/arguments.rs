@@ -30,6 +30,7 @@ pub(super) struct Arguments {
     bytes: u32,
     align: u32,
     uses_hidden: bool,
+    is_v4: bool,
     /// The dwords of the explicit arguments that have been loaded, as far as they have.
     loaded: Vec<Operand>,
 }
@@ -76,7 +77,8 @@ impl Arguments {
             });
         }
         let (bytes, align) = (bytes.next_multiple_of(4) as u32, widest.bytes() as u32);
-        Ok(Self { explicit, bytes, align, uses_hidden: false, loaded: Vec::new() })
+        let is_v4 = module.code_object_version == Some(4);
+        Ok(Self { explicit, bytes, align, uses_hidden: false, is_v4, loaded: Vec::new() })
     }
 
     /// The offset of the hidden arguments, which the kernel is given from now on.
@@ -104,9 +106,14 @@ impl Arguments {
                 .iter()
                 .all(|&(optional, declines)| optional != hidden || attributes.get(declines).is_none()),
         };
-        self.explicit
-            .extend(Hidden::ALL.iter().filter(is_wanted).map(|&hidden| Argument::hidden(hidden, base)));
-        (base + Hidden::BLOCK_BYTES, self.align.max(Hidden::BLOCK_ALIGN), self.explicit)
+        let place = |&hidden: &Hidden| {
+            let offset = if self.is_v4 { hidden.v4_offset()? } else { hidden.offset() };
+            Some(Argument { offset: base + offset, ..Argument::hidden(hidden, base) })
+        };
+        self.explicit.extend(Hidden::ALL.iter().filter(is_wanted).filter_map(place));
+        self.explicit.sort_by_key(|argument| argument.offset);
+        let block = if self.is_v4 { Hidden::V4_BLOCK_BYTES } else { Hidden::BLOCK_BYTES };
+        (base + block, self.align.max(Hidden::BLOCK_ALIGN), self.explicit)
     }
 }
 

@@ -121,6 +121,9 @@ impl Role for Kernel {
             vgpr_spills: usage.vector_spills,
             max_workgroup_size: attributes.max_workgroup_size(),
             required_workgroup_size: attributes.required_workgroup_size,
+            phase: [("device-init", emit::Phase::Load), ("device-fini", emit::Phase::Unload)]
+                .into_iter()
+                .find_map(|(attribute, phase)| attributes.get(attribute).map(|_| phase)),
             kernarg_bytes,
             kernarg_align,
             arguments,

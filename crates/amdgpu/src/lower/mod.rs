@@ -255,7 +255,7 @@ impl Writer<'_> {
                 let real = crate::lanes::lower(self.target, pseudo, operands, self.function[inst].modifiers);
                 self.code.push(real.ok_or_else(|| self.malformed(inst))?);
             }
-            (Some(Pseudo::TRAP), ..) => self.trap(),
+            (Some(Pseudo::TRAP), &[queue], _) => self.trap(physical(queue)),
             (Some(Pseudo::DEBUG_TRAP), ..) => self.debug_trap(),
             (Some(Pseudo::END_PROGRAM), ..) => self.push(Isa::S_ENDPGM, &[]),
             (Some(Pseudo::GLOBAL_ADDRESS), &[Operand::Phys(pair), Operand::Global(index, addend)], _) => {

@@ -15,9 +15,12 @@ const ABORT_QUEUE: Operand = Operand::Imm(0x400);
 const FATAL_HALT: Operand = Operand::Imm(5);
 
 impl Writer<'_> {
-    pub(super) fn trap(&mut self) {
+    pub(super) fn trap(&mut self, queue: Operand) {
         if self.target.os() != Os::AmdHsa {
             return self.push(Isa::S_ENDPGM, &[]);
+        }
+        if !queue.is_off() {
+            self.copy(Reg::sgpr(0, 2), queue);
         }
         self.push(Isa::S_TRAP, &[TRAP]);
         if self.target.has(Features::TRAP_2_BUG) {

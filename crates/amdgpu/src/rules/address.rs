@@ -68,13 +68,18 @@ fn scalar_plus_dword(probe: &Probe, address: Operand) -> Option<[Operand; 2]> {
 /// `vector address, scalar base, offset` of a global instruction.
 pub fn global(probe: &Probe, address: Operand) -> Parts {
     let [rest, offset] = fold(probe, address, Ty::I64, MemoryKind::Global, |_| true);
+    global_without_offset(probe, rest).map(|[vector, scalar, _]| [vector, scalar, offset])
+}
+
+/// `vector address, scalar base` of a global instruction whose offset is already taken.
+pub fn global_without_offset(probe: &Probe, rest: Operand) -> Parts {
     let is_scalar = probe.is_scalar(rest);
     // Adding two scalars once is cheaper than copying one of them to a VGPR, unless it is a constant anyway.
     let split = scalar_plus_dword(probe, rest).filter(|[_, dword]| !is_scalar || dword.as_imm().is_some());
     Some(match split {
-        Some([base, dword]) => [dword, base, offset],
-        None if is_scalar => [ZERO, rest, offset],
-        None => [rest, Operand::Off, offset],
+        Some([base, dword]) => [dword, base, ZERO],
+        None if is_scalar => [ZERO, rest, ZERO],
+        None => [rest, Operand::Off, ZERO],
     })
 }
 
@@ -148,7 +153,7 @@ pub fn distance(probe: &Probe, constant: Operand) -> Parts {
 /// The cache bits that the last argument of a buffer intrinsic asks for, less those that the access lacks.
 pub fn policy(probe: &Probe, argument: Operand) -> Parts {
     let direction = match probe.root.head {
-        Head::Op(Op::Load, _) => Direction::Load,
+        Head::Op(Op::Load | Op::LoadToLds, _) => Direction::Load,
         Head::Op(Op::ScalarLoad, _) => Direction::ScalarLoad,
         Head::Op(Op::Store, _) => Direction::Store,
         _ => Direction::Atomic,

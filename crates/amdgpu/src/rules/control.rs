@@ -3,7 +3,7 @@
 use super::prelude::{Rule, inst, on, rules};
 
 pub(super) static RULES: &[Rule] = &rules! {
-    Scalar @Trap() => TRAP();
+    Scalar @Trap(queue) => TRAP(queue);
     Scalar @DebugTrap() => DEBUG_TRAP();
     Scalar @EndProgram() => END_PROGRAM();
     Scalar @SetHalt(halt) => S_SETHALT(low_half(halt));
@@ -12,6 +12,9 @@ pub(super) static RULES: &[Rule] = &rules! {
     Scalar @Sleep(time) => S_SLEEP(low_half(time));
     Scalar @SleepVar(time) => S_SLEEP_VAR(time);
     Scalar @SetPriority(priority) => S_SETPRIO(priority);
+    Scalar @IncPerfLevel(counter) => S_INCPERFLEVEL(low_half(counter));
+    Scalar @DecPerfLevel(counter) => S_DECPERFLEVEL(low_half(counter));
+    Scalar @TraceConstant(data) => S_TTRACEDATA_IMM(data);
     Scalar @SchedBarrier(exceptions) => WAVE_BARRIER();
 
     Scalar @GetReg(field) => S_GETREG_B32(low_half(field));

@@ -12,6 +12,15 @@ macro_rules! mfma {
     };
 }
 
+macro_rules! sparse_mfma {
+    ($($intrinsic:ident $inst:ident,)*) => {
+        &rules! {$(
+            Vector @$intrinsic(a, b, c, places, size, id) if selectors_fit =>
+                $inst(a, b, c, places) { CBSZ: size, ABID: id };
+        )*}
+    };
+}
+
 /// The conversions from and to one format of 8-bit float.
 macro_rules! eight_bit {
     ($($widen:ident $widen_inst:ident, $widen_two:ident $widen_two_inst:ident,
@@ -37,7 +46,7 @@ macro_rules! eight_bit {
     };
 }
 
-pub(super) static RULES: &[&[Rule]] = &[WMMA, MFMA, DOT_PRODUCTS, EIGHT_BIT_FLOATS];
+pub(super) static RULES: &[&[Rule]] = &[WMMA, MFMA, SPARSE_MFMA, DOT_PRODUCTS, EIGHT_BIT_FLOATS];
 
 static WMMA: &[Rule] = &rules! {
     Vector @WmmaF32_16x16x16F16(a, b, c) if tiles_fit => V_WMMA_F32_16X16X16_F16(a, b, c);
@@ -55,12 +64,34 @@ static WMMA: &[Rule] = &rules! {
     Vector @WmmaBf16_16x16x16Bf16(a, b, c, 1) on before_gfx12 if tiles_fit =>
         V_WMMA_BF16_16X16X16_BF16(a, b, c) { OP_SEL: 0b100 };
 
+    // The sum is always added to in place.
+    Vector @WmmaF16Tied(a, b, c, 0) on before_gfx12 if tiles_fit => V_WMMA_F16_16X16X16_F16(a, b, c);
+    Vector @WmmaF16Tied(a, b, c, 1) on before_gfx12 if tiles_fit => V_WMMA_F16_16X16X16_F16(a, b, c) { OP_SEL: 0b100 };
+    Vector @WmmaBf16Tied(a, b, c, 0) on before_gfx12 if tiles_fit => V_WMMA_BF16_16X16X16_BF16(a, b, c);
+    Vector @WmmaBf16Tied(a, b, c, 1) on before_gfx12 if tiles_fit =>
+        V_WMMA_BF16_16X16X16_BF16(a, b, c) { OP_SEL: 0b100 };
+
     Vector @WmmaI32_16x16x16Iu8(x, a, y, b, c, saturate) if tiles_fit =>
         V_WMMA_I32_16X16X16_IU8(a, b, c) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
     Vector @WmmaI32_16x16x16Iu4(x, a, y, b, c, saturate) if tiles_fit =>
         V_WMMA_I32_16X16X16_IU4(a, b, c) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
     Vector @WmmaI32_16x16x32Iu4(x, a, y, b, c, saturate) if tiles_fit =>
         V_WMMA_I32_16X16X32_IU4(a, b, c) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
+
+    Vector @SwmmacF32_16x16x32F16(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_F16(a, b, c, index);
+    Vector @SwmmacF32_16x16x32Bf16(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_BF16(a, b, c, index);
+    Vector @SwmmacF16_16x16x32F16(a, b, c, index) if tiles_fit => V_SWMMAC_F16_16X16X32_F16(a, b, c, index);
+    Vector @SwmmacBf16_16x16x32Bf16(a, b, c, index) if tiles_fit => V_SWMMAC_BF16_16X16X32_BF16(a, b, c, index);
+    Vector @SwmmacF32_16x16x32Fp8Fp8(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_FP8_FP8(a, b, c, index);
+    Vector @SwmmacF32_16x16x32Fp8Bf8(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_FP8_BF8(a, b, c, index);
+    Vector @SwmmacF32_16x16x32Bf8Fp8(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_BF8_FP8(a, b, c, index);
+    Vector @SwmmacF32_16x16x32Bf8Bf8(a, b, c, index) if tiles_fit => V_SWMMAC_F32_16X16X32_BF8_BF8(a, b, c, index);
+    Vector @SwmmacI32_16x16x32Iu8(x, a, y, b, c, index, saturate) if tiles_fit =>
+        V_SWMMAC_I32_16X16X32_IU8(a, b, c, index) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
+    Vector @SwmmacI32_16x16x32Iu4(x, a, y, b, c, index, saturate) if tiles_fit =>
+        V_SWMMAC_I32_16X16X32_IU4(a, b, c, index) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
+    Vector @SwmmacI32_16x16x64Iu4(x, a, y, b, c, index, saturate) if tiles_fit =>
+        V_SWMMAC_I32_16X16X64_IU4(a, b, c, index) { SIGNED_A: x, SIGNED_B: y, CLAMP: saturate };
 };
 
 static MFMA: &[Rule] = mfma! {
@@ -111,6 +142,37 @@ static MFMA: &[Rule] = mfma! {
     MfmaI32_32x32x32I8 V_MFMA_I32_32X32X32_I8,
 };
 
+static SPARSE_MFMA: &[Rule] = sparse_mfma! {
+    SmfmacF32_16x16x32F16 V_SMFMAC_F32_16X16X32_F16,
+    SmfmacF32_32x32x16F16 V_SMFMAC_F32_32X32X16_F16,
+    SmfmacF32_16x16x32Bf16 V_SMFMAC_F32_16X16X32_BF16,
+    SmfmacF32_32x32x16Bf16 V_SMFMAC_F32_32X32X16_BF16,
+    SmfmacI32_16x16x64I8 V_SMFMAC_I32_16X16X64_I8,
+    SmfmacI32_32x32x32I8 V_SMFMAC_I32_32X32X32_I8,
+    SmfmacF32_16x16x64Bf8Bf8 V_SMFMAC_F32_16X16X64_BF8_BF8,
+    SmfmacF32_16x16x64Bf8Fp8 V_SMFMAC_F32_16X16X64_BF8_FP8,
+    SmfmacF32_16x16x64Fp8Bf8 V_SMFMAC_F32_16X16X64_FP8_BF8,
+    SmfmacF32_16x16x64Fp8Fp8 V_SMFMAC_F32_16X16X64_FP8_FP8,
+    SmfmacF32_32x32x32Bf8Bf8 V_SMFMAC_F32_32X32X32_BF8_BF8,
+    SmfmacF32_32x32x32Bf8Fp8 V_SMFMAC_F32_32X32X32_BF8_FP8,
+    SmfmacF32_32x32x32Fp8Bf8 V_SMFMAC_F32_32X32X32_FP8_BF8,
+    SmfmacF32_32x32x32Fp8Fp8 V_SMFMAC_F32_32X32X32_FP8_FP8,
+    SmfmacF32_16x16x64F16 V_SMFMAC_F32_16X16X64_F16,
+    SmfmacF32_32x32x32F16 V_SMFMAC_F32_32X32X32_F16,
+    SmfmacF32_16x16x64Bf16 V_SMFMAC_F32_16X16X64_BF16,
+    SmfmacF32_32x32x32Bf16 V_SMFMAC_F32_32X32X32_BF16,
+    SmfmacI32_16x16x128I8 V_SMFMAC_I32_16X16X128_I8,
+    SmfmacI32_32x32x64I8 V_SMFMAC_I32_32X32X64_I8,
+    SmfmacF32_16x16x128Bf8Bf8 V_SMFMAC_F32_16X16X128_BF8_BF8,
+    SmfmacF32_16x16x128Bf8Fp8 V_SMFMAC_F32_16X16X128_BF8_FP8,
+    SmfmacF32_16x16x128Fp8Bf8 V_SMFMAC_F32_16X16X128_FP8_BF8,
+    SmfmacF32_16x16x128Fp8Fp8 V_SMFMAC_F32_16X16X128_FP8_FP8,
+    SmfmacF32_32x32x64Bf8Bf8 V_SMFMAC_F32_32X32X64_BF8_BF8,
+    SmfmacF32_32x32x64Bf8Fp8 V_SMFMAC_F32_32X32X64_BF8_FP8,
+    SmfmacF32_32x32x64Fp8Bf8 V_SMFMAC_F32_32X32X64_FP8_BF8,
+    SmfmacF32_32x32x64Fp8Fp8 V_SMFMAC_F32_32X32X64_FP8_FP8,
+};
+
 static DOT_PRODUCTS: &[Rule] = &rules! {
     Vector @FDot2(a, b, c, saturate) => V_DOT2_F32_F16(a, b, c) { CLAMP: saturate };
     Vector @FDot2F32Bf16(a, b, c, saturate) => V_DOT2_F32_BF16(a, b, c) { CLAMP: saturate };
@@ -156,6 +218,10 @@ mod guard {
 
     pub fn names_a_byte(probe: &Probe) -> bool {
         ends_below(probe, &[4])
+    }
+
+    pub fn selectors_fit(probe: &Probe) -> bool {
+        ends_below(probe, &[8, 16])
     }
 
     pub fn broadcasts_fit(probe: &Probe) -> bool {

@@ -14,6 +14,7 @@ mod graphics;
 mod hardware;
 mod integer;
 mod lanes;
+mod lds;
 mod matrix;
 mod memory;
 mod modes;
@@ -45,6 +46,7 @@ static FAMILIES: &Families<Amdgpu> = &[
     hardware::RULES,
     &[control::RULES],
     memory::RULES,
+    lds::RULES,
     // Of the atomics in global memory, those by buffer instructions must come first.
     buffer::RULES,
     buffer::ATOMICS,

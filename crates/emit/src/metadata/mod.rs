@@ -4,9 +4,9 @@ mod message_pack;
 mod pal;
 mod yaml;
 
-use wavelift_isa::{Features, Os, Target};
+use wavelift_isa::{Features, Os};
 
-use crate::{AddressSpace, Argument, ArgumentKind, Kernel, Program, descriptor};
+use crate::{AddressSpace, Argument, ArgumentKind, CodeObjectVersion, Kernel, Phase, Program, descriptor};
 
 pub(crate) use message_pack::MessagePack;
 pub(crate) use yaml::Yaml;
@@ -39,14 +39,16 @@ pub(crate) fn describe<D: Document>(program: &Program, out: &mut D) {
     }
     out.map(|out| {
         out.key("amdhsa.kernels").list(program.kernels(), |out, (_, name, kernel)| {
-            out.map(|out| describe_kernel(target, name, kernel, out))
+            out.map(|out| describe_kernel(program, name, kernel, out))
         });
         out.key("amdhsa.target").string(&[&program.target_id()]);
-        out.key("amdhsa.version").list([1, 2].into_iter(), D::number);
+        let minor = if program.version == CodeObjectVersion::V4 { 1 } else { 2 };
+        out.key("amdhsa.version").list([1, minor].into_iter(), D::number);
     });
 }
 
-fn describe_kernel<D: Document>(target: &Target, name: &str, kernel: &Kernel, out: &mut D) {
+fn describe_kernel<D: Document>(program: &Program, name: &str, kernel: &Kernel, out: &mut D) {
+    let (target, is_v4) = (&program.target, program.version == CodeObjectVersion::V4);
     if target.has(Features::CDNA1_PLUS) {
         out.key(".agpr_count").number(kernel.registers.agprs);
     }
@@ -55,6 +57,9 @@ fn describe_kernel<D: Document>(target: &Target, name: &str, kernel: &Kernel, ou
     out.key(".group_segment_fixed_size").number(kernel.lds_bytes);
     out.key(".kernarg_segment_align").number(kernel.kernarg_align.max(4));
     out.key(".kernarg_segment_size").number(kernel.kernarg_bytes);
+    if let Some(phase) = kernel.phase {
+        out.key(".kind").string(&[if phase == Phase::Load { "init" } else { "fini" }]);
+    }
     out.key(".max_flat_workgroup_size").number(kernel.max_workgroup_size);
     out.key(".name").string(&[name]);
     out.key(".private_segment_fixed_size").number(kernel.scratch_bytes);
@@ -64,11 +69,13 @@ fn describe_kernel<D: Document>(target: &Target, name: &str, kernel: &Kernel, ou
     out.key(".sgpr_count").number(kernel.total_sgprs(target));
     out.key(".sgpr_spill_count").number(kernel.sgpr_spills);
     out.key(".symbol").string(&[name, descriptor::SUFFIX]);
-    out.key(".uses_dynamic_stack").boolean(kernel.dynamic_stack);
+    if !is_v4 {
+        out.key(".uses_dynamic_stack").boolean(kernel.dynamic_stack);
+    }
     out.key(".vgpr_count").number(kernel.total_vgprs(target));
     out.key(".vgpr_spill_count").number(kernel.vgpr_spills);
     out.key(".wavefront_size").number(target.lanes());
-    if target.has(Features::GFX10_PLUS) {
+    if target.has(Features::GFX10_PLUS) && !is_v4 {
         out.key(".workgroup_processor_mode").number((!target.cu_mode()).into());
     }
 }

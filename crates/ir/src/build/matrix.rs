@@ -118,62 +118,99 @@ impl MatrixOp {
 impl FunctionBuilder<'_> {
     /// A matrix multiplication of RDNA3 and later. RDNA3 keeps 16-bit results in the even lanes of `c`.
     pub fn wmma(&mut self, op: MatrixOp, a: Value, b: Value, c: Value) -> Value {
-        use Format::*;
-        self.make("wmma", |f| {
-            let [a, b, c] = f.values([a, b, c])?;
-            let (input, result) = (f.function.ty(a), f.function.ty(c));
-            let (inputs, lane) = match op.formats {
-                [F16, F16] => (".f16".to_owned(), ir::Type::F16),
-                [Bf16, Bf16] => (".bf16".to_owned(), ir::Type::I16),
-                [I8 | U8, I8 | U8] => (".iu8".to_owned(), ir::Type::I32),
-                [I4 | U4, I4 | U4] => (".iu4".to_owned(), ir::Type::I32),
-                [a, b] => (format!(".{}.{}", a.word(), b.word()), ir::Type::I32),
-            };
-            let options_suit = op.broadcast == [0; 3] && (result.is_int() || !op.clamp);
-            let intrinsic = op.find("wmma", result, &inputs).filter(|_| options_suit && result.is_vector());
-            let intrinsic = intrinsic.ok_or_else(|| op.missing(input, result))?;
+        self.make("wmma", |f| f.wave_product(op, f.values([a, b, c])?, None))
+    }
 
-            let packed = match input.bits() / lane.bits() {
-                0 | 1 => lane,
-                lanes => lane.try_vector(lanes.into())?,
-            };
-            let sums =
-                if result.element() == ir::Type::BF16 { result.with_element(ir::Type::I16) } else { result };
-            let (a, b, c) = (f.repack(a, packed)?, f.repack(b, packed)?, f.repack(c, sums)?);
-            let [a_signed, b_signed, clamp] =
-                [op.formats[0].is_signed(), op.formats[1].is_signed(), op.clamp]
-                    .map(|flag| f.function.const_bool(flag));
-            let arguments: SmallVec<[_; 6]> = match result.element_bits() {
-                _ if result.is_int() => smallvec![a_signed, a, b_signed, b, c, clamp],
-                16 => smallvec![a, b, c, f.function.const_bool(false)],
-                _ => smallvec![a, b, c],
-            };
-            let product = f.intrinsic(intrinsic, sums, &arguments)?;
-            f.repack(product, result)
-        })
+    /// The same from RDNA4 on, where `a` holds only two of every four elements of a row. For each of those, two
+    /// bits of the integer `places` say which of the four it is.
+    pub fn sparse_wmma(&mut self, op: MatrixOp, a: Value, b: Value, c: Value, places: Value) -> Value {
+        self.make("sparse_wmma", |f| f.wave_product(op, f.values([a, b, c])?, Some(f.value(places)?)))
+    }
+
+    fn wave_product(
+        &mut self,
+        op: MatrixOp,
+        [a, b, c]: [ir::Value; 3],
+        places: Option<ir::Value>,
+    ) -> Result<ir::Value> {
+        use Format::*;
+        let (input, result) = (self.function.ty(a), self.function.ty(c));
+        let (inputs, lane) = match op.formats {
+            [F16, F16] => (".f16".to_owned(), ir::Type::F16),
+            [Bf16, Bf16] => (".bf16".to_owned(), ir::Type::I16),
+            [I8 | U8, I8 | U8] => (".iu8".to_owned(), ir::Type::I32),
+            [I4 | U4, I4 | U4] => (".iu4".to_owned(), ir::Type::I32),
+            [a, b] => (format!(".{}.{}", a.word(), b.word()), ir::Type::I32),
+        };
+        let options_suit = op.broadcast == [0; 3] && (result.is_int() || !op.clamp);
+        let intrinsic = op.find(if places.is_some() { "swmmac" } else { "wmma" }, result, &inputs);
+        let intrinsic = intrinsic.filter(|_| options_suit && result.is_vector());
+        let intrinsic = intrinsic.ok_or_else(|| op.missing(input, result))?;
+
+        let mut pack = |value| match self.function.ty(value).bits() / lane.bits() {
+            0 | 1 => self.repack(value, lane),
+            lanes => self.repack(value, lane.try_vector(lanes.into())?),
+        };
+        let sums =
+            if result.element() == ir::Type::BF16 { result.with_element(ir::Type::I16) } else { result };
+        let (a, b, c) = (pack(a)?, pack(b)?, self.repack(c, sums)?);
+        let [a_signed, b_signed, clamp] = [op.formats[0].is_signed(), op.formats[1].is_signed(), op.clamp]
+            .map(|flag| self.function.const_bool(flag));
+        let mut arguments: SmallVec<[_; 7]> =
+            if result.is_int() { smallvec![a_signed, a, b_signed, b, c] } else { smallvec![a, b, c] };
+        arguments.extend(places);
+        // A float product's last flag chooses the high halves, and `clamp` is false for it.
+        arguments.extend((arguments.len() < intrinsic.info().params.len()).then_some(clamp));
+        let product = self.intrinsic(intrinsic, sums, &arguments)?;
+        self.repack(product, result)
     }
 
     /// A matrix multiplication of CDNA.
     pub fn mfma(&mut self, op: MatrixOp, a: Value, b: Value, c: Value) -> Value {
         self.make("mfma", |f| {
             let [a, b, c] = f.values([a, b, c])?;
-            let (input, result) = (f.function.ty(a), f.function.ty(c));
-            let inputs = match op.formats {
-                [a, b] if a == b && !a.is_8_bit_float() => a.word(),
-                [a, b] => format!("{}.{}", a.word(), b.word()),
-            };
-            // Generations spell the same inputs differently, and differ in how many a lane holds.
-            let spellings = [format!(".{inputs}"), format!("{inputs}.1k"), inputs];
-            let takes_input = |intrinsic: &Intrinsic| matches!(intrinsic.info().params[0], Shape::Is(ty) if ty.bits() == input.bits());
-            let intrinsic = spellings.iter().filter_map(|inputs| op.find("mfma", result, inputs)).find(takes_input);
-            let intrinsic = intrinsic.filter(|_| !op.clamp).ok_or_else(|| op.missing(input, result))?;
-            let [cbsz, abid, blgp] = op.broadcast;
-            if cbsz > 7 || abid > 15 || blgp > 7 {
-                return Err(Error::invalid("`cbsz` and `blgp` must be below 8, and `abid` below 16"));
-            }
-            let [cbsz, abid, blgp] = op.broadcast.map(|field| f.immediate(field));
+            let (intrinsic, [cbsz, abid, blgp]) = f.core_product("mfma", op, a, c)?;
             f.packed_intrinsic(intrinsic, &[a, b, c, cbsz, abid, blgp], &[0, 1])
         })
+    }
+
+    /// The same from CDNA3 on, where `a` is as in [`sparse_wmma`](Self::sparse_wmma). If the `i32` `places` has
+    /// room for several sets, `abid` chooses one.
+    pub fn sparse_mfma(&mut self, op: MatrixOp, a: Value, b: Value, c: Value, places: Value) -> Value {
+        self.make("sparse_mfma", |f| {
+            let [a, b, c, places] = f.values([a, b, c, places])?;
+            let (intrinsic, [cbsz, abid, _]) = f.core_product("smfmac", op, a, c)?;
+            if op.broadcast[2] != 0 {
+                return Err(Error::invalid("a sparse product has no `blgp`"));
+            }
+            f.packed_intrinsic(intrinsic, &[a, b, c, places, cbsz, abid], &[0, 1])
+        })
+    }
+
+    /// The intrinsic of `family`, and the constants for its broadcasts.
+    fn core_product(
+        &mut self,
+        family: &str,
+        op: MatrixOp,
+        a: ir::Value,
+        c: ir::Value,
+    ) -> Result<(Intrinsic, [ir::Value; 3])> {
+        let (input, result) = (self.function.ty(a), self.function.ty(c));
+        let inputs = match op.formats {
+            [a, b] if a == b && !a.is_8_bit_float() => a.word(),
+            [a, b] => format!("{}.{}", a.word(), b.word()),
+        };
+        // Generations spell the same inputs differently, and differ in how many a lane holds.
+        let spellings = [format!(".{inputs}"), format!("{inputs}.1k"), inputs];
+        let takes_input = |intrinsic: &Intrinsic| matches!(intrinsic.info().params[0], Shape::Is(ty) if ty.bits() == input.bits());
+        let intrinsic =
+            spellings.iter().filter_map(|inputs| op.find(family, result, inputs)).find(takes_input);
+        let intrinsic = intrinsic.filter(|_| !op.clamp).ok_or_else(|| op.missing(input, result))?;
+        let [cbsz, abid, blgp] = op.broadcast;
+        if cbsz > 7 || abid > 15 || blgp > 7 {
+            return Err(Error::invalid("`cbsz` and `blgp` must be below 8, and `abid` below 16"));
+        }
+        Ok((intrinsic, op.broadcast.map(|field| self.immediate(field))))
     }
 
     /// `c` plus the dot product of the numbers packed in the 32 bits of `a` and of `b`, in these `formats`.

@@ -34,6 +34,8 @@ mod formula;
 mod function;
 mod hardware;
 mod image;
+mod lds;
+mod linking;
 mod maths;
 mod matrix;
 mod memory;

@@ -46,7 +46,11 @@ impl Module {
     #[doc(hidden)]
     pub fn from_ir(ir: ir::Module) -> Self {
         let globals = ir.globals.values().map(|global| global.name.clone());
-        let names = globals.chain(ir.functions.values().map(|function| function.name.clone())).collect();
+        let aliases = ir.aliases.iter().map(|alias| alias.name.clone());
+        let names = globals
+            .chain(aliases)
+            .chain(ir.functions.values().map(|function| function.name.clone()))
+            .collect();
         Self { ir, owner: Owner::new(), names, tables: HashMap::new(), verifier: ir::Verifier::default() }
     }
 

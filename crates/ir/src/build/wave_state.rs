@@ -96,6 +96,17 @@ impl FunctionBuilder<'_> {
         self.with_constant("set_priority", Intrinsic::SetPriority, priority.into());
     }
 
+    /// Raises, or else lowers, one of the 16 levels that performance counters can follow.
+    pub fn step_performance_level(&mut self, level: u16, raises: bool) {
+        let intrinsic = if raises { Intrinsic::IncPerfLevel } else { Intrinsic::DecPerfLevel };
+        self.with_constant("step_performance_level", intrinsic, level.into());
+    }
+
+    /// Puts a constant in the thread trace. From gfx10.
+    pub fn trace_constant(&mut self, data: u8) {
+        self.with_constant("trace_constant", Intrinsic::TraceConstant, data.into());
+    }
+
     /// Keeps memory accesses and other effects on their side of this point.
     pub fn scheduling_barrier(&mut self) {
         self.with_constant("scheduling_barrier", Intrinsic::SchedBarrier, 0);
@@ -105,6 +116,11 @@ impl FunctionBuilder<'_> {
     pub fn read_clock(&mut self, clock: Clock) -> Value {
         let intrinsics = [Intrinsic::ReadCycleCounter, Intrinsic::ReadSteadyCounter];
         self.with_constant("read_clock", intrinsics[clock as usize], 0)
+    }
+
+    /// The `i32` number of bytes of LDS that the kernel has before the launch adds any.
+    pub fn static_lds_size(&mut self) -> Value {
+        self.with_constant("static_lds_size", Intrinsic::StaticLdsSize, 0)
     }
 
     /// The `i64` address of some instruction of this function.

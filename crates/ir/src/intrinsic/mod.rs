@@ -102,10 +102,16 @@ pub enum Family {
     StructBuffer(BufferOp),
     /// An export, a step of interpolation or a message. A last `i32` is that of the first active lane.
     Graphics,
+    /// It writes only the LDS, at the address that the first active lane gives.
+    Lds,
     /// An RDNA matrix multiplication.
     Wmma,
     /// A CDNA matrix multiplication.
     Mfma,
+    /// An RDNA multiplication by a sparse matrix.
+    SparseWmma,
+    /// A CDNA multiplication by a sparse matrix.
+    SparseMfma,
 }
 
 /// What a buffer intrinsic does.

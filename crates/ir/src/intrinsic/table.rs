@@ -1,7 +1,9 @@
 //! The table of intrinsics.
 
 use super::BufferOp::{Atomic, CmpSwap, Load, LoadFormatted, LoadTyped, Store, StoreFormatted, StoreTyped};
-use super::Family::{Control, Graphics, Lanes, Mfma, Modes, Other, RawBuffer, StructBuffer, Wmma};
+use super::Family::{
+    Control, Graphics, Lanes, Lds, Mfma, Modes, Other, RawBuffer, SparseMfma, SparseWmma, StructBuffer, Wmma,
+};
 use super::Shape::{Any, Anything, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
 use crate::RmwOp::{
@@ -20,9 +22,11 @@ const F32: Shape = Is(Type::F32);
 const F64: Shape = Is(Type::F64);
 const V2BF16: Shape = Is(Type::BF16.vector(2));
 const V8BF16: Shape = Is(Type::BF16.vector(8));
+const V16BF16: Shape = Is(Type::BF16.vector(16));
 const V2F16: Shape = Is(Type::F16.vector(2));
 const V4F16: Shape = Is(Type::F16.vector(4));
 const V8F16: Shape = Is(Type::F16.vector(8));
+const V16F16: Shape = Is(Type::F16.vector(16));
 const V2F32: Shape = Is(Type::F32.vector(2));
 const V4F32: Shape = Is(Type::F32.vector(4));
 const V16F32: Shape = Is(Type::F32.vector(16));
@@ -30,10 +34,14 @@ const V32F32: Shape = Is(Type::F32.vector(32));
 const V4F64: Shape = Is(Type::F64.vector(4));
 const V2I16: Shape = Is(Type::I16.vector(2));
 const V4I16: Shape = Is(Type::I16.vector(4));
+const V8I16: Shape = Is(Type::I16.vector(8));
+const V2I32: Shape = Is(Type::I32.vector(2));
 const V4I32: Shape = Is(Type::I32.vector(4));
+const V8I32: Shape = Is(Type::I32.vector(8));
 const V16I32: Shape = Is(Type::I32.vector(16));
 const V32I32: Shape = Is(Type::I32.vector(32));
 
+const LDS: Shape = Is(Type::LOCAL_PTR);
 const FLAG: Shape = Immediate(Type::I1);
 const IMM: Shape = Immediate(Type::I32);
 const IMM16: Shape = Immediate(Type::I16);
@@ -45,6 +53,9 @@ const DATA: Shape = Any(0, Class::Primitive);
 const EXPONENT: Shape = Any(1, Class::Int);
 const INT_AB: Shape = Any(1, Class::Int);
 const FLOAT_AB: Shape = Any(1, Class::Float);
+const INT_B: Shape = Any(2, Class::Int);
+const FLOAT_B: Shape = Any(2, Class::Float);
+const INDEX: Shape = Any(3, Class::Int);
 
 const PURE: Properties = Properties::SPECULATABLE;
 const MATH: Properties = PURE.union(Properties::ELEMENTWISE);
@@ -232,6 +243,9 @@ intrinsics! {
     Sleep "amdgcn.s.sleep" [IMM] -> VOID, EFFECT, Control;
     SleepVar "amdgcn.s.sleep.var" [I32] -> VOID, EFFECT, Control;
     SetPriority "amdgcn.s.setprio" [IMM16] -> VOID, EFFECT, Control;
+    IncPerfLevel "amdgcn.s.incperflevel" [IMM] -> VOID, EFFECT, Control;
+    DecPerfLevel "amdgcn.s.decperflevel" [IMM] -> VOID, EFFECT, Control;
+    TraceConstant "amdgcn.s.ttracedata.imm" [IMM16] -> VOID, EFFECT, Control;
     SchedBarrier "amdgcn.sched.barrier" [IMM] -> VOID, BARRIER, Control;
     GetReg "amdgcn.s.getreg" [IMM] -> I32, WAVE_STATE, Control;
     SetReg "amdgcn.s.setreg" [IMM, I32] -> VOID, EFFECT, Control;
@@ -275,6 +289,7 @@ intrinsics! {
     ImplicitArgPtr "amdgcn.implicitarg.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     KernargSegmentPtr "amdgcn.kernarg.segment.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
+    StaticLdsSize "amdgcn.groupstaticsize" [] -> I32, WAVE_INPUT;
     IsShared "amdgcn.is.shared" [Is(Type::FLAT_PTR)] -> I1, PURE;
     IsPrivate "amdgcn.is.private" [Is(Type::FLAT_PTR)] -> I1, PURE;
 
@@ -429,6 +444,15 @@ intrinsics! {
     // Its buffer does not change while the program runs.
     ScalarBufferLoad "amdgcn.s.buffer.load" [V4I32, I32, IMM] -> DATA, Properties::empty();
 
+    // Loads straight to the LDS: after the source come the LDS address and the size, and last an offset into both
+    // and the cache policy. The counters go up or down by the number of active lanes.
+    LoadToLds "amdgcn.load.to.lds" [Any(0, Class::Pointer), LDS, IMM, IMM, IMM] -> VOID, BARRIER, Lds;
+    GlobalLoadToLds "amdgcn.global.load.lds" [Is(Type::GLOBAL_PTR), LDS, IMM, IMM, IMM] -> VOID, BARRIER, Lds;
+    RawBufferLoadToLds "amdgcn.raw.buffer.load.lds" [Descriptor, LDS, IMM, I32, I32, IMM, IMM] -> VOID, BARRIER, Lds;
+    StructBufferLoadToLds "amdgcn.struct.buffer.load.lds" [Descriptor, LDS, IMM, I32, I32, I32, IMM, IMM] -> VOID, BARRIER, Lds;
+    Append "amdgcn.ds.append" [Any(0, Class::Pointer), FLAG] -> I32, BARRIER.union(ATOMIC), Lds;
+    Consume "amdgcn.ds.consume" [Any(0, Class::Pointer), FLAG] -> I32, BARRIER.union(ATOMIC), Lds;
+
     // Dot products. A last flag clamps the result; a flag before an operand says that it is signed.
     FDot2 "amdgcn.fdot2" [V2F16, V2F16, F32, FLAG] -> F32, PURE;
     FDot2F16F16 "amdgcn.fdot2.f16.f16" [V2F16, V2F16, F16] -> F16, PURE;
@@ -469,6 +493,53 @@ intrinsics! {
     WmmaF32_16x16x16Fp8Bf8 "amdgcn.wmma.f32.16x16x16.fp8.bf8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
     WmmaF32_16x16x16Bf8Fp8 "amdgcn.wmma.f32.16x16x16.bf8.fp8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
     WmmaF32_16x16x16Bf8Bf8 "amdgcn.wmma.f32.16x16x16.bf8.bf8" [INT_AB, INT_AB, FLOAT] -> FLOAT, MATRIX, Wmma;
+
+    // The same on gfx11, promising to keep the other half of each dword of the sum.
+    WmmaF16Tied "amdgcn.wmma.f16.16x16x16.f16.tied" [FLOAT_AB, FLOAT_AB, FLOAT, FLAG] -> FLOAT, MATRIX, Wmma;
+    WmmaBf16Tied "amdgcn.wmma.bf16.16x16x16.bf16.tied" [INT_AB, INT_AB, INT, FLAG] -> INT, MATRIX, Wmma;
+
+    // Sparse WMMA, from gfx12 on. After the sum come the places of the elements of A.
+    SwmmacF32_16x16x32F16 "amdgcn.swmmac.f32.16x16x32.f16" [FLOAT_AB, FLOAT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacF32_16x16x32Bf16 "amdgcn.swmmac.f32.16x16x32.bf16" [INT_AB, INT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacF16_16x16x32F16 "amdgcn.swmmac.f16.16x16x32.f16" [FLOAT_AB, FLOAT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacBf16_16x16x32Bf16 "amdgcn.swmmac.bf16.16x16x32.bf16" [INT_AB, INT_B, INT, INDEX] -> INT, MATRIX, SparseWmma;
+    SwmmacI32_16x16x32Iu8 "amdgcn.swmmac.i32.16x16x32.iu8" [FLAG, INT_AB, FLAG, INT_B, INT, INDEX, FLAG] -> INT, MATRIX, SparseWmma;
+    SwmmacI32_16x16x32Iu4 "amdgcn.swmmac.i32.16x16x32.iu4" [FLAG, INT_AB, FLAG, INT_B, INT, INDEX, FLAG] -> INT, MATRIX, SparseWmma;
+    SwmmacI32_16x16x64Iu4 "amdgcn.swmmac.i32.16x16x64.iu4" [FLAG, INT_AB, FLAG, INT_B, INT, INDEX, FLAG] -> INT, MATRIX, SparseWmma;
+    SwmmacF32_16x16x32Fp8Fp8 "amdgcn.swmmac.f32.16x16x32.fp8.fp8" [INT_AB, INT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacF32_16x16x32Fp8Bf8 "amdgcn.swmmac.f32.16x16x32.fp8.bf8" [INT_AB, INT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacF32_16x16x32Bf8Fp8 "amdgcn.swmmac.f32.16x16x32.bf8.fp8" [INT_AB, INT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+    SwmmacF32_16x16x32Bf8Bf8 "amdgcn.swmmac.f32.16x16x32.bf8.bf8" [INT_AB, INT_B, FLOAT, INDEX] -> FLOAT, MATRIX, SparseWmma;
+
+    // Sparse MFMA, from gfx942 on. The immediates are `cbsz` and `abid`, which choose a part of the index.
+    SmfmacF32_16x16x32F16 "amdgcn.smfmac.f32.16x16x32.f16" [V4F16, V8F16, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x16F16 "amdgcn.smfmac.f32.32x32x16.f16" [V4F16, V8F16, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x32Bf16 "amdgcn.smfmac.f32.16x16x32.bf16" [V4I16, V8I16, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x16Bf16 "amdgcn.smfmac.f32.32x32x16.bf16" [V4I16, V8I16, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacI32_16x16x64I8 "amdgcn.smfmac.i32.16x16x64.i8" [V2I32, V4I32, V4I32, I32, IMM, IMM] -> V4I32, MATRIX, SparseMfma;
+    SmfmacI32_32x32x32I8 "amdgcn.smfmac.i32.32x32x32.i8" [V2I32, V4I32, V16I32, I32, IMM, IMM] -> V16I32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64Bf8Bf8 "amdgcn.smfmac.f32.16x16x64.bf8.bf8" [V2I32, V4I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64Bf8Fp8 "amdgcn.smfmac.f32.16x16x64.bf8.fp8" [V2I32, V4I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64Fp8Bf8 "amdgcn.smfmac.f32.16x16x64.fp8.bf8" [V2I32, V4I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64Fp8Fp8 "amdgcn.smfmac.f32.16x16x64.fp8.fp8" [V2I32, V4I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32Bf8Bf8 "amdgcn.smfmac.f32.32x32x32.bf8.bf8" [V2I32, V4I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32Bf8Fp8 "amdgcn.smfmac.f32.32x32x32.bf8.fp8" [V2I32, V4I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32Fp8Bf8 "amdgcn.smfmac.f32.32x32x32.fp8.bf8" [V2I32, V4I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32Fp8Fp8 "amdgcn.smfmac.f32.32x32x32.fp8.fp8" [V2I32, V4I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64F16 "amdgcn.smfmac.f32.16x16x64.f16" [V8F16, V16F16, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32F16 "amdgcn.smfmac.f32.32x32x32.f16" [V8F16, V16F16, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x64Bf16 "amdgcn.smfmac.f32.16x16x64.bf16" [V8BF16, V16BF16, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x32Bf16 "amdgcn.smfmac.f32.32x32x32.bf16" [V8BF16, V16BF16, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacI32_16x16x128I8 "amdgcn.smfmac.i32.16x16x128.i8" [V4I32, V8I32, V4I32, I32, IMM, IMM] -> V4I32, MATRIX, SparseMfma;
+    SmfmacI32_32x32x64I8 "amdgcn.smfmac.i32.32x32x64.i8" [V4I32, V8I32, V16I32, I32, IMM, IMM] -> V16I32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x128Bf8Bf8 "amdgcn.smfmac.f32.16x16x128.bf8.bf8" [V4I32, V8I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x128Bf8Fp8 "amdgcn.smfmac.f32.16x16x128.bf8.fp8" [V4I32, V8I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x128Fp8Bf8 "amdgcn.smfmac.f32.16x16x128.fp8.bf8" [V4I32, V8I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_16x16x128Fp8Fp8 "amdgcn.smfmac.f32.16x16x128.fp8.fp8" [V4I32, V8I32, V4F32, I32, IMM, IMM] -> V4F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x64Bf8Bf8 "amdgcn.smfmac.f32.32x32x64.bf8.bf8" [V4I32, V8I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x64Bf8Fp8 "amdgcn.smfmac.f32.32x32x64.bf8.fp8" [V4I32, V8I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x64Fp8Bf8 "amdgcn.smfmac.f32.32x32x64.fp8.bf8" [V4I32, V8I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
+    SmfmacF32_32x32x64Fp8Fp8 "amdgcn.smfmac.f32.32x32x64.fp8.fp8" [V4I32, V8I32, V16F32, I32, IMM, IMM] -> V16F32, MATRIX, SparseMfma;
 
     // MFMA from gfx908 on. The immediates are `cbsz`, `abid` and `blgp`.
     MfmaF32_32x32x1F32 "amdgcn.mfma.f32.32x32x1f32" [F32, F32, V32F32, IMM, IMM, IMM] -> V32F32, MATRIX, Mfma;

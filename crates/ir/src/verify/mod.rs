@@ -26,7 +26,7 @@ use cranelift_entity::EntityRef;
 use wavelift_flow::{Cfg, DomTree, Graph, refill};
 
 pub(crate) use chain::check_placement;
-pub(crate) use symbols::check_symbol_name;
+pub(crate) use symbols::{check_alias, check_symbol_name};
 pub use typing::check_instruction;
 
 use crate::{Block, Error, Function, Module, Op, Result, Value};

@@ -3,7 +3,7 @@
 use crate::{Aggregate, Class, Error, Function, Intrinsic, Result, Shape, Type, Types, Value};
 
 /// The types that a call gives to the [`Shape::Any`] places of a signature, by number.
-type Overloads = [Option<Type>; 2];
+type Overloads = [Option<Type>; 4];
 
 impl Intrinsic {
     /// Checks the operands and result of `call` against the signature, and returns the types that LLVM
@@ -29,35 +29,35 @@ impl Intrinsic {
             return Err(Error::invalid(format!("the result must be {expected}, not `{found}`")));
         }
         match (self, bound) {
-            (Self::Bswap, [Some(ty), _]) if !ty.element_bits().is_multiple_of(16) => {
+            (Self::Bswap, [Some(ty), ..]) if !ty.element_bits().is_multiple_of(16) => {
                 Err(Error::invalid(format!("`{ty}` does not have an even number of bytes")))
             }
-            (Self::Ballot | Self::InverseBallot | Self::MaskWqm | Self::MaskQuads, [Some(ty), _])
-            | (Self::ICmpMask | Self::FCmpMask, [Some(ty), _])
+            (Self::Ballot | Self::InverseBallot | Self::MaskWqm | Self::MaskQuads, [Some(ty), ..])
+            | (Self::ICmpMask | Self::FCmpMask, [Some(ty), ..])
                 if ty != Type::I32 && ty != Type::I64 =>
             {
                 Err(Error::invalid(format!("a lane mask must be `i32` or `i64`, not `{ty}`")))
             }
-            (Self::ICmpMask | Self::FCmpMask, [_, Some(ty)]) if ty.is_vector() => {
+            (Self::ICmpMask | Self::FCmpMask, [_, Some(ty), ..]) if ty.is_vector() => {
                 Err(Error::invalid(format!("the operands must be scalars, not `{ty}`")))
             }
-            (Self::Ldexp | Self::Frexp, [Some(float), Some(int)])
+            (Self::Ldexp | Self::Frexp, [Some(float), Some(int), ..])
                 if float.with_element(int.element()) != int =>
             {
                 Err(Error::invalid(format!("an exponent of type `{int}` does not suit `{float}`")))
             }
-            (Self::FpToSiSat | Self::FpToUiSat | Self::FrexpExp, [Some(int), Some(float)])
+            (Self::FpToSiSat | Self::FpToUiSat | Self::FrexpExp, [Some(int), Some(float), ..])
                 if float.with_element(int.element()) != int =>
             {
                 Err(Error::invalid(format!("a result of type `{int}` does not suit `{float}`")))
             }
-            (Self::Powi, [_, Some(exponent)]) if exponent.is_vector() => {
+            (Self::Powi, [_, Some(exponent), ..]) if exponent.is_vector() => {
                 Err(Error::invalid(format!("the exponent must be a scalar, not `{exponent}`")))
             }
-            (Self::DivScale | Self::MulI24 | Self::MulU24, [Some(ty), _]) if ty.is_vector() => {
+            (Self::DivScale | Self::MulI24 | Self::MulU24, [Some(ty), ..]) if ty.is_vector() => {
                 Err(Error::invalid(format!("it works on scalars, not on `{ty}`")))
             }
-            (Self::PtrMask, [Some(pointer), Some(mask)])
+            (Self::PtrMask, [Some(pointer), Some(mask), ..])
                 if !pointer.is_pointer() || pointer.index_type() != mask =>
             {
                 Err(Error::invalid(format!("a mask of type `{mask}` does not suit `{pointer}`")))

@@ -2,15 +2,20 @@
 
 use hashbrown::HashSet;
 
-use crate::{Attributes, Error, Function, Global, Initializer, Module, ParamFlags, Result, Type};
+use crate::{
+    Alias, Attributes, Error, Function, Global, Initializer, Linkage, Module, ParamFlags, Result, Symbol,
+    Type,
+};
 
 pub(super) fn check_symbols(module: &Module) -> Result<()> {
     let globals = module.globals.values().map(|global| (global.name.as_str(), global.position));
     let functions = module.functions.values().map(|function| (function.name.as_str(), function.position));
+    let aliases = module.aliases.iter().map(|alias| (alias.name.as_str(), None));
     let mut names = HashSet::new();
-    for (name, position) in globals.chain(functions) {
+    for (name, position) in globals.chain(functions).chain(aliases) {
         check_symbol_name(name, names.insert(name)).map_err(|error| error.at(position))?;
     }
+    module.aliases.iter().try_for_each(|alias| check_alias(module, alias))?;
     match module.globals.values().find(|global| !initializer_fits(global)) {
         Some(Global { name, position, .. }) => {
             Err(Error::invalid(format!("the initializer of `{name}` does not fit it")).at(*position))
@@ -31,6 +36,28 @@ pub(crate) fn check_symbol_name(name: &str, is_new: bool) -> Result<()> {
         return Ok(());
     };
     Err(Error::invalid(problem))
+}
+
+pub(crate) fn check_alias(module: &Module, alias: &Alias) -> Result<()> {
+    let fits = match alias.target {
+        Symbol::Function(id) => {
+            let function = &module.functions[id];
+            let has_code = !function.is_declaration() && function.linkage != Linkage::AvailableExternally;
+            has_code && !function.is_kernel() && alias.offset == 0
+        }
+        Symbol::Global(id) => {
+            let global = &module.globals[id];
+            let is_inside = u64::try_from(alias.offset).is_ok_and(|offset| offset <= global.size);
+            is_inside && global.initializer != Initializer::External && global.space.pointer_bits() == 64
+        }
+    };
+    if fits {
+        return Ok(());
+    }
+    let (name, target) = (&alias.name, module.symbol_name(alias.target));
+    Err(Error::unsupported(format!(
+        "`{name}` cannot be an alias of `{target}`: only of a callable function or a place in device memory that the module defines"
+    )))
 }
 
 fn initializer_fits(global: &Global) -> bool {

@@ -53,6 +53,7 @@ impl Subject<'_> {
             }
             Control::Matrix { cbsz, abid, blgp } => {
                 allow(info.has(Flags::MFMA), "cbsz")?;
+                allow(blgp == 0 || info.position(Role::Index).is_none(), "blgp")?;
                 allow(!info.has(Flags::MIXED_FORMATS) || cbsz <= 4 && blgp <= 4 && abid == 0, "cbsz")
             }
             Control::Sdwa { dst, sources } => {

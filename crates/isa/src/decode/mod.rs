@@ -3,7 +3,7 @@
 mod graphics;
 
 use crate::codes::{NO_BASE_CODE, literal_value, null_code, scalar_code};
-use crate::encode::{CACHE_FIELDS, FLAG_FIELDS, return_field};
+use crate::encode::{CACHE_FIELDS, FLAG_FIELDS, lds_field, return_field};
 use crate::fields::{Field, Fields, Layout};
 use crate::layout::{
     self, DPP8_CODE, DPP16_CODE, HIGH_HALF_BIT, LITERAL_CODE, SDWA_CODE, SEGMENTS, VECTOR_BIT,
@@ -32,7 +32,7 @@ const FORMATS: usize = Format::Export as usize + 1;
 /// the hardware's rules is for [`check`](crate::check()) to say.
 pub struct Decoder {
     target: Target,
-    /// By format and number, the operation; then its twin that returns the old value, for an atomic.
+    /// By format and number, the operation; then its twin that returns the old value, or that loads to the LDS.
     opcodes: Vec<[Option<Opcode>; 2]>,
     /// By code, the first register of a scalar operand.
     scalars: [Option<Reg>; 256],
@@ -44,7 +44,8 @@ impl Decoder {
         let mut opcodes = vec![[None; 2]; FORMATS * OPCODE_NUMBERS];
         for (opcode, encoding) in Opcode::ALL.iter().filter_map(|&op| Some((op, op.encoding(target)?))) {
             let info = opcode.info();
-            let twin = usize::from(info.unit() == Unit::Vmem && info.is_returning_atomic());
+            let returns = info.unit() == Unit::Vmem && info.is_returning_atomic();
+            let twin = usize::from(returns || lds_field(target, info).is_some());
             opcodes[slot(encoding.format, encoding.number.into())][twin] = Some(opcode);
             if info.has_two_forms(target, encoding) {
                 let number = layout::opcode_number(encoding, Format::Vop3, target.generation());
@@ -100,6 +101,10 @@ impl Decoder {
             reader.fields[return_field(target)] &= !1;
             opcode = [plain, returning][returns as usize].ok_or(DecodeError::BadField(opcode))?;
             reader.inst.opcode = opcode;
+        } else if let Some(twin) = returning
+            && lds_field(target, twin.info()).is_some_and(|field| reader.fields.take(field) != 0)
+        {
+            (opcode, reader.inst.opcode) = (twin, twin);
         }
         if opcode
             .encoding(target)
@@ -381,7 +386,7 @@ impl Reader<'_> {
         if short && spec.role == Role::Src1 && spec.kind == Kind::Source {
             code ^= VECTOR_BIT;
         }
-        let is_source = matches!(spec.role, Role::Src0 | Role::Src1 | Role::Src2);
+        let is_source = spec.role.is_source();
         let is_vector = if is_source {
             code & VECTOR_BIT != 0
         } else {

@@ -108,7 +108,7 @@ impl<'a> Printer<'a> {
         let mut order = [0, 1, 2, 3, 4];
         let writes_register = matches!(self.inst.opcode, Opcode::S_SETREG_B32 | Opcode::S_SETREG_IMM32_B32);
         let has_descriptor = matches!(self.info.format, Format::Buffer | Format::Image);
-        if writes_register || has_descriptor && self.info.defs().is_empty() {
+        if writes_register || has_descriptor && self.info.defs().is_empty() && !self.info.has(Flags::TO_LDS) {
             order.swap(0, 1);
         } else if self.info.has(Flags::COMPARES) && self.target.has(Features::BEFORE_GFX11) {
             order.swap(specs.len() - 2, specs.len() - 1);

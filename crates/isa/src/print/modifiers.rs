@@ -1,6 +1,7 @@
 //! Prints the modifiers that follow the operands.
 
 use super::Printer;
+use crate::encode::lds_field;
 use crate::{
     Cache, Control, Dpp, Features, Flags, Format, Kind, ModifierFlags, Modifiers, Role, Scope, Select, Type,
     Unit,
@@ -76,6 +77,7 @@ impl Printer<'_> {
         self.flag(ModifierFlags::GDS, "gds");
         self.cache();
         self.out.push_str(if self.inst.has_status() { " tfe" } else { "" });
+        self.out.push_str(if lds_field(self.target, self.info).is_some() { " lds" } else { "" });
     }
 
     fn cache(&mut self) {

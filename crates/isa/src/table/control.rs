@@ -58,6 +58,9 @@ rows! {
     S_SENDMSG = nothing().imm16(), SIDE_EFFECTS | READS_M0, Sopp { 6..=10: 0x10, 11..=12: 0x36 };
     S_SENDMSGHALT = nothing().imm16(), SIDE_EFFECTS | READS_M0, Sopp { 6..=10: 0x11, 11..=12: 0x37 };
     S_TTRACEDATA = nothing(), SIDE_EFFECTS | READS_M0, Sopp { 6..=10: 0x16, 11..=12: 0x3a };
+    S_TTRACEDATA_IMM = nothing().imm16(), SIDE_EFFECTS, Sopp { 10: 0x28, 11..=12: 0x3b };
+    S_INCPERFLEVEL = nothing().imm16(), SIDE_EFFECTS, Sopp { 6..=10: 0x14, 11..=12: 0x38 };
+    S_DECPERFLEVEL = nothing().imm16(), SIDE_EFFECTS, Sopp { 6..=10: 0x15, 11..=12: 0x39 };
     S_ICACHE_INV = nothing(), SIDE_EFFECTS, Sopp { 6..=10: 0x13, 11..=12: 0x3c };
     S_BARRIER = nothing(), SIDE_EFFECTS | CONVERGENT, Sopp { 6..=10: 0x0a, 11: 0x3d };
     S_BARRIER_WAIT = nothing().imm16(), SIDE_EFFECTS | CONVERGENT, Sopp { 12: 0x14 };

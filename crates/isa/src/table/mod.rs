@@ -133,13 +133,17 @@ mod scalar_memory;
 #[macro_use]
 mod scratch;
 #[macro_use]
+mod sparse;
+#[macro_use]
+mod transfer;
+#[macro_use]
 mod vector_float;
 #[macro_use]
 mod vector_integer;
 
 families! {
     scalar scalar_float control scalar_memory vector_integer vector_float compare compare_exec
-    packed matrix lds flat global scratch buffer formatted image sample graphics
+    packed matrix sparse lds flat global scratch buffer transfer formatted image sample graphics
 }
 
 static INFOS: [Info; Opcode::COUNT] = {

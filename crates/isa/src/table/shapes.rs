@@ -265,6 +265,21 @@ pub(super) const fn mfma(result: Type, result_dwords: u8, input_dwords: u8, pass
     if result_dwords > 4 { info.early_clobber() } else { info }
 }
 
+impl Info {
+    /// Half of A is zero and left out, so B has these larger sizes. The sum is added to in place.
+    pub(super) const fn sparse(mut self, b_sizes: [u8; 4]) -> Self {
+        self.specs[2].sizes = b_sizes;
+        self.specs[3].tied_to = Some(0);
+        self.reads(untyped(Role::Index, Kind::Vgpr, 1))
+    }
+}
+
+/// A sparse MFMA, whose passes follow the size of its result.
+pub(super) const fn smfmac(result: Type, result_dwords: u8, a_dwords: u8) -> Info {
+    let passes = if result_dwords == 4 { 4 } else { 8 };
+    mfma(result, result_dwords, a_dwords, [passes; 3]).sparse([2 * a_dwords; 4]).with(Flags::XDL)
+}
+
 /// The operands that say where an access goes.
 #[derive(Clone, Copy)]
 pub(super) struct Addressing {
@@ -328,6 +343,12 @@ pub(super) const fn scalar_load(base_dwords: u8, bytes: u8) -> Info {
 /// A load of whole registers.
 pub(super) const fn load(at: Addressing, bytes: u8) -> Info {
     access(at, None).def(data(Role::Dst, bytes)).accessing(Flags::LOAD, bytes)
+}
+
+/// A load to the LDS.
+pub(super) const fn load_to_lds(at: Addressing, bytes: u8) -> Info {
+    let effects = Flags::TO_LDS.union(Flags::READS_M0).union(Flags::SIDE_EFFECTS);
+    access(at, None).accessing(Flags::LOAD.union(effects), bytes)
 }
 
 /// A load into half a register, whose old value stands where a store has its data.

@@ -92,6 +92,7 @@ impl<T: Target> Translation<'_, T> {
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),
             _ if intrinsic.info().family == Family::Lanes => self.lane_intrinsic(inst, intrinsic),
+            _ if intrinsic.info().family == Family::Lds => self.lds_intrinsic(inst, intrinsic),
             FrexpExp => self.exponent(inst, self.function.ty(inst)),
             FpToSiSat | FpToUiSat => self.saturating_cast(inst, intrinsic == FpToSiSat),
             FDivFast => {

@@ -13,6 +13,7 @@ mod image;
 mod integer;
 mod intrinsic;
 mod lanes;
+mod lds;
 mod memory;
 mod modes;
 mod parts;

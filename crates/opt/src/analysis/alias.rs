@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{AddressSpace, Flags, Function, MemoryEffect, Op, Value};
+use wavelift_ir::{AddressSpace, Flags, Function, MemoryEffect, Module, Op, Value};
 
 use super::{Flow, Objects, Origins};
 
@@ -40,8 +40,8 @@ pub(crate) struct Aliases {
 
 impl Aliases {
     /// Needs the loops of `flow`.
-    pub fn compute(&mut self, function: &Function, flow: &Flow) {
-        self.objects.compute(function, flow.cfg.rpo().iter().copied());
+    pub fn compute(&mut self, module: &Module, function: &Function, flow: &Flow) {
+        self.objects.compute(module, function, flow.cfg.rpo().iter().copied());
         refill(&mut self.in_loops, flow.loops.loops().len(), Footprint::default());
         self.anywhere = Footprint::default();
         for block in function.blocks() {

@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Lists, refill};
 use wavelift_ir::{
-    AddressSpace, Family, Flags, Function, Intrinsic, MemoryEffect, Op, ParamFlags, Scope, Value,
+    AddressSpace, Family, Flags, Function, Intrinsic, MemoryEffect, Module, Op, ParamFlags, Scope, Value,
 };
 
 use super::{Objects, Origins};
@@ -27,13 +27,13 @@ pub(crate) struct Clobbers {
 }
 
 impl Clobbers {
-    pub fn run(&mut self, function: &mut Function, layout: &Layout) {
+    pub fn run(&mut self, module: &Module, function: &mut Function, layout: &Layout) {
         let touches_memory = |&inst: &Value| function.memory_effect(inst) != MemoryEffect::None;
         self.accesses.clear();
         for block in function.blocks() {
             self.accesses.push(function.insts(block).iter().copied().filter(touches_memory));
         }
-        self.objects.compute(function, function.blocks());
+        self.objects.compute(module, function, function.blocks());
         self.summarize(function);
         refill(&mut self.reaching, function.block_count(), 0);
         if !function.is_kernel() {
@@ -95,6 +95,7 @@ impl Clobbers {
                 0
             }
             Op::Assembly(number) if !function.assembly(number).clobbers_memory => 0,
+            Op::Intrinsic(intrinsic) if intrinsic.info().family == Family::Lds => 0,
             Op::Load(_) => 0,
             _ if function.memory_effect(inst).writes() => self.writable,
             _ => 0,

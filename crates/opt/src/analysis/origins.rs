@@ -1,7 +1,7 @@
 //! Where pointers come from.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, Constant, Function, Op, ParamFlags, Value};
+use wavelift_ir::{Block, Constant, Function, Module, Op, ParamFlags, Value};
 
 /// For each pointer, a set of up to 64 possible origins, followed through arithmetic, phis and selects.
 #[derive(Default)]
@@ -71,7 +71,7 @@ impl Objects {
     const FIRST_NOALIAS: usize = 16;
     const FIRST_SLOT: usize = 48;
 
-    pub fn compute(&mut self, function: &Function, order: impl Iterator<Item = Block>) {
+    pub fn compute(&mut self, module: &Module, function: &Function, order: impl Iterator<Item = Block>) {
         let bit = |first: usize, end: usize, index: usize| 1 << (first + index % (end - first));
         self.0.compute(function, order, |pointer| {
             Some(match function.op(pointer) {
@@ -82,6 +82,8 @@ impl Objects {
                 }
                 Op::Param(_) => Self::SHARED,
                 _ => match function.constant(pointer) {
+                    // These all have one address.
+                    Some(Constant::Global(global, _)) if module.globals[global].is_dynamic_lds() => 1,
                     Some(Constant::Global(global, _)) => bit(0, Self::FIRST_NOALIAS, global.index()),
                     Some(Constant::Undef | Constant::Poison) => 0,
                     _ => Origins::ANY,

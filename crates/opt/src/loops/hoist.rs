@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{Block, Flags, Function, MemoryEffect, Op, Value};
+use wavelift_ir::{Block, Flags, Function, MemoryEffect, Module, Op, Value};
 
 use super::neighbors;
 use crate::analysis::{Aliases, Flow, Footprint, homes};
@@ -20,7 +20,7 @@ pub(crate) struct Hoister {
 }
 
 impl Hoister {
-    pub fn run(&mut self, body: &mut Body) {
+    pub fn run(&mut self, body: &mut Body, module: &Module) {
         let Body { function, flow, .. } = body;
         flow.need_loops(function);
         if flow.loops.loops().len() == 0 {
@@ -31,7 +31,7 @@ impl Hoister {
             .flat_map(|header| function.insts(header))
             .any(|&inst| matches!(function.op(inst), Op::Load(_)))
         {
-            self.aliases.compute(function, flow);
+            self.aliases.compute(module, function, flow);
         }
         self.count_uses(function);
         homes(function, &mut self.homes);

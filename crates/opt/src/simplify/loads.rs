@@ -6,7 +6,9 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Block, Constant, Flags, Function, Initializer, Linkage, MemoryEffect, Op, Types, Value};
+use wavelift_ir::{
+    Block, Constant, Flags, Function, Initializer, Linkage, MemoryEffect, Module, Op, Types, Value,
+};
 
 use super::Walk;
 use super::addresses::base_and_offset;
@@ -55,8 +57,8 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn reset(&mut self, function: &Function, flow: &Flow) {
-        self.aliases.compute(function, flow);
+    pub fn reset(&mut self, module: &Module, function: &Function, flow: &Flow) {
+        self.aliases.compute(module, function, flow);
         self.log.clear();
         refill(&mut self.contents, function.value_count(), None);
     }

@@ -68,7 +68,7 @@ impl Simplifier {
         refill(&mut self.decided, function.value_count(), None);
         refill(&mut self.reach, function.block_count(), Reach::Unvisited);
         self.numbering.reset(function.instruction_count());
-        self.memory.reset(function, flow);
+        self.memory.reset(module, function, flow);
         let mut insts = std::mem::take(&mut self.scratch);
         let mut walk =
             Walk { function, module, flow, tables: self, block: Block::ENTRY, position: None, depth: 0 };

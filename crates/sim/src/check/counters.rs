@@ -135,6 +135,9 @@ impl Counters {
             Err(FaultKind::MissingWait.because(detail))
         };
         match op.opcode() {
+            _ if op.unit() == Unit::Ds && self.chip.pedantic => {
+                waits_for("an LDS access", |_, event| event.op.is(Flags::TO_LDS))
+            }
             Opcode::S_BARRIER if !self.chip.has(Features::BACK_OFF_BARRIER) => {
                 waits_for("a barrier", |_, _| true)
             }
@@ -204,8 +207,11 @@ impl Counters {
         use Opcode::*;
         let chip = self.chip;
         let mut add = |counter, ordered| {
-            let lds_stores =
-                if counter == Counter::Lds { std::mem::take(&mut reached.lds_stores) } else { Vec::new() };
+            let lds_stores = if counter == Counter::Lds || op.is(Flags::TO_LDS) {
+                std::mem::take(&mut reached.lds_stores)
+            } else {
+                Vec::new()
+            };
             self.add(counter, Event { op: op.clone(), ordered, in_scratch: reached.scratch, lds_stores })
         };
         match (op.opcode(), op.unit()) {
@@ -225,7 +231,8 @@ impl Counters {
                 let generic =
                     op.info().format == Format::Flat && (chip.has(Features::GFX9_PLUS) || reached.lds);
                 let ordered = !generic || chip.has(Features::GFX10_PLUS);
-                add(if op.info().defs().is_empty() { Counter::Store } else { Counter::Load }, ordered);
+                let is_store = op.info().defs().is_empty() && !op.is(Flags::TO_LDS);
+                add(if is_store { Counter::Store } else { Counter::Load }, ordered);
                 if generic {
                     add(Counter::Lds, ordered);
                 }

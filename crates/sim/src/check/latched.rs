@@ -82,7 +82,11 @@ const RULES: &[Rule] = &[
         chips: Features::GFX11_PLUS,
         arms: |op| op.writes.when(op.is(Flags::WMMA)),
         trips: |op, _| {
-            if op.is(Flags::WMMA) { op.operand(Role::Src0) | op.operand(Role::Src1) } else { RegSet::EMPTY }
+            if op.is(Flags::WMMA) {
+                op.operand(Role::Src0) | op.operand(Role::Src1) | op.operand(Role::Index)
+            } else {
+                RegSet::EMPTY
+            }
         },
         cures: |op, _| op.is_valu(),
     },

@@ -116,7 +116,7 @@ pub(super) const RULES: &[Rule] = &[
         needs: |p| {
             after_result(
                 p,
-                |op| of_mfma(op, Role::Src0) | of_mfma(op, Role::Src1),
+                |op| of_mfma(op, Role::Src0) | of_mfma(op, Role::Src1) | of_mfma(op, Role::Index),
                 |_, latency| latency.factor,
             )
         },

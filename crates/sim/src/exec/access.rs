@@ -9,6 +9,7 @@ use super::atomic::Atomic;
 use super::field::{Destination, Source};
 use super::{Machine, Reached};
 use crate::error::Checked;
+use crate::memory::Span;
 use crate::value::{Value, set_bits};
 use crate::wave::Wave;
 
@@ -105,6 +106,9 @@ impl Access {
             }
             return Ok(());
         }
+        if self.is(Flags::TO_LDS) {
+            return self.copy_to_lds(addressing, machine, wave, lane, places, reached);
+        }
         let chunk = length.min(4);
         for (piece, &place) in (0..).zip(&*places) {
             for at in (0..length).step_by(4) {
@@ -122,6 +126,30 @@ impl Access {
                     write(machine, wave, place, at, chunk, value)?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Each lane has a dword of the LDS, or four if it loads more than one.
+    fn copy_to_lds(
+        &self,
+        addressing: &Addressing<'_>,
+        machine: &mut Machine<'_>,
+        wave: &mut Wave,
+        lane: usize,
+        places: &[Place],
+        reached: &mut Reached,
+    ) -> Checked {
+        let bytes = u32::from(self.inst.info().access_bytes).max(4);
+        let base = wave.observe(Reg::M0, 0, "the LDS address")? & 0x3_ffff;
+        let start = base.wrapping_add_signed(self.inst.modifiers.offset.into())
+            + lane as u64 * u64::from(bytes.next_power_of_two());
+        Span { start, length: bytes }.check(machine.lds.size(), true, "the LDS")?;
+        reached.lds_stores.push(start..start + u64::from(bytes));
+        for at in (0..bytes).step_by(4) {
+            let place = places[(at / addressing.length) as usize];
+            let value = read(machine, wave, place, at % addressing.length, addressing.length.min(4));
+            machine.lds.write(start + u64::from(at), 4, value);
         }
         Ok(())
     }

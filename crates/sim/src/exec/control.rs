@@ -74,6 +74,7 @@ pub(super) fn find(opcode: Opcode) -> Option<Control> {
         S_NOP | S_SLEEP | S_SLEEP_VAR | S_WAKEUP | S_SETPRIO | S_CLAUSE | S_DELAY_ALU | S_VERSION => {
             |_, _, _| Ok(())
         }
+        S_INCPERFLEVEL | S_DECPERFLEVEL | S_TTRACEDATA_IMM => |_, _, _| Ok(()),
         S_SET_INST_PREFETCH_DISTANCE | S_ICACHE_INV | S_TTRACEDATA | V_NOP | V_PIPEFLUSH | V_CLREXCP => {
             |_, _, _| Ok(())
         }

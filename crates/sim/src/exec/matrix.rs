@@ -26,8 +26,8 @@ pub(crate) struct Product {
     blocks: usize,
     inputs: [Number; 2],
     result: Number,
-    /// How many elements of A and B each lane holds, and how many of C and D.
-    slots: usize,
+    /// How many elements of A and B each lane holds, and how many of C and D. The zeros of a sparse A count.
+    slots: [usize; 2],
     items: usize,
 }
 
@@ -48,7 +48,9 @@ impl Product {
         let held =
             |role, number: Number| usize::from(register(inst, role).dwords()) * 32 / number.width() as usize;
         let items = if inst.info().has(Flags::WMMA) { size * size / lanes } else { held(Role::Dst, result) };
-        let (blocks, slots) = (items * lanes / (size * size), held(Role::Src0, inputs[0]));
+        let spread = if inst.info().position(Role::Index).is_some() { 2 } else { 1 };
+        let slots = [spread * held(Role::Src0, inputs[0]), held(Role::Src1, inputs[1])];
+        let blocks = items * lanes / (size * size);
         Some(Self { inst: *inst, target: *target, size, depth, blocks, inputs, result, slots, items })
     }
 
@@ -81,12 +83,38 @@ impl Product {
     fn broadcasts(&self) -> [usize; 3] {
         match self.inst.modifiers.control {
             Control::Matrix { cbsz, abid, blgp }
-                if !self.is_f64() && !self.inst.info().has(Flags::MIXED_FORMATS) =>
+                if !self.is_f64() && !self.is_sparse() && !self.inst.info().has(Flags::MIXED_FORMATS) =>
             {
                 [cbsz, abid, blgp].map(usize::from)
             }
             _ => [0; 3],
         }
+    }
+
+    fn is_sparse(&self) -> bool {
+        self.inst.info().position(Role::Index).is_some()
+    }
+
+    /// Element `slot` of a lane's part of a sparse A, given the elements that are `present`.
+    fn sparse_element(
+        &self,
+        wave: &Wave,
+        lane: usize,
+        slot: usize,
+        present: impl Fn(usize) -> Option<f64>,
+    ) -> Option<f64> {
+        // Each element that is present has two bits, and `abid` chooses among the sets that fit a dword.
+        let set = match self.inst.modifiers.control {
+            Control::Matrix { cbsz: 0, abid, .. } => usize::from(abid) * self.slots[0] % 32,
+            _ => 0,
+        };
+        let first = slot / 4 * 2;
+        (first..first + 2).try_fold(0.0, |found, at| {
+            let place = Source::new(self.inst.operand(Role::Index), (set + 2 * at) as u32, 2)
+                .read(wave, lane)
+                .defined()?;
+            Some(if place as usize == slot % 4 { found + present(at)? } else { found })
+        })
     }
 
     fn is_f64(&self) -> bool {
@@ -117,22 +145,30 @@ impl Product {
             let value = number.real(bits & !ignored);
             Some(if self.is_negated(index, slot) { -value } else { value })
         };
-        (0..wave.lanes).flat_map(|lane| (0..self.slots).map(move |slot| element(lane, slot))).collect()
+        let dense = |lane, slot| match index == 0 && self.is_sparse() {
+            true => self.sparse_element(wave, lane, slot, |at| element(lane, at)),
+            false => element(lane, slot),
+        };
+        (0..wave.lanes).flat_map(|lane| (0..self.slots[index]).map(move |slot| dense(lane, slot))).collect()
     }
 
     /// Where among the [elements](Self::elements) lane `reader` finds number `k` of a row of A or a column
     /// of B.
     fn holder(&self, index: usize, block: usize, line: usize, k: usize, reader: usize) -> usize {
+        let slots = self.slots[index];
         if self.target.generation() == Generation::Gfx11 {
             // Each group of 16 lanes must have its own copy of the inputs.
-            return (reader & !15 | line) * self.slots + k;
+            return (reader & !15 | line) * slots + k;
         }
         let [cbsz, abid, blgp] = self.broadcasts();
         let block =
             if index == 0 { (block >> cbsz << cbsz | abid & ((1 << cbsz) - 1)) % self.blocks } else { block };
-        // 32 bytes in one lane are two runs of 16, half of the depth apart.
-        let run = if self.slots == 32 && self.inputs[index].width() == 8 { 16 } else { self.slots };
-        let groups = self.depth / self.slots;
+        // On CDNA, 32 bytes of registers in one lane are two runs of 16, half of the depth apart.
+        let is_split = self.inst.info().has(Flags::MFMA)
+            && register(&self.inst, [Role::Src0, Role::Src1][index]).dwords() == 8
+            && self.inputs[index].width() >= 8;
+        let run = if is_split { slots / 2 } else { slots };
+        let groups = self.depth / slots;
         let lane = line + self.size * (block + self.blocks * (k / run % groups));
         let lane = match if index == 1 { blgp } else { 0 } {
             0 => lane,
@@ -141,7 +177,7 @@ impl Product {
             3 => (lane + 16) % 64,
             group => lane % 16 + 16 * (group % 4),
         };
-        lane * self.slots + k % run + k / (run * groups) * run
+        lane * slots + k % run + k / (run * groups) * run
     }
 
     /// The block and row of a lane's result. Its column is the lane's number modulo the size.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use wavelift_ir::{
     AddressSpace, Attributes, CallConv, Denormals, Function, Global, Initializer, InlineHint, Linkage, Param,
-    ParamFlags, Relocation, Types, Visibility,
+    ParamFlags, Relocation, Type, Types, Visibility,
 };
 
 use super::body::Body;
@@ -34,6 +34,36 @@ impl Printer<'_> {
             Initializer::Data { bytes, relocations } => self.data(bytes, relocations)?,
         }
         writeln!(self.out, ", align {}", global.align.bytes())
+    }
+
+    /// The aliases, and the list of the symbols that are kept.
+    pub(super) fn aliases(&mut self) -> fmt::Result {
+        let module = self.module;
+        for alias in &module.aliases {
+            write!(self.out, "{} = ", name('@', &alias.name))?;
+            self.linkage(alias.linkage, alias.visibility)?;
+            // LLVM writes no type before an expression here.
+            let ty = if alias.offset == 0 {
+                format!("{} ", module.symbol_type(alias.target))
+            } else {
+                String::new()
+            };
+            writeln!(self.out, "alias i8, {ty}{}", address(module, alias.target, alias.offset))?;
+        }
+        if module.kept.is_empty() {
+            return Ok(());
+        }
+        let entries = module.kept.iter().map(|&symbol| {
+            match (module.symbol_type(symbol), address(module, symbol, 0)) {
+                (Type::FLAT_PTR, name) => format!("ptr {name}"),
+                (ty, name) => format!("ptr addrspacecast ({ty} {name} to ptr)"),
+            }
+        });
+        let (count, entries) = (module.kept.len(), commas(entries));
+        writeln!(
+            self.out,
+            "@llvm.used = appending global [{count} x ptr] [{entries}], section \"llvm.metadata\""
+        )
     }
 
     /// Bytes alone are an array. With addresses among them they are a packed struct.

@@ -46,6 +46,7 @@ impl<'a> Printer<'a> {
         writeln!(self.out, "target triple = {}", quoted(triple.as_bytes()))?;
         self.paragraph(!module.globals.is_empty());
         module.globals.values().try_for_each(|global| self.global(global))?;
+        self.aliases()?;
         for function in module.functions.values() {
             self.paragraph(true);
             self.function(function)?;

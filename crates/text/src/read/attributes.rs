@@ -227,7 +227,9 @@ fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option
             // Tells `apply_attributes` that the general mode does not apply to `f32`.
             attributes.target_specific.push((name.to_owned(), String::new()));
         }
-        _ if name.starts_with("amdgpu-") || matches!(name, Attributes::PIXEL_INPUTS | "frame-pointer") => {
+        _ if name.starts_with("amdgpu-")
+            || matches!(name, Attributes::PIXEL_INPUTS | "frame-pointer" | "device-init" | "device-fini") =>
+        {
             attributes.target_specific.push((name.to_owned(), value.to_owned()));
         }
         _ => {}

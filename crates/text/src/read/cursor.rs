@@ -50,6 +50,11 @@ impl<'a> Cursor<'a> {
         self.text[self.offset..].find('}').unwrap_or(0)
     }
 
+    /// Whether `needle` is anywhere in the text.
+    pub(super) fn contains(&self, needle: &str) -> bool {
+        self.text.contains(needle)
+    }
+
     pub(super) fn at_end(&self) -> bool {
         self.offset == self.text.len()
     }

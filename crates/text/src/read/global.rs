@@ -1,8 +1,8 @@
 //! Global variables and their initializers.
 
 use wavelift_ir::{
-    AddressSpace, Constant, Function, Global, Initializer, Linkage, Op, Relocation, Result, Symbol, Type,
-    Value,
+    AddressSpace, Align, Constant, Function, Global, Initializer, Linkage, Op, Relocation, Result, Symbol,
+    Type, Value,
 };
 
 use super::Reader;
@@ -43,32 +43,30 @@ impl<'a> Reader<'a> {
         let constant = match self.cursor.word() {
             "constant" => true,
             "global" => false,
-            word @ ("alias" | "ifunc" | "thread_local") => {
+            "alias" => return self.alias(start, name, linkage.unwrap_or(Linkage::External), visibility),
+            word @ ("ifunc" | "thread_local") => {
                 return Err(keyword.unsupported(format_args!("`{word}`")));
             }
             _ => return Err(keyword.expected("`global` or `constant`")),
         };
-        let id = match &name {
-            // These lists only keep symbols from being dropped by a linker that joins modules.
-            Name::Text(name) if name == "llvm.used" || name == "llvm.compiler.used" => None,
-            Name::Text(name) if name.starts_with("llvm.") => {
-                return Err(start.unsupported(format_args!("`@{name}`")));
-            }
-            _ => Some(self.define_symbol(start, &name, Some(space))?),
-        };
+        if let Name::Text(name) = &name
+            && name.starts_with("llvm.")
+        {
+            let ty = self.sized_type()?;
+            self.special_list(start, name, ty)?;
+            return self.global_properties(&mut Global::new("", space, 0, Align::ONE));
+        }
+        let id = self.define_symbol(start, &name, Some(space))?;
 
         let ty = self.sized_type()?;
         let (size, align) = (self.module.types.size(ty), self.module.types.align(ty));
         let mut global = Global::new(symbol_name(&name), space, size, align);
         global.initializer = match linkage {
             Some(Linkage::External | Linkage::ExternWeak) => Initializer::External,
-            _ if id.is_none() && self.cursor.peek() == b'[' => {
-                self.cursor.skip_group().map(|()| Initializer::Zero)?
-            }
             _ => self.initializer(ty)?,
         };
-        self.global_properties(&mut global, id.is_none())?;
-        if let Some(Symbol::Global(id)) = id {
+        self.global_properties(&mut global)?;
+        if let Symbol::Global(id) = id {
             let (linkage, position) = (linkage.unwrap_or(Linkage::External), Some(position));
             self.module.globals[id] =
                 Global { linkage, visibility, constant, externally_initialized, position, ..global };
@@ -76,15 +74,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn global_properties(&mut self, global: &mut Global, is_dropped: bool) -> Result<()> {
+    fn global_properties(&mut self, global: &mut Global) -> Result<()> {
         while self.cursor.eat(b',') {
             let start = self.cursor;
             match self.cursor.word() {
                 "align" => global.align = self.alignment()?,
                 "comdat" => self.cursor.skip_arguments()?,
                 "no_sanitize_address" | "no_sanitize_hwaddress" | "sanitize_address_dyninit" => {}
-                "section" if is_dropped => _ = self.cursor.string()?,
-                word @ ("section" | "partition" | "code_model") => {
+                // The loader finds variables by name. Only the arrays that a linker joins need their section.
+                "section" => {
+                    let section = self.cursor.string()?;
+                    if section.starts_with(".init_array") || section.starts_with(".fini_array") {
+                        return Err(start.unsupported(format_args!("the section `{section}`")));
+                    }
+                }
+                word @ ("partition" | "code_model") => {
                     return Err(start.unsupported(format_args!("`{word}` on a global variable")));
                 }
                 "" => {
@@ -98,7 +102,13 @@ impl<'a> Reader<'a> {
         self.function_attributes(&mut Default::default(), false)
     }
 
-    fn initializer(&mut self, ty: Type) -> Result<Initializer> {
+    /// Makes a function to hold the constants of an initializer.
+    pub(super) fn start_initializer(&mut self) {
+        self.function = Function::default();
+        self.block = self.function.add_block();
+    }
+
+    pub(super) fn initializer(&mut self, ty: Type) -> Result<Initializer> {
         if self.cursor.eat_word("zeroinitializer") {
             return Ok(Initializer::Zero);
         }
@@ -109,8 +119,7 @@ impl<'a> Reader<'a> {
         if size > MAX_DATA {
             return Err(self.cursor.unsupported("an initializer of more than 256 MiB"));
         }
-        self.function = Function::default();
-        self.block = self.function.add_block();
+        self.start_initializer();
         let mut data = Data { bytes: vec![0; size as usize], ..Data::default() };
         self.data(ty, 0, &mut data)?;
         self.prologue.clear();
@@ -164,7 +173,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The symbol and offset that `value` adds up to, if it is a 64-bit address.
-    fn address(&self, mut value: Value) -> Option<(Symbol, i64)> {
+    pub(super) fn address(&self, mut value: Value) -> Option<(Symbol, i64)> {
         let function = &self.function;
         let mut addend = 0i64;
         while function.ty(value).bits() == 64 && !function.ty(value).is_vector() {

@@ -5,6 +5,7 @@
 //! keeps only a cursor, and comes back to it if it turns out to matter.
 
 mod address;
+mod alias;
 mod assembly;
 mod attributes;
 mod call;
@@ -14,6 +15,7 @@ mod function;
 mod function_call;
 mod global;
 mod instruction;
+mod lists;
 mod locals;
 mod memory;
 mod metadata;
@@ -90,6 +92,9 @@ impl<'a> Reader<'a> {
     }
 
     fn module(mut self) -> Result<Module> {
+        if self.cursor.contains(" alias ") {
+            self.look_ahead();
+        }
         while !self.cursor.at_end() {
             self.symbols.resume = Some(self.cursor);
             self.entity()?;

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use wavelift_ir::{AddressSpace, Align, Constant, FuncId, Function, Global, Result, Symbol, Type, Value};
 
 use super::Reader;
+use super::alias::{Aliasee, skip_to_aliasee};
 use super::cursor::{Cursor, Name};
 use super::types::NamedType;
 
@@ -19,6 +20,7 @@ pub(super) struct Symbols<'a> {
     /// The global variables in the rest of the text, once [`Reader::look_ahead`] has run.
     later_globals: Option<HashSet<Name<'a>>>,
     pub(super) defined_types: HashSet<Name<'a>>,
+    pub(super) aliases: HashMap<Name<'a>, Aliasee<'a>>,
     /// The start of the definition being read, from which to look ahead.
     pub(super) resume: Option<Cursor<'a>>,
 }
@@ -43,7 +45,7 @@ pub(super) fn symbol_name(name: &Name<'_>) -> String {
 }
 
 impl<'a> Reader<'a> {
-    /// Finds the types and global variables that the text defines further on. Few modules need this.
+    /// Finds the types, aliases and global variables that the text defines further on. Few modules need this.
     pub(super) fn look_ahead(&mut self) {
         if self.symbols.later_globals.is_some() {
             return;
@@ -52,7 +54,10 @@ impl<'a> Reader<'a> {
         let mut ahead = self.symbols.resume.unwrap_or(self.cursor);
         let mut step = |ahead: &mut Cursor<'a>| match ahead.peek() {
             sigil @ (b'@' | b'%') => ahead.name(sigil).map(|name| match ahead.eat(b'=') {
-                true if sigil == b'@' => _ = globals.insert(name),
+                true if sigil == b'@' => match skip_to_aliasee(*ahead) {
+                    Some(aliasee) => _ = self.symbols.aliases.entry(name).or_insert(Aliasee::Unread(aliasee)),
+                    None => _ = globals.insert(name),
+                },
                 true if ahead.eat_word("type") => {
                     _ = self.named_types.entry(name).or_insert(NamedType::Unread(*ahead))
                 }
@@ -82,6 +87,10 @@ impl<'a> Reader<'a> {
         symbol
     }
 
+    pub(super) fn is_named(&self, name: &Name<'a>) -> bool {
+        self.symbols.entries.contains_key(name)
+    }
+
     /// Defines `name` at `place` as a function, or as a global variable in `space`.
     pub(super) fn define_symbol(
         &mut self,
@@ -90,8 +99,8 @@ impl<'a> Reader<'a> {
         space: Option<AddressSpace>,
     ) -> Result<Symbol> {
         let symbol = self.use_symbol(place, name.clone(), space);
-        let Some(first_use) = self.symbols.entries.get_mut(name).and_then(|entry| entry.forward.take())
-        else {
+        let entry = self.symbols.entries.get_mut(name).filter(|_| !self.symbols.aliases.contains_key(name));
+        let Some(first_use) = entry.and_then(|entry| entry.forward.take()) else {
             return Err(place.invalid(format_args!("`@{name}` is defined twice")));
         };
         let used_space = match symbol {
@@ -108,9 +117,10 @@ impl<'a> Reader<'a> {
 
     /// The function that a call names.
     pub(super) fn callee(&mut self, place: Cursor<'a>, name: Name<'a>) -> Result<FuncId> {
-        match self.use_symbol(place, name, None) {
-            Symbol::Function(id) => Ok(id),
-            Symbol::Global(_) => Err(place.invalid("a global variable cannot be called")),
+        let aliased = self.aliasee(&name)?;
+        match aliased.unwrap_or_else(|| (self.use_symbol(place, name, None), 0)) {
+            (Symbol::Function(id), _) => Ok(id),
+            (Symbol::Global(_), _) => Err(place.invalid("a global variable cannot be called")),
         }
     }
 
@@ -124,10 +134,11 @@ impl<'a> Reader<'a> {
             space =
                 space.filter(|_| self.symbols.later_globals.as_ref().is_some_and(|all| all.contains(&name)));
         }
-        let symbol = self.use_symbol(place, name, space);
+        let aliased = self.aliasee(&name)?;
+        let (symbol, offset) = aliased.unwrap_or_else(|| (self.use_symbol(place, name, space), 0));
         self.check_type(&place, self.module.symbol_type(symbol), ty)?;
         let constant = match symbol {
-            Symbol::Global(id) => Constant::Global(id, 0),
+            Symbol::Global(id) => Constant::Global(id, offset),
             Symbol::Function(id) => Constant::Function(id),
         };
         Ok(self.function.intern(ty, constant, &[]))

@@ -74,11 +74,11 @@ fn check(setup: Setup, name: &str, result: &str, args: &[Arg], expected: &[u8]) 
 
 /// How small whole numbers are written in one type of element.
 #[derive(Clone, Copy)]
-struct Element {
-    bits: usize,
+pub struct Element {
+    pub bits: usize,
     /// The bits of a float's fraction, and the bias of its exponent.
-    float: Option<(usize, i64)>,
-    signed: bool,
+    pub float: Option<(usize, i64)>,
+    pub signed: bool,
 }
 
 impl Element {
@@ -104,7 +104,7 @@ impl Element {
             | (magnitude - (1 << exponent)) << fraction >> exponent
     }
 
-    fn pack(self, values: impl IntoIterator<Item = i64>) -> Vec<u8> {
+    pub fn pack(self, values: impl IntoIterator<Item = i64>) -> Vec<u8> {
         let bits =
             values.into_iter().flat_map(|value| (0..self.bits).map(move |at| self.encode(value) >> at & 1));
         Vec::from_iter(bits)
@@ -114,27 +114,27 @@ impl Element {
     }
 
     /// Numbers whose products add up exactly. Unsigned ones have their top bit set, so that signs matter.
-    fn samples(self, seed: u64, count: usize) -> Vec<i64> {
+    pub fn samples(self, seed: u64, count: usize) -> Vec<i64> {
         let least = if self.signed { -2 } else { (1 << self.bits) - 5 };
         random_numbers(seed).take(count).map(|number| least + (number % 5) as i64).collect()
     }
 }
 
 /// Where the elements of `blocks` products of `size` by `depth` by `size` lie in a wave.
-struct Layout {
-    lanes: usize,
-    size: usize,
-    depth: usize,
-    blocks: usize,
+pub struct Layout {
+    pub lanes: usize,
+    pub size: usize,
+    pub depth: usize,
+    pub blocks: usize,
     /// The elements of A or B in one lane.
-    slots: usize,
+    pub slots: usize,
     /// The row of a result, counted through the blocks, from its lane's group and its place in the lane.
-    row: fn(&Layout, usize, usize) -> usize,
+    pub row: fn(&Layout, usize, usize) -> usize,
 }
 
 impl Layout {
     /// The result elements in one lane.
-    fn items(&self) -> usize {
+    pub fn items(&self) -> usize {
         self.blocks * self.size * self.size / self.lanes
     }
 
@@ -162,8 +162,10 @@ impl Layout {
 }
 
 /// The size, the depth and the elements of A, B and C in a name such as `mfma.f32.16x16x32.fp8.bf8`.
-fn shape_of(name: &str, setup: Setup) -> (usize, usize, [Element; 3]) {
-    let [_, result, rest] = name.trim_end_matches(".1k").splitn(3, '.').collect::<Vec<_>>()[..] else {
+pub fn shape_of(name: &str, setup: Setup) -> (usize, usize, [Element; 3]) {
+    let [_, result, rest] =
+        name.trim_end_matches(".1k").trim_end_matches(".tied").splitn(3, '.').collect::<Vec<_>>()[..]
+    else {
         panic!()
     };
     let [size, _, rest] = rest.splitn(3, 'x').collect::<Vec<_>>()[..] else { panic!() };
@@ -173,7 +175,7 @@ fn shape_of(name: &str, setup: Setup) -> (usize, usize, [Element; 3]) {
     (size.parse().unwrap(), depth.parse().unwrap(), elements)
 }
 
-fn names_in(family: Family) -> impl Iterator<Item = (Intrinsic, &'static str)> {
+pub fn names_in(family: Family) -> impl Iterator<Item = (Intrinsic, &'static str)> {
     let members = Intrinsic::ALL.iter().filter(move |intrinsic| intrinsic.info().family == family);
     members.map(|&intrinsic| (intrinsic, intrinsic.name().trim_start_matches("llvm.amdgcn.")))
 }
@@ -351,7 +353,7 @@ suite! {
         for setup in setups(&["gfx1100", "gfx1100/64", "gfx1200", "gfx1200/64"]) {
             let is_gfx11 = setup.name.starts_with("gfx11");
             for (_, name) in names_in(Family::Wmma) {
-                if is_gfx11 && (name.ends_with("p8") || name.ends_with("f8") || name.contains("x32")) {
+                if is_gfx11 && (name.ends_with("p8") || name.ends_with("f8") || name.contains("x32")) || !is_gfx11 && name.ends_with("tied") {
                     continue;
                 }
                 check_wmma(setup, name, false);

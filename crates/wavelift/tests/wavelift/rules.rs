@@ -4,7 +4,7 @@ use wavelift_amdgpu::Amdgpu;
 use wavelift_isel::Target;
 
 use crate::support::{FIRED, SELECTORS};
-use crate::{atomics, buffers, floats, flow, hardware, integers, matrix, memory, modes, wave_state};
+use crate::{atomics, buffers, floats, flow, hardware, integers, matrix, memory, modes, sparse, wave_state};
 
 #[test]
 fn every_rule_is_fired_by_each_selector() {
@@ -21,6 +21,8 @@ fn every_rule_is_fired_by_each_selector() {
         crate::frames::run_all,
         floats::run_all,
         hardware::run_all,
+        sparse::run_all,
+        crate::lds::run_all,
         wave_state::run_all,
         buffers::run_all,
         crate::descriptors::run_all,

@@ -106,6 +106,9 @@ suite! {
     fn hints_waits_and_cache_operations_are_emitted() {
         leaves_results_alone("gfx900", "s_trap 3", |f, _| f.debug_trap());
         leaves_results_alone("gfx900", "s_sethalt 0", |f, _| f.set_halt(0));
+        leaves_results_alone("gfx600", "s_incperflevel 1", |f, _| f.step_performance_level(1, true));
+        leaves_results_alone("gfx1200", "s_decperflevel 1", |f, _| f.step_performance_level(1, false));
+        leaves_results_alone("gfx1030", "s_ttracedata_imm", |f, _| f.trace_constant(7));
         leaves_results_alone("gfx900", "s_setprio 2", |f, _| f.set_priority(2));
         leaves_results_alone("gfx900", "s_endpgm", |f, _| f.scheduling_barrier());
         leaves_results_alone("gfx1100", "s_wait_event", |f, _| f.wait_for_overlapped_waves());

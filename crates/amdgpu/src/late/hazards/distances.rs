@@ -181,8 +181,8 @@ impl Victim {
             S_GETREG_B32 | S_SETREG_B32 | S_SETREG_IMM32_B32 => victims!(NamesHardwareRegister),
             S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA => victims!(MessageOrGds),
             S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64 => victims!(IndexedByM0),
-            DS_LOAD_ADDTID_B32 | DS_STORE_ADDTID_B32 => victims!(IndexedByM0),
-            _ if at.has(Flags::ATTRIBUTE) => victims!(IndexedByM0),
+            DS_LOAD_ADDTID_B32 | DS_STORE_ADDTID_B32 | DS_APPEND | DS_CONSUME => victims!(IndexedByM0),
+            _ if at.has(Flags::ATTRIBUTE) || at.has(Flags::TO_LDS) => victims!(IndexedByM0),
             _ => 0,
         };
         let by_unit = match at.unit {
@@ -210,7 +210,7 @@ impl Victim {
     /// Whether `at`, a candidate for this kind, touches the registers of the event in this way.
     fn touches(self, at: &Step, Event { reg, by, form, .. }: Event) -> bool {
         use Victim::*;
-        let multiplies = || at.reads_as(Role::Src0, reg) || at.reads_as(Role::Src1, reg);
+        let multiplies = || at.multiplies(reg);
         match self {
             ScalarLoadReads
             | ScalarBufferLoadReads

@@ -88,7 +88,7 @@ pub(super) fn after_result(target: &Target, by: Opcode, result: Reg, at: &Step) 
         Some(accumulator) if accumulator == result => timing.chain,
         _ => when(at.reads_as(Role::Src2, result), timing.overlap + u8::from(into_f64)),
     };
-    accumulates.max(when(at.reads_as(Role::Src0, result) || at.reads_as(Role::Src1, result), timing.multiply))
+    accumulates.max(when(at.multiplies(result), timing.multiply))
 }
 
 /// The instructions needed between `by`, which read `accumulator`, and `at`.

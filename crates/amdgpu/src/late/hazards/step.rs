@@ -55,6 +55,11 @@ impl<'a> Step<'a> {
         self.is(Opcode::S_WAITCNT_DEPCTR) && field.get(immediate(self.inst)) == 0
     }
 
+    /// Whether a matrix operation reads `reg` as anything but its sum.
+    pub fn multiplies(&self, reg: Reg) -> bool {
+        [Role::Src0, Role::Src1, Role::Index].into_iter().any(|role| self.reads_as(role, reg))
+    }
+
     /// The registers that it reads, with a result of which DPP, SDWA or a WMMA may keep a part.
     #[inline]
     pub(super) fn sources(&self) -> impl Iterator<Item = Reg> + Clone {

@@ -46,7 +46,7 @@ impl Rules for Successors {
             cure.execute(Inst::new(Opcode::V_MOV_B32, &[source, source]).with_form(Form::Short));
         }
         if !self.wmma_results.is_empty() {
-            let multiplies = |(result, _)| at.reads_as(Role::Src0, result) || at.reads_as(Role::Src1, result);
+            let multiplies = |(result, _)| at.multiplies(result);
             if at.leaves() || at.has(Flags::WMMA) && self.wmma_results.iter().any(multiplies) {
                 cure.execute(Inst::new(Opcode::V_NOP, &[]).with_form(Form::Short));
             }

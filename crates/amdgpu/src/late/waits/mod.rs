@@ -14,7 +14,7 @@ use wavelift_isa::{
 };
 
 pub(super) use counters::{Counter, Wait};
-use scoreboard::{Events, GENERIC_ACCESS, InFlight, Scoreboard};
+use scoreboard::{Events, GENERIC_ACCESS, InFlight, LDS_TRANSFER, Scoreboard};
 
 use super::Entry;
 use super::flow::{Flow, Site, Tracker};
@@ -188,6 +188,13 @@ impl Inserter<'_> {
         for reg in regs(defs) {
             self.board.require(reg, in_order.then_some(Counter::Load), &mut self.requested);
         }
+        // Whatever may touch the LDS, or let another wave know that it is ready, waits for the loads into it.
+        if matches!(info.format, Format::Ds | Format::Flat)
+            || info.has(Flags::STORE)
+            || inst.opcode == Opcode::S_BARRIER
+        {
+            self.board.require(LDS_TRANSFER, None, &mut self.requested);
+        }
         if self.board.events.intersects(Events::READS_EXEC)
             && (info.has(Flags::WRITES_EXEC) || regs(defs).any(|reg| reg.overlaps(Reg::EXEC)))
         {
@@ -296,6 +303,9 @@ impl Inserter<'_> {
                 _ => Events::empty(),
             };
             return;
+        }
+        if info.has(Flags::TO_LDS) {
+            return self.board.issue(Counter::Load, Events::LOAD, [LDS_TRANSFER].into_iter());
         }
         let is_generic = info.format == Format::Flat && !inst.modifiers.has(ModifierFlags::GLOBAL_ONLY);
         let (counter, event) = match inst.defs() {

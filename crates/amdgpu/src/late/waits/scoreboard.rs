@@ -12,6 +12,8 @@ const GUARDS: usize = 5;
 const BEYOND_ANY_AGE: u8 = 64;
 /// An index that no register has. It is guarded while a generic access is in flight.
 pub(super) const GENERIC_ACCESS: Reg = Reg::new(Reg::FIRST_VGPR - 1, 1);
+/// Another, which is guarded while a load to the LDS is in flight.
+pub(super) const LDS_TRANSFER: Reg = Reg::new(Reg::FIRST_VGPR - 2, 1);
 
 bitflags::bitflags! {
     /// The kinds of operation that may be in flight.
