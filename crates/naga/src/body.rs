@@ -2,7 +2,7 @@
 
 use naga::valid::FunctionInfo;
 use naga::{Expression, Handle, Span};
-use wavelift::{Block, Function, FunctionBuilder, Result, Type, Value};
+use wavelift::{Block, Function, FunctionBuilder, Result, Token, Type, Value};
 
 use crate::malformed;
 use crate::memory::{Item, Place};
@@ -22,6 +22,8 @@ pub struct Body<'a, 'm> {
     pub result: Option<Place<'a>>,
     /// The module's constant expressions, as far as this function has needed them.
     pub constants: Vec<Option<Item<'a>>>,
+    /// The lanes of this call or this turn of a loop, if the shader has subgroup operations.
+    pub token: Option<Token>,
     items: Vec<Option<Item<'a>>>,
 }
 
@@ -33,8 +35,11 @@ impl<'a, 'm> Body<'a, 'm> {
         mut f: FunctionBuilder<'m>,
     ) -> Self {
         f.set_fast_math(unit.options.fast_math);
+        let token = unit.uses_subgroups.then(|| f.entry_token());
+        token.into_iter().for_each(|token| f.set_token(token));
         Self {
             f,
+            token,
             unit,
             shapes: Shapes(unit.module),
             function,

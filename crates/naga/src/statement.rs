@@ -41,6 +41,8 @@ impl<'a> Body<'a, '_> {
             S::Loop { ref body, ref continuing, break_if } => {
                 let [start, next, after] = self.new_blocks();
                 self.go_on(start, start);
+                let (outer, turn) = (self.token, self.token.map(|outer| self.f.loop_token(outer)));
+                self.converge(turn);
                 self.block(body, Exits { on_break: Some(after), on_continue: Some(next) })?;
                 self.go_on(next, next);
                 self.block(continuing, Exits::default())?;
@@ -49,6 +51,7 @@ impl<'a> Body<'a, '_> {
                     None => self.f.br(start),
                 }
                 self.f.switch_to(after);
+                self.converge(outer);
             }
             S::Break => self.jump(exits.on_break)?,
             S::Continue => self.jump(exits.on_continue)?,

@@ -1,16 +1,33 @@
 //! Subgroup operations. A subgroup is a wave.
 
 use naga::{
-    BallotFindBitOrder, CollectiveOperation, Direction, Expression, GatherMode, Handle, Scalar,
+    BallotFindBitOrder, CollectiveOperation, Direction, Expression, GatherMode, Handle, Scalar, Statement,
     SubgroupOperation,
 };
-use wavelift::{FunctionBuilder as F, Result, Swizzle, Type, Value, WaveOp};
+use wavelift::{FunctionBuilder as F, Result, Swizzle, Token, Type, Value, WaveOp};
 
 use crate::body::Body;
 use crate::operators::Binary;
 use crate::shape::Numbers;
 
+pub fn is_operation(statement: &Statement) -> bool {
+    use Statement as S;
+    matches!(
+        statement,
+        S::SubgroupBallot { .. } | S::SubgroupGather { .. } | S::SubgroupCollectiveOperation { .. }
+    )
+}
+
 impl<'m> Body<'_, 'm> {
+    /// Makes the lanes of `token` run the following operations together.
+    ///
+    /// Without a token for each turn of a loop, what comes just before a `break` would wait for the lanes that leave
+    /// in later turns.
+    pub fn converge(&mut self, token: Option<Token>) {
+        self.token = token;
+        token.into_iter().for_each(|token| self.f.set_token(token));
+    }
+
     pub fn ballot(&mut self, predicate: Option<Handle<Expression>>) -> Result<Value> {
         let always = self.f.const_bool(true);
         let mask = self.f.ballot(predicate.map_or(Ok(always), |predicate| self.value(predicate))?);

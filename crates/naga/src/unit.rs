@@ -3,6 +3,7 @@
 //! A function takes the place for a composite result, then its arguments, then the global variables that it
 //! uses. Composites go by address. Every function is inlined, so none of this costs anything.
 
+use naga::proc::any_statement;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{AddressSpace, GlobalVariable, Handle, MemoryDecorations, Span, Statement};
 use wavelift::{Error, Function, Global, Inlining, Module, Position, Result, Type, Value};
@@ -11,7 +12,7 @@ use crate::body::Body;
 use crate::lines::Lines;
 use crate::memory::{Item, Place, pointer_type};
 use crate::shape::{Shape, Shapes};
-use crate::{EntryPoint, Options, malformed};
+use crate::{EntryPoint, Options, malformed, subgroup};
 
 pub struct Unit<'a> {
     /// It has no other entry point.
@@ -23,6 +24,8 @@ pub struct Unit<'a> {
     /// The LDS of each workgroup variable.
     pub lds: Vec<Option<Global>>,
     has_volatile_buffer: bool,
+    /// Whether it matters which lanes run a statement together.
+    pub uses_subgroups: bool,
 }
 
 /// How a place is passed to a function.
@@ -91,7 +94,10 @@ impl<'a> Unit<'a> {
         options: &'a Options<'a>,
         lines: Option<&'a Lines>,
     ) -> Self {
+        let functions = module.functions.iter().map(|(_, function)| function);
+        let mut functions = functions.chain([&module.entry_points[0].function]);
         Self {
+            uses_subgroups: functions.any(|it| any_statement(&it.body, &mut subgroup::is_operation)),
             module,
             info,
             options,
@@ -240,7 +246,7 @@ impl<'a> Unit<'a> {
 }
 
 fn mark_callees(function: &naga::Function, is_called: &mut [bool]) {
-    naga::proc::any_statement(&function.body, &mut |statement| {
+    any_statement(&function.body, &mut |statement| {
         if let Statement::Call { function, .. } = statement {
             is_called[function.index()] = true;
         }

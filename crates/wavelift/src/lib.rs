@@ -122,8 +122,8 @@ mod target;
 
 pub use wavelift_ir::build::{
     AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, CacheAction, Clock, Counter, FastMath,
-    FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, ImageAddress, ImageDim, IntCmp, Loop,
-    MatrixOp, MemoryOptions, Module, Ordering, Promise, Sampler, Scope, Type, Value, Variable,
+    FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, ImageAddress, ImageDim, IntCmp, Linkage,
+    Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise, Sampler, Scope, Type, Value, Variable,
 };
 pub use wavelift_ir::build::{Attribute, ExportTarget, ShaderStage};
 pub use wavelift_ir::build::{Callee, Convention, Inlining, Passing, Signature};

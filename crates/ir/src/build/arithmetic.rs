@@ -48,6 +48,10 @@ pub enum Promise {
     NoUnsignedWrap,
     /// A division or a right shift loses no bits.
     Exact,
+    /// The operands of an `or` have no set bit in common.
+    Disjoint,
+    /// The operand of a `zext` or `uitofp` is not negative.
+    NonNegative,
 }
 
 /// Methods whose result has the type of their first operand.
@@ -190,9 +194,12 @@ impl FunctionBuilder<'_> {
     pub fn promise(&mut self, value: Value, promise: Promise) {
         self.record("promise", |f| {
             let value = f.value(value)?;
-            let wraps = matches!(f.function.op(value), Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc);
-            let rounds = matches!(f.function.op(value), Op::UDiv | Op::SDiv | Op::LShr | Op::AShr);
+            let op = f.function.op(value);
+            let wraps = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc);
+            let rounds = matches!(op, Op::UDiv | Op::SDiv | Op::LShr | Op::AShr);
             f.function.inst_mut(value).flags |= match promise {
+                Promise::Disjoint if op == Op::Or => Flags::DISJOINT,
+                Promise::NonNegative if matches!(op, Op::ZExt | Op::UiToFp) => Flags::NNEG,
                 Promise::NoSignedWrap if wraps => Flags::NSW,
                 Promise::NoUnsignedWrap if wraps => Flags::NUW,
                 Promise::Exact if rounds => Flags::EXACT,
@@ -287,6 +294,8 @@ impl FunctionBuilder<'_> {
         ln(a) = Op::Intrinsic(Intrinsic::Log);
         /// `a` times 2 to the power of the integer `exponent`.
         ldexp(a, exponent) = Op::Intrinsic(Intrinsic::Ldexp);
+        /// `a` as arithmetic would give it: quiet if it is NaN, and flushed if denormals are.
+        canonicalize(a) = Op::Intrinsic(Intrinsic::Canonicalize);
         /// The hardware's approximation of `1 / a`.
         approx_recip(a) = Op::Intrinsic(Intrinsic::AmdgcnRcp);
         /// The hardware's approximation of `1 / sqrt(a)`.

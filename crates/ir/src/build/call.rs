@@ -2,8 +2,8 @@
 
 use super::{Function, FunctionBuilder, Global, Module, Owner, Type, Value};
 use crate::{
-    self as ir, AddressSpace, Align, CallConv, Constant, Error, Flags, Initializer, InlineHint, Linkage, Op,
-    Param, ParamFlags, Relocation, Result, Symbol, Visibility,
+    self as ir, AddressSpace, Align, CallConv, Constant, Error, Flags, Initializer, InlineHint, Op, Param,
+    ParamFlags, Relocation, Result, Symbol,
 };
 
 /// Which registers carry a function's arguments and which it must preserve. Both agree with LLVM's.
@@ -183,11 +183,6 @@ impl Module {
 
 /// Calls.
 impl FunctionBuilder<'_> {
-    /// Gives the function a symbol that other objects can link to, and code even if all its calls are inlined.
-    pub fn set_exported(&mut self) {
-        (self.function.linkage, self.function.visibility) = (Linkage::External, Visibility::Protected);
-    }
-
     /// Chooses whether calls of this function are inlined.
     pub fn set_inlining(&mut self, inlining: Inlining) {
         self.function.attributes.inline = match inlining {

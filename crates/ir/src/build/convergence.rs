@@ -29,13 +29,9 @@ impl FunctionBuilder<'_> {
         self.make_token("loop_token", Intrinsic::ConvergenceLoop, Some(outer))
     }
 
-    /// Builds `body` with `token` controlling its calls and its operations across lanes.
-    pub fn with_token<T>(&mut self, token: Token, body: impl FnOnce(&mut Self) -> T) -> T {
-        let inner = self.record("with_token", |f| f.token_id(token));
-        let outer = std::mem::replace(&mut self.token, inner);
-        let result = body(self);
-        self.token = outer;
-        result
+    /// Makes `token` control the calls and the operations across lanes that are built from now on.
+    pub fn set_token(&mut self, token: Token) {
+        self.token = self.record("set_token", |f| f.token_id(token));
     }
 
     fn token_id(&self, token: Token) -> Result<ir::Value> {

@@ -129,7 +129,21 @@ impl Atomicity {
     /// one instruction in place of a loop.
     #[must_use]
     pub const fn device_memory(mut self) -> Self {
-        self.flags = Flags::NO_FINE_GRAINED_MEMORY.union(Flags::NO_REMOTE_MEMORY);
+        self.flags = self.flags.union(Flags::NO_FINE_GRAINED_MEMORY).union(Flags::NO_REMOTE_MEMORY);
+        self
+    }
+
+    /// Promises that a flat address is not in private memory, which saves a test.
+    #[must_use]
+    pub const fn not_private(mut self) -> Self {
+        self.flags = self.flags.union(Flags::NOT_PRIVATE);
+        self
+    }
+
+    /// Lets a float operation flush denormals whatever the function's mode is, as some instructions do.
+    #[must_use]
+    pub const fn may_flush_denormals(mut self) -> Self {
+        self.flags = self.flags.union(Flags::IGNORE_DENORMAL_MODE);
         self
     }
 }
@@ -241,6 +255,16 @@ impl FunctionBuilder<'_> {
                 None => f.function.append_resize(f.open_block()?, bytes, index_type, Op::ZExt),
             };
             f.offset_by(base, bytes, 1)
+        })
+    }
+
+    /// The address `bytes` after `base`, which unlike the others may lie outside its object and come back later.
+    /// The offset is a signed integer.
+    pub fn wrapping_offset(&mut self, base: Value, bytes: Value) -> Value {
+        self.make("wrapping_offset", |f| {
+            let address = f.offset_by(f.value(base)?, f.value(bytes)?, 1)?;
+            f.function.inst_mut(address).flags = Flags::empty();
+            Ok(address)
         })
     }
 

@@ -30,6 +30,19 @@ fn wrong_operands() {
 }
 
 #[test]
+fn wrong_names() {
+    assert_eq!(
+        message(|f, _| _ = f.call_intrinsic("llvm.nothing", Type::VOID, &[])),
+        "`call_intrinsic`: there is no intrinsic `llvm.nothing`"
+    );
+    assert_eq!(
+        message(|f, _| f.set_attribute("amdgpu-ieee", "false")),
+        "`set_attribute`: `amdgpu-ieee` is set by a method of its own"
+    );
+    assert_eq!(message(|f, [i, ..]| _ = f.atan(i)), "`atan`: expected a float, found `i32`");
+}
+
+#[test]
 fn only_the_first_misuse_is_reported() {
     let message = message(|f, [i, x, _]| {
         let bad = f.fadd(x, i);

@@ -101,3 +101,29 @@ fn waves_are_numbered_in_order() {
         assert_eq!(buffers[0], (0..ITEMS).flat_map(|i| [i, ITEMS.div_ceil(size)]).collect::<Vec<_>>());
     });
 }
+
+#[test]
+fn lanes_that_leave_a_loop_in_different_turns_stay_apart() {
+    let source = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        var<workgroup> total: atomic<u32>;
+        fn count() -> u32 { return subgroupAdd(1u); }
+        fn peers(key: u32) -> u32 {
+            loop {
+                if key == subgroupBroadcastFirst(key) { return count(); }
+            }
+            return 0;
+        }
+        @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {
+            var sum = peers(data[i]);
+            for (var turn = 0u; ; turn++) {
+                if turn == i / 8 { sum += 100 * count(); break; }
+            }
+            atomicAdd(&total, 1u);
+            workgroupBarrier();
+            data[i] = sum + 1000 * (count() + atomicLoad(&total));
+        }";
+    let keys: Vec<_> = random_words(32).into_iter().map(|word| word >> 29).collect();
+    let peers = |key| keys.iter().filter(|&other| other == key).count() as u32;
+    let expected: Vec<_> = keys.iter().map(|key| 64_800 + peers(key)).collect();
+    run(&wgsl(source), [1, 1], std::slice::from_ref(&keys), |buffers, _| assert_eq!(buffers[0], expected));
+}

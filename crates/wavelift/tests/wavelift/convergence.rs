@@ -110,7 +110,8 @@ fn the_builder_attaches_tokens() {
     f.cond_br(done, after, header);
     f.switch_to(after);
     let bit = f.shl(one, id);
-    let (lanes, at) = (f.with_token(trip, |f| f.wave_reduce(WaveOp::Or, bit)), f.element(Type::I32, out, id));
+    f.set_token(trip);
+    let (lanes, at) = (f.wave_reduce(WaveOp::Or, bit), f.element(Type::I32, out, id));
     f.store(lanes, at);
     f.finish().unwrap();
     check_groups(&parse(&wavelift::print(&module)), |lane| lane % 4);

@@ -1,8 +1,8 @@
 //! What a host sets, and what it learns from a result.
 
 use wavelift::{
-    ArgumentKind, Axis, Compiler, FloatClass, Format, FunctionBuilder, MemoryOptions, Module, Position,
-    Target, Type,
+    AddressSpace, ArgumentKind, Axis, Compiler, FloatClass, Format, FunctionBuilder, Linkage, MemoryOptions,
+    Module, Position, Target, Type,
 };
 
 use crate::support::{Compiled, Setup, bytes_of_u32s, setups, u32s};
@@ -183,5 +183,38 @@ fn a_simple_kernel_suits_a_small_loader() {
         let expected = [".amdhsa_user_sgpr_kernarg_segment_ptr 1", ".amdhsa_system_sgpr_workgroup_id_x 1"];
         assert_eq!(inputs, expected, "{setup}");
         assert!(!assembly.contains("hidden_"));
+    }
+}
+
+#[test]
+fn variables_hold_addresses_and_intrinsics_are_called_by_name() {
+    let mut module = Module::new();
+    let numbers = module.constant("numbers", &bytes_of_u32s([1, 0x100, 0x20]), 4).unwrap();
+    let table = module.constant("table", &[0xff; 16], 8).unwrap();
+    module.set_global_pointer(table, 8, numbers, 12).unwrap();
+    module.set_global_linkage(table, Linkage::Weak).unwrap();
+    module.set_global_align(table, 64).unwrap();
+    for taken in [1, 15, u64::MAX] {
+        assert!(module.set_global_pointer(table, taken, numbers, 0).is_err());
+    }
+    assert!(module.external_global("far", AddressSpace::Local).is_err());
+
+    let mut f = module.kernel("k", [Type::GLOBAL_PTR]);
+    f.set_attribute("amdgpu-no-heap-ptr", "");
+    let (out, table, eight, back) = (f.param(0), f.address_of(table), f.const_i32(8), f.const_i32(-4));
+    let entry = f.offset(table, eight);
+    let end = f.load(Type::CONSTANT_PTR, entry);
+    let last = f.wrapping_offset(end, back);
+    let word = f.load(Type::I32, last);
+    let quads = f.call_intrinsic("llvm.amdgcn.s.wqm", Type::I32, &[word]);
+    f.store(quads, out);
+    f.finish().unwrap();
+
+    let reread = wavelift::parse(wavelift::print(&module)).unwrap();
+    for (setup, module) in setups(&["gfx1030"]).zip([&module, &reread]) {
+        let (compiled, mut out) = (setup.compile(module), vec![0; 4]);
+        compiled.run((1, 1), &mut [&mut out], &[]);
+        assert_eq!(u32s(&out), [0xf0]);
+        assert!(compiled.assembly().contains(".weak table"));
     }
 }
