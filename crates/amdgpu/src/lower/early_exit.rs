@@ -14,7 +14,7 @@ impl Writer<'_> {
             Isa::EXP,
             &[Operand::Imm(target), Operand::Off, Operand::Off, Operand::Off, Operand::Off],
         );
-        self.code
-            .push(export.with_modifiers(Modifiers { control: Control::Export(flags), ..Modifiers::NONE }));
+        let modifiers = Modifiers { control: Control::Export(flags), ..Modifiers::NONE };
+        self.with_state(export.with_modifiers(modifiers), None);
     }
 }

@@ -2,10 +2,10 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_isa::{ExportTarget, Features};
-use wavelift_mir::{Bank, Block, Editor, File, Opcode, Operand, Reg, VReg};
+use wavelift_mir::{Bank, Block, Editor, File, Lanes, Opcode, Operand, Reg, VReg};
 
 use super::plan::{Plan, Skipped, Step};
-use super::{Cursor, Shader};
+use super::{Cursor, Shader, pseudo};
 use crate::machine::target_opcode;
 use crate::pseudo::Pseudo;
 
@@ -73,6 +73,15 @@ impl Rewriter<'_, '_> {
         let mut cursor = Cursor { editor: self.editor, place };
         cursor.push(Opcode::Copy, &[self.live], &[machine.exec()]);
         cursor.push(target_opcode(machine.mask_ops().whole_quads), &[machine.exec()], &[machine.exec()]);
+        // The quads stay whole until the first branch or kill.
+        for position in cursor.place.1..self.editor.function().blocks[place.0].insts.len() {
+            let inst = self.editor.function().blocks[place.0].insts[position];
+            if self.editor.function()[inst].lanes == Lanes::Quads
+                && pseudo(self.editor.function(), inst).is_none()
+            {
+                self.editor.set_lanes(inst, Lanes::Active);
+            }
+        }
     }
 
     fn keep(&mut self, block: Block, lanes: Operand, if_none: Block) {

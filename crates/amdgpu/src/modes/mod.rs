@@ -17,7 +17,7 @@ mod plan;
 mod strict;
 
 use wavelift_ir::{self as ir, CallConv, Error, Result};
-use wavelift_isa::{Flags, Format};
+use wavelift_isa::{ExportTarget, Flags, Format, Opcode as Isa};
 use wavelift_mir::{
     Bank, Block, Editor, Function, Inst, LiveIntervals, LoopRanges, Modifiers, Opcode, Operand, Place,
 };
@@ -79,7 +79,8 @@ impl WaveModes {
         let shader = Shader { machine, source };
         let has_mode = |&inst: &Inst| {
             pseudo(function, inst).is_some_and(Pseudo::is_mode)
-                || source.call_conv.is_shader() && loads_parameter(function, inst)
+                || source.call_conv != CallConv::Kernel
+                    && (loads_parameter(function, inst) || exports_blend_source(function, inst))
                 || shader.takes_derivatives(function, inst)
         };
         if !shader.returns_whole_quads()
@@ -126,6 +127,13 @@ fn pseudo(function: &Function, inst: Inst) -> Option<Pseudo> {
 /// From gfx11 on, three lanes of a quad each load one parameter of an attribute for all four.
 fn loads_parameter(function: &Function, inst: Inst) -> bool {
     real_opcode(function, inst).is_some_and(|opcode| opcode.info().format == Format::LdsDirect)
+}
+
+/// The two sources of dual-source blending are exported with their values exchanged between neighbouring lanes.
+fn exports_blend_source(function: &Function, inst: Inst) -> bool {
+    let first = u64::from(ExportTarget::DUAL_SOURCE0.0);
+    real_opcode(function, inst) == Some(Isa::EXP)
+        && function.uses(inst)[0].as_imm().is_some_and(|target| target == first || target == first + 1)
 }
 
 /// Inserts instructions one after another.

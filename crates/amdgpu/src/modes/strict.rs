@@ -8,7 +8,7 @@ use wavelift_mir::{
 };
 
 use super::horizon::{is_entered_together, is_left_together};
-use super::{Cursor, Shader, loads_parameter, pseudo};
+use super::{Cursor, Shader, exports_blend_source, loads_parameter, pseudo};
 use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;
 
@@ -55,6 +55,9 @@ impl StrictModes {
                     Some(Pseudo::STRICT_WWM) => self.demand(function.uses(inst), Lanes::All),
                     Some(Pseudo::STRICT_WQM) => self.demand(function.uses(inst), Lanes::Quads),
                     Some(Pseudo::WQM) if !shader.may_have_helpers() => {
+                        self.demand(function.uses(inst), Lanes::Quads)
+                    }
+                    _ if exports_blend_source(function, inst) => {
                         self.demand(function.uses(inst), Lanes::Quads)
                     }
                     _ if loads_parameter(function, inst) => {

@@ -1,4 +1,4 @@
-use wavelift_mir::{Bank, Editor, Function, LiveIntervals, Modifiers, Opcode, Operand, Reg, VReg};
+use wavelift_mir::{Bank, Block, Editor, Function, LiveIntervals, Modifiers, Opcode, Operand, Reg, VReg};
 
 use crate::parse;
 use crate::random::{self, Dice};
@@ -82,6 +82,34 @@ fn an_edit_made_behind_the_intervals_is_noticed() {
 }
 
 #[test]
+fn cutting_a_loop_keeps_its_phis_and_its_intervals() {
+    let mut function = parse(
+        "selected",
+        "bb0:
+           %0:mask = op
+           jump bb1
+         bb1:
+           %1:scalar = phi 0, bb0, %2, bb1
+           op %1
+           %2:scalar = compare %1
+           branch_flag bb1, bb2
+         bb2:
+           end",
+    );
+    let [header, skipped, latch] = [1, 2, 3].map(Block::from_u32);
+    let mask = Reg { vreg: VReg::from_u32(0), offset: 0, size: function.regs[VReg::from_u32(0)].size };
+    let mut live = LiveIntervals::default();
+    let mut editor = Editor::new(&mut function, &TOY, &mut live);
+    editor.split_blocks(&[(header, 1), (header, 2)]);
+    editor.branch(header, Opcode::Branch, &[mask.into(), skipped.into(), latch.into()]);
+    let (function, live) = editor.intervals();
+    function.verify(&TOY).unwrap();
+    live.verify(function, &TOY).unwrap();
+    assert_eq!(function.incoming(function.phis(header)[0]).nth(1).unwrap().0, latch);
+    assert_eq!(live.segments(live.part(mask).unwrap())[0].end, live.indexes().end(latch));
+}
+
+#[test]
 fn the_editor_keeps_intervals_true() {
     for seed in 0..40 {
         let (mut function, machine) = random::function(seed);
@@ -111,6 +139,22 @@ fn the_editor_keeps_intervals_true() {
             }
             let (function, live) = editor.intervals();
             live.verify(function, &machine).unwrap();
+
+            // Several edits between two looks: a use changes, and a register moves to the other graph.
+            let inst = dice.pick(&function.blocks[block].insts);
+            let mut regs =
+                function.operands(inst).iter().enumerate().filter_map(|(at, it)| Some((at, it.as_reg()?)));
+            if let Some((index, reg)) =
+                regs.next_back().filter(|&(index, _)| index >= function.defs(inst).len())
+            {
+                let is_vector = function.regs[reg.vreg].bank == Bank::Vector;
+                editor.set_operand((block, inst), index, Operand::Undef);
+                if is_vector {
+                    editor.set_bank(reg.vreg, Bank::WholeWave);
+                }
+                let (function, live) = editor.intervals();
+                live.verify(function, &machine).unwrap();
+            }
         }
     }
 }

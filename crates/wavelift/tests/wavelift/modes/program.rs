@@ -25,6 +25,10 @@ pub enum Action {
     Kill,
     Demote,
     AddLiveness,
+    /// Adds its flag, and then sets that from a bit of the number.
+    SwapFlag,
+    /// Adds one word of its private memory, and stores the number in another.
+    Private,
     /// Adds the number of the lane beside it, in whole-quad mode.
     Derive,
     /// Adds that number in whole-wave mode, or a constant if that lane is inactive.
@@ -69,16 +73,18 @@ fn tests(numbers: usize) -> impl Strategy<Value = Test> {
 }
 
 fn actions(keeps_quads: bool, has_helpers: bool) -> impl Strategy<Value = (Action, Option<Test>, bool)> {
-    (0..if keeps_quads { 12 } else { 7 }, 0..SLOTS, proptest::option::of(tests(3)), tests(3), any::<bool>())
+    (0..if keeps_quads { 14 } else { 9 }, 0..SLOTS, proptest::option::of(tests(3)), tests(3), any::<bool>())
         .prop_map(move |(kind, slot, test, certain_test, branches)| match kind {
             0..3 => (Action::Store(slot), test, true),
             3 => (Action::Atomic(slot), test, true),
             4 => (Action::Kill, Some(certain_test), branches),
             5 => (Action::Demote, Some(certain_test), branches),
             6 => (Action::AddLiveness, test, true),
-            7 | 8 if has_helpers => (Action::Derive, test.filter(|test| test.number < 2), true),
-            7..10 => (Action::WholeWave, test, true),
-            10 => (Action::StrictQuad, test, true),
+            7 => (Action::SwapFlag, test, true),
+            8 => (Action::Private, test, true),
+            9 | 10 if has_helpers => (Action::Derive, test.filter(|test| test.number < 2), true),
+            9..12 => (Action::WholeWave, test, true),
+            12 => (Action::StrictQuad, test, true),
             _ => (Action::Vote, test, true),
         })
 }
@@ -86,7 +92,7 @@ fn actions(keeps_quads: bool, has_helpers: bool) -> impl Strategy<Value = (Actio
 pub fn programs() -> impl Strategy<Value = Program> {
     proptest::bool::weighted(0.75).prop_flat_map(|has_helpers| {
         let graph = (any::<bool>(), 1..5usize).prop_flat_map(move |(keeps_quads, count)| {
-            let actions = prop::collection::vec(actions(keeps_quads, has_helpers), 0..4);
+            let actions = prop::collection::vec(actions(keeps_quads, has_helpers), 0..5);
             let node = (actions, tests(if keeps_quads { 2 } else { 3 }), [0..=count, 0..=count]);
             let node = node.prop_map(|(actions, condition, targets)| Node { actions, condition, targets });
             prop::collection::vec(node, count).prop_map(move |nodes| Graph { keeps_quads, nodes })
@@ -100,6 +106,8 @@ pub struct Lane {
     index: u32,
     numbers: [u32; 3],
     sum: u32,
+    flag: bool,
+    private: [u32; 2],
     /// Whether it runs, if only as a helper.
     is_running: bool,
     pub is_live: bool,
@@ -132,6 +140,8 @@ impl Program {
                 index,
                 numbers,
                 sum: 0,
+                flag: false,
+                private: [index; 2],
                 is_running: is_live || self.has_helpers,
                 is_live,
                 memory: [0; SLOTS],
@@ -187,6 +197,11 @@ impl Program {
                 Action::Demote if self.has_helpers => lane.is_live = false,
                 Action::Kill | Action::Demote => (lane.is_live, lane.is_running) = (false, false),
                 Action::AddLiveness => added = lane.is_live.into(),
+                Action::SwapFlag => added = std::mem::replace(&mut lane.flag, own & 4 != 0).into(),
+                Action::Private => {
+                    added = lane.private[own as usize & 1];
+                    lane.private[own as usize >> 1 & 1] = own;
+                }
                 Action::Derive => added = beside(0),
                 Action::WholeWave => added = beside(INACTIVE),
                 Action::StrictQuad => added = (lane.index ^ 1) * 3,
@@ -211,6 +226,12 @@ impl Program {
         w.line("%quad = lshr i32 %lane, 2\n%scaled = mul i32 %quad, 29\n%by.quad = add i32 %scaled, 3\n%by.lane = mul i32 %lane, 37");
         for (name, value) in [("n0", "%seed"), ("n1", "%by.quad"), ("n2", "%by.lane"), ("sum", "0")] {
             w.set(name, value);
+        }
+        w.line("%flag = alloca i1, addrspace(5)\nstore i1 false, ptr addrspace(5) %flag");
+        w.line("%private = alloca [2 x i32], addrspace(5)");
+        for bit in ["0", "1"] {
+            let at = w.private_word(bit, 0);
+            w.line(format!("store volatile i32 %lane, ptr addrspace(5) {at}"));
         }
         let ballast: Vec<_> = (0..BALLAST).map(|at| w.ballast(at)).collect();
         if self.has_helpers {
@@ -264,6 +285,12 @@ impl Writer {
         let product = self.value(format!("mul i32 %lane, {}", at + 3));
         let value = self.value(format!("xor i32 {product}, %seed"));
         self.value(format!("call i32 @llvm.amdgcn.softwqm(i32 {value})"))
+    }
+
+    fn private_word(&mut self, number: &str, bit: u32) -> String {
+        let shifted = self.value(format!("lshr i32 {number}, {bit}"));
+        let index = self.value(format!("and i32 {shifted}, 1"));
+        self.value(format!("getelementptr i32, ptr addrspace(5) %private, i32 {index}"))
     }
 
     fn test(&mut self, Test { number, bits }: Test) -> String {
@@ -343,6 +370,20 @@ impl Writer {
             Action::AddLiveness => {
                 let is_live = self.value("call i1 @llvm.amdgcn.live.mask()".into());
                 self.value(format!("zext i1 {is_live} to i32"))
+            }
+            Action::SwapFlag => {
+                let (old, new) = (
+                    self.value("load i1, ptr addrspace(5) %flag".into()),
+                    self.test(Test { number: 2, bits: 4 }),
+                );
+                self.line(format!("store i1 {new}, ptr addrspace(5) %flag"));
+                self.value(format!("zext i1 {old} to i32"))
+            }
+            Action::Private => {
+                let [from, to] = [0, 1].map(|bit| self.private_word(&own, bit));
+                let old = self.value(format!("load volatile i32, ptr addrspace(5) {from}"));
+                self.line(format!("store volatile i32 {own}, ptr addrspace(5) {to}"));
+                old
             }
             Action::Derive => self.beside(&own, "wqm"),
             Action::WholeWave => {
