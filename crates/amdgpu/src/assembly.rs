@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 use wavelift_ir::{Assembly, Error, Location, RegisterFile, Registers, Result};
 use wavelift_isa::{Code, Features, Opcode as Isa, Reg};
 use wavelift_isel::Builder;
-use wavelift_mir::{Bank, File, Function, Inst, Machine, Modifiers, Opcode, Operand, Phys, RegSet};
+use wavelift_mir::{File, Function, Inst, Machine, Modifiers, Opcode, Operand, Phys, RegSet};
 use wavelift_regalloc::Options;
 
 use crate::machine::{Amdgpu, hardware, phys, target_opcode};
+use crate::operands;
 use crate::pseudo::Pseudo;
 
 const OPCODE: Opcode = Opcode::Target(Pseudo::ASSEMBLY as u16);
@@ -22,9 +23,6 @@ const NAMED: [(&str, Reg); 7] = [
     ("exec_hi", Reg::EXEC.part(1, 1)),
     ("m0", Reg::M0),
 ];
-
-/// The VGPRs that are kept back for moving AGPRs.
-const SPARE_VGPRS: u16 = 2;
 
 fn file_of(file: RegisterFile) -> File {
     match file {
@@ -58,13 +56,13 @@ pub(crate) fn build(
     for (location, &operand) in output_locations.zip(outputs).chain(assembly.inputs.iter().zip(inputs)) {
         pins.push(if operand == Operand::Off { None } else { pin(machine, location, operand.size())? });
     }
-    for side in [&pins[..outputs.len()], &pins[outputs.len()..]] {
+    // Two operands cannot be in one register, so the earlier has it.
+    let (output_pins, input_pins) = pins.split_at_mut(outputs.len());
+    for side in [output_pins, input_pins] {
         let mut taken = RegSet::EMPTY;
-        for &pin in side.iter().flatten() {
-            if taken.overlaps(pin) {
-                return Err(Error::invalid("inline assembly has two operands in the same register"));
-            }
-            taken.insert(pin);
+        for pin in side {
+            pin.take_if(|&mut reg| taken.overlaps(reg));
+            pin.iter().for_each(|&reg| taken.insert(reg));
         }
     }
     // The text writes nothing, so the clobber of a register that never holds a value has no effect.
@@ -95,6 +93,7 @@ fn pin(machine: &Amdgpu, location: &Location, size: u8) -> Result<Option<Phys>> 
             Err(refuse(&"AGPRs"))
         }
         Location::Any(_) | Location::Immediate => Ok(None),
+        Location::Fixed(Registers::Named(ref name)) if &**name == "scc" => Ok(None),
         Location::Fixed(Registers::Named(ref name)) => {
             let reg = named(name)
                 .filter(|reg| reg.dwords() >= size)
@@ -117,12 +116,9 @@ fn pin(machine: &Amdgpu, location: &Location, size: u8) -> Result<Option<Phys>> 
 ///
 /// A register that is not the allocator's to give is neither written nor clobbered: an input that names one goes
 /// anywhere in the same file, and an output reads it.
-pub fn fit_assembly(function: &mut Function, machine: &Amdgpu, options: &mut Options) {
+pub fn fit_assembly(function: &mut Function, options: &Options) {
     if !function.has_contracts() {
         return;
-    }
-    if machine.has(Features::CDNA2_PLUS) && options.accumulators == 0 {
-        share_vector_file(function, options);
     }
     let files = [
         (File::Scalar, options.scalars),
@@ -177,24 +173,34 @@ fn fit_contract(function: &mut Function, inst: Inst, room: &Room, after: &mut Ve
     function[inst].modifiers = function.add_contract(&pins, &clobbers);
 }
 
-/// Where AGPRs and VGPRs are one file and the VGPRs have all of the function's share, gives up to half of it away.
-fn share_vector_file(function: &Function, options: &mut Options) {
-    let values = function.regs.values().filter(|reg| reg.bank == Bank::Accumulator);
-    let insts = function
-        .blocks
-        .values()
-        .flat_map(|block| &block.insts)
-        .filter(|&&inst| function[inst].opcode == OPCODE);
-    let named = insts
-        .filter_map(|&inst| function.contract(function[inst].modifiers))
-        .filter_map(|contract| (*contract.clobbers | contract.pinned()).indices(File::Accumulator).last());
-    let wanted = values.fold(named.max().map_or(0, |last| last + 1), |sum: u16, reg| {
-        sum.saturating_add(u16::from(reg.size).next_multiple_of(2))
-    });
-    if wanted > 0 {
-        options.accumulators = wanted.min(options.vectors / 2).next_multiple_of(4);
-        options.vectors = (options.vectors - options.accumulators) / 4 * 4 - SPARE_VGPRS;
-        options.preferred_vectors = options.preferred_vectors.map(|preferred| preferred.min(options.vectors));
+/// What the inline assembly of a function needs, which is the same before and after allocation.
+#[derive(Default)]
+pub(crate) struct Demands {
+    /// The most VGPRs that are operands at once.
+    pub vectors: u32,
+    /// Whether it names any AGPR.
+    pub accumulators: bool,
+}
+
+impl Demands {
+    pub fn of(function: &Function) -> Self {
+        let mut demands = Self::default();
+        let blocks = function.blocks.values().take_while(|_| function.has_contracts());
+        for &inst in blocks.flat_map(|block| &block.insts).filter(|&&inst| function[inst].opcode == OPCODE) {
+            let dwords = |operands: &[Operand], file| {
+                let in_file =
+                    operands.iter().filter(|&&operand| operands::file_of(function, operand) == Some(file));
+                in_file.map(|operand| u32::from(operand.size())).sum::<u32>()
+            };
+            let [defs, uses] =
+                [function.defs(inst), function.uses(inst)].map(|side| dwords(side, File::Vector));
+            let clobbers =
+                function.contract(function[inst].modifiers).map_or(RegSet::EMPTY, |it| *it.clobbers);
+            demands.vectors = demands.vectors.max(defs).max(uses);
+            demands.accumulators |= dwords(function.operands(inst), File::Accumulator) > 0
+                || clobbers.indices(File::Accumulator).next().is_some();
+        }
+        demands
     }
 }
 

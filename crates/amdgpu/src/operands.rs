@@ -75,7 +75,7 @@ pub(crate) fn m0_operand(function: &Function, inst: Inst, opcode: Isa) -> Option
     function.uses(inst).get(info.uses().len()).copied().filter(|_| info.has(isa::Flags::READS_M0))
 }
 
-fn file_of(function: &Function, operand: Operand) -> Option<File> {
+pub(crate) fn file_of(function: &Function, operand: Operand) -> Option<File> {
     match operand {
         Operand::Reg(reg) => Some(function.regs[reg.vreg].bank.file()),
         Operand::Phys(reg) => Some(if reg.file == File::Special { File::Scalar } else { reg.file }),

@@ -197,7 +197,7 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let mut options =
         regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
     options.preferred_vectors.take_if(|_| unit.job.options.level == OptLevel::O0);
-    fit_assembly(&mut passes.mir, unit.machine(), &mut options);
+    fit_assembly(&mut passes.mir, &options);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
         let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));
         Error::new(if is_limit { ErrorKind::Unsupported } else { ErrorKind::Internal }, error.to_string())

@@ -71,7 +71,13 @@ impl FunctionAbi<'_> {
         let has_calls = !self.cx.callees.is_empty() || self.role.as_callee().is_some();
         let [sgprs, vgprs] =
             [sgprs, vgprs].map(|count| if has_calls { count.max(FEWEST_WITH_CALLS) } else { count });
-        let accumulators = self.accumulators();
+        let (demands, share) = (crate::assembly::Demands::of(function), target.vgprs_for_waves(waves));
+        let vgprs = vgprs.max((demands.vectors + SPARE_VGPRS).min(share).min(target.addressable_vgprs()));
+        // Inline assembly that asks for AGPRs where the VGPRs have all of the file gets half of it.
+        let (vgprs, accumulators) = match self.accumulators() {
+            0 if demands.accumulators => (vgprs.min(share / 8 * 4), (share / 8 * 4) as u16),
+            accumulators => (vgprs, accumulators),
+        };
         let has_agprs = accumulators > 0 && function.regs.values().any(|reg| reg.bank == Bank::Accumulator);
         let vgprs = vgprs - if has_agprs { SPARE_VGPRS } else { (!target.supports(Isa::V_SWAP_B32)).into() };
         let pinned = self.cx.pinned.indices(File::Vector).last().map_or(0, |last| u32::from(last) + 1);

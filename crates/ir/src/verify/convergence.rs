@@ -36,11 +36,10 @@ impl Regions {
 fn needs_token(module: &Module, function: &Function, inst: Value) -> bool {
     match function.op(inst) {
         Op::Call(callee) => module.functions[callee].attributes.convergent,
-        // Some others are kept in place although LLVM does not call them convergent.
+        // The other families have some that are kept in place although LLVM does not call them convergent.
         Op::Intrinsic(intrinsic) => {
-            let is_work_across_lanes = (Intrinsic::Barrier..Intrinsic::MbcntLo).contains(&intrinsic)
-                || matches!(intrinsic.info().family, Family::Wmma | Family::Mfma);
-            is_work_across_lanes && function.is_convergent(inst)
+            matches!(intrinsic.info().family, Family::Other | Family::Lanes | Family::Wmma | Family::Mfma)
+                && function.is_convergent(inst)
         }
         _ => false,
     }

@@ -83,7 +83,7 @@ fn values_pass_through_accumulators() {
 fn special_and_reserved_registers_can_be_read_and_are_left_alone() {
     let body = r#"%slot = alloca i64, addrspace(5)
         store volatile i64 %x, ptr addrspace(5) %slot
-        call void asm sideeffect "", "{s[0:1]},{m0},i,~{s2},~{exec},~{scc},~{vcc},~{memory}"(i64 %n, i32 5, i32 7)
+        call void asm sideeffect "", "{s[0:1]},{m0},{scc},{v[8:9]},{v9},i,~{s2},~{exec},~{scc},~{vcc},~{memory}"(i64 %n, i32 5, i32 1, i64 %x, i32 %w, i32 7)
         %lanes = call i32 asm sideeffect "", "={exec_lo}"()
         %high = call i32 @llvm.read_register.i32(metadata !{!"exec_hi"})
         %both = add i32 %lanes, %high
@@ -132,7 +132,6 @@ fn anything_else_is_refused_by_name() {
         (r#"void asm "", "{v[0:3]}"(i64 %x)"#, ErrorKind::Unsupported, "v[0:3]"),
         (r#"void asm "", "{rax}"(i32 %w)"#, ErrorKind::Unsupported, "`rax`"),
         (r#"i32 asm "", "=v,0"(i64 %x)"#, ErrorKind::Unsupported, "two sizes"),
-        (r#"void asm "", "{v[0:1]},{v1}"(i64 %x, i32 %w)"#, ErrorKind::Invalid, "the same register"),
         (r#"void asm "", "0"(i32 %w)"#, ErrorKind::Invalid, "no such output"),
         (r#"void asm "", "=v,v"(i32 %w)"#, ErrorKind::Invalid, "1 inputs and 1 outputs"),
     ];

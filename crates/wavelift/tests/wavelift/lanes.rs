@@ -36,7 +36,7 @@ impl Wave {
     }
 }
 
-/// Runs `k(data, mask)`, which replaces the data of the lanes in the mask.
+/// Runs `k(input, output, mask)`, which writes a result for each lane in the mask.
 #[track_caller]
 fn check(setups: impl Iterator<Item = Setup>, module: &Module, expected: impl Fn(&Wave, usize) -> u64) {
     for setup in setups {
@@ -104,8 +104,13 @@ fn join(f: &mut FunctionBuilder, (low, high): (Value, Value)) -> Value {
 }
 
 type Combine = fn(u64, u64) -> u64;
+type Collective = fn(&mut FunctionBuilder, WaveOp, Value) -> Value;
+/// Whether the first lane counts for the second.
+type Counts = fn(usize, usize) -> bool;
+/// The lane that a lane reads.
+type Source = fn(usize) -> Option<usize>;
 
-/// Checks the reduction and both scans, on the integer type `ty` or on what `convert` makes of it.
+/// Checks the reduction and both scans, on what `prepare` makes of each value. `model` does the same in Rust.
 fn check_collectives(
     targets: &[&'static str],
     op: WaveOp,
@@ -115,7 +120,7 @@ fn check_collectives(
     ),
     (model, combine, identity): (fn(u64) -> u64, Combine, u64),
 ) {
-    let kinds: [(fn(&mut FunctionBuilder, WaveOp, Value) -> Value, fn(usize, usize) -> bool); 3] = [
+    let kinds: [(Collective, Counts); 3] = [
         (|f, op, x| f.wave_reduce(op, x), |_, _| true),
         (|f, op, x| f.wave_inclusive_scan(op, x), |other, lane| other <= lane),
         (|f, op, x| f.wave_exclusive_scan(op, x), |other, lane| other < lane),
@@ -206,7 +211,7 @@ suite! {
     }
 
     fn dpp_keeps_the_old_value_where_there_is_no_source() {
-        let patterns: [(Dpp, &[&str], fn(usize) -> Option<usize>); 6] = [
+        let patterns: [(Dpp, &[&str], Source); 6] = [
             (Dpp::Quad([1, 3, 0, 0]), BOTH_SIZES, |lane| Some(lane & !3 | [1, 3, 0, 0][lane % 4])),
             (Dpp::RowShiftRight(3), &["gfx803", "gfx1200/64"], |lane| (lane % 16 >= 3).then(|| lane - 3)),
             (Dpp::RowMirror, &["gfx942"], |lane| Some(lane ^ 15)),
