@@ -17,6 +17,7 @@ pub enum Opcode {
     /// value is a register of `d`'s file and size, a constant or undefined.
     Phi,
     /// `d1...dn = s1...sn`, all at once. A source may be a constant, or a scalar for a vector destination.
+    /// It does not go both into and out of whole-wave registers.
     Copy,
     /// `tuple = pieces...`, lowest first. A piece is anything that `Copy` takes.
     Collect,
@@ -35,8 +36,8 @@ pub enum Opcode {
     SpillToLane,
     /// `scalar = holder, lane`: the reverse of `SpillToLane`.
     ReloadFromLane,
-    /// `results... = target, arguments...`, with a [`Contract`](crate::Contract). The target is a scalar pair,
-    /// or a global that can be reached relative to the program counter.
+    /// `results... = target, arguments...`, with a [`Contract`](crate::Contract). The target is a
+    /// scalar pair, or a global that can be reached relative to the program counter.
     Call,
 
     /// `= target`.

@@ -1,7 +1,8 @@
 //! Gives each bundle of one file the lowest registers that are free over its whole life.
 //!
-//! Whole-wave bundles choose first, since they share with the fewest. Then the wide ones do, since narrow ones can fill the holes. Among equals the earliest does, which for
-//! single dwords without holes needs no more registers than are live at once.
+//! Whole-wave bundles choose first, since they share with the fewest, and then wide ones, since narrow ones can
+//! fill the holes. Among equals the earliest does, which for single dwords without holes needs no more
+//! registers than are live at once.
 
 use std::cmp::Reverse;
 

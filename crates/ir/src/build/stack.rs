@@ -5,11 +5,11 @@ use crate::{self as ir, Error, Intrinsic, Op};
 
 /// The stack.
 impl FunctionBuilder<'_> {
-    /// The private address of new, undefined elements, as many as the `i32` value `len` says. They last until the
-    /// function returns, or until a [`stack_restore`](Self::stack_restore) to an earlier state.
+    /// The private address of new, undefined elements, as many as the `i32` value `len` says. They last
+    /// until the function returns, or until a [`stack_restore`](Self::stack_restore) to an earlier state.
     ///
-    /// Every lane of a wave gets as much room as the one that asks for most, and the kernel's stack size is then only
-    /// a lower bound. Use [`stack_slot`](Self::stack_slot) where the length is fixed.
+    /// Every lane of a wave gets as much room as the one that asks for most, and the kernel's stack size is
+    /// then only a lower bound. Use [`stack_slot`](Self::stack_slot) where the length is fixed.
     pub fn stack_array(&mut self, element: Type, len: Value) -> Value {
         self.make("stack_array", |f| {
             let (element, len, types) = (f.ty(element)?, f.value(len)?, &f.module.ir.types);

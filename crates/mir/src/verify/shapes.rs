@@ -41,6 +41,7 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
             || function.stage == Stage::Generic
             || is_mask(target)
     };
+    let is_whole = |operand| function.bank(operand) == Some(Bank::WholeWave);
     let is_vector = |value| matches!(file(value), Some(File::Vector | File::Accumulator));
     let in_lane = |value: Operand, holder, lane: crate::Imm| {
         (file(value), value.size(), file(holder)) == (Some(File::Scalar), 1, Some(File::Vector))
@@ -54,7 +55,6 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
                     "a phi's operands are not values and blocks",
                 )?;
                 check_move(function, def, pair[0])?;
-                let is_whole = |operand| function.bank(operand) == Some(Bank::WholeWave);
                 require(
                     !is_vector(pair[0]) || is_whole(def) == is_whole(pair[0]),
                     "a phi mixes whole-wave registers and ordinary ones",
@@ -71,6 +71,12 @@ pub(super) fn check(function: &Function, machine: &dyn Machine, inst: Inst) -> V
         }
         (Opcode::Copy | Opcode::Hold, ..) => {
             defs.iter().zip(uses).try_for_each(|(&to, &from)| check_move(function, to, from))?;
+            // Moves of all lanes are made before the others, and could overwrite what those have yet to read.
+            let leaves_whole = defs.iter().zip(uses).any(|(&to, &from)| !is_whole(to) && is_whole(from));
+            require(
+                !leaves_whole || !defs.iter().any(|&to| is_whole(to)),
+                "one copy goes both into and out of whole-wave registers",
+            )?;
             defs.len() == uses.len()
         }
         (Opcode::Collect, &[def], _) => {

@@ -69,7 +69,8 @@ struct Generator {
 impl Generator {
     fn emit(&mut self, opcode: Opcode, defs: &[Operand], uses: &[Operand]) {
         let inst = self.function.add_inst(opcode, defs, uses);
-        if matches!((opcode, defs), (Opcode::Target(_), &[def]) if self.function.bank(def) == Some(Bank::WholeWave))
+        if let (Opcode::Target(_), &[def]) = (opcode, defs)
+            && self.function.bank(def) == Some(Bank::WholeWave)
         {
             self.function[inst].lanes = Lanes::All;
         }
@@ -165,7 +166,12 @@ impl Generator {
                 self.target("make", &[def], &[constant]);
             }
             1 => {
-                let (second, sources) = (self.fresh(other), [self.source(kind), self.source(other)]);
+                let (second, mut sources) = (self.fresh(other), [self.source(kind), self.source(other)]);
+                let is_whole = |operand| self.function.bank(operand) == Some(Bank::WholeWave);
+                let ordinary = usize::from(is_whole(def));
+                if is_whole(def) != is_whole(second) && is_whole(sources[ordinary]) {
+                    sources[ordinary] = Operand::Undef;
+                }
                 self.emit(Opcode::Copy, &[def, second], &sources);
             }
             2 => {
@@ -208,7 +214,8 @@ impl Generator {
         self.emit(Opcode::Copy, &[result, lanes], &[phys.into(), EXEC.into()]);
     }
 
-    /// A call or a piece of assembly, with operands in the lowest registers, that clobbers some or all of each file.
+    /// A call or a piece of assembly, with operands in the lowest registers, that clobbers some or all of
+    /// each file.
     fn call(&mut self) {
         let pins = [(Bank::Vector, 0, 1), (Bank::Vector, 1, 2), (Bank::Scalar, 1, 1)];
         let places = pins.map(|(bank, index, size)| Some(Phys { file: bank.file(), index, size }));

@@ -90,3 +90,15 @@ fn damaged_text_is_refused_or_read_faithfully() {
         }
     }
 }
+
+#[test]
+fn marks_and_contracts_survive_printing_and_parsing() {
+    let text = "function f linear init_whole_wave dynamic_stack
+bb0:
+  %0:vector = call @1, 7 pins(v0, off, s4) clobbers(s[0:29], v[0:39])
+  return %0 pins(v0) clobbers()
+";
+    let function = Function::parse(text, &TOY).unwrap();
+    assert!(function.inits_whole_wave && function.has_dynamic_stack);
+    assert_eq!(function.display(&TOY).to_string(), text);
+}

@@ -20,7 +20,7 @@ use wavelift_mir::{Block, Function, Graph, Inst, Machine, Opcode};
 use crate::{Error, Options, Usage};
 use rules::Rules;
 use state::{Contents, State};
-use values::{Values, graph_of};
+use values::{Crossing, Values, graph_of};
 use whole_wave::WholeWrites;
 
 const GRAPHS: [Graph; 2] = [Graph::Lane, Graph::Wave];
@@ -121,8 +121,12 @@ impl Checker<'_> {
 
     fn enter(&mut self, block: Block, states: [Option<State>; 2]) {
         self.states = states;
-        if let [Some(lane), Some(wave)] = &mut self.states {
-            lane.inherit_undefined(wave, |value| self.values.moved(value, Graph::Wave, Graph::Lane, block));
+        for &Crossing { value, from, copy, to } in &self.values.crossings[block] {
+            if self.states[from as usize].as_ref().is_some_and(|state| state.is_undefined(value))
+                && let Some(state) = &mut self.states[to as usize]
+            {
+                state.make_undefined(copy);
+            }
         }
         for &(place, value) in &self.values.initial[block] {
             if let Some(state) = &mut self.states[place.graph() as usize] {
@@ -132,16 +136,15 @@ impl Checker<'_> {
     }
 
     /// The state on an edge, with the phis of its graph applied.
-    fn leave(&mut self, graph: Graph, block: Block, next: Block) -> Option<State> {
+    fn leave(&self, graph: Graph, block: Block, next: Block) -> Option<State> {
         let original = self.original;
         let mut pairs = Vec::new();
         for &phi in
             original.phis(next).iter().filter(|&&phi| graph_of(original, original.defs(phi)[0]) == graph)
         {
-            for (_, input) in original.incoming(phi).filter(|&(pred, _)| pred == block) {
-                for (dword, result) in (0..).zip(self.values.operands[phi][0].clone()) {
-                    pairs.push((self.values.read(original, block, input, dword, graph), result));
-                }
+            let [results, inputs @ ..] = &self.values.operands[phi][..] else { continue };
+            for (_, input) in original.incoming(phi).zip(inputs).filter(|&((pred, _), _)| pred == block) {
+                pairs.extend(input.iter().copied().zip(results.iter().copied()));
             }
         }
         let mut arriving = self.states[graph as usize].as_ref()?.across(&mut pairs);

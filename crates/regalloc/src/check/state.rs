@@ -79,6 +79,8 @@ pub(super) type Contents = SmallVec<[Value; 2]>;
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct State {
     places: HashMap<Place, Contents>,
+    /// For each row that holds spilled scalars, a bit for each lane that is among the places.
+    lanes: HashMap<Row, u64>,
     /// The phis that are undefined on every path to here, so that any place holds them. Sorted.
     undefined: Vec<Value>,
 }
@@ -91,6 +93,13 @@ impl State {
     pub fn set(&mut self, place: Place, mut contents: Contents) {
         contents.sort_unstable();
         contents.dedup();
+        if let Place::Lane(row, lane) = place {
+            let lanes = self.lanes.entry(row).or_default();
+            *lanes = *lanes & !(1 << lane) | u64::from(!contents.is_empty()) << lane;
+            if *lanes == 0 {
+                self.lanes.remove(&row);
+            }
+        }
         if contents.is_empty() {
             self.places.remove(&place);
         } else {
@@ -100,15 +109,14 @@ impl State {
 
     /// Forgets what the registers of a set hold.
     pub fn clobber(&mut self, set: &RegSet) {
-        self.places.retain(|&place, _| match place.row().map_or(place, Row::place) {
-            Place::Register(file, index) => !set.contains(file, index),
-            _ => true,
-        });
+        let survives = |place| !matches!(place, Place::Register(file, index) if set.contains(file, index));
+        self.places.retain(|&place, _| survives(place.row().map_or(place, Row::place)));
+        self.lanes.retain(|row, _| survives(row.place()));
     }
 
-    /// The values that every place holds.
-    pub fn undefined(&self) -> &[Value] {
-        &self.undefined
+    /// Whether any lane of a row is known to hold a scalar.
+    pub fn has_lanes(&self, row: Row) -> bool {
+        self.lanes.contains_key(&row)
     }
 
     pub fn holds(&self, place: Place, value: Value) -> bool {
@@ -116,15 +124,15 @@ impl State {
             || self.is_undefined(value)
     }
 
-    fn is_undefined(&self, value: Value) -> bool {
+    pub fn is_undefined(&self, value: Value) -> bool {
         value == Value::UNDEFINED || self.undefined.binary_search(&value).is_ok()
     }
 
-    /// Takes whatever `copy` makes of a value that is undefined in `other` to be undefined too.
-    pub fn inherit_undefined(&mut self, other: &State, copy: impl FnMut(Value) -> Value) {
-        self.undefined.extend(other.undefined.iter().copied().map(copy));
-        self.undefined.sort_unstable();
-        self.undefined.dedup();
+    /// Takes every place to hold a value, because it is a copy of one that is undefined.
+    pub fn make_undefined(&mut self, value: Value) {
+        if let Err(at) = self.undefined.binary_search(&value) {
+            self.undefined.insert(at, value);
+        }
     }
 
     /// The state after an edge on which each `(input, phi)` pair takes effect at once.

@@ -1,6 +1,6 @@
 //! What one instruction of the assigned code does to the symbolic state.
 
-use wavelift_mir::{Block, Graph, Inst, Lanes, Opcode, Operand};
+use wavelift_mir::{Block, Inst, Lanes, Opcode, Operand};
 
 use super::state::{Contents, Place, Row, State};
 use super::values::{Value, Values};
@@ -70,7 +70,8 @@ impl Checker<'_> {
     fn write(&mut self, place: Place, Load { contents, mut lanes }: Load) -> Outcome {
         if let Some(row) = place.row().filter(|&row| self.whole_writes.reach(row)) {
             let mut views = vec![(row.place(), Contents::new()), (Place::Whole(row), Contents::new())];
-            if !matches!(place, Place::Lane(..)) {
+            let had_lanes = self.state(Place::Whole(row))?.has_lanes(row);
+            if !matches!(place, Place::Lane(..)) && (had_lanes || !lanes.is_empty()) {
                 lanes.resize(self.machine.lanes() as usize, Contents::new());
                 views.extend((0..).map(|lane| Place::Lane(row, lane)).zip(lanes));
             }
@@ -92,13 +93,13 @@ impl Checker<'_> {
         let mut load = Load::default();
         for view in row.map_or(vec![from], |row| vec![row.place(), Place::Whole(row)]) {
             let Some(state) = &self.states[view.graph() as usize] else { continue };
-            let crosses = (view.graph(), to.graph()) == (Graph::Lane, Graph::Wave);
-            let undefined = if crosses { state.undefined() } else { &[] };
-            let found = state.get(view).into_iter().chain(undefined.iter().copied());
+            let found = state.get(view).into_iter();
             load.contents
                 .extend(found.map(|value| self.values.moved(value, view.graph(), to.graph(), block)));
         }
-        if let (Place::Whole(row), Place::Whole(_)) = (from, to) {
+        if let (Place::Whole(row), Place::Whole(_)) = (from, to)
+            && self.state(from)?.has_lanes(row)
+        {
             let lanes = 0..u64::from(self.machine.lanes());
             let state = self.state(from)?;
             load.lanes.extend(lanes.map(|lane| state.get(Place::Lane(row, lane))));

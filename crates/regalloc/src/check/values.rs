@@ -26,8 +26,18 @@ pub(super) enum Source {
     Made(Opcode, Modifiers, SmallVec<[Operand; 2]>, u8),
     /// What a register holds as the function starts or, if it is a special one, as a block does.
     Initial(Place, Block),
-    /// A value as it was copied to the other graph in one block. It may have changed by the time the wave leaves a loop.
+    /// A value as it was copied to the other graph in one block. A scalar may have changed by the time the wave
+    /// leaves a loop.
     Broadcast(Value, Block),
+}
+
+/// A copy that the original makes from one graph to the other.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub value: Value,
+    pub from: Graph,
+    pub copy: Value,
+    pub to: Graph,
 }
 
 /// One list of values for each operand.
@@ -39,12 +49,14 @@ pub(super) struct Values {
     /// By value: whether it is the same everywhere.
     constant: Vec<bool>,
     of_vreg: SecondaryMap<VReg, SmallVec<[Value; 2]>>,
-    /// For the instructions that must survive allocation.
+    /// For the instructions that must survive allocation, and for phis, whose blocks are left out.
     pub operands: SecondaryMap<Inst, Operands>,
     /// What copies have put in special registers since the instruction before. These may be read implicitly.
     pub ambient: SecondaryMap<Inst, Vec<(Place, Value)>>,
     /// The registers whose initial contents a block relies on.
     pub initial: SecondaryMap<Block, Vec<(Place, Value)>>,
+    /// In the order in which a block makes them.
+    pub crossings: SecondaryMap<Block, Vec<Crossing>>,
     /// What operands have written to physical registers in the current block.
     written: HashMap<Place, Value>,
 }
@@ -61,6 +73,14 @@ impl Values {
                 } else if values.instruction(function, machine, block, inst) {
                     values.ambient[inst] = std::mem::take(&mut ambient);
                 }
+            }
+        }
+        for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
+            let def = function.defs(phi)[0];
+            for (pred, input) in function.incoming(phi) {
+                let read = |dword| values.read(function, pred, input, dword, graph_of(function, def));
+                let dwords = (0..def.size()).map(read).collect();
+                values.operands[phi].push(dwords);
             }
         }
         values
@@ -107,7 +127,7 @@ impl Values {
     }
 
     /// A dword of an operand in `block`, as it would be in a place on `graph`.
-    pub fn read(
+    fn read(
         &mut self,
         function: &Function,
         block: Block,
@@ -126,7 +146,12 @@ impl Values {
             Operand::Phys(reg) => self.read_register(block, reg.file, reg.index + u16::from(dword)),
             _ => self.constant(operand, dword),
         };
-        self.moved(value, graph_of(function, operand), graph, block)
+        let from = graph_of(function, operand);
+        let copy = self.moved(value, from, graph, block);
+        if copy != value {
+            self.crossings[block].push(Crossing { value, from, copy, to: graph });
+        }
+        copy
     }
 
     fn read_register(&mut self, block: Block, file: File, index: u16) -> Value {
