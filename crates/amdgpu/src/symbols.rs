@@ -116,7 +116,11 @@ impl Symbols<'_> {
 
     fn function_index(&mut self, id: FuncId) -> u32 {
         let function = &self.module.functions[id];
-        let linkage = linkage(function.linkage, function.visibility);
+        let linkage = match linkage(function.linkage, function.visibility) {
+            // Every object that uses an inline function has a copy, and the linker must not mind.
+            emit::Linkage::Hidden if function.linkage != Linkage::External => emit::Linkage::Weak,
+            linkage => linkage,
+        };
         *self.functions[id].get_or_insert_with(|| import(&mut self.program, &function.name, linkage))
     }
 

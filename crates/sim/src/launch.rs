@@ -84,7 +84,7 @@ impl<'a> Launch<'a> {
 
     /// Also enforces the hardware rules that LLVM 22's code does not obey.
     ///
-    /// Code objects that wavelift made are always held to them.
+    /// Code objects that wavelift made by itself, with no linker, are always held to them.
     pub fn pedantic(self, pedantic: bool) -> Self {
         Self { pedantic, ..self }
     }

@@ -85,8 +85,8 @@ impl Summary {
                     allowed = allowed.with(Implicit::DynamicLds);
                 }
                 // A call through a pointer cannot know the attributes.
-                let is_hidden = self.calls.is_address_taken(id) && !function.is_declaration();
-                let reserved = if is_hidden { Implicits::ALL } else { allowed };
+                let is_pointed_to = self.calls.is_address_taken(id) && !function.is_declaration();
+                let reserved = if is_pointed_to { Implicits::ALL } else { allowed };
                 let wanted = (used | wanted) & allowed;
                 self.interfaces[id] = Interface { reserved, used, wanted, ..Interface::default() };
             }

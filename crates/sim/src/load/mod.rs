@@ -58,7 +58,9 @@ impl CodeObject {
                 kernels.push(Kernel::new(&elf, target, metadata).map_err(|error| error.in_kernel(&name))?);
             }
         }
-        let made_by_wavelift = elf.comment.split(|&byte| byte == 0).any(|line| line.starts_with(b"wavelift"));
+        // A linker adds its own name, and may have added the code of a compiler that leaves none.
+        let mut makers = elf.comment.split(|&byte| byte == 0).filter(|line| !line.is_empty()).peekable();
+        let made_by_wavelift = makers.peek().is_some() && makers.all(|line| line.starts_with(b"wavelift"));
         Ok(Self { image: elf.image, kernels, functions: elf.functions, target, made_by_wavelift })
     }
 

@@ -134,6 +134,7 @@ impl<'a> Reader<'a> {
         self.param_attributes(&mut result)?;
         self.address_space()?;
         let ty = self.ty()?;
+        let types = self.cursor;
         self.cursor.skip_arguments()?;
 
         let place = self.cursor;
@@ -142,6 +143,9 @@ impl<'a> Reader<'a> {
         }
         if place.peek_word() == "asm" {
             return self.inline_assembly(ty).map(Some);
+        }
+        if types.rest()[..place.offset() - types.offset()].windows(3).any(|text| text == b"...") {
+            return Err(types.unsupported("a variable number of arguments"));
         }
         self.function_call(call_conv, Param { ty, ..result }, flags | marker).map(Some)
     }

@@ -227,11 +227,10 @@ fn llvm_object(folder: &Path, processor: &str, text: &str) -> PathBuf {
         run_tool("llc-22", &["-mtriple", hsa, processor, "-filetype=obj"], &source, &object);
         return object;
     }
-    run_tool("llc-22", &["-mtriple=amdgcn-amd-amdpal", processor], &source, &assembly);
+    run_tool("llc-22", &["-mtriple=amdgcn--", processor], &source, &assembly);
     let text = std::fs::read_to_string(&assembly).unwrap();
-    let code = text.lines().take_while(|line| !line.contains(".amdgpu_pal_metadata"));
-    std::fs::write(&assembly, code.filter(|line| !line.contains("amdpal")).collect::<Vec<_>>().join("\n"))
-        .unwrap();
+    let code = text.lines().take_while(|line| !line.contains(".amd_amdgpu_isa"));
+    std::fs::write(&assembly, code.collect::<Vec<_>>().join("\n")).unwrap();
     run_tool("llvm-mc-22", &["-triple", hsa, processor, "-filetype=obj"], &assembly, &object);
     object
 }
