@@ -28,7 +28,7 @@ struct Rules {
     has_inputs: bool,
     /// Whether `inreg` values fall back to VGPRs. If not, arguments go on the stack and results in memory.
     inreg_takes_vgprs: bool,
-    /// Whether an `i1` that is not widened goes in a register.
+    /// Whether an `i1` argument goes in a register.
     bool_takes_register: bool,
     preserved: RegSet,
 }
@@ -194,8 +194,7 @@ impl<Sgprs: Iterator<Item = u16>> Free<Sgprs> {
     /// The place for `bits` bits of the scalar or vector `leaf`.
     fn take(&mut self, flags: ParamFlags, leaf: Type, bits: u32) -> Location {
         let register = |file, index| Location::Register(Phys { file, index, size: 1 });
-        let is_widened = flags.intersects(ParamFlags::SIGNEXT | ParamFlags::ZEROEXT);
-        if leaf != Type::I1 || is_widened || self.rules.bool_takes_register {
+        if leaf != Type::I1 || self.rules.bool_takes_register {
             let inreg = flags.contains(ParamFlags::INREG);
             if inreg && let Some(index) = self.sgprs.next() {
                 return register(File::Scalar, index);
