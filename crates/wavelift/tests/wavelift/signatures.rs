@@ -209,8 +209,11 @@ fn values_of_every_kind_are_passed_and_returned() {
 }
 
 /// LLVM gives a kernel the registers of the largest function in its module, whatever it calls outside.
-const ALL_REGISTERS: &str =
-    r#"define void @large() { call void asm sideeffect "", "~{v63},~{s95},~{vcc}"() ret void }"#;
+fn large_function(last_vgpr: u32) -> String {
+    format!(
+        r#"define void @large() {{ call void asm sideeffect "", "~{{v{last_vgpr}}},~{{s95}},~{{vcc}}"() ret void }}"#
+    )
+}
 
 fn run_tool(tool: &str, arguments: &[&str], input: &Path, output: &Path) {
     let outcome = Command::new(tool).args(arguments).arg(input).arg("-o").arg(output).output();
@@ -241,7 +244,7 @@ fn our_functions_and_llvms_call_each_other() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("signatures");
     std::fs::create_dir_all(&folder).unwrap();
     let [ours, linked] = ["ours.o", "linked.hsaco"].map(|name| folder.join(name));
-    for processor in ["gfx700", "gfx900", "gfx1030", "gfx1200"] {
+    for (processor, last_vgpr) in [("gfx700", 63), ("gfx900", 63), ("gfx1030", 127), ("gfx1200", 191)] {
         for (number, signature) in SIGNATURES.iter().enumerate() {
             let (callee, caller) = (signature.callee(), signature.declaration() + &signature.caller(false));
             let link_and_check = |our_text: &str, their_text: &str, who: &str| {
@@ -258,7 +261,7 @@ fn our_functions_and_llvms_call_each_other() {
                 && signature.convention != "amdgpu_gfx"
                 && signature.params.iter().any(|param| param.1 == "inreg");
             if !overwrites_descriptor {
-                link_and_check(&callee, &(caller + ALL_REGISTERS), "LLVM's");
+                link_and_check(&callee, &(caller + &large_function(last_vgpr)), "LLVM's");
             }
         }
     }
