@@ -50,7 +50,7 @@ fn copy_pieces(
     mut put: impl FnMut(&mut Builder, Operand, u32, u32),
 ) {
     let mut done = 0;
-    while done < size {
+    while done < size && source != Operand::Undef {
         let bytes = (1 << (size - done).ilog2()).min(align.bytes().min(4) as u32);
         let address = b.op_with(Op::Add, Ty::I32, wavelift_ir::Flags::NUW, &[source, done.into()]);
         let piece = load_private(b, address, bytes, align.at_offset(done.into()));

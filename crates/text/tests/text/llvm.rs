@@ -31,6 +31,8 @@ fn example(types: &mut Types, intrinsic: Intrinsic, shape: Shape) -> Type {
         Shape::Any(0, Class::Pointer) | Shape::Descriptor => Type::BUFFER_RESOURCE,
         Shape::Any(_, Class::Pointer) => Type::GLOBAL_PTR,
         Shape::Channels => Type::F32,
+        Shape::Any(_, Class::Word) | Shape::Anything => Type::I32,
+        Shape::Any(_, Class::Single) => Type::F32,
         Shape::Bool => Type::I1,
         Shape::Pair(first, second) => {
             let fields = [*first, *second].map(|field| example(types, intrinsic, field));
