@@ -466,6 +466,7 @@ impl FloatCmp {
     }
 
     /// Whether the comparison holds for operands that compare as `order`, which is `None` for a NaN.
+    #[doc(hidden)]
     pub const fn holds(self, order: Option<std::cmp::Ordering>) -> bool {
         let bit = match order {
             Some(std::cmp::Ordering::Equal) => 0b0001,

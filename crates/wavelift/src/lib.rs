@@ -121,13 +121,11 @@ mod shader;
 mod target;
 
 pub use wavelift_ir::build::{
-    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, CacheAction, Clock, Counter, FastMath,
-    FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, ImageAddress, ImageDim, IntCmp, Linkage,
-    Loop, MatrixOp, MemoryOptions, Module, Ordering, Promise, Sampler, Scope, Type, Value, Variable,
+    AddressSpace, AtomicOp, Atomicity, Attribute, Axis, Block, BufferAddress, Callee, Clock, Convention, Dpp,
+    ExportTarget, FastMath, FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, ImageAddress,
+    ImageDim, Inlining, IntCmp, Linkage, Loop, MatrixOp, MemoryOptions, Module, Ordering, Passing, Promise,
+    Row, Sampler, Scope, ShaderStage, Signature, Swizzle, Token, Type, Value, Variable, WaveOp,
 };
-pub use wavelift_ir::build::{Attribute, ExportTarget, ShaderStage};
-pub use wavelift_ir::build::{Callee, Convention, Inlining, Passing, Signature};
-pub use wavelift_ir::build::{Dpp, Row, Swizzle, Token, WaveOp};
 pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 
 pub use crate::compiler::{Compiler, OptLevel, Selector};

@@ -50,8 +50,6 @@ pub enum Promise {
     Exact,
     /// The operands of an `or` have no set bit in common.
     Disjoint,
-    /// The operand of a `zext` or `uitofp` is not negative.
-    NonNegative,
 }
 
 /// Methods whose result has the type of their first operand.
@@ -199,7 +197,6 @@ impl FunctionBuilder<'_> {
             let rounds = matches!(op, Op::UDiv | Op::SDiv | Op::LShr | Op::AShr);
             f.function.inst_mut(value).flags |= match promise {
                 Promise::Disjoint if op == Op::Or => Flags::DISJOINT,
-                Promise::NonNegative if matches!(op, Op::ZExt | Op::UiToFp) => Flags::NNEG,
                 Promise::NoSignedWrap if wraps => Flags::NSW,
                 Promise::NoUnsignedWrap if wraps => Flags::NUW,
                 Promise::Exact if rounds => Flags::EXACT,

@@ -10,30 +10,16 @@ impl FunctionBuilder<'_> {
     intrinsics! {
         /// The middle one of three `f16` or `f32`, or the least if one is NaN.
         fmedian(a, b, c) = FMed3;
-        /// `a * b + c` in `f16` or `f32`, rounded twice and with denormals flushed. Up to gfx10.1.
-        fmad_flushing(a, b, c) = FMadFtz;
         /// `a * b`, but zero if either is, even if the other is infinite or NaN.
         fmul_legacy(a, b) = FMulLegacy;
         /// `a * b + c`, with the product of [`fmul_legacy`](Self::fmul_legacy). From gfx10.3.
         fma_legacy(a, b, c) = FmaLegacy;
         /// `a / b`, to within 2.5 units in the last place.
         approx_div(a, b) = FDivFast;
-        /// [`approx_rsqrt`](Self::approx_rsqrt) of any float, with the largest finite number for infinity.
-        approx_rsqrt_clamped(a) = RsqClamp;
-        /// The binary logarithm, with the largest finite number for infinity. On gfx6 and gfx7.
-        approx_log2_clamped(a) = LogClamp;
-        /// [`approx_recip`](Self::approx_recip), with zero for infinity. On gfx6 and gfx7.
-        approx_recip_legacy(a) = RcpLegacy;
-        /// [`approx_rsqrt`](Self::approx_rsqrt), with zero for infinity. On gfx6 and gfx7.
-        approx_rsqrt_legacy(a) = RsqLegacy;
         /// `a * b + c` in `f32` or `f64`, undoing [`div_scale`](Self::div_scale) where `scaled` holds.
         div_fmas(a, b, c, scaled) = DivFmas;
         /// `quotient`, of any float type, with the special cases of `numerator / denominator` put right.
         div_fixup(quotient, denominator, numerator) = DivFixup;
-        /// The `i32` `segment` of 53 bits of 2/π, counted from where they matter to a product with the `f64` `a`.
-        trig_preop(a, segment) = TrigPreop;
-        /// Whether any float is in one of the `classes`, an `i32` with the bits of LLVM's `is.fpclass`.
-        in_float_classes(a, classes) = AmdgcnClass;
         /// The face of a cube map that a direction points at, from 0 to 5.
         cube_face(x, y, z) = CubeId;
         /// The first coordinate on that face, before it is divided by the major axis.
@@ -50,8 +36,6 @@ impl FunctionBuilder<'_> {
         pack_unorm16(a, b) = CvtPkNormU16;
         /// The `i32` `word`, with `a` clamped to an unsigned byte in the place that the `i32` `byte` names.
         pack_byte(a, byte, word) = CvtPkU8F32;
-        /// The signed low four bits of an `i32`, as sixteenths.
-        sixteenths(a) = CvtOffF32I4;
     }
 
     /// The first step of an exact `f32` or `f64` division: the numerator, or else the denominator, scaled away
@@ -92,34 +76,11 @@ impl FunctionBuilder<'_> {
         pack_i16_sat(a, b) = CvtPkI16;
         /// A vector of two `i16`, each clamped as an unsigned number.
         pack_u16_sat(a, b) = CvtPkU16;
-        /// An `i16` of two bytes, each shifted right with its sign and clamped as a signed number. On gfx950.
-        pack_i8_shifted(a, b, amount) = AshrPkI8;
-        /// The same, clamped as unsigned numbers.
-        pack_u8_shifted(a, b, amount) = AshrPkU8;
         /// For each byte of `selectors`, that byte of `high:low`. 8 to 11 give the signs of the odd bytes, 12
         /// gives zero, and more gives 255. From gfx8.
         permute_bytes(high, low, selectors) = Perm;
         /// The lower half of `high:low` shifted right by `bytes` modulo 4.
         align_bytes(high, low, bytes) = AlignByte;
-        /// The mean of each pair of bytes, rounded up where that byte of `rounding` is odd.
-        average_bytes(a, b, rounding) = Lerp;
-        /// `sum` plus the absolute differences of the four bytes.
-        sad_bytes(a, b, sum) = SadU8;
-        /// The same, with the differences added to the high half.
-        sad_bytes_high(a, b, sum) = SadHiU8;
-        /// `sum` plus the absolute differences of the two halves.
-        sad_halves(a, b, sum) = SadU16;
-        /// [`sad_bytes`](Self::sad_bytes), without the bytes that are zero in `reference`.
-        masked_sad_bytes(a, reference, sum) = MsadU8;
-        /// [`sad_bytes`](Self::sad_bytes) at four byte offsets of the `i64` `a`, each added to 16 bits of the
-        /// `i64` `sums`. From gfx7.
-        quad_sad_bytes(a, reference, sums) = QsadPkU16U8;
-        /// The same with [`masked_sad_bytes`](Self::masked_sad_bytes).
-        masked_quad_sad_bytes(a, reference, sums) = MqsadPkU16U8;
-        /// The same with a vector of four `i32` `sums`. From gfx7.
-        masked_quad_sad_bytes_wide(a, reference, sums) = MqsadU32U8;
-        /// The next state of a linear feedback shift register. On gfx950.
-        pseudo_random(state) = Prng;
     }
 
     /// For each bit of three `i16` or `i32`, bit `4a + 2b + c` of `table`. On gfx950.

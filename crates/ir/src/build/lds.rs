@@ -28,13 +28,13 @@ impl FunctionBuilder<'_> {
     }
 
     /// Adds the number of active lanes to the `i32` at `counter` in one step, and gives what it was before.
-    pub fn append(&mut self, counter: Value) -> Value {
-        self.count("append", Intrinsic::Append, counter)
+    pub fn lds_append(&mut self, counter: Value) -> Value {
+        self.count("lds_append", Intrinsic::Append, counter)
     }
 
     /// The same, but subtracts.
-    pub fn consume(&mut self, counter: Value) -> Value {
-        self.count("consume", Intrinsic::Consume, counter)
+    pub fn lds_consume(&mut self, counter: Value) -> Value {
+        self.count("lds_consume", Intrinsic::Consume, counter)
     }
 
     fn count(&mut self, name: &str, intrinsic: Intrinsic, counter: Value) -> Value {

@@ -73,7 +73,7 @@ pub use symbols::Linkage;
 pub use types::{AddressSpace, Type};
 pub use variables::Variable;
 pub use wave::Swizzle;
-pub use wave_state::{CacheAction, Clock, Counter};
+pub use wave_state::Clock;
 
 pub use crate::{FloatCmp, ImageDim, IntCmp, WaveOp};
 

@@ -31,7 +31,8 @@ impl FunctionBuilder<'_> {
         self.function.attributes.waves_per_eu = Some((least, Some(waves.max(least))));
     }
 
-    /// Limits the vector registers, even if values must be spilled. A limit below 8 counts as 8.
+    /// Limits the vector registers, even if values must be spilled. It always leaves the code 8, and those that
+    /// its calls pass values in.
     pub fn set_max_vgprs(&mut self, count: u32) {
         self.function.attributes.max_vgprs = Some(count);
     }

@@ -1,4 +1,4 @@
-//! The state of the wave and its pace, and the waits and cache operations under the memory model.
+//! The state of the wave and its pace.
 
 use super::{FunctionBuilder, Value};
 use crate::{Intrinsic, Shape};
@@ -11,48 +11,6 @@ pub enum Clock {
     Cycles,
     /// A clock whose rate is constant. Before gfx8 it reads 0.
     Steady,
-}
-
-/// The operations in flight that [`FunctionBuilder::wait_for`] waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Counter {
-    /// Before gfx12, several at once. The count is the operand of `s_waitcnt`, as the processor encodes it.
-    Packed,
-    /// Vector loads. This and those that follow are gfx12's.
-    Loads,
-    /// Vector stores.
-    Stores,
-    /// Image samples.
-    Samples,
-    /// Ray intersections.
-    Rays,
-    /// Exports.
-    Exports,
-    /// LDS accesses.
-    Lds,
-    /// Scalar loads and messages.
-    Scalar,
-}
-
-/// What [`FunctionBuilder::control_cache`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum CacheAction {
-    /// Invalidates the scalar cache.
-    InvalidateScalar,
-    /// Invalidates its volatile lines. From gfx7 to gfx9.
-    InvalidateScalarVolatile,
-    /// Writes the scalar cache back. From gfx8 to gfx10.1.
-    WriteBackScalar,
-    /// Writes its volatile lines back. On gfx8 and gfx9.
-    WriteBackScalarVolatile,
-    /// Invalidates the first level of the vector cache. Up to gfx90a.
-    InvalidateVector,
-    /// Invalidates its volatile lines. From gfx7 to gfx90a.
-    InvalidateVectorVolatile,
-    /// Invalidates its lines of coherent memory. On gfx6.
-    InvalidateVectorCoherent,
 }
 
 /// The id of the barrier that the whole workgroup shares.
@@ -70,16 +28,6 @@ impl FunctionBuilder<'_> {
         self.with_constant("end_wave", Intrinsic::EndProgram, 0);
     }
 
-    /// Sets the bits that halt the wave, as `s_sethalt` does.
-    pub fn set_halt(&mut self, bits: u16) {
-        self.with_constant("set_halt", Intrinsic::SetHalt, bits.into());
-    }
-
-    /// Does nothing for `extra_cycles` and one more.
-    pub fn idle(&mut self, extra_cycles: u16) {
-        self.with_constant("idle", Intrinsic::Nop, extra_cycles.into());
-    }
-
     /// Lets other waves run for about 64 cycles times the `i32` `time`, which before gfx12 must be a constant.
     pub fn sleep(&mut self, time: Value) {
         self.record("sleep", |f| {
@@ -94,17 +42,6 @@ impl FunctionBuilder<'_> {
     /// Sets the priority of the wave among others, from 0 to 3.
     pub fn set_priority(&mut self, priority: u16) {
         self.with_constant("set_priority", Intrinsic::SetPriority, priority.into());
-    }
-
-    /// Raises, or else lowers, one of the 16 levels that performance counters can follow.
-    pub fn step_performance_level(&mut self, level: u16, raises: bool) {
-        let intrinsic = if raises { Intrinsic::IncPerfLevel } else { Intrinsic::DecPerfLevel };
-        self.with_constant("step_performance_level", intrinsic, level.into());
-    }
-
-    /// Puts a constant in the thread trace. From gfx10.
-    pub fn trace_constant(&mut self, data: u8) {
-        self.with_constant("trace_constant", Intrinsic::TraceConstant, data.into());
     }
 
     /// Keeps memory accesses and other effects on their side of this point.
@@ -141,24 +78,9 @@ impl FunctionBuilder<'_> {
         });
     }
 
-    /// Waits until no more than `count` operations are in flight. Using a result never needs this.
-    pub fn wait_for(&mut self, counter: Counter, count: u16) {
-        use Intrinsic::*;
-        let intrinsics =
-            [WaitCnt, WaitLoadCnt, WaitStoreCnt, WaitSampleCnt, WaitBvhCnt, WaitExpCnt, WaitDsCnt, WaitKmCnt];
-        self.with_constant("wait_for", intrinsics[counter as usize], count.into());
-    }
-
     /// In a pixel shader, waits for the earlier waves that cover the same pixels. From gfx11.
     pub fn wait_for_overlapped_waves(&mut self) {
         self.with_constant("wait_for_overlapped_waves", Intrinsic::WaitExportReady, 0);
-    }
-
-    /// Invalidates a cache or writes it back. Fences and atomics never need this.
-    pub fn control_cache(&mut self, action: CacheAction) {
-        use Intrinsic::*;
-        let intrinsics = [DcacheInv, DcacheInvVol, DcacheWb, DcacheWbVol, WbInvL1, WbInvL1Vol, WbInvL1Sc];
-        self.with_constant("control_cache", intrinsics[action as usize], 0);
     }
 
     /// The first half of an [`execution_barrier`](Self::execution_barrier), which does not wait. Gives whether

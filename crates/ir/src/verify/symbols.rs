@@ -92,7 +92,8 @@ fn check_workgroup_size(attributes: &Attributes) -> Result<()> {
     let limit = Attributes::WORKGROUP_LIMIT;
     let (least, most) = attributes.flat_workgroup_size.unwrap_or((1, limit));
     if least == 0 || least > most || most > limit {
-        let problem = format!("a workgroup has 1 to {limit} work-items, so it cannot have {least} to {most}");
+        let count = if least == most { least.to_string() } else { format!("{least} to {most}") };
+        let problem = format!("a workgroup has 1 to {limit} work-items, so it cannot have {count}");
         return Err(Error::invalid(problem));
     }
     match attributes.required_workgroup_size {

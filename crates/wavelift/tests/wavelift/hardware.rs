@@ -9,6 +9,12 @@ use crate::support::{parse, random_numbers, setups, suite};
 
 type Build = fn(&mut FunctionBuilder, [Value; 3]) -> Value;
 
+/// Calls an intrinsic that has no method, and whose result has the type of its first argument.
+fn named(f: &mut FunctionBuilder, name: &str, arguments: &[Value]) -> Value {
+    let ty = f.type_of(arguments[0]);
+    f.call_intrinsic(&format!("llvm.amdgcn.{name}"), ty, arguments)
+}
+
 /// Operations on one type. Each is built, and gives a value of as many bits as its result type has.
 #[derive(Default)]
 struct Cases {
@@ -148,18 +154,26 @@ fn integer_cases() -> Cases {
     all.int(32, |f, [a, b, c]| f.align_bytes(a, b, c), |[a, b, c]| (a << 32 | b) >> (8 * (c % 4)));
     all.int(
         32,
-        |f, [a, b, c]| f.average_bytes(a, b, c),
+        |f, [a, b, c]| named(f, "lerp", &[a, b, c]),
         |[a, b, c]| from_bytes(|at| (byte(a, at) + byte(b, at) + byte(c, at) % 2) / 2),
     );
-    all.int(32, |f, [a, b, c]| f.sad_bytes(a, b, c), |[a, b, c]| differences(a, b, false) + c);
-    all.int(32, |f, [a, b, c]| f.sad_bytes_high(a, b, c), |[a, b, c]| (differences(a, b, false) << 16) + c);
-    all.int(32, |f, [a, b, c]| f.masked_sad_bytes(a, b, c), |[a, b, c]| differences(a, b, true) + c);
+    all.int(32, |f, [a, b, c]| named(f, "sad.u8", &[a, b, c]), |[a, b, c]| differences(a, b, false) + c);
     all.int(
         32,
-        |f, [a, b, c]| f.sad_halves(a, b, c),
+        |f, [a, b, c]| named(f, "sad.hi.u8", &[a, b, c]),
+        |[a, b, c]| (differences(a, b, false) << 16) + c,
+    );
+    all.int(32, |f, [a, b, c]| named(f, "msad.u8", &[a, b, c]), |[a, b, c]| differences(a, b, true) + c);
+    all.int(
+        32,
+        |f, [a, b, c]| named(f, "sad.u16", &[a, b, c]),
         |[a, b, c]| (a & 0xffff).abs_diff(b & 0xffff) + (a >> 16).abs_diff(b >> 16) + c,
     );
-    all.int(32, |f, [a, ..]| f.sixteenths(a), |[a, ..]| encode("float", signed(a, 4) as f64 / 16.0));
+    all.int(
+        32,
+        |f, [a, ..]| f.call_intrinsic("llvm.amdgcn.cvt.off.f32.i4", Type::F32, &[a]),
+        |[a, ..]| encode("float", signed(a, 4) as f64 / 16.0),
+    );
     all
 }
 
@@ -231,7 +245,7 @@ fn cases_of_any_float(ty: &'static str) -> Cases {
             let lane = f.local_id(Axis::Y);
             let infinities = f.const_i32(0x204);
             let classes = f.or(lane, infinities);
-            f.in_float_classes(a, classes)
+            f.call_intrinsic("llvm.amdgcn.class", Type::I1, &[a, classes])
         },
         integer("", 1, move |[a, ..]| Some(decode(ty, a).is_infinite().into())),
     );
@@ -250,7 +264,7 @@ fn cases_of_any_float(ty: &'static str) -> Cases {
         let largest = decode(ty, encode(ty, f64::INFINITY) - 1);
         let clamped =
             move |[a, ..]: Row| Some(decode(ty, a)).filter(|&a| a == 0.0).map(|zero| largest.copysign(zero));
-        all.add(|f, [a, ..]| f.approx_rsqrt_clamped(a), within(0, "", ty, clamped));
+        all.add(|f, [a, ..]| named(f, "rsq.clamp", &[a]), within(0, "", ty, clamped));
     }
     all
 }
@@ -270,11 +284,11 @@ suite! {
         let mut all = Cases::default();
         all.int(32, |f, [a, b, c]| f.truth_table(a, b, c, 0xca), |[a, b, c]| a & b | !a & c);
         all.int(32, |f, [a, b, c]| f.truth_table(a, b, c, 0), |_| 0);
-        all.int(32, |f, [a, ..]| f.pseudo_random(a), |[a, ..]| a << 1 ^ ((a >> 31) * 197));
-        all.int(16, |f, [a, b, c]| f.pack_i8_shifted(a, b, c), |[a, b, c]| {
+        all.int(32, |f, [a, ..]| named(f, "prng.b32", &[a]), |[a, ..]| a << 1 ^ ((a >> 31) * 197));
+        all.int(16, |f, [a, b, c]| f.call_intrinsic("llvm.amdgcn.ashr.pk.i8.i32", Type::I16, &[a, b, c]), |[a, b, c]| {
             pack(8, [a, b].map(|x| (signed(x, 32) >> (c % 32)).clamp(-128, 127)))
         });
-        all.int(16, |f, [a, b, c]| f.pack_u8_shifted(a, b, c), |[a, b, c]| {
+        all.int(16, |f, [a, b, c]| f.call_intrinsic("llvm.amdgcn.ashr.pk.u8.i32", Type::I16, &[a, b, c]), |[a, b, c]| {
             pack(8, [a, b].map(|x| (signed(x, 32) >> (c % 32)).clamp(0, 255)))
         });
         let permute: Build = |f, [a, b, _]| {
@@ -287,12 +301,12 @@ suite! {
 
     fn differences_are_summed_four_at_a_time() {
         let mut all = Cases::default();
-        all.int(64, |f, [a, b, c]| { let b = f.trunc(b, Type::I32); f.quad_sad_bytes(a, b, c) }, |row| quad_differences(row, false));
-        all.int(64, |f, [a, b, c]| { let b = f.trunc(b, Type::I32); f.masked_quad_sad_bytes(a, b, c) }, |row| quad_differences(row, true));
+        all.int(64, |f, [a, b, c]| { let b = f.trunc(b, Type::I32); named(f, "qsad.pk.u16.u8", &[a, b, c]) }, |row| quad_differences(row, false));
+        all.int(64, |f, [a, b, c]| { let b = f.trunc(b, Type::I32); named(f, "mqsad.pk.u16.u8", &[a, b, c]) }, |row| quad_differences(row, true));
         let last_of_four: Build = |f, [a, b, c]| {
             let [b, c] = [b, c].map(|value| f.trunc(value, Type::I32));
             let (sums, last) = (f.splat(c, 4), f.const_i32(3));
-            let sums = f.masked_quad_sad_bytes_wide(a, b, sums);
+            let sums = f.call_intrinsic("llvm.amdgcn.mqsad.u32.u8", Type::I32.vector(4), &[a, b, sums]);
             f.extract_element(sums, last)
         };
         all.int(32, last_of_four, |[a, b, c]| differences(a >> 24, b, true).wrapping_add(c));
@@ -308,7 +322,7 @@ suite! {
         let mut all = Cases::default();
         let first_segment: Build = |f, [a, ..]| {
             let segment = f.const_i32(0);
-            f.trig_preop(a, segment)
+            named(f, "trig.preop", &[a, segment])
         };
         all.float("double", 1, first_segment, |row| ordinary(row).map(|_| std::f64::consts::FRAC_2_PI));
         all.check(&["gfx900"], "double");
@@ -316,9 +330,9 @@ suite! {
 
     fn legacy_float_instructions_are_right() {
         let mut all = Cases::default();
-        all.float("float", 0, |f, [a, ..]| f.approx_recip_legacy(a), |[a, ..]| (a == 0.0 || a == 1.0).then_some(a));
-        all.float("float", 0, |f, [a, ..]| f.approx_rsqrt_legacy(a), |[a, ..]| (a == 0.0 || a == 1.0).then_some(a));
-        all.float("float", 0, |f, [a, ..]| f.approx_log2_clamped(a), |[a, ..]| (a == 0.0).then_some(f32::MIN.into()));
+        all.float("float", 0, |f, [a, ..]| named(f, "rcp.legacy", &[a]), |[a, ..]| (a == 0.0 || a == 1.0).then_some(a));
+        all.float("float", 0, |f, [a, ..]| named(f, "rsq.legacy", &[a]), |[a, ..]| (a == 0.0 || a == 1.0).then_some(a));
+        all.float("float", 0, |f, [a, ..]| named(f, "log.clamp", &[a]), |[a, ..]| (a == 0.0).then_some(f32::MIN.into()));
         all.check(&["gfx700"], "float");
         let mut all = Cases::default();
         all.float("float", 0, |f, [a, b, c]| f.fma_legacy(a, b, c), |[a, b, c]| (a == 0.0 || b == 0.0).then_some(c));
@@ -329,7 +343,7 @@ suite! {
                 Some(decode(ty, encode(ty, a * b)) + c).filter(|sum| sum.abs().min((a * b).abs()) > 1e-4)
             };
             let mut all = Cases::default();
-            all.add(|f, [a, b, c]| f.fmad_flushing(a, b, c), within(0, "", ty, twice_rounded));
+            all.add(|f, [a, b, c]| named(f, "fmad.ftz", &[a, b, c]), within(0, "", ty, twice_rounded));
             all.check(&["gfx900"], ty);
         }
     }

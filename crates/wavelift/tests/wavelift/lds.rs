@@ -67,7 +67,7 @@ suite! {
         let mut f = module.kernel("k", [Type::GLOBAL_PTR]);
         let ([out], counter, start) = (f.params(), f.address_of(counter), f.const_i32(100));
         f.store(start, counter);
-        let seen = [f.append(counter), f.append(counter), f.consume(counter), f.load(Type::I32, counter)];
+        let seen = [f.lds_append(counter), f.lds_append(counter), f.lds_consume(counter), f.load(Type::I32, counter)];
         let seen = f.vector(&seen);
         f.store(seen, out);
         f.finish().unwrap();

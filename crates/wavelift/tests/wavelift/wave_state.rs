@@ -1,6 +1,6 @@
 //! Traps, clocks, hardware registers, explicit waits and the halves of a barrier.
 
-use wavelift::{Axis, CacheAction, Clock, Counter, ErrorKind, FunctionBuilder, IntCmp, Module, Type, Value};
+use wavelift::{Axis, Clock, ErrorKind, FunctionBuilder, IntCmp, Module, Type, Value};
 use wavelift_sim::{CodeObject, FaultKind, LaunchError};
 
 use crate::support::{GENERATIONS, Setup, parse, setups, suite, u32s, u64s};
@@ -49,6 +49,12 @@ fn from_item(first: i32, action: fn(&mut FunctionBuilder)) -> Module {
     })
 }
 
+/// Calls an intrinsic that has no method, and that takes at most a constant.
+fn named(f: &mut FunctionBuilder, name: &str, constant: Option<(Type, i128)>) {
+    let argument = constant.map(|(ty, number)| f.const_int(ty, number));
+    f.call_intrinsic(&format!("llvm.amdgcn.{name}"), Type::VOID, argument.as_slice());
+}
+
 suite! {
     fn a_trap_stops_the_kernel_only_if_a_lane_gets_there() {
         let module = from_item(5, |f| f.trap());
@@ -71,7 +77,7 @@ suite! {
         for clock in [Clock::Cycles, Clock::Steady] {
             let module = kernel(|f, _| {
                 let before = f.read_clock(clock);
-                f.idle(3);
+                named(f, "s.nop", Some((Type::I16, 3)));
                 let after = f.read_clock(clock);
                 f.sub(after, before)
             });
@@ -105,10 +111,10 @@ suite! {
 
     fn hints_waits_and_cache_operations_are_emitted() {
         leaves_results_alone("gfx900", "s_trap 3", |f, _| f.debug_trap());
-        leaves_results_alone("gfx900", "s_sethalt 0", |f, _| f.set_halt(0));
-        leaves_results_alone("gfx600", "s_incperflevel 1", |f, _| f.step_performance_level(1, true));
-        leaves_results_alone("gfx1200", "s_decperflevel 1", |f, _| f.step_performance_level(1, false));
-        leaves_results_alone("gfx1030", "s_ttracedata_imm", |f, _| f.trace_constant(7));
+        leaves_results_alone("gfx900", "s_sethalt 0", |f, _| named(f, "s.sethalt", Some((Type::I32, 0))));
+        leaves_results_alone("gfx600", "s_incperflevel 1", |f, _| named(f, "s.incperflevel", Some((Type::I32, 1))));
+        leaves_results_alone("gfx1200", "s_decperflevel 1", |f, _| named(f, "s.decperflevel", Some((Type::I32, 1))));
+        leaves_results_alone("gfx1030", "s_ttracedata_imm", |f, _| named(f, "s.ttracedata.imm", Some((Type::I16, 7))));
         leaves_results_alone("gfx900", "s_setprio 2", |f, _| f.set_priority(2));
         leaves_results_alone("gfx900", "s_endpgm", |f, _| f.scheduling_barrier());
         leaves_results_alone("gfx1100", "s_wait_event", |f, _| f.wait_for_overlapped_waves());
@@ -117,21 +123,22 @@ suite! {
             let time = f.const_i32(9);
             f.sleep(time);
         });
-        leaves_results_alone("gfx900", "s_waitcnt", |f, _| f.wait_for(Counter::Packed, 0));
+        leaves_results_alone("gfx900", "s_waitcnt", |f, _| named(f, "s.waitcnt", Some((Type::I32, 0))));
         leaves_results_alone("gfx1200", "s_wait_kmcnt", |f, _| {
-            use Counter::*;
-            [Loads, Stores, Samples, Rays, Exports, Lds, Scalar].into_iter().for_each(|counter| f.wait_for(counter, 0));
+            for counter in ["load", "store", "sample", "bvh", "exp", "ds", "km"] {
+                named(f, &format!("s.wait.{counter}cnt"), Some((Type::I16, 0)));
+            }
         });
-        for (target, instruction, action) in [
-            ("gfx1200", "s_dcache_inv", CacheAction::InvalidateScalar),
-            ("gfx700", "s_dcache_inv_vol", CacheAction::InvalidateScalarVolatile),
-            ("gfx803", "s_dcache_wb", CacheAction::WriteBackScalar),
-            ("gfx803", "s_dcache_wb_vol", CacheAction::WriteBackScalarVolatile),
-            ("gfx900", "buffer_wbinvl1", CacheAction::InvalidateVector),
-            ("gfx900", "buffer_wbinvl1_vol", CacheAction::InvalidateVectorVolatile),
-            ("gfx600", "buffer_wbinvl1_sc", CacheAction::InvalidateVectorCoherent),
+        for (target, instruction) in [
+            ("gfx1200", "s_dcache_inv"),
+            ("gfx700", "s_dcache_inv_vol"),
+            ("gfx803", "s_dcache_wb"),
+            ("gfx803", "s_dcache_wb_vol"),
+            ("gfx900", "buffer_wbinvl1"),
+            ("gfx900", "buffer_wbinvl1_vol"),
+            ("gfx600", "buffer_wbinvl1_sc"),
         ] {
-            leaves_results_alone(target, instruction, |f, _| f.control_cache(action));
+            leaves_results_alone(target, instruction, |f, _| named(f, &instruction.replace('_', "."), None));
         }
     }
 
