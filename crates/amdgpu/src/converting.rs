@@ -149,7 +149,6 @@ pub(crate) fn formatted(target: &Target, access: &FormatAccess) -> Choice {
         .find(|opcode| opcode.info().flags & choices == flags && opcode.info().channels() == access.channels)
         .filter(|&opcode| target.supports(opcode))
         .ok_or(NO_INSTRUCTION)?;
-    require(access.format.is_none_or(|format| format < 128), "a format has 7 bits")?;
     require(
         !access.status || access.format.is_none() && target.has(Features::NOT_CDNA2_PLUS),
         "it has no status",

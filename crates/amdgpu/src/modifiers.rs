@@ -85,7 +85,7 @@ pub(crate) fn pack_image(image: Image, cache: u32) -> Modifiers {
 pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
     let bits = access.form << (FLAGS_SHIFT + ModifierFlags::OFFEN.bits().ilog2())
         | cache << CACHE_SHIFT
-        | (access.format.unwrap_or(0) as u32) << FORMAT_SHIFT
+        | (access.format.unwrap_or(0) as u32 & 0x7f) << FORMAT_SHIFT
         | u32::from(access.status) << STATUS_SHIFT;
     Modifiers { offset: access.offset as i32, bits, ..Modifiers::default() }
 }

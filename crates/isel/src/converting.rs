@@ -41,7 +41,7 @@ pub struct FormatAccess {
     pub half_data: bool,
     /// Whether a status follows them.
     pub status: bool,
-    /// The format, unless it is the descriptor's.
+    /// The format, unless it is the descriptor's. As in LLVM, only the 7 bits that fit the instruction count.
     pub format: Option<u64>,
     /// The constant offset.
     pub offset: u32,

@@ -9,6 +9,7 @@ mod address_spaces;
 mod analysis;
 mod branches;
 mod call_graph;
+mod channels;
 mod convergence;
 mod dead_code;
 mod edit;

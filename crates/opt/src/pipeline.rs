@@ -7,6 +7,7 @@ use wavelift_ir::{Error, FuncId, Function, Module, Result};
 use crate::address_spaces::AddressSpaces;
 use crate::analysis::{Clobbers, Uniformity};
 use crate::branches::{Branches, fold_branches};
+use crate::channels::Channels;
 use crate::convergence::Tokens;
 use crate::dead_code::DeadCode;
 use crate::edit::Body;
@@ -86,6 +87,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("canonical-loops", Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
     ("hoist",           AtO2,      Plain(|o, job| o.hoister.run(&mut o.body, job.module))),
     ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
+    ("image-channels",  AtO2,      Plain(|o, _| o.channels.run(&mut o.body.function))),
     ("order-blocks",    Always,    Plain(|o, _| o.layout.run(&mut o.body))),
     ("clobbers",        Always,    Plain(|o, job| o.clobbers.run(job.module, &mut o.body.function, &o.layout))),
     ("uniformity",      Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
@@ -107,6 +109,7 @@ pub struct Optimizer {
     rotator: Rotator,
     hoister: Hoister,
     dead_code: DeadCode,
+    channels: Channels,
     layout: Layout,
     clobbers: Clobbers,
     uniformity: Uniformity,

@@ -137,8 +137,8 @@ impl FunctionBuilder<'_> {
         let zero = self.immediate(0);
         arguments.push(address.scalar_offset.map_or(Ok(zero), |offset| self.value(offset))?);
         if let Some(format) = address.format {
-            if !matches!(op, BufferOp::LoadTyped | BufferOp::StoreTyped) {
-                return Err(Error::invalid("only a formatted access takes a format"));
+            if !matches!(op, BufferOp::LoadTyped | BufferOp::StoreTyped) || format > 127 {
+                return Err(Error::invalid("only a formatted access takes a format, which has 7 bits"));
             }
             arguments.push(self.immediate(format.into()));
         }

@@ -270,6 +270,10 @@ impl<T: Target> Translation<'_, T> {
 
     pub(super) fn mask_pointer(&mut self, inst: Value) -> Result<()> {
         let ty = self.function.ty(inst);
+        if ty.element_bits() > 64 {
+            self.mask_wide_pointer(inst);
+            return Ok(());
+        }
         self.map_lanes(inst, ty, |b, args| b.op(Op::And, Int::of(ty).ty, [args[0], args[1]]))
     }
 

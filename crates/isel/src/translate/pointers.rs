@@ -110,6 +110,22 @@ impl<T: Target> Translation<'_, T> {
         Ok(true)
     }
 
+    /// Masks the index of a pointer of more than 64 bits, or of each in a vector. It is the pointer's low bits.
+    pub(super) fn mask_wide_pointer(&mut self, inst: Value) {
+        let (ty, pointers, masks) = (self.function.ty(inst), self.span(inst, 0), self.span(inst, 1));
+        let (parts, index_bits) = (ty.element_bits() / 32, ty.index_type().element_bits());
+        for at in 0..pointers.len {
+            let (mut part, first_bit) = (self.part(pointers, at), at % parts * 32);
+            if first_bit < index_bits {
+                let mask = self.b.dword(self.part(masks, at / parts), (at % parts) as u8);
+                let beyond = u32::MAX.checked_shl(index_bits - first_bit).unwrap_or(0);
+                let mask = self.b.op(Op::Or, Ty::I32, [mask, beyond.into()]);
+                part = self.b.op(Op::And, Ty::I32, [part, mask]);
+            }
+            self.push(part);
+        }
+    }
+
     /// Adds to the offset of a fat pointer, or of each in a vector.
     pub(super) fn fat_pointer_add(&mut self, inst: Value) {
         let (pointers, offsets, flags) = (self.span(inst, 0), self.span(inst, 1), self.function.flags(inst));

@@ -104,7 +104,7 @@ fn is_type_suffix(suffix: &str) -> bool {
     let numbered = |prefix| {
         suffix.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    matches!(suffix, "f16" | "bf16" | "f32" | "f64" | "half" | "bfloat" | "float" | "double")
+    matches!(suffix, "f16" | "bf16" | "f32" | "f64" | "half" | "bfloat" | "float" | "double" | "ptr")
         || suffix.starts_with("s_")
         || suffix.starts_with("sl_")
         || ['i', 'u', 'v', 'p', 'a'].into_iter().any(numbered)

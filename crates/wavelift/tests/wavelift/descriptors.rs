@@ -141,6 +141,22 @@ suite! {
         }
     }
 
+    fn a_mask_changes_only_the_index_of_a_wide_pointer() {
+        for setup in setups(&["gfx900", "gfx1200"]) {
+            let module = kernel("",
+                "%fat = load ptr addrspace(7), ptr addrspace(1) %in
+                 %plain = load ptr addrspace(8), ptr addrspace(1) %in
+                 %a = call ptr addrspace(7) @llvm.ptrmask.p7.i32(ptr addrspace(7) %fat, i32 -8)
+                 %b = call ptr addrspace(8) @llvm.ptrmask.p8.i48(ptr addrspace(8) %plain, i48 4294967311)
+                 store ptr addrspace(7) %a, ptr addrspace(1) %in
+                 store ptr addrspace(8) %b, ptr addrspace(1) %out");
+            let (mut data, mut out) = (vec![0xff; 20], vec![0; 16]);
+            setup.compile(&module).run((1, 1), &mut [&mut data, &mut out], &[]);
+            assert_eq!(u32s(&data), [!7, !0, !0, !0, !0], "{setup}");
+            assert_eq!(u32s(&out), [15, 0xffff_0001, !0, !0], "{setup}");
+        }
+    }
+
     fn short_constant_pointers_take_their_high_half_from_the_function() {
         for setup in setups(TARGETS) {
             let (mut data, mut out) = (counting(8), vec![0; 16]);

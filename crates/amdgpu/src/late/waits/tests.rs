@@ -34,6 +34,20 @@ fn read(reg: Reg) -> Inst {
     mov(v(99), reg)
 }
 
+fn sample(number: u16) -> Inst {
+    inst!(IMAGE_SAMPLE v(number), v(100), OFF, Reg::sgpr(8, 8), Reg::sgpr(16, 4))
+}
+
+#[test]
+fn samples_have_an_order_of_their_own_and_on_gfx12_a_counter() {
+    let insts = [sample(0), global(1), sample(2), read(v(0)), read(v(1))];
+    assert_eq!(waited("gfx1100", &insts), "_ _ _ s_waitcnt vmcnt(2) _ s_waitcnt vmcnt(1) _");
+    assert_eq!(waited("gfx1200", &insts), "_ _ _ s_wait_samplecnt 1 _ s_wait_loadcnt 0 _");
+    assert_eq!(waited("gfx1100", &[sample(0), global(0)]), "_ s_waitcnt vmcnt(0) _");
+    let drain = inst!(S_WAIT_LOADCNT ZERO);
+    assert_eq!(waited("gfx1200", &[sample(0), drain, store(1)]), "_ s_wait_samplecnt 0 _");
+}
+
 #[test]
 fn a_use_waits_for_its_own_load_only() {
     let insts = [global(0), global(1), global(2), read(v(1)), read(v(0)), read(v(2))];

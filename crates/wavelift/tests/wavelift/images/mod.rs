@@ -1,25 +1,19 @@
 //! Images. A texel's value is linear in its place, so what a filter gives can be worked out in one line.
 
+mod names;
+mod run;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use wavelift::{
-    AtomicOp, Axis, ErrorKind, FunctionBuilder, ImageAddress, ImageDim, Module, Sampler, Type, Value,
-};
-use wavelift_sim::{self as sim, CodeObject, FaultKind, LaunchError, TexelFormat, Wrap};
+use wavelift::{AtomicOp, FunctionBuilder, ImageAddress, ImageDim, Module, Sampler, Type};
+use wavelift_sim::{self as sim, FaultKind, LaunchError, TexelFormat, Wrap};
 
+use self::run::*;
 use crate::support::*;
 
 const TARGETS: &[&str] =
     &["gfx600", "gfx803", "gfx810", "gfx900", "gfx1010", "gfx1030/64", "gfx1100", "gfx1200"];
-const LANES: usize = 8;
-/// The size of level 0 along each axis, and the number of levels and of layers.
-const SIZE: u32 = 16;
-const LEVELS: u32 = 3;
-const LAYERS: u32 = 2;
-/// The dwords of each lane's inputs, and the 16-byte slots for its results.
-const INPUTS: usize = 8;
-const SLOTS: usize = 24;
 
 /// Each shape with its axes and its coordinates.
 const SHAPES: [(ImageDim, usize, usize); 5] = [
@@ -29,173 +23,6 @@ const SHAPES: [(ImageDim, usize, usize); 5] = [
     (ImageDim::D1Array, 1, 2),
     (ImageDim::D2Array, 2, 3),
 ];
-
-/// A way to turn a module into a code object.
-type Compile<'a> = &'a dyn Fn(&Module) -> Vec<u8>;
-
-fn generation(setup: Setup) -> u32 {
-    let id = setup.name.split('/').next().unwrap();
-    id[3..id.len() - 2].parse().unwrap()
-}
-
-fn red(level: f32, [x, y, z]: [f32; 3]) -> f32 {
-    x + 16.0 * y + 256.0 * z + 4096.0 * level
-}
-
-/// Green is one more than red, and so on.
-fn colour(level: f32, place: [f32; 3]) -> Vec<f32> {
-    (0..4).map(|channel| red(level, place) + channel as f32).collect()
-}
-
-/// The texels of an image with these axes and coordinates, and the image at `address`.
-fn picture(address: u64, axes: usize, coordinates: usize) -> (sim::Image, Vec<u8>) {
-    let sizes = |level: u32| {
-        [0, 1, 2].map(|at| {
-            if at < axes {
-                SIZE >> level
-            } else if at < coordinates {
-                LAYERS
-            } else {
-                1
-            }
-        })
-    };
-    let texels = (0..LEVELS).flat_map(|level| {
-        let [width, height, depth] = sizes(level);
-        (0..width * height * depth).flat_map(move |at| {
-            colour(level as f32, [at % width, at / width % height, at / width / height].map(|it| it as f32))
-        })
-    });
-    let ([width, height, depth], format) = (sizes(0), TexelFormat::Rgba32Float);
-    let image = match coordinates {
-        1 => sim::Image::new(address, format, [width]),
-        2 => sim::Image::new(address, format, [width, height]),
-        _ => sim::Image::new(address, format, [width, height, depth]),
-    };
-    (
-        if axes < coordinates { image.layered() } else { image }.levels(LEVELS),
-        bytes_of_u32s(texels.map(f32::to_bits)),
-    )
-}
-
-/// What a kernel's body has to work with.
-struct Given {
-    image: Value,
-    sampler: Value,
-    inputs: Value,
-}
-
-impl Given {
-    /// `count` of the lane's inputs from `first` on. One of 16 bits is the low half of its dword.
-    fn inputs(&self, f: &mut FunctionBuilder, ty: Type, first: usize, count: usize) -> Vec<Value> {
-        let load = |at| {
-            let at = f.const_i32(at as i32);
-            let address = f.element(Type::I32, self.inputs, at);
-            f.load(ty, address)
-        };
-        (first..first + count).map(load).collect()
-    }
-}
-
-/// A run of a kernel on a table of images and samplers, which lanes take in turn.
-struct Run {
-    descriptors: Vec<(sim::Image, sim::Sampler)>,
-    texels: Vec<u8>,
-    inputs: Vec<u32>,
-}
-
-impl Run {
-    fn new((image, texels): (sim::Image, Vec<u8>), sampler: sim::Sampler) -> Self {
-        Self { descriptors: vec![(image, sampler)], texels, inputs: vec![0; LANES * INPUTS] }
-    }
-
-    fn inputs<const N: usize>(mut self, of_lane: impl Fn(usize) -> [u32; N]) -> Self {
-        for (lane, row) in self.inputs.chunks_mut(INPUTS).enumerate() {
-            row[..N].copy_from_slice(&of_lane(lane));
-        }
-        self
-    }
-
-    fn kernel(&self, body: impl FnOnce(&mut FunctionBuilder, &Given) -> Vec<Value>) -> Module {
-        let mut module = Module::new();
-        let mut f = module.kernel("k", [Type::GLOBAL_PTR; 4]);
-        let ([table, texels, inputs, out], lane) = (f.params(), f.local_id(Axis::X));
-        let row = |f: &mut FunctionBuilder, base, index, dwords: usize| {
-            let size = f.const_i32(dwords as i32);
-            let first = f.mul(index, size);
-            f.element(Type::I32, base, first)
-        };
-        let (count, one) = (f.const_i32(self.descriptors.len() as i32), f.const_i32(1));
-        let choice = if self.descriptors.len() == 1 { f.const_i32(0) } else { f.urem(lane, count) };
-        let entry = row(&mut f, table, choice, 16);
-        let (image, sampler) = (f.load(Type::I64.vector(4), entry), row(&mut f, entry, one, 8));
-        let (address, shift, zero) = (f.ptrtoint(texels, Type::I64), f.const_i64(8), f.const_i64(0));
-        let address = f.lshr(address, shift);
-        let address = f.vector(&[address, zero, zero, zero]);
-        let image = f.add(image, address);
-        let given = Given {
-            image: f.bitcast(image, Type::I32.vector(8)),
-            sampler: f.load(Type::I32.vector(4), sampler),
-            inputs: row(&mut f, inputs, lane, INPUTS),
-        };
-        let out = row(&mut f, out, lane, 4 * SLOTS);
-        for (slot, result) in body(&mut f, &given).into_iter().enumerate() {
-            let place = row(&mut f, out, one, 4 * slot);
-            f.store(result, place);
-        }
-        f.finish().unwrap();
-        module
-    }
-
-    /// The dwords of each lane's slots.
-    fn try_run(&mut self, object: &[u8], lanes: usize) -> Result<Vec<Vec<[u32; 4]>>, LaunchError> {
-        let code = CodeObject::load(object).unwrap();
-        let entry = |&(image, sampler): &_| {
-            code.image_descriptor(image)
-                .unwrap()
-                .into_iter()
-                .chain(code.sampler_descriptor(sampler))
-                .chain([0; 4])
-        };
-        let mut table = bytes_of_u32s(self.descriptors.iter().flat_map(entry));
-        let (mut inputs, mut out) = (bytes_of_u32s(self.inputs.clone()), vec![0; LANES * SLOTS * 16]);
-        let launch = code.launch("k").block([lanes as u32, 1, 1]).buffer(&mut table).buffer(&mut self.texels);
-        launch.buffer(&mut inputs).buffer(&mut out).run()?;
-        Ok(u32s(&out).as_chunks().0.chunks(SLOTS).map(<[_]>::to_vec).collect())
-    }
-
-    /// Runs `body`, and checks the first floats of the first slots of each lane.
-    #[track_caller]
-    fn expect(
-        &mut self,
-        (setup, compile): (Setup, Compile),
-        body: impl FnOnce(&mut FunctionBuilder, &Given) -> Vec<Value>,
-        expected: impl Fn(usize) -> Vec<Vec<f32>>,
-    ) {
-        let out = self
-            .try_run(&compile(&self.kernel(body)), LANES)
-            .unwrap_or_else(|error| panic!("{setup}: {error}"));
-        for (lane, slots) in out.iter().enumerate() {
-            for (slot, (found, expected)) in slots.iter().zip(expected(lane)).enumerate() {
-                assert_eq!(
-                    found.map(f32::from_bits)[..expected.len()],
-                    expected,
-                    "{setup}, lane {lane}, slot {slot}"
-                );
-            }
-        }
-    }
-}
-
-/// Integers among the expected floats.
-fn bits<const N: usize>(integers: [u32; N]) -> Vec<f32> {
-    integers.map(f32::from_bits).to_vec()
-}
-
-/// The first `count` of `place`, then zeros.
-fn first(count: usize, place: [f32; 3]) -> [f32; 3] {
-    std::array::from_fn(|at| if at < count { place[at] } else { 0.0 })
-}
 
 fn check_loads_and_stores(how @ (setup, _): (Setup, Compile)) {
     let place = |lane: usize| [lane as u32 % 4, lane as u32 / 4, 1];
@@ -260,7 +87,7 @@ fn filtered(lane: usize, (axes, coordinates): (usize, usize), level: i32, by: [f
 fn check_samples(how @ (setup, _): (Setup, Compile)) {
     for (dim, axes, coordinates) in SHAPES {
         let linear = sim::Sampler::default().linear().linear_levels().wrap(Wrap::Clamp);
-        let depth = |lane: usize| if lane % 3 == 0 { -1f32 } else { 1e6 };
+        let depth = |lane: usize| if lane.is_multiple_of(3) { -1f32 } else { 1e6 };
         let mut run = Run::new(picture(0, axes, coordinates), linear).inputs(|lane| {
             let [x, y, z] = coordinates_of(lane, axes);
             [x, y, z, depth(lane).to_bits()]
@@ -372,12 +199,13 @@ fn check_half_data(how @ (setup, _): (Setup, Compile)) {
     if generation(setup) < 8 {
         return;
     }
+    let shaped = |ty: Type, lanes| if lanes == 1 { ty } else { ty.vector(lanes) };
     let mut run = Run::new(picture(0, 2, 2), sim::Sampler::default()).inputs(|lane| [lane as u32, 2]);
     let body = |f: &mut FunctionBuilder, given: &Given| {
         let (place, centre) = (given.inputs(f, Type::I32, 0, 2), [f.const_f32(0.5); 2]);
         let (at, zero) = (ImageAddress::new(given.image, ImageDim::D2, &place), f.const_f32(0.0));
         let mut results =
-            [1, 2, 3, 4].map(|lanes| (f.image_load(Type::F16.vector(lanes), at), lanes)).to_vec();
+            [1, 2, 3, 4].map(|lanes| (f.image_load(shaped(Type::F16, lanes), at), lanes)).to_vec();
         let around = ImageAddress::new(given.image, ImageDim::D2, &centre).level(zero);
         results.push((f.image_gather(Type::F16.vector(4), around, Sampler::new(given.sampler)), 4));
         let (sparse, status) = f.image_load_sparse(Type::F16.vector(3), at);
@@ -387,7 +215,7 @@ fn check_half_data(how @ (setup, _): (Setup, Compile)) {
         let stored = f.image_load(Type::F32.vector(4), at);
         results
             .into_iter()
-            .map(|(halves, lanes)| f.fpext(halves, Type::F32.vector(lanes)))
+            .map(|(halves, lanes)| f.fpext(halves, shaped(Type::F32, lanes)))
             .chain([status, stored])
             .collect()
     };
@@ -492,6 +320,25 @@ fn channels_can_be_halves() {
 }
 
 #[test]
+fn channels_that_are_not_used_are_not_read() {
+    for setup in setups(&["gfx900", "gfx1200"]) {
+        let mut run = Run::new(picture(0, 1, 1), sim::Sampler::default()).inputs(|lane| [lane as u32]);
+        let body = |f: &mut FunctionBuilder, given: &Given| {
+            let place = given.inputs(f, Type::I32, 0, 1);
+            let texel = f.image_load(
+                Type::F32.vector(3),
+                ImageAddress::new(given.image, ImageDim::D1, &place).channels(0b1101),
+            );
+            let lanes = f.elements(texel);
+            vec![lanes[2], lanes[1]]
+        };
+        assert!(setup.compile(&run.kernel(body)).assembly().contains("dmask:0xc"), "{setup}");
+        let compile = |module: &Module| setup.compile(module).program.code_object().unwrap();
+        run.expect((setup, &compile), body, |lane| vec![vec![lane as f32 + 3.0], vec![lane as f32 + 2.0]]);
+    }
+}
+
+#[test]
 fn atomics_change_texels() {
     ours(check_atomics);
 }
@@ -547,92 +394,4 @@ fn a_sample_without_the_rest_of_its_quad_is_undefined() {
     assert!(
         matches!(run.try_run(&object, 4), Err(LaunchError::Fault(fault)) if fault.kind() == FaultKind::Unsupported)
     );
-}
-
-fn calling(result: &str, name: &str, arguments: &str) -> String {
-    format!(
-        "define amdgpu_kernel void @k(<8 x i32> %t, <4 x i32> %s, ptr addrspace(1) %out, float %f, half %h, i32 %i) {{
-          %r = call {result} @llvm.amdgcn.image.{name}({arguments})
-          store {result} %r, ptr addrspace(1) %out
-          ret void
-        }}"
-    )
-}
-
-#[test]
-fn each_kind_of_name_reaches_its_instruction_and_prints_back() {
-    let (sampled, direct) = ("<8 x i32> %t, <4 x i32> %s, i1 0, i32 0, i32 0", "<8 x i32> %t, i32 0, i32 0");
-    let (place, point) = ("i32 %i, i32 %i, i32 %i", "float %f, float %f, float %f");
-    for (target, result, name, arguments, instruction) in [
-        (
-            "gfx1030",
-            "float",
-            "sample.c.cd.cl.1d",
-            format!("i32 1, float %f, {point}, float %f, {sampled}"),
-            "image_sample_c_cd_cl ",
-        ),
-        (
-            "gfx900",
-            "<4 x float>",
-            "gather4.c.lz.cube",
-            format!("i32 8, float %f, {point}, {sampled}"),
-            "dmask:0x8 da",
-        ),
-        ("gfx1030", "float", "msaa.load.x.2dmsaa", format!("i32 1, {place}, {direct}"), "image_msaa_load v"),
-        (
-            "gfx1200",
-            "<4 x i32>",
-            "msaa.load.2darraymsaa",
-            format!("i32 2, {place}, i32 3, {direct}"),
-            "2D_MSAA_ARRAY",
-        ),
-        ("gfx1030", "float", "atomic.fmin.1d", format!("float %f, i32 %i, {direct}"), "image_atomic_fmin "),
-        (
-            "gfx1200",
-            "float",
-            "atomic.add.flt.1d",
-            format!("float %f, i32 %i, {direct}"),
-            "image_atomic_add_flt ",
-        ),
-        (
-            "gfx1200",
-            "<2 x half>",
-            "atomic.pk.add.f16.1d",
-            format!("<2 x half> undef, i32 %i, {direct}"),
-            "_pk_add_f16 ",
-        ),
-        ("gfx90a", "i32", "atomic.inc.1d", format!("i32 %i, i32 %i, {direct}"), "image_atomic_inc "),
-    ] {
-        let module = parse(&calling(result, name, &arguments));
-        assert!(wavelift::print(&module).contains(&format!("@llvm.amdgcn.image.{name}.")), "{name}");
-        for setup in setups(&[target]) {
-            let assembly = setup.compile(&module).assembly();
-            assert!(assembly.contains(instruction), "{setup}: {assembly}");
-        }
-    }
-}
-
-#[test]
-fn what_is_wrong_or_lacking_is_named() {
-    let sampled = "<8 x i32> %t, <4 x i32> %s, i1 0, i32 0, i32 0";
-    for (target, name, arguments, kind, words) in [
-        ("gfx942", "sample.1d", "i32 1, float %f", ErrorKind::Unsupported, "no such instruction"),
-        (
-            "gfx1100",
-            "sample.cd.1d",
-            "i32 1, float %f, float %f, float %f",
-            ErrorKind::Unsupported,
-            "sample.cd.1d",
-        ),
-        ("gfx803", "sample.1d", "i32 1, half %h", ErrorKind::Unsupported, "came with gfx9"),
-        ("gfx900", "sample.d.1d", "i32 1, half %h, half %h, float %f", ErrorKind::Unsupported, "as wide as"),
-        ("gfx900", "sample.l.cl.1d", "i32 1, float %f, float %f", ErrorKind::Unsupported, "sample.l.cl.1d"),
-        ("gfx900", "sample.2d", "i32 1, float %f, half %h", ErrorKind::Invalid, "argument 3"),
-        ("gfx900", "sample.1d", "i32 %i, float %f", ErrorKind::Invalid, "a constant below 16"),
-        ("gfx900", "gather4.2d", "i32 3, float %f, float %f", ErrorKind::Invalid, "argument 1"),
-    ] {
-        let module = wavelift::parse(calling("float", name, &format!("{arguments}, {sampled}")));
-        let error = module.and_then(|module| Setup::new(target).try_compile(&module)).map(drop).unwrap_err();
-        assert!(error.kind() == kind && error.to_string().contains(words), "{name}: {error}");
-    }
 }
