@@ -10,8 +10,8 @@ use crate::error::{Checked, FaultKind};
 use crate::load::{Descriptor, Image};
 use crate::op::{self, Issue, Op};
 
-/// The most dwords that an instruction takes.
-const MAX_WORDS: usize = 4;
+/// The longest instruction is an image instruction with a scattered address.
+const MAX_WORDS: usize = 5;
 
 /// The code of one launch.
 pub(crate) struct Program<'a> {

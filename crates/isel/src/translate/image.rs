@@ -92,7 +92,7 @@ impl<T: Target> Translation<'_, T> {
             (true, bits @ (32 | 64)) => (1 << (bits as usize / 32 * call.all(ImageParam::Data).len())) - 1,
             (true, _) => return Err("an atomic must have 32 or 64 bits"),
             _ if !matches!(ty.element_bits(), 16 | 32) => return Err("a channel must have 16 or 32 bits"),
-            // The hardware takes no channels for one.
+            // A read of no channels still fills a register, so it is made a read of one.
             _ => constant(ImageParam::Channels).max(u64::from(op.kind != ImageKind::Store)) as u8,
         };
         Ok(ImageAccess {
