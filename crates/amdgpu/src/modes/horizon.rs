@@ -7,8 +7,6 @@ use wavelift_mir::{Block, Function, Graph, LoopRange, Opcode};
 #[derive(Default)]
 pub(super) struct Horizon {
     waiting: Option<Block>,
-    /// The furthest target of any branch so far.
-    furthest: Option<Block>,
 }
 
 impl Horizon {
@@ -19,24 +17,26 @@ impl Horizon {
 
     /// Takes in the branch that ends `block`.
     pub fn pass(&mut self, function: &Function, block: Block) {
-        let targets = function.succs(Graph::Lane, block);
-        let far = targets.iter().copied().max();
-        self.furthest = self.furthest.max(far);
-        let last = function.blocks[block].insts.last();
+        let (targets, last) = (function.succs(Graph::Lane, block), function.blocks[block].insts.last());
         if self.is_beyond(block) || last.is_some_and(|&last| function[last].opcode == Opcode::Branch) {
-            self.waiting = self.waiting.max(far);
+            self.waiting = self.waiting.max(targets.iter().copied().max());
         }
         // Once some lanes have left a loop, the others may take any of its exits without them.
-        if self.is_beyond(block) && targets.iter().any(|&target| target <= block) {
-            self.waiting = self.furthest;
+        if let Some(&header) = targets.iter().find(|&&target| target <= block && self.is_beyond(block)) {
+            let exits = between(header, block).flat_map(|inside| function.succs(Graph::Lane, inside));
+            self.waiting = self.waiting.max(exits.copied().max());
         }
     }
 
     fn after(function: &Function, first: Block, last: Block) -> Self {
         let mut horizon = Self::default();
-        (first.index()..=last.index()).for_each(|block| horizon.pass(function, Block::new(block)));
+        between(first, last).for_each(|block| horizon.pass(function, block));
         horizon
     }
+}
+
+fn between(first: Block, last: Block) -> impl Iterator<Item = Block> {
+    (first.index()..=last.index()).map(Block::new)
 }
 
 /// Whether the lanes that enter a loop all leave it in the same iteration.

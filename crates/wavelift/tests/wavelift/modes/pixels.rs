@@ -1,6 +1,6 @@
 //! Pixel shaders with known outcomes, which LLVM's code for them must have too.
 
-use wavelift::{Axis, ExportTarget, IntCmp, Module, ShaderStage, Type};
+use wavelift::{Attribute, Axis, ExportTarget, IntCmp, Module, ShaderStage, Type};
 use wavelift_sim::{Image, Sampler, TexelFormat};
 
 use crate::buffers::descriptor_format;
@@ -375,6 +375,20 @@ fn exec_is_switched_no_more_than_it_must_be() {
     assert_eq!(switches(shared), ["s_wqm_b32", "s_and_saveexec_b32", "s_mov_b32", "s_and_b32"]);
 }
 
+#[test]
+fn the_operands_of_a_dual_source_export_are_computed_in_whole_quads() {
+    let body = "%tripled = mul i32 %lane, 3
+        %other = call i32 @llvm.amdgcn.mov.dpp.i32(i32 %tripled, i32 177, i32 15, i32 15, i1 true)
+        call void @llvm.amdgcn.exp.i32(i32 21, i32 1, i32 %other, i32 poison, i32 poison, i32 poison, i1 true, i1 true)
+        ret void";
+    for setup in setups(&["gfx1100"]) {
+        let shaders = setup.with_triple(TRIPLE).compile(&parse(&Case { body, ..PLAIN }.text())).shaders();
+        let end = shaders.run(shaders.launch("main").exec(0b0110).vgpr(0, 0..32));
+        let exported = [0, 1, 2, 3].map(|lane| end.exports()[0].value(0, lane));
+        assert_eq!(exported, [None, Some(0), Some(9), None], "{setup}");
+    }
+}
+
 suite! {
     fn each_shader_leaves_what_it_should() {
         for case in CASES {
@@ -385,14 +399,35 @@ suite! {
         }
     }
 
+    fn helpers_skip_a_call_and_keep_their_values_across_it() {
+        let case = Case {
+            name: "a call",
+            body: "%square = mul i32 %lane, %lane
+                %called = call amdgpu_gfx i32 @put(<4 x i32> inreg %out, i32 %first, i32 %square)
+                DERIVE(slope, %square)
+                %sum = add i32 %slope, %called
+                EXPORT(%sum)",
+            lane: |lane, covered| Fate { stored: [covered.then_some(lane * lane), None], output: covered.then_some(slope(lane) + 8 * lane) },
+            ..PLAIN
+        };
+        let callee = "define internal amdgpu_gfx i32 @put(<4 x i32> inreg %out, i32 %at, i32 %value) noinline {
+              call void @llvm.amdgcn.raw.buffer.store.i32(i32 %value, <4 x i32> %out, i32 %at, i32 0, i32 0)
+              ret i32 %at
+            }";
+        for setup in setups_at_both_levels(&["gfx1100/64", "gfx1200"]) {
+            case.check(&setup.with_triple(TRIPLE).compile(&parse(&(case.text() + callee))).shaders());
+        }
+    }
+
     fn the_builder_takes_derivatives_along_both_axes() {
         let mut module = Module::new();
-        let mut f = module.shader("main", ShaderStage::Pixel, [], [Type::I32], Type::VOID);
-        let [lane] = f.params();
+        let mut f = module.shader("main", ShaderStage::Pixel, [Type::I32], [Type::I32], Type::VOID);
+        let [primitives, lane] = f.params();
         let [two, nine] = [2, 9].map(|number| f.const_i32(number));
         let demoted = f.icmp(IntCmp::Eq, lane, two);
         f.demote_if(demoted);
         let (number, is_live) = (f.uitofp(lane, Type::F32), f.is_live());
+        let number = f.interpolate(Attribute::new(primitives, 0, 0), [number; 2]);
         let square = f.fmul(number, number);
         let [dx, dy] = [Axis::X, Axis::Y].map(|axis| f.derivative(square, axis));
         let killed = f.icmp(IntCmp::Ugt, lane, nine);
@@ -402,7 +437,8 @@ suite! {
         f.finish().unwrap();
         for setup in setups(&["gfx600", "gfx1150"]) {
             let shaders = setup.with_triple(TRIPLE).compile(&module).shaders();
-            let end = shaders.run(shaders.launch("main").exec(COVERED).vgpr(0, 0..64));
+            let launch = shaders.launch("main").exec(COVERED).sgprs(0, [0]).vgpr(0, 0..64);
+            let end = shaders.run(launch.attribute(0, 0, 0, [0.0, 0.25, 0.75].map(f32::to_bits)));
             let [export] = end.exports() else { panic!("{setup}") };
             assert_eq!(export.lanes(), COVERED & 0x3fb, "{setup}");
             for lane in (0..10).filter(|lane| export.lanes() >> lane & 1 == 1) {

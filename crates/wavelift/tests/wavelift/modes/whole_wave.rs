@@ -90,7 +90,7 @@ fn what_cannot_be_done_is_refused() {
 }
 
 suite! {
-    fn a_uniform_loop_and_a_uniform_branch_carry_every_lane() {
+    fn a_uniform_loop_and_a_uniform_branch_carry_every_lane_past_a_divergent_loop() {
         let body = "br label %loop
           loop:
             %i = phi i32 [ 0, %some ], [ %next, %latch ]
@@ -100,10 +100,18 @@ suite! {
             br i1 %is.first, label %more, label %latch
           more:
             %back = BESIDE(%other)
+            br label %inner
+          inner:
+            %j = phi i32 [ 0, %more ], [ %further, %inner ]
+            %further = add i32 %j, 7
+            store volatile i32 %j, ptr addrspace(1) %at
+            %goes.on = icmp ult i32 %further, %item
+            br i1 %goes.on, label %inner, label %after
+          after:
             %tripled = mul i32 %back, 3
             br label %latch
           latch:
-            %added = phi i32 [ %other, %loop ], [ %tripled, %more ]
+            %added = phi i32 [ %other, %loop ], [ %tripled, %after ]
             %y = add i32 %added, %i
             %next = add i32 %i, 1
             %again = icmp ult i32 %next, %n
