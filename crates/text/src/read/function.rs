@@ -112,7 +112,8 @@ impl<'a> Reader<'a> {
             return Err(place.invalid("this is the name of a global variable"));
         };
         let name = symbol_name(&name);
-        let (params, names) = self.params().map_err(|error| error.in_function(&name))?;
+        let (params, names) =
+            self.params(start.peek_word() == "declare").map_err(|error| error.in_function(&name))?;
 
         self.function = Function::new(name, call_conv, params, result.ty);
         self.function.linkage = linkage.unwrap_or(Linkage::External);
@@ -128,12 +129,16 @@ impl<'a> Reader<'a> {
         Ok(id)
     }
 
-    fn params(&mut self) -> Result<(Vec<Param>, Vec<ParamName<'a>>)> {
+    /// A declaration may end in `...`, since each call says how it passes its own arguments.
+    fn params(&mut self, is_declaration: bool) -> Result<(Vec<Param>, Vec<ParamName<'a>>)> {
         let (mut params, mut names) = (Vec::new(), Vec::new());
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
             if reader.cursor.peek_word() == "..." {
-                return Err(reader.cursor.unsupported("a variable number of arguments"));
+                if !is_declaration {
+                    return Err(reader.cursor.unsupported("a variable number of arguments"));
+                }
+                return reader.cursor.expect_word("...");
             }
             let mut param = Param::new(reader.sized_type()?);
             reader.param_attributes(&mut param)?;

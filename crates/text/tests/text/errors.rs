@@ -78,7 +78,7 @@ fn bad_modules() {
         "source_filename = \"a",
         "define void @f() {",
         "declare void @f() declare void @f()",
-        "declare void @f(...)",
+        "define void @f(...) { ret void }",
         "define spir_kernel void @f() { ret void }",
         "define amdgpu_kernel i32 @f() { ret i32 0 }",
         "define amdgpu_kernel void @k() { ret void } define void @f() { call void @k() ret void }",

@@ -59,15 +59,16 @@ fn assert_jumped(shaders: &Shaders, end: &ShaderOutcome, expected: impl Fn(u32, 
     }
 }
 
-/// A body that needs whole-wave registers from v8 on, since v0 to v7 are overwritten while they are live. It sets
+/// A body that needs whole-wave registers from v8 on, since v0 to v7 are taken meanwhile. It sets
 /// `%count` to the number of lanes in the wave that are off.
 const WHOLE_WAVE_WORK: &str = r#"
-  %zero = and i32 %y, 0
+  %low = call <8 x i32> asm sideeffect "", "={v[0:7]},0"(<8 x i32> zeroinitializer)
+  %zero = extractelement <8 x i32> %low, i32 0
   %flags = call i32 @llvm.amdgcn.set.inactive.i32(i32 %zero, i32 1)
-  call void asm sideeffect "", "~{v0},~{v1},~{v2},~{v3},~{v4},~{v5},~{v6},~{v7}"()
   %is_off = icmp ne i32 %flags, 0
   %off = call MASK @llvm.amdgcn.ballot.MASK(i1 %is_off)
   %kept = call MASK @llvm.amdgcn.strict.wwm.MASK(MASK %off)
+  call void asm sideeffect "", "{v[0:7]},s"(<8 x i32> %low, MASK %kept)
   %wide = call MASK @llvm.ctpop.MASK(MASK %kept)
   %byte = trunc MASK %wide to i8
   %count = zext i8 %byte to i32"#;
@@ -127,7 +128,7 @@ fn check_inactive_lanes_are_saved(shaders: &Shaders) {
 const PRESERVING: &str = r#"
 define amdgpu_cs_chain_preserve void @main(ptr inreg %next, i32 inreg %s, MASK inreg %lanes, i32 %x, i32 %y) {
   %sum = add i32 %x, %y
-  call void asm sideeffect "v_mov_b32 v9, 0\0Av_mov_b32 v16, 0", "~{v9},~{v16}"()
+  call void asm sideeffect "", "{v9},{v16}"(i32 0, i32 0)
   JUMP(i32)(%sum, i32 0)
   unreachable
 }"#;
@@ -255,7 +256,7 @@ suite! {
 
     fn a_function_that_ends_the_wave_saves_nothing() {
         let text = format!(
-            "define amdgpu_cs_chain void @main(i32 %y) {{ {WHOLE_WAVE_WORK}
+            "define amdgpu_cs_chain void @main() {{ {WHOLE_WAVE_WORK}
                store volatile i32 %count, ptr addrspace(3) null
                ret void
              }}"
