@@ -170,6 +170,9 @@ impl Optimizer {
         while has_calls && whole_wave_calls::mark(&mut self.body.function, job.module) {
             self.inliner.run(&mut self.body, job.module, job.calls)?;
         }
+        if has_calls {
+            whole_wave_calls::move_markers_to_arguments(&mut self.body.function, job.module);
+        }
         Ok(())
     }
 

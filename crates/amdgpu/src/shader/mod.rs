@@ -198,7 +198,11 @@ impl Role for Shader {
         self.scratch.set_up(cx, frame.uses_scratch(), code)
     }
 
-    fn describe(self: Box<Self>, cx: &Context, code: Code, usage: Usage) -> Definition {
+    fn describe(self: Box<Self>, cx: &Context, mut code: Code, usage: Usage) -> Definition {
+        if code.insts().is_empty() {
+            // Its symbol needs something to point at.
+            code.push(Inst::new(Isa::S_NOP, &[IsaOperand::Imm(0)]));
+        }
         let count = |file| self.results.iter().filter(|register| register.file == file).count() as u32;
         let registers = RegisterUse {
             sgprs: count(File::Scalar).max(self.scratch.given_sgprs.into()),

@@ -254,6 +254,26 @@ suite! {
         }
     }
 
+    fn a_call_between_whole_wave_work_and_its_marker_runs_in_the_entry_lanes() {
+        let callee = "
+            define amdgpu_gfx i32 @at_least_9(i32 %n) noinline {
+              %is_small = icmp ult i32 %n, 9
+              br i1 %is_small, label %small, label %large
+            small:
+              ret i32 9
+            large:
+              ret i32 %n
+            }";
+        let work = "
+            %flags = call i32 @llvm.amdgcn.set.inactive.i32(i32 0, i32 20)
+            %of_lane_1 = call i32 @llvm.amdgcn.readlane.i32(i32 %flags, i32 1)
+            %result = call amdgpu_gfx i32 @at_least_9(i32 %of_lane_1)
+            %count = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %result)";
+        for setup in setups_at_both_levels(TARGETS) {
+            check_whole_wave(&compile(setup, &(body_and_tail(INIT, work) + callee)), 20);
+        }
+    }
+
     fn a_function_that_ends_the_wave_saves_nothing() {
         let text = format!(
             "define amdgpu_cs_chain void @main() {{ {WHOLE_WAVE_WORK}

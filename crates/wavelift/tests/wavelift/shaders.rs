@@ -201,6 +201,11 @@ suite! {
         assert!(error.to_string().contains("the workgroup id in y cannot be reached"), "{error}");
     }
 
+    fn a_shader_may_have_no_instruction() {
+        let module = parse("define amdgpu_ps float @main(float %x) { ret float %x }");
+        assert_eq!(run(Setup::new("gfx900"), &module, |launch| launch.vgpr(0, 5..)).vgpr(0, 1), Some(6));
+    }
+
     fn mesa_puts_a_pointer_before_the_parameters() {
         let module = parse(
             "define amdgpu_vs { i32, i64 } @main(i32 inreg %a) {

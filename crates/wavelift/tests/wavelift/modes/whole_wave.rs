@@ -67,7 +67,7 @@ fn what_cannot_be_done_is_refused() {
             "cannot kill or demote",
         ),
         (
-            "declare i32 @g()\ndefine i32 @f() { %x = call i32 @g()\n %y = call i32 @llvm.amdgcn.strict.wwm(i32 %x)\n ret i32 %y }",
+            "declare i32 @g() convergent\ndefine i32 @f() { %x = call i32 @g()\n %y = call i32 @llvm.amdgcn.strict.wwm(i32 %x)\n ret i32 %y }",
             ErrorKind::Unsupported,
             "must not feed `strict.wwm`",
         ),
