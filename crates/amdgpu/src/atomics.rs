@@ -60,6 +60,10 @@ impl wavelift_opt::Target for NativeAtomics<'_> {
         self.0.has(Features::GFX8_PLUS) && !self.0.has(Features::generations(10, 11) | Features::WAVE64)
     }
 
+    fn has_unaligned_access(&self) -> bool {
+        self.0.has_unaligned_access()
+    }
+
     fn has_atomic(&self, atomic: Atomic) -> bool {
         self.has_rule(atomic)
             && (atomic.space == AddressSpace::LOCAL

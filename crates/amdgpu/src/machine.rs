@@ -126,6 +126,11 @@ impl Amdgpu {
         self.target.has(features)
     }
 
+    /// Whether global memory can be accessed at any address. HSA has the driver allow that.
+    pub(crate) fn has_unaligned_access(&self) -> bool {
+        self.target.os() == isa::Os::AmdHsa && self.has(Features::GFX9_PLUS)
+    }
+
     pub(crate) fn exec(&self) -> Operand {
         phys(isa::Reg::exec(&self.target)).into()
     }
@@ -242,7 +247,10 @@ impl wavelift_isel::Target for Amdgpu {
 
     fn access_bytes(&self, space: AddressSpace, align: u64, bytes: u32) -> u32 {
         let natural = align.min(16) as u32;
+        let allows_any_address = self.has_unaligned_access();
         let widest = match space {
+            AddressSpace::GLOBAL | AddressSpace::CONSTANT if allows_any_address => 16,
+            AddressSpace::PRIVATE if allows_any_address && !self.has(Features::BUFFER_SCRATCH) => 16,
             _ if align < 4 => natural,
             AddressSpace::PRIVATE if self.has(Features::BUFFER_SCRATCH) => 4,
             // Such an access may reach scratch, whose dwords are interleaved between the lanes.
@@ -256,6 +264,11 @@ impl wavelift_isel::Target for Amdgpu {
             12..16 if self.has(Features::GFX7_PLUS) => 12,
             bytes => 1 << bytes.ilog2(),
         }
+    }
+
+    fn global_offset_span(&self) -> Option<i64> {
+        let span = i64::from(*self.target.offset_range(isa::MemoryKind::Global).end()) + 1;
+        self.has(Features::GFX9_PLUS).then_some(span)
     }
 
     fn largest_buffer_offset(&self) -> u32 {

@@ -24,6 +24,14 @@ const SDWA_PART_SHIFT: u32 = SDWA_SHIFT + 1;
 const FORMAT_SHIFT: u32 = CBSZ_SHIFT;
 const STATUS_SHIFT: u32 = FORMAT_SHIFT + 7;
 
+/// Packed arithmetic uses them for the sources whose low half feeds the high result.
+const LOW_TO_HIGH_SHIFT: u32 = CBSZ_SHIFT;
+
+/// The value of [`field::HALVES_A`] and its kin: whether the high half feeds each result, and whether negated.
+pub(crate) fn pack_halves([low, high]: [bool; 2], negated: bool) -> u32 {
+    u32::from(negated) << NEG_SHIFT | u32::from(low) << OP_SEL_SHIFT | u32::from(!high) << LOW_TO_HIGH_SHIFT
+}
+
 const fn flag(flag: ModifierFlags) -> Field {
     Field::Bits(FLAGS_SHIFT + flag.bits().ilog2())
 }
@@ -47,6 +55,9 @@ pub(crate) mod field {
     pub const SDWA: Field = Field::Bits(SDWA_SHIFT);
     /// Bytes are 0 to 3, and words 4 and 5.
     pub const SDWA_PART: Field = Field::Bits(SDWA_PART_SHIFT);
+    pub const HALVES_A: Field = Field::Bits(0);
+    pub const HALVES_B: Field = Field::Bits(1);
+    pub const HALVES_C: Field = Field::Bits(2);
     pub const OFFSET: Field = Field::Offset;
     pub const TRUTH_TABLE: Field = Field::Bits(CBSZ_SHIFT);
     pub const CLAMP: Field = flag(ModifierFlags::CLAMP);
@@ -102,7 +113,12 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         let cache = unpack_cache(bits(CACHE_SHIFT, 8));
         return isa::Modifiers { cache, control: Control::Image(image), ..isa::Modifiers::NONE };
     }
-    let control = if modifiers.bits >> CBSZ_SHIFT == 0 {
+    let is_packed =
+        opcode.info().flags & (Flags::PACKED | Flags::DOT | Flags::WMMA | Flags::MFMA) == Flags::PACKED;
+    let has_two_offsets = opcode.info().has(Flags::TWO_ADDRESSES);
+    let control = if has_two_offsets {
+        Control::Offsets((modifiers.offset as u16).to_le_bytes())
+    } else if modifiers.bits >> CBSZ_SHIFT == 0 || is_packed {
         Control::None
     } else if opcode.info().has(Flags::TRUTH_TABLE) {
         Control::TruthTable(bits(CBSZ_SHIFT, 8))
@@ -118,8 +134,10 @@ pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         Control::Sdwa { dst: Select::DWORD, sources: [source, Select::DWORD] }
     };
     isa::Modifiers {
-        offset: modifiers.offset,
+        offset: if has_two_offsets { 0 } else { modifiers.offset },
         neg: bits(NEG_SHIFT, 3),
+        neg_hi: if is_packed { bits(NEG_SHIFT, 3) } else { 0 },
+        op_sel_hi_flipped: if is_packed { bits(LOW_TO_HIGH_SHIFT, 3) } else { 0 },
         abs: bits(ABS_SHIFT, 3),
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),

@@ -32,6 +32,10 @@ pub trait Target: Machine + Sized + 'static {
     /// The most bytes, out of `bytes`, that one access with this alignment can move.
     fn access_bytes(&self, space: AddressSpace, align: u64, bytes: u32) -> u32;
 
+    /// The power of two below which, in magnitude, a constant fits an instruction on global memory, if those
+    /// can also add a scalar base and a 32-bit offset.
+    fn global_offset_span(&self) -> Option<i64>;
+
     /// The largest constant offset in a buffer instruction, which is one less than a power of two.
     fn largest_buffer_offset(&self) -> u32;
 

@@ -7,6 +7,7 @@
 
 mod address_spaces;
 mod analysis;
+mod barriers;
 mod branches;
 mod call_graph;
 mod channels;
@@ -18,6 +19,7 @@ mod fold;
 mod inline;
 mod lanes;
 mod loops;
+mod narrow_accesses;
 mod pipeline;
 mod prepared;
 mod promote;

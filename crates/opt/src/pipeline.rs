@@ -6,6 +6,7 @@ use wavelift_ir::{Error, FuncId, Function, Module, Result};
 
 use crate::address_spaces::AddressSpaces;
 use crate::analysis::{Clobbers, Uniformity};
+use crate::barriers::weaken_barriers;
 use crate::branches::{Branches, fold_branches};
 use crate::channels::Channels;
 use crate::convergence::Tokens;
@@ -14,12 +15,16 @@ use crate::edit::Body;
 use crate::expand::expand;
 use crate::inline::Inliner;
 use crate::lanes::expand_lanes;
-use crate::loops::{Hoister, Rotator};
+use crate::loops::{Hoister, Rotator, Unroller};
+use crate::narrow_accesses::NarrowAccesses;
 use crate::promote::Promoter;
 use crate::simplify::Simplifier;
 use crate::structure::{self, Layout};
 use crate::whole_wave_calls;
 use crate::{CallGraph, Prepared, Target};
+
+/// How many levels of a nest of loops may be unrolled.
+const UNROLLED_LEVELS: u32 = 4;
 
 /// How hard to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,6 +81,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("rotate-loops",    AtO2,      Plain(|o, _| o.rotator.run(&mut o.body))),
     ("simplify",        AtO2,      Plain(Optimizer::simplify)),
     ("promote-more",    AtO2,      Enabling(Optimizer::promote_more)),
+    ("unroll",          AtO2,      Plain(Optimizer::unroll)),
     ("expand",          Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
     ("branches",        AtO2,      Enabling(|o, _| o.branches.simplify(&mut o.body))),
     ("simplify-again",  IfEnabled, Plain(Optimizer::simplify)),
@@ -86,6 +92,8 @@ const PASSES: &[(&str, When, Run)] = &[
     ("convergence",     Always,    Fallible(|o, _| o.tokens.extend_loops(&mut o.body).map(|()| false))),
     ("canonical-loops", Always,    Plain(|o, _| structure::canonicalize_loops(&mut o.body))),
     ("hoist",           AtO2,      Plain(|o, job| o.hoister.run(&mut o.body, job.module))),
+    ("narrow-accesses", AtO2,      Plain(Optimizer::join_narrow_accesses)),
+    ("barriers",        AtO2,      Plain(|o, job| weaken_barriers(&mut o.body.function, job.target.lanes()))),
     ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
     ("image-channels",  AtO2,      Plain(|o, _| o.channels.run(&mut o.body.function))),
     ("order-blocks",    Always,    Plain(|o, _| o.layout.run(&mut o.body))),
@@ -107,7 +115,9 @@ pub struct Optimizer {
     simplifier: Simplifier,
     branches: Branches,
     rotator: Rotator,
+    unroller: Unroller,
     hoister: Hoister,
+    narrow_accesses: NarrowAccesses,
     dead_code: DeadCode,
     channels: Channels,
     layout: Layout,
@@ -187,6 +197,26 @@ impl Optimizer {
             self.address_spaces.run(&mut self.body);
         }
         promoted
+    }
+
+    fn join_narrow_accesses(&mut self, job: &Job) {
+        if job.target.has_unaligned_access() {
+            self.narrow_accesses.run(&mut self.body.function);
+        }
+    }
+
+    /// A loop becomes an innermost one when those inside it are gone.
+    fn unroll(&mut self, job: &Job) {
+        for _ in 0..UNROLLED_LEVELS {
+            if !self.unroller.run(&mut self.body) {
+                break;
+            }
+            self.branches.merge_blocks(&mut self.body);
+            self.simplify(job);
+            if self.promote_more(job) {
+                self.simplify(job);
+            }
+        }
     }
 
     fn simplify(&mut self, job: &Job) {

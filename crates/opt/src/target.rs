@@ -28,6 +28,9 @@ pub trait Target {
     /// Whether `ds_bpermute_b32` exists, and lets each lane read any other.
     fn permutes_whole_wave(&self) -> bool;
 
+    /// Whether an access to global memory may have any address.
+    fn has_unaligned_access(&self) -> bool;
+
     /// Whether an instruction does `atomic`. If none does, it becomes a loop around an integer `cmpxchg`.
     fn has_atomic(&self, atomic: Atomic) -> bool;
 }

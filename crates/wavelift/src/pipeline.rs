@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
-    AccumulatorBanks, Amdgpu, CodeMotion, Compiled, ExecLowering, FunctionAbi, Lowering, NativeAtomics,
-    OperandLegalizer, Summary, WaveModes, fit_assembly,
+    AccessMerger, AccumulatorBanks, Amdgpu, CodeMotion, Compiled, ExecLowering, FunctionAbi, Lowering,
+    NativeAtomics, OperandLegalizer, Scheduler, Summary, WaveModes, fit_assembly,
 };
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -23,15 +23,16 @@ type Pass = fn(&mut Passes, &mut Unit) -> Result<()>;
 /// The passes on machine IR. Those on the IR come first, and are listed in `wavelift-opt`.
 #[rustfmt::skip]
 const MIR_PASSES: &[(&str, Pass)] = &[
-    ("translate",    translate),
-    ("banks",        |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
-    ("isel",         select),
-    ("machine-cse",  share),
-    ("machine-licm", |p, _| { p.motion.hoist(&mut p.mir); Ok(()) }),
-    ("machine-sink", |p, u| { p.motion.sink(&mut p.mir, u.machine()); Ok(()) }),
-    ("modes",        choose_lanes),
-    ("exec",         |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
-    ("regalloc",     allocate),
+    ("translate",        translate),
+    ("banks",            |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
+    ("isel",             select),
+    ("machine-cse",      share),
+    ("machine-licm",     |p, _| { p.motion.hoist(&mut p.mir); Ok(()) }),
+    ("machine-sink",     |p, u| { p.motion.sink(&mut p.mir, u.machine()); Ok(()) }),
+    ("machine-schedule", schedule),
+    ("modes",            choose_lanes),
+    ("exec",             |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
+    ("regalloc",         allocate),
 ];
 
 /// The passes on machine IR that run at `level`. Those named `machine-*` only improve the code.
@@ -72,6 +73,8 @@ pub(crate) struct Passes {
     mir: Function,
     translator: Translator,
     selector: wavelift_isel::Selector,
+    merger: AccessMerger,
+    scheduler: Scheduler,
     accumulators: AccumulatorBanks,
     operands: OperandLegalizer,
     modes: WaveModes,
@@ -178,6 +181,9 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         }
     }
     unit.abi.place_inputs(&mut passes.mir);
+    if unit.job.options.level != OptLevel::O0 {
+        passes.merger.run(&mut passes.mir, machine, facts);
+    }
     passes.accumulators.run(&mut passes.mir, machine, unit.abi.accumulators());
     passes.operands.run(&mut passes.mir, machine)
 }
@@ -185,6 +191,13 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 fn share(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.motion.survey(&passes.mir, unit.machine(), &unit.abi.register_options(&passes.mir));
     passes.motion.share(&mut passes.mir);
+    Ok(())
+}
+
+fn schedule(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.mir.drop_tokens();
+    let limits = unit.abi.register_options(&passes.mir);
+    passes.scheduler.run(&mut passes.mir, unit.machine(), &limits);
     Ok(())
 }
 

@@ -38,6 +38,11 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Oper
             b.op(if op == FMinimumNum { FMin } else { FMax }, ty, args)
         }
         (Mad | DivFmas | TrigPreop, _) => return None,
+        (FDiv, &[x, y]) if is_narrow && flags.contains(Flags::AFN) && b.is_legal(RawRcp, ty) => {
+            const ONE: Operand = Operand::imm(0x3c00);
+            let reciprocal = b.op(RawRcp, ty, [y]);
+            if x == ONE { reciprocal } else { b.op_with(FMul, ty, flags, &[x, reciprocal]) }
+        }
         _ if is_narrow => in_wider_type(b, op, ty, flags, args),
         (Canonicalize, &[x]) => b.op(FMul, ty, [x, number(ty, 1.0)]),
         (FMinimum | FMaximum, &[x, y]) => {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use wavelift_emit::{self as emit, Definition, Input, Inputs};
 use wavelift_ir::Result;
 use wavelift_isa::{Code, Features, Reg};
+use wavelift_isel::Known;
 use wavelift_mir::{Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 use wavelift_regalloc::Usage;
 
@@ -39,6 +40,7 @@ impl Kernel {
     /// The address of a byte of the argument segment.
     fn kernarg_address(&mut self, b: &mut Builder, offset: u32) -> Operand {
         let segment = self.entry_value(b, Input::KernargSegmentPtr);
+        b.assume(segment, Known { maybe: !3, ..Known::default() });
         b.op(Op::Add, Ty::I64, [segment, offset.into()])
     }
 }

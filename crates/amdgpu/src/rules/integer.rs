@@ -31,6 +31,7 @@ pub(super) static RULES: &[Rule] = &rules! {
     Scalar Mul.I32(a, b) => S_MUL_I32(a, b);
     Vector Mul.I32(u24(a), u24(b)) => V_MUL_U32_U24(a, b);
     Vector Mul.I32(i24(a), i24(b)) => V_MUL_I32_I24(a, b);
+    Vector Mul.I32(a, power_plus_one(k)) => V_LSHL_ADD_U32(a, k, a);
     Vector Mul.I32(a, b) => V_MUL_LO_U32(a, b);
     Scalar MulHiU.I32(a, b) => S_MUL_HI_U32(a, b);
     Vector MulHiU.I32(a, b) => V_MUL_HI_U32(a, b);
@@ -42,12 +43,16 @@ pub(super) static RULES: &[Rule] = &rules! {
     Vector MulWideS.I32(a, b) => V_MAD_I64_I32(a, b, 0);
 
     Scalar SMin.I32(a, b) => S_MIN_I32(a, b);
+    Vector SMin.I32(SMin.I32(a, b), c) => V_MIN3_I32(a, b, c);
     Vector SMin.I32(a, b) => V_MIN_I32(a, b);
     Scalar SMax.I32(a, b) => S_MAX_I32(a, b);
+    Vector SMax.I32(SMax.I32(a, b), c) => V_MAX3_I32(a, b, c);
     Vector SMax.I32(a, b) => V_MAX_I32(a, b);
     Scalar UMin.I32(a, b) => S_MIN_U32(a, b);
+    Vector UMin.I32(UMin.I32(a, b), c) => V_MIN3_U32(a, b, c);
     Vector UMin.I32(a, b) => V_MIN_U32(a, b);
     Scalar UMax.I32(a, b) => S_MAX_U32(a, b);
+    Vector UMax.I32(UMax.I32(a, b), c) => V_MAX3_U32(a, b, c);
     Vector UMax.I32(a, b) => V_MAX_U32(a, b);
 
     Scalar And.I32(a, Xor.I32(b, 0xffff_ffff)) => S_AND_NOT1_B32(a, b);

@@ -18,6 +18,7 @@ mod lds;
 mod matrix;
 mod memory;
 mod modes;
+mod packed;
 mod terms;
 mod wave;
 
@@ -42,6 +43,7 @@ pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 static FAMILIES: &Families<Amdgpu> = &[
     &[integer::RULES, wave::RULES, lanes::RULES],
     float::RULES,
+    packed::RULES,
     compare::RULES,
     hardware::RULES,
     &[control::RULES],

@@ -84,9 +84,11 @@ pub(super) mod operand {
 /// Patterns that need more than a shape.
 pub(super) mod extract {
     use wavelift_ir::Flags;
+    use wavelift_isel::BOTH_SIGNS;
     use wavelift_isel::rule::Head;
     use wavelift_mir::{Op, Opcode, Operand, Ty};
 
+    use crate::modifiers::pack_halves;
     use crate::rules::Probe;
     pub(in crate::rules) use crate::rules::address::*;
 
@@ -114,6 +116,27 @@ pub(super) mod extract {
     /// A constant amount that `v_lshl_add_u64` can shift by.
     pub fn at_most_4(_: &Probe, value: Operand) -> Parts {
         only(value.as_imm()? <= 4, value)
+    }
+
+    /// The dword that the halves of a packed operand come from, and the modifiers that pick and negate them.
+    pub fn halves(probe: &Probe, value: Operand) -> Parts {
+        let negated = probe.args_of(value, Op::Xor, Ty::I32).filter(|&[_, mask]| mask == BOTH_SIGNS.into());
+        let value = negated.map_or(value, |[inner, _]| inner);
+        let half = |part: Operand| match probe.args_of(part, Op::LShr, Ty::I32) {
+            Some([whole, amount]) if amount == 16.into() => (whole, true),
+            _ => (part, false),
+        };
+        let (source, highs) = match probe.args_of(value, Op::Pack, Ty::I32).map(|parts| parts.map(half)) {
+            Some([(source, low), (other, high)]) if source == other => (source, [low, high]),
+            _ => (value, [false, true]),
+        };
+        Some([source, pack_halves(highs, negated.is_some()).into(), Operand::Off])
+    }
+
+    /// The exponent of a constant that is one more than a power of two.
+    pub fn power_plus_one(_: &Probe, value: Operand) -> Parts {
+        let power = value.as_imm()?.checked_sub(1).filter(|power| power.is_power_of_two())?;
+        Some([power.ilog2().into(); 3])
     }
 
     /// The opposite of a `Bool`.

@@ -103,12 +103,17 @@ impl<'a, 'm> Body<'a, 'm> {
     fn counted_loop(&mut self, seeds: &mut &[u64]) {
         let [header, body, latch, after] = [(); 4].map(|()| self.f.new_block());
         self.wants_uniform = self.dice.one_in(2);
-        let (is_uniform, limit, zero) = (self.wants_uniform, self.index(4), self.number(0));
+        // Some loops are too long to be unrolled whole.
+        let is_long = self.loops.is_empty() && self.dice.one_in(12);
+        let limit = if is_long { self.index(48) } else { self.index(4) };
+        let (is_uniform, zero) = (self.wants_uniform, self.number(0));
         let counter = self.f.variable(zero);
         let tests_first = self.dice.one_in(2);
+        let comparison =
+            self.dice.pick(&[IntCmp::Slt, IntCmp::Ult, if tests_first { IntCmp::Ne } else { IntCmp::Sle }]);
         let test = |this: &mut Self, is_here: bool, next: Block| {
             let count = this.f.get(counter);
-            let goes_on = this.f.icmp(IntCmp::Slt, count, limit);
+            let goes_on = this.f.icmp(comparison, count, limit);
             if is_here { this.f.cond_br(goes_on, next, after) } else { this.f.br(next) }
         };
         self.f.br(header);
@@ -124,7 +129,7 @@ impl<'a, 'm> Body<'a, 'm> {
             self.f.set(variable.handle, value);
         }
         self.loops.push(vec![latch, after]);
-        self.nested(body, seeds, 10);
+        self.nested(body, seeds, if is_long { 2 } else { 10 });
         self.loops.pop();
         self.f.br(latch);
 

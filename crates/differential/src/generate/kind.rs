@@ -39,8 +39,8 @@ impl Kind {
 
     pub fn any_scalar(dice: &mut Dice) -> Self {
         use Scalar::*;
-        let odd = 2 + dice.below(62);
-        let integers = [(5, 1), (4, 8), (5, 16), (30, 32), (10, 64), (3, odd)];
+        let (odd, wide) = (2 + dice.below(62), 65 + dice.below(63));
+        let integers = [(5, 1), (4, 8), (5, 16), (30, 32), (10, 64), (3, odd), (1, wide), (1, 128)];
         let integer = Int(dice.weigh(&integers));
         Self { scalar: dice.weigh(&[(60, integer), (6, F16), (2, BF16), (16, F32), (6, F64)]), lanes: 1 }
     }

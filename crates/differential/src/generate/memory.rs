@@ -52,31 +52,51 @@ impl Body<'_, '_> {
         (align, if self.dice.one_in(12) { options.volatile() } else { options })
     }
 
+    /// The number of accesses in a run, such as a front end makes for a struct, and their distance.
+    fn run_of(&mut self, kind: Kind, align: u32) -> (u32, u32) {
+        let stride = (kind.bytes() * self.dice.pick(&[1, 1, 1, 2])).next_multiple_of(align).min(OWN_BYTES);
+        (self.dice.pick(&[1, 1, 2, 4, 5]).min(OWN_BYTES / stride), stride)
+    }
+
+    /// The addresses of a run, from any of them on.
+    fn neighbours(&mut self, base: Value, count: u32, stride: u32) -> Vec<Value> {
+        let first = self.dice.below(count);
+        let address = |at: u32| {
+            let offset = self.number((first + at) % count * stride);
+            self.f.element(Type::I8, base, offset)
+        };
+        (0..count).map(address).collect()
+    }
+
     pub(super) fn loaded(&mut self, kind: Kind) -> Value {
         let stored = kind.in_memory();
         if stored.bytes() > OWN_BYTES {
             return self.constant(kind);
         }
         let (align, options) = self.options(stored);
-        let address = if self.wants_uniform || self.dice.one_in(3) {
-            self.within(self.places.input, INPUT_BYTES, stored.bytes(), align)
+        let (count, stride) = self.run_of(stored, align);
+        let base = if self.wants_uniform || self.dice.one_in(3) {
+            self.within(self.places.input, INPUT_BYTES, count * stride, align)
         } else {
-            self.own_place(stored.bytes(), align)
+            self.own_place(count * stride, align)
         };
-        let value = self.f.load_with(stored.ty(), address, options);
-        self.convert(value, stored, kind)
+        let mut sum = None;
+        for address in self.neighbours(base, count, stride) {
+            let value = self.f.load_with(stored.ty(), address, options);
+            let combine = if stored.is_float() { FunctionBuilder::fsub } else { FunctionBuilder::sub };
+            sum = Some(sum.map_or(value, |sum| combine(&mut self.f, value, sum)));
+        }
+        self.convert(sum.expect("a run is not empty"), stored, kind)
     }
 
-    /// Stores a run of neighbours, as a front end does for a struct.
     pub(super) fn store(&mut self) {
         let kind = Kind::any(&mut self.dice).in_memory();
         let (align, options) = self.options(kind);
-        let stride = kind.bytes().next_multiple_of(align);
-        let count = self.dice.pick(&[1, 1, 2, 4]).min(OWN_BYTES / stride);
+        let (count, stride) = self.run_of(kind, align);
         let base = self.own_place(count * stride, align);
-        for at in 0..count {
-            let (value, offset) = (self.value(kind), self.number(at * stride));
-            let (value, address) = (self.settled(value, kind), self.f.element(Type::I8, base, offset));
+        for address in self.neighbours(base, count, stride) {
+            let value = self.value(kind);
+            let value = self.settled(value, kind);
             self.f.store_with(value, address, options);
         }
     }

@@ -154,12 +154,18 @@ impl<'a, T: Target> Builder<'a, T> {
             self.refused |= result.is_none();
             return result.unwrap_or(Operand::imm(0));
         }
+        self.verbatim(op, ty, flags, &args)
+    }
+
+    /// A legal operation that is not simplified.
+    #[inline]
+    pub(crate) fn verbatim(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         let opcode = Opcode::Generic(op, ty);
         let divergent = !op.is_convergent() && args.iter().any(|&arg| self.is_divergent(arg));
         let like = self.register_for(op.result(ty), divergent);
-        let (result, is_new) = self.share(opcode, flags, like, &args);
+        let (result, is_new) = self.share(opcode, flags, like, args);
         if is_new {
-            let known = self.scratch.facts.derive(self.function, op, ty, &args);
+            let known = self.scratch.facts.derive(self.function, op, ty, args);
             self.assume(result, known);
         }
         result

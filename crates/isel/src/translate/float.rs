@@ -32,6 +32,9 @@ impl<T: Target> Translation<'_, T> {
     /// An operation whose type is that of its first operand, and whose operands are used as they are.
     pub(super) fn float_op(&mut self, inst: Value, op: Op) -> Result<()> {
         let ty = float_type(self.function.ty(self.function.operand(inst, 0)));
+        if ty == Ty::F16 && self.packed(inst, op) {
+            return Ok(());
+        }
         let flags = self.function.flags(inst);
         self.map_lanes(inst, self.function.ty(inst), |b, args| b.op_with(op, ty, flags, args))
     }

@@ -6,9 +6,9 @@ use wavelift_ir::{
 };
 use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 
-use super::Translation;
 use super::buffer::Buffer;
 use super::parts::{Span, float_type, part_type};
+use super::{Translation, address};
 use crate::rule::Head;
 use crate::{Known, Target};
 
@@ -71,7 +71,7 @@ impl<T: Target> Translation<'_, T> {
         match place.buffer {
             Some(buffer) if op == Op::ScalarLoad => uses.extend(buffer.scalar_operands(address)),
             Some(buffer) => uses.extend(buffer.operands(&mut self.b, address)),
-            None => uses.push(address),
+            None => uses.push(address::regroup(&mut self.b, address, place.memory.space)),
         }
         uses.extend_from_slice(data);
         self.b.push(Opcode::Generic(op, ty), Modifiers { access, ..Modifiers::default() }, defs, &uses);
@@ -94,6 +94,27 @@ impl<T: Target> Translation<'_, T> {
         Ty::of_bytes(bytes).ok_or_else(|| Error::internal(format!("no access moves {bytes} bytes")))
     }
 
+    fn load_piece(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, divergent: bool) -> Operand {
+        let loaded = self.b.new_tuple(ty.dwords(), divergent);
+        self.access((op, ty), place, offset, &[loaded], &[]);
+        if ty.bits() < 32 { self.b.assume(loaded, Known::below(ty.bits())) } else { loaded }
+    }
+
+    /// Fewer than 32 bits of constant memory, out of a scalar load of the dword that is known to hold them.
+    fn load_within_dword(&mut self, place: Place, offset: u64, bits: u32) -> Option<Operand> {
+        if bits >= 32 || place.memory.space != AddressSpace::CONSTANT {
+            return None;
+        }
+        let (base, constant) = address::split(&self.b, place.pointer);
+        let byte = (constant as u64).wrapping_add(offset) % 4;
+        if self.b.known(base, Ty::I64).trailing_zeros() < 2 || 8 * byte as u32 + bits > 32 {
+            return None;
+        }
+        let dword = self.load_piece((Op::ScalarLoad, Ty::I32), place, offset.wrapping_sub(byte), false);
+        let shifted = self.b.op(Op::LShr, Ty::I32, [dword, Operand::imm(8 * byte)]);
+        Some(self.b.normalize(shifted, bits, false))
+    }
+
     pub(super) fn load(&mut self, inst: Value, place: Place) -> Result<()> {
         let (access, divergent) = (place.memory.access, self.source.is_divergent(inst));
         let is_constant =
@@ -106,17 +127,10 @@ impl<T: Target> Translation<'_, T> {
                 let offset = start + u64::from(done);
                 let scalar = may_be_scalar && size - done >= 4 && access.align.at_offset(offset).bytes() >= 4;
                 let piece = this.next_piece(place, offset, size - done, scalar)?;
-                let loaded = this.b.new_tuple(piece.dwords(), divergent);
-                this.access(
-                    (if scalar { Op::ScalarLoad } else { Op::Load }, piece),
-                    place,
-                    offset,
-                    &[loaded],
-                    &[],
-                );
-                if piece.bits() < 32 {
-                    this.b.assume(loaded, Known::below(piece.bits()));
-                }
+                let within =
+                    may_be_scalar.then(|| this.load_within_dword(place, offset, piece.bits())).flatten();
+                let op = if scalar { Op::ScalarLoad } else { Op::Load };
+                let loaded = within.unwrap_or_else(|| this.load_piece((op, piece), place, offset, divergent));
                 for at in 0..piece.dwords() {
                     this.b.append_bits(&mut dwords, 8 * done, loaded.slice(at, 1), piece.bits().min(32));
                 }

@@ -1,5 +1,6 @@
 //! Translates IR to generic MIR, one block at a time in the order that the wave visits them.
 
+mod address;
 mod assembly;
 mod buffer;
 mod call;
@@ -16,6 +17,7 @@ mod lanes;
 mod lds;
 mod memory;
 mod modes;
+mod packed;
 mod parts;
 mod pointers;
 mod stack;
@@ -30,6 +32,7 @@ use wavelift_mir::{Block, Function, Inst, Operand};
 use wavelift_opt::Prepared;
 
 pub use self::memory::atomic_type;
+pub use self::packed::BOTH_SIGNS;
 use self::parts::Span;
 use self::tail::Tails;
 use crate::build::Scratch;

@@ -2,12 +2,15 @@
 
 mod hoist;
 mod rotate;
+mod trips;
+mod unroll;
 
 use wavelift_flow::Loop;
 use wavelift_ir::Block;
 
 pub(crate) use hoist::Hoister;
 pub(crate) use rotate::Rotator;
+pub(crate) use unroll::Unroller;
 
 use crate::analysis::Flow;
 

@@ -13,7 +13,7 @@ use crate::fold::sign_extend;
 const DEPTH: u32 = 5;
 
 /// `pointer` as a base and the constant that its last addition adds.
-pub(super) fn base_and_offset(function: &Function, pointer: Value) -> (Value, i64) {
+pub(crate) fn base_and_offset(function: &Function, pointer: Value) -> (Value, i64) {
     match (function.op(pointer), function.operands(pointer)) {
         (Op::PtrAdd, &[base, offset]) => {
             function.as_signed(offset).map_or((pointer, 0), |offset| (base, offset))
@@ -66,6 +66,10 @@ impl Walk<'_> {
         self.make(Op::PtrAdd, ty, flags & (Flags::INBOUNDS | Flags::NUW), &[pointer, offset])
     }
 
+    fn extended(&mut self, value: Value, extension: Option<Op>, ty: Type) -> Value {
+        extension.map_or(value, |extension| self.make(extension, ty, Flags::empty(), &[value]))
+    }
+
     /// `value`, widened to `ty` by `extension`, as the sum of a value and a constant, if it holds a constant.
     ///
     /// Arithmetic may be done after an extension instead of before it only if it does not wrap.
@@ -91,16 +95,16 @@ impl Walk<'_> {
         };
         match (op, constant) {
             (Op::Add | Op::Or, Some(constant)) => {
-                let (rest, inner) = self.split(a, extension, ty, depth).unwrap_or_else(|| {
-                    (extension.map_or(a, |extension| self.make(extension, ty, Flags::empty(), &[a])), 0)
-                });
+                let split = self.split(a, extension, ty, depth);
+                let (rest, inner) = split.unwrap_or_else(|| (self.extended(a, extension, ty), 0));
                 Some((rest, inner.wrapping_add(constant)))
             }
-            // Under an extension this would trade one narrow addition for a wide one.
-            (Op::Add | Op::Or, None) if extension.is_none() => {
-                let parts = [a, b].map(|part| self.split(part, None, ty, depth));
+            // Under an extension this trades a narrow addition for a wide one, which neighbours then share.
+            (Op::Add | Op::Or, None) => {
+                let parts = [a, b].map(|part| self.split(part, extension, ty, depth));
                 parts[0].or(parts[1])?;
-                let [(a, first), (b, second)] = [parts[0].unwrap_or((a, 0)), parts[1].unwrap_or((b, 0))];
+                let (a, first) = parts[0].unwrap_or_else(|| (self.extended(a, extension, ty), 0));
+                let (b, second) = parts[1].unwrap_or_else(|| (self.extended(b, extension, ty), 0));
                 Some((self.make(Op::Add, ty, Flags::empty(), &[a, b]), first.wrapping_add(second)))
             }
             (Op::Mul | Op::Shl, Some(constant)) => {

@@ -1,7 +1,7 @@
 //! Rules for phis, selects and conditional branches.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, Flags, Op, Type, Value};
+use wavelift_ir::{Block, Flags, IntCmp, Intrinsic, Op, Type, Value};
 
 use super::Walk;
 use crate::edit::decided_branch;
@@ -99,8 +99,28 @@ impl Walk<'_> {
             (Some(_), Some(otherwise)) if ty == Type::I1 => {
                 Some(self.make_with_constant(Op::Xor, Flags::empty(), condition, otherwise))
             }
-            _ => None,
+            _ => self.extremum(condition, a, b),
         }
+    }
+
+    /// A choice between the two integers that its condition compares.
+    fn extremum(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
+        let (Op::ICmp(predicate), ty) = (self.function.op(condition), self.function.ty(a)) else {
+            return None;
+        };
+        let predicate = match self.operands(condition) {
+            compared if compared == [a, b] => predicate,
+            compared if compared == [b, a] => predicate.swapped(),
+            _ => return None,
+        };
+        let intrinsic = match predicate {
+            IntCmp::Slt | IntCmp::Sle => Intrinsic::SMin,
+            IntCmp::Sgt | IntCmp::Sge => Intrinsic::SMax,
+            IntCmp::Ult | IntCmp::Ule => Intrinsic::UMin,
+            IntCmp::Ugt | IntCmp::Uge => Intrinsic::UMax,
+            IntCmp::Eq | IntCmp::Ne => return None,
+        };
+        (ty.element() == Type::I32).then(|| self.make(Op::Intrinsic(intrinsic), ty, Flags::empty(), &[a, b]))
     }
 
     /// Changes the branch in place, and keeps both of its edges.

@@ -23,6 +23,9 @@ impl Walk<'_> {
         if let Some(op) = unsigned.filter(|_| self.is_non_negative(a)) {
             return Some(self.make(op, ty, self.function.flags(inst), &[a, b]));
         }
+        if let Some(narrow) = (ty == Type::I64).then(|| self.narrowed(op, a, b)).flatten() {
+            return Some(narrow);
+        }
         if let Some(constant) = self.splat(b) {
             return self.reduce(inst, a, constant).or_else(|| self.combine_constants(inst, a, constant));
         }
@@ -43,6 +46,25 @@ impl Walk<'_> {
             },
             _ => None,
         }
+    }
+
+    /// 64-bit arithmetic on widened dwords whose result fits a dword too.
+    fn narrowed(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let dword = |value| {
+            self.operands_if(Op::ZExt, value).map(|[it]| it).filter(|&it| self.function.ty(it) == Type::I32)
+        };
+        let (x, bits) = (dword(a)?, [a, b].map(|value| u128::from(self.possible_bits(value))));
+        let constant = self.function.as_int(b).filter(|&constant| constant <= u32::MAX.into());
+        let most = match (op, constant) {
+            (Op::Add, None) => bits[0] + bits[1],
+            (Op::Mul, _) => bits[0] * bits[1],
+            (Op::Shl, Some(by @ ..32)) => bits[0] << by,
+            _ => return None,
+        };
+        u32::try_from(most).ok()?;
+        let y = dword(b).or_else(|| Some(self.function.const_int(Type::I32, constant?)))?;
+        let result = self.make(op, Type::I32, NO_FLAGS, &[x, y]);
+        Some(self.make(Op::ZExt, Type::I64, NO_FLAGS, &[result]))
     }
 
     /// `a op c` as something cheaper.

@@ -15,12 +15,12 @@ pub(super) fn is_tracked(ty: Type) -> bool {
 }
 
 /// The bits of all numbers up to `bound`.
-fn up_to(bound: u64) -> u64 {
+pub(super) fn up_to(bound: u64) -> u64 {
     u64::MAX.checked_shr(bound.leading_zeros()).unwrap_or(0)
 }
 
 /// All bits but the lowest `count`.
-fn above(count: u32) -> u64 {
+pub(super) fn above(count: u32) -> u64 {
     u64::MAX.checked_shl(count).unwrap_or(0)
 }
 
@@ -76,7 +76,8 @@ impl Walk<'_> {
             Op::Xor => bits(0) | bits(1),
             Op::Trunc | Op::ZExt => bits(0),
             Op::Select => bits(1) | bits(2),
-            Op::Phi => (0..operands.len()).fold(0, |any, index| any | bits(index)),
+            Op::Phi => (self.counter_bits(inst))
+                .unwrap_or_else(|| (0..operands.len()).fold(0, |any, index| any | bits(index))),
             Op::Intrinsic(Intrinsic::UMin) => up_to(bits(0).min(bits(1))),
             Op::Intrinsic(Intrinsic::UMax | Intrinsic::SMin | Intrinsic::SMax) => bits(0) | bits(1),
             Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz) => up_to(ty.bits().into()),

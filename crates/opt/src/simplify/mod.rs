@@ -7,6 +7,7 @@
 mod addresses;
 mod casts;
 mod choices;
+mod counters;
 mod floats;
 mod integers;
 mod known_bits;
@@ -18,6 +19,7 @@ use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
 use wavelift_ir::{Block, Constant, Flags, Function, MemoryEffect, Module, Op, Position, Type, Value};
 
+pub(crate) use self::addresses::base_and_offset;
 use self::choices::Reach;
 use self::loads::Memory;
 use self::numbering::Numbering;
@@ -55,6 +57,8 @@ struct Walk<'a> {
     flow: &'a Flow,
     tables: &'a mut Simplifier,
     block: Block,
+    /// The terminator of `block`, which is out of it until its turn comes.
+    terminator: Option<Value>,
     position: Option<Position>,
     depth: u32,
 }
@@ -70,14 +74,23 @@ impl Simplifier {
         self.numbering.reset(function.instruction_count());
         self.memory.reset(module, function, flow);
         let mut insts = std::mem::take(&mut self.scratch);
-        let mut walk =
-            Walk { function, module, flow, tables: self, block: Block::ENTRY, position: None, depth: 0 };
+        let mut walk = Walk {
+            function,
+            module,
+            flow,
+            tables: self,
+            block: Block::ENTRY,
+            terminator: None,
+            position: None,
+            depth: 0,
+        };
         for &block in flow.dominators.preorder() {
             walk.block = block;
             if !walk.enter_block() {
                 continue;
             }
             walk.tables.memory.enter(flow, block);
+            walk.terminator = walk.function.terminator(block);
             insts.clear();
             insts.append(walk.function.insts_mut(block));
             for &inst in &insts {

@@ -23,6 +23,10 @@ impl Target for AddOnly {
         true
     }
 
+    fn has_unaligned_access(&self) -> bool {
+        true
+    }
+
     fn has_atomic(&self, atomic: Atomic) -> bool {
         atomic.op == RmwOp::Add
     }

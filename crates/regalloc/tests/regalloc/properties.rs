@@ -9,7 +9,7 @@ use crate::toy::Toy;
 
 /// `REGALLOC_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("REGALLOC_SEEDS").map_or(60, |count| count.parse().unwrap())
+    0..std::env::var("REGALLOC_SEEDS").map_or(120, |count| count.parse().unwrap())
 }
 
 #[test]

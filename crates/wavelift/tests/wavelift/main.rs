@@ -29,6 +29,7 @@ mod modes;
 mod motion;
 mod operations;
 mod passes;
+mod quality;
 mod refusals;
 mod rules;
 mod shaders;

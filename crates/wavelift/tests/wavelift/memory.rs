@@ -196,7 +196,8 @@ suite! {
     }
 
     fn waits_count_the_loads_that_may_stay_in_flight() {
-        let assembly = Setup::new("gfx1100").compile(&parse(&crowded(4, "workitem", ""))).assembly();
+        let apart = crowded(4, "workitem", "").replace("i32, ptr addrspace(1) %base", "i64, ptr addrspace(1) %base");
+        let assembly = Setup::new("gfx1100").compile(&parse(&apart)).assembly();
         assert!(assembly.contains("s_waitcnt vmcnt(2)"), "{assembly}");
     }
 }

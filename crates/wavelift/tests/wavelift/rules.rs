@@ -16,6 +16,7 @@ fn every_rule_is_fired_by_each_selector() {
         crate::graphics::run_all,
         crate::shaders::run_all,
         crate::chains::run_all,
+        crate::quality::run_all,
         integers::run_all,
         flow::run_all,
         crate::frames::run_all,

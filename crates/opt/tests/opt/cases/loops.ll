@@ -6,7 +6,7 @@ entry:
 header:
   %i = phi i32 [ 0, %entry ], [ %next, %body ]
   %next = add i32 %i, 1
-  %more = icmp ult i32 %i, 8
+  %more = icmp ult i32 %i, %b
   br i1 %more, label %body, label %exit
 body:
   %field = getelementptr i32, ptr addrspace(1) %in, i32 3

@@ -1,0 +1,248 @@
+//! What must precede what.
+
+use std::ops::Range;
+
+use wavelift_isa::{Opcode as Isa, Unit};
+use wavelift_mir::{Block, Function, Inst, Opcode};
+
+use super::groups::{Group, find_groups, fitting};
+use super::lives::Lives;
+use super::{Pressure, timing};
+use crate::Amdgpu;
+use crate::operands::real_opcode;
+use crate::touch::Touch;
+
+/// Consecutive instructions of one block that may be reordered among themselves.
+pub(super) struct Region {
+    pub block: Block,
+    /// The index in the block of the first.
+    pub start: u32,
+    /// Their positions in the function.
+    pub positions: Range<u32>,
+    pub first: u32,
+    pub end: u32,
+}
+
+impl Region {
+    pub fn nodes(&self) -> Range<usize> {
+        self.first as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Load,
+    /// A load waits for its result.
+    Address,
+    Other,
+}
+
+/// An instruction, or those from the writer of SCC or VCC to its reader.
+pub(super) struct Node {
+    pub class: Class,
+    pub latency: u16,
+    /// The longest latency from its issue to the end of its region.
+    pub height: u32,
+    /// Those of its results that anything reads.
+    pub growth: Pressure,
+    insts: Range<u32>,
+    preds: Range<u32>,
+    succs: Range<u32>,
+    reads: Range<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edge {
+    pub node: u32,
+    /// Whether a value flows along it.
+    pub carries: bool,
+}
+
+/// The accesses to one kind of memory that later ones must follow.
+#[derive(Default)]
+struct Chain {
+    write: Option<u32>,
+    reads: Vec<u32>,
+}
+
+/// The regions of a function. Edges lead from lower to higher numbers.
+#[derive(Default)]
+pub(super) struct Graph {
+    pub regions: Vec<Region>,
+    pub nodes: Vec<Node>,
+    /// Every instruction, by position.
+    insts: Vec<Inst>,
+    preds: Vec<Edge>,
+    succs: Vec<Edge>,
+    reads: Vec<u32>,
+    /// For each dword, one more than the number of the node that defines it, and of the last that read it.
+    marks: Vec<[u32; 2]>,
+    chains: [Chain; 3],
+    groups: Vec<Group>,
+}
+
+fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &list[range.start as usize..range.end as usize]
+}
+
+impl Graph {
+    pub fn insts(&self, node: u32) -> &[Inst] {
+        slice(&self.insts, &self.nodes[node as usize].insts)
+    }
+
+    pub fn preds(&self, node: u32) -> &[Edge] {
+        slice(&self.preds, &self.nodes[node as usize].preds)
+    }
+
+    pub fn succs(&self, node: u32) -> &[Edge] {
+        slice(&self.succs, &self.nodes[node as usize].succs)
+    }
+
+    /// The dwords that `node` reads and that are dead by the end of its region, each once.
+    pub fn reads(&self, node: u32) -> &[u32] {
+        slice(&self.reads, &self.nodes[node as usize].reads)
+    }
+
+    pub fn build(&mut self, function: &Function, machine: &Amdgpu, lives: &Lives) {
+        self.regions.clear();
+        self.nodes.clear();
+        self.insts.clear();
+        self.preds.clear();
+        self.succs.clear();
+        self.reads.clear();
+        self.marks.clear();
+        self.marks.resize(lives.dwords.len(), [0; 2]);
+        let mut groups = std::mem::take(&mut self.groups);
+        for (block, data) in function.blocks.iter() {
+            let offset = self.insts.len() as u32;
+            self.insts.extend_from_slice(&data.insts);
+            find_groups(function, machine, &data.insts, &mut groups);
+            for run in groups.split(|group| group.touch.is_none()) {
+                let mut rest = run;
+                while rest.len() > 1 {
+                    let (own, later) = rest.split_at(fitting(rest));
+                    self.add_region(function, machine, lives, (block, offset), own);
+                    rest = later;
+                }
+            }
+        }
+        self.groups = groups;
+    }
+
+    fn add_region(
+        &mut self,
+        function: &Function,
+        machine: &Amdgpu,
+        lives: &Lives,
+        (block, offset): (Block, u32),
+        groups: &[Group],
+    ) {
+        let (start, first) = (groups[0].indexes.start, self.nodes.len() as u32);
+        let positions = offset + start..offset + groups[groups.len() - 1].indexes.end;
+        let region = Region { block, start, positions, first, end: first + groups.len() as u32 };
+        for chain in &mut self.chains {
+            chain.write = None;
+            chain.reads.clear();
+        }
+        for group in groups {
+            let insts = offset + group.indexes.start..offset + group.indexes.end;
+            self.add_node(function, machine, lives, &region, insts, group.touch.unwrap_or_default());
+        }
+        self.link_successors(&region);
+        self.regions.push(region);
+    }
+
+    fn add_node(
+        &mut self,
+        function: &Function,
+        machine: &Amdgpu,
+        lives: &Lives,
+        region: &Region,
+        insts: Range<u32>,
+        touch: Touch,
+    ) {
+        let (node, preds, reads) = (self.nodes.len() as u32, self.preds.len(), self.reads.len() as u32);
+        let (mut latency, mut class, mut growth) = (0, Class::Other, [0; 2]);
+        for &inst in slice(&self.insts, &insts) {
+            for dword in function.uses(inst).iter().flat_map(|&operand| lives.of(operand)) {
+                let [definer, reader] = &mut self.marks[dword as usize];
+                if *definer == node + 1 || std::mem::replace(reader, node + 1) == node + 1 {
+                    continue;
+                }
+                if lives.dwords[dword as usize].last < region.positions.end {
+                    self.reads.push(dword);
+                }
+                if *definer > region.first
+                    && self.preds[preds..].last().is_none_or(|edge| edge.node + 1 != *definer)
+                {
+                    self.preds.push(Edge { node: *definer - 1, carries: true });
+                }
+            }
+            for dword in function.defs(inst).iter().flat_map(|&operand| lives.of(operand)) {
+                self.marks[dword as usize][0] = node + 1;
+                let life = lives.dwords[dword as usize];
+                // Going ahead of the last reader of the old value would cost a copy in every iteration.
+                let reader = life.replaces.map_or(0, |old| self.marks[old as usize][1]);
+                if (region.first + 1..=node).contains(&reader) {
+                    self.preds.push(Edge { node: reader - 1, carries: false });
+                }
+                if life.last >= insts.end {
+                    growth = [growth[0] + life.weight[0], growth[1] + life.weight[1]];
+                }
+            }
+            let pseudo = matches!(function[inst].opcode, Opcode::Target(_)).then_some(Isa::V_MOV_B32);
+            if let Some(opcode) = real_opcode(function, inst).or(pseudo) {
+                latency = timing::latency(&machine.target, opcode).max(latency);
+                let is_slow = !matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);
+                class = if is_slow && function.defs(inst).iter().any(|def| def.as_reg().is_some()) {
+                    Class::Load
+                } else {
+                    class
+                };
+            }
+        }
+        self.chain(node, touch);
+        let (preds, reads) = (preds as u32..self.preds.len() as u32, reads..self.reads.len() as u32);
+        self.nodes.push(Node { class, latency, height: 0, growth, insts, preds, succs: 0..0, reads });
+    }
+
+    fn chain(&mut self, node: u32, Touch { reads, writes }: Touch) {
+        let edge = |node| Edge { node, carries: false };
+        for (kind, chain) in self.chains.iter_mut().enumerate() {
+            if writes >> kind & 1 != 0 {
+                self.preds
+                    .extend(chain.write.replace(node).into_iter().chain(chain.reads.drain(..)).map(edge));
+            } else if reads >> kind & 1 != 0 {
+                self.preds.extend(chain.write.map(edge));
+                chain.reads.push(node);
+            }
+        }
+    }
+
+    /// Turns the edges round, and passes heights and classes back along them.
+    fn link_successors(&mut self, region: &Region) {
+        let Self { nodes, preds, succs, .. } = self;
+        let edges = &preds[nodes[region.first as usize].preds.start as usize..];
+        edges.iter().for_each(|edge| nodes[edge.node as usize].succs.end += 1);
+        let mut end = succs.len() as u32;
+        for node in &mut nodes[region.nodes()] {
+            end += node.succs.end;
+            node.succs = end..end;
+        }
+        succs.resize(end as usize, Edge::default());
+        for node in region.nodes().rev() {
+            let own = &mut nodes[node];
+            own.height = own.height.max(own.latency.into());
+            let (height, is_urgent, range) = (own.height, own.class != Class::Other, own.preds.clone());
+            for edge in slice(preds, &range) {
+                let pred = &mut nodes[edge.node as usize];
+                pred.succs.start -= 1;
+                succs[pred.succs.start as usize] = Edge { node: node as u32, ..*edge };
+                pred.height = pred.height.max(height + if edge.carries { pred.latency.into() } else { 0 });
+                if edge.carries && is_urgent && pred.class == Class::Other {
+                    pred.class = Class::Address;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Orders the instructions of each block so that they hide latency, within the registers of an occupancy.
+//!
+//! 1. Blocks are cut into regions, each a [`graph`] of what must precede what.
+//! 2. Each region gets a base order that needs few registers: the source's, or a [`compact`] one.
+//! 3. The worst base order decides the occupancy, and so the registers that every region may use.
+//! 4. Instructions that are ready early move ahead of their turn, to [`hide`] the latency of others, but only
+//!    if the rest of the base order still fits. So the scheduler never runs out of registers by looking ahead.
+//!
+//! It runs before EXEC is explicit, when the active lanes do not change within a region.
+
+mod compact;
+mod graph;
+mod groups;
+mod hide;
+mod lives;
+mod timing;
+
+use wavelift_isa::Target;
+use wavelift_mir::Function;
+use wavelift_regalloc::Options;
+
+use self::compact::Compactor;
+use self::graph::Graph;
+use self::hide::{Budget, Hider};
+use self::lives::Lives;
+use crate::Amdgpu;
+
+/// Dwords of scalar and of vector registers.
+type Pressure = [i16; 2];
+
+/// The VGPRs that loads in flight may always have, even at the cost of a wave.
+const LEAST_IN_FLIGHT: u32 = 12;
+/// No processor holds more waves for using fewer VGPRs than these.
+const FREE_VGPRS: i16 = 28;
+/// The lane masks of this many open branches are yet to come.
+const OPEN_BRANCHES: u16 = 6;
+
+/// The pass and its reusable memory.
+#[derive(Default)]
+pub struct Scheduler {
+    lives: Lives,
+    graph: Graph,
+    compactor: Compactor,
+    hider: Hider,
+    /// The nodes of each region in their base order.
+    order: Vec<u32>,
+}
+
+impl Scheduler {
+    /// Reorders selected code that may use the registers of `limits`.
+    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, limits: &Options) {
+        self.lives.compute(function);
+        self.graph.build(function, machine, &self.lives);
+        self.order.clear();
+        let mut peak = 0;
+        for region in &self.graph.regions {
+            peak = self.compactor.run(&self.graph, region, &mut self.lives, &mut self.order).max(peak);
+        }
+        let budget = budget(&machine.target, limits, peak);
+        for region in &self.graph.regions {
+            let base = &self.order[region.nodes()];
+            let order = self.hider.run(&self.graph, region, &mut self.lives, base, budget);
+            let insts = order.iter().flat_map(|&node| self.graph.insts(node));
+            let places = &mut function.blocks[region.block].insts[region.start as usize..];
+            places.iter_mut().zip(insts).for_each(|(place, &inst)| *place = inst);
+        }
+    }
+}
+
+/// The registers to aim for in a function that cannot do with fewer VGPRs than `peak`.
+fn budget(target: &Target, limits: &Options, peak: i16) -> Budget {
+    let wanted = (peak as u32 + LEAST_IN_FLIGHT).min(target.addressable_vgprs());
+    let vgprs =
+        target.vgprs_for_waves(target.waves_with_vgprs(wanted).max(1)).min(limits.vectors.into()) as i16;
+    // Tuples leave holes.
+    let for_loads = vgprs - (vgprs / 12).min(8) - 2;
+    let scalars =
+        limits.scalars.saturating_sub(OPEN_BRANCHES * u16::from(target.mask_dwords())) as i16 * 3 / 4;
+    Budget {
+        for_loads: [scalars, for_loads],
+        otherwise: [scalars, (peak + peak / 6).max(FREE_VGPRS).min(for_loads)],
+    }
+}

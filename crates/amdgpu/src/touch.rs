@@ -1,0 +1,82 @@
+//! What a selected instruction may be moved across.
+
+use wavelift_ir::{AddressSpace, Flags as IrFlags};
+use wavelift_isa::Flags;
+use wavelift_mir::{File, Function, Inst, Opcode, Operand};
+
+use crate::Amdgpu;
+use crate::operands::real_opcode;
+use crate::pseudo::Pseudo;
+
+/// How an instruction touches the three kinds of memory, with a bit for each.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Touch {
+    pub reads: u8,
+    pub writes: u8,
+}
+
+const EVERYWHERE: u8 = 0b111;
+
+impl Touch {
+    /// It keeps its order with every access to memory that can change.
+    pub const EVERYTHING: Self = Self { reads: 0, writes: EVERYWHERE };
+
+    /// Whether the two must keep their order.
+    pub fn conflicts_with(self, other: Self) -> bool {
+        self.writes & (other.reads | other.writes) | self.reads & other.writes != 0
+    }
+}
+
+/// How `inst` touches memory, or `None` if nothing may cross it.
+pub(crate) fn touch(function: &Function, machine: &Amdgpu, inst: Inst) -> Option<Touch> {
+    let is_fixed = |operand: &Operand| matches!(*operand, Operand::Phys(reg) if reg != machine.vcc());
+    let is_allocated =
+        |operand: &Operand| matches!(*operand, Operand::Phys(reg) if reg.file != File::Special);
+    let (opcode, modifiers) = (function[inst].opcode, function[inst].modifiers);
+    if function.defs(inst).iter().any(is_fixed)
+        || function.uses(inst).iter().any(|operand| is_fixed(operand) && is_allocated(operand))
+        || function.contract(modifiers).is_some()
+    {
+        return None;
+    }
+    let Some(real) = real_opcode(function, inst) else {
+        return match opcode {
+            Opcode::Copy | Opcode::Collect | Opcode::Hold => Some(Touch::default()),
+            Opcode::Target(pseudo) => match Pseudo::from_index(pseudo)? {
+                Pseudo::FENCE | Pseudo::BARRIER | Pseudo::WAVE_BARRIER => Some(Touch::EVERYTHING),
+                Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS | Pseudo::MOV_DPP | Pseudo::MOV_DPP8 => {
+                    Some(Touch::default())
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+    };
+    let info = real.info();
+    if info.flags.intersects(Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL | Flags::WRITES_EXEC | Flags::WAIT) {
+        return None;
+    }
+    if !info.flags.intersects(Flags::LOAD | Flags::STORE) {
+        return Some(Touch::default());
+    }
+    // Those that M0 points into LDS touch more than their own memory.
+    if info.flags.intersects(Flags::READS_M0 | Flags::TO_LDS) {
+        return Some(Touch::EVERYTHING);
+    }
+    let is_plain = |memory: &&wavelift_mir::Memory| {
+        !memory.access.is_atomic() && !memory.flags.contains(IrFlags::VOLATILE)
+    };
+    let Some(memory) = function.memory(modifiers).filter(is_plain) else { return Some(Touch::EVERYTHING) };
+    let kinds = match memory.space {
+        _ if memory.flags.contains(IrFlags::INVARIANT) && !info.has(Flags::STORE) => 0,
+        AddressSpace::FLAT => EVERYWHERE,
+        AddressSpace::LOCAL => 0b010,
+        AddressSpace::PRIVATE => 0b100,
+        _ => 0b001,
+    };
+    Some(if info.has(Flags::STORE) {
+        Touch { reads: 0, writes: kinds }
+    } else {
+        Touch { reads: kinds, writes: 0 }
+    })
+}
