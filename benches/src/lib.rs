@@ -1,5 +1,7 @@
 //! The kernels that the benchmarks compile.
 
+pub mod shapes;
+
 use wavelift::{Axis, FloatCmp, FunctionBuilder, IntCmp, Module, Result, Type, Value};
 
 /// A kernel that stresses one part of the compiler.

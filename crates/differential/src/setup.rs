@@ -19,7 +19,7 @@ pub struct Setup {
     processor: &'static str,
     selector: Selector,
     level: OptLevel,
-    /// Limits on the VGPRs and SGPRs of the kernel.
+    /// Limits on the VGPRs and SGPRs of every function.
     registers: (Option<u32>, Option<u32>),
     /// The shape of the launch.
     pub group: Workgroup,
@@ -63,7 +63,7 @@ impl Setup {
     /// `module` with the register limits as attributes, so that its text says all.
     pub fn limit_registers(&self, module: &Module) -> Module {
         let mut ir = module.ir().clone();
-        for function in ir.functions.values_mut().filter(|function| function.is_kernel()) {
+        for function in ir.functions.values_mut() {
             (function.attributes.max_vgprs, function.attributes.max_sgprs) = self.registers;
         }
         Module::from_ir(ir)

@@ -26,6 +26,8 @@ struct Node {
     calls_indirectly: bool,
     has_dynamic_alloca: bool,
     call_sites: u32,
+    /// Its instructions, with those that are inlined into it.
+    size: u64,
 }
 
 /// The calls of a module.
@@ -139,6 +141,11 @@ impl CallGraph {
             && source.linkage != Linkage::AvailableExternally
     }
 
+    /// The instructions of `function`, with those that are inlined into it.
+    pub(crate) fn size(&self, function: FuncId) -> u64 {
+        self.nodes[function].size
+    }
+
     /// Whether a call of `callee` with these flags is inlined.
     pub(crate) fn inlines(&self, module: &Module, callee: FuncId, flags: Flags) -> bool {
         let node = self.nodes[callee];
@@ -212,14 +219,14 @@ impl CallGraph {
         components.iter().for_each(|members| self.components.push(members.iter().copied()));
         components.cycles(&cfg).flatten().for_each(|&id| self.nodes[id].is_recursive = true);
 
-        let mut sizes = SecondaryMap::<FuncId, u64>::new();
         for &id in components.iter().flatten() {
             let function = &module.functions[id];
             let copied =
                 self.calls.get(id.index()).iter().filter(|call| self.inlines(module, call.0, call.1));
             let own = function.instruction_count() as u64;
-            sizes[id] = copied.fold(own, |size, &(callee, _)| size.saturating_add(sizes[callee]));
-            self.nodes[id].is_inlined = self.nodes[id].is_worth_inlining(function, sizes[id]);
+            self.nodes[id].size =
+                copied.fold(own, |size, &(callee, _)| size.saturating_add(self.size(callee)));
+            self.nodes[id].is_inlined = self.nodes[id].is_worth_inlining(function);
         }
 
         // Only `alwaysinline` gets a recursive function this far, and a cycle of those would never end.
@@ -245,7 +252,8 @@ impl Node {
         (self.is_address_taken, self.is_kept) = (true, true);
     }
 
-    fn is_worth_inlining(self, function: &Function, size: u64) -> bool {
+    fn is_worth_inlining(self, function: &Function) -> bool {
+        let size = self.size;
         let added_copies = u64::from(self.call_sites).saturating_sub((!self.is_kept).into());
         let large = match function.attributes.inline {
             _ if !has_inlinable_body(function) => return false,
@@ -258,6 +266,8 @@ impl Node {
         let must_be_called =
             self.is_recursive || self.has_dynamic_alloca || function.linkage.is_replaceable();
         !must_be_called
-            && (size <= TINY || added_copies == 0 || size <= large && size * added_copies <= MOST_ADDED)
+            && (size <= TINY
+                || added_copies == 0
+                || size <= large && size.saturating_mul(added_copies) <= MOST_ADDED)
     }
 }

@@ -59,7 +59,7 @@ impl Inliner {
         };
         while let Some(block) = self.pending.pop() {
             body.tails.expand_block(function, block, is_inlined, |cursor, call| {
-                self.inline_call(cursor, module, call)
+                self.inline_call(cursor, module, calls, call)
             })?;
         }
         if body.tails.finish(function) {
@@ -69,11 +69,12 @@ impl Inliner {
         Ok(())
     }
 
-    /// Only calls that must be inlined can add up to more than the limit.
-    fn grow(&mut self, callee: &Function, site: Flags) -> Result<()> {
+    /// Only calls that must be inlined can add up to more than the limit. The callee's whole `size` shows
+    /// most of those before anything is copied.
+    fn grow(&mut self, callee: &Function, size: u64, site: Flags) -> Result<()> {
         self.growth += callee.value_count() + 1;
         let is_forced = callee.attributes.inline == InlineHint::Always || site.contains(Flags::ALWAYS_INLINE);
-        if is_forced && self.growth > GROWTH_LIMIT {
+        if is_forced && (self.growth > GROWTH_LIMIT || size > GROWTH_LIMIT as u64) {
             return Err(Error::unsupported(format!(
                 "`{}` is `alwaysinline`, but inlining would add more than {GROWTH_LIMIT} instructions",
                 callee.name
@@ -83,10 +84,17 @@ impl Inliner {
     }
 
     /// Leaves `cursor` in a new block, where `call` has become the phi of the returned values.
-    fn inline_call(&mut self, cursor: &mut Cursor, module: &Module, call: Value) -> Result<()> {
-        let callee = module.callee(cursor.function.op(call)).expect("only calls are inlined");
+    fn inline_call(
+        &mut self,
+        cursor: &mut Cursor,
+        module: &Module,
+        calls: &CallGraph,
+        call: Value,
+    ) -> Result<()> {
+        let Op::Call(id) = cursor.function.op(call) else { unreachable!("only calls are inlined") };
+        let callee = &module.functions[id];
         let site = cursor.function.flags(call);
-        self.grow(callee, site)?;
+        self.grow(callee, calls.size(id), site)?;
         refill(&mut self.copies, callee.value_count(), None.into());
         for (index, param) in callee.params.iter().enumerate() {
             let argument = self.pass(cursor, module, param, cursor.function.operand(call, index));

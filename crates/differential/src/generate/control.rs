@@ -51,7 +51,7 @@ impl<'a, 'm> Body<'a, 'm> {
         }
     }
 
-    fn condition(&mut self) -> Value {
+    pub(super) fn condition(&mut self) -> Value {
         self.wants_uniform = self.dice.one_in(3);
         if self.dice.one_in(2) {
             return self.value(Kind::BOOL);

@@ -96,7 +96,7 @@ impl Recipe {
             }
             bytes.resize(bytes.len().next_multiple_of(Kind::MOST_BYTES as usize), 0);
         }
-        body.with_own_memory(|body| body.run(&self.kernel));
+        body.with_own_memory(|body| body.run(self.kernel.seed, &self.kernel.statements));
         body.store_variables(&homes);
         body.f.finish()?;
 
@@ -167,11 +167,11 @@ impl<'a, 'm> Body<'a, 'm> {
         self.variables.push(Variable { seed, kind, handle, is_uniform: Self::is_uniform(seed) });
     }
 
-    fn run(&mut self, routine: &Routine) {
-        self.statements(&routine.statements);
+    fn run(&mut self, seed: u64, statements: &[u64]) {
+        self.statements(statements);
         self.f.br(self.end);
         self.f.switch_to(self.end);
-        self.dice = Dice(routine.seed);
+        self.dice = Dice(seed);
     }
 
     /// Declares a variable whose values lie at `offset` in the state: a uniform one, then one for each

@@ -15,6 +15,15 @@ pub(super) struct Wave<'a> {
     pub operand: &'a dyn Fn(usize, usize) -> &'a [Element],
 }
 
+/// The lane that `lane` reads under a pattern of `ds_swizzle_b32`: one for a quad, or three masks.
+fn swizzled(lane: u32, pattern: u32) -> u32 {
+    if pattern & 0x8000 != 0 {
+        return lane & !3 | pattern >> (2 * (lane % 4)) & 3;
+    }
+    let [and, or, xor] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    lane & 32 | (lane & and | or) ^ xor
+}
+
 impl Wave<'_> {
     fn number(&self, item: usize, index: usize) -> Result<u128, Stop> {
         (self.operand)(item, index)[0].bits().ok_or(Stop::Undefined("lanes exchange an undefined value"))
@@ -39,6 +48,16 @@ impl Wave<'_> {
             Intrinsic::Barrier | Intrinsic::WaveBarrier => return Ok(Elements::new()),
             Intrinsic::ReadFirstLane => return Ok((self.operand)(first, 0).into()),
             Intrinsic::ReadLane => return Ok(self.in_lane(self.number(first, 1)?, 0)),
+            Intrinsic::WaveShuffle => return Ok(self.in_lane(self.number(item, 1)?, 0)),
+            Intrinsic::WriteLane => {
+                let is_written = self.number(first, 1)? == lane.into();
+                return Ok(if is_written { (self.operand)(first, 0) } else { (self.operand)(item, 2) }.into());
+            }
+            Intrinsic::DsSwizzle => {
+                return Ok(self.in_lane(swizzled(lane, self.number(item, 1)? as u32).into(), 0));
+            }
+            Intrinsic::InverseBallot => self.number(first, 0)? >> lane,
+            Intrinsic::WavefrontSize => self.size as u128,
             Intrinsic::WorkitemIdX => item as u128,
             Intrinsic::MbcntLo => lanes_below(0)?,
             Intrinsic::MbcntHi => lanes_below(32)?,

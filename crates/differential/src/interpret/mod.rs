@@ -229,7 +229,10 @@ impl Machine<'_> {
                 }
             }
             Op::Intrinsic(intrinsic)
-                if intrinsic.info().properties.intersects(Properties::CONVERGENT | Properties::DIVERGENT) =>
+                if intrinsic
+                    .info()
+                    .properties
+                    .intersects(Properties::CONVERGENT | Properties::DIVERGENT | Properties::UNIFORM) =>
             {
                 let size = self.program.group.wave_size;
                 let operand = &|item: usize, index: usize| frame.get(item, operands[index]);
