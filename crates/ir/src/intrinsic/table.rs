@@ -311,8 +311,8 @@ intrinsics! {
     InverseBallot "amdgcn.inverse.ballot" [INT] -> I1, EXCHANGE, Lanes;
     ICmpMask "amdgcn.icmp" [INT_AB, INT_AB, IMM] -> INT, BROADCAST;
     FCmpMask "amdgcn.fcmp" [FLOAT_AB, FLOAT_AB, IMM] -> INT, BROADCAST;
-    MaskWqm "amdgcn.s.wqm" [INT] -> INT, BROADCAST, Lanes;
-    MaskQuads "amdgcn.s.quadmask" [INT] -> INT, BROADCAST, Lanes;
+    MaskWqm "amdgcn.s.wqm" [INT_AB] -> INT, BROADCAST, Lanes;
+    MaskQuads "amdgcn.s.quadmask" [INT_AB] -> INT, BROADCAST, Lanes;
     MaskReplicate "amdgcn.s.bitreplicate" [I32] -> I64, BROADCAST, Lanes;
     UpdateDpp "amdgcn.update.dpp" [DATA, DATA, IMM, IMM, IMM, FLAG] -> DATA, EXCHANGE, Lanes;
     MovDpp "amdgcn.mov.dpp" [INT, IMM, IMM, IMM, FLAG] -> INT, EXCHANGE, Lanes;
@@ -443,6 +443,12 @@ intrinsics! {
     StructTypedBufferStore "amdgcn.struct.tbuffer.store" [DATA, Descriptor, I32, I32, I32, IMM, IMM] -> VOID, STORE, StructBuffer(StoreTyped);
     // Its buffer does not change while the program runs.
     ScalarBufferLoad "amdgcn.s.buffer.load" [V4I32, I32, IMM] -> DATA, Properties::empty();
+
+    // Accesses to the lanes of a vector that a mask chooses. The immediate is the alignment.
+    MaskedLoad "masked.load" [Any(1, Class::Pointer), IMM, Bool, DATA] -> DATA, LOAD;
+    MaskedStore "masked.store" [DATA, Any(1, Class::Pointer), IMM, Bool] -> VOID, STORE;
+    Gather "masked.gather" [Any(1, Class::Primitive), IMM, Bool, DATA] -> DATA, LOAD;
+    Scatter "masked.scatter" [DATA, Any(1, Class::Primitive), IMM, Bool] -> VOID, STORE;
 
     // Loads straight to the LDS: after the source come the LDS address and the size, and last an offset into both
     // and the cache policy. The counters go up or down by the number of active lanes.

@@ -14,6 +14,10 @@ impl Intrinsic {
             return Err(super::typing::wrong_count(info.params.len(), arguments.len()));
         }
         let mut bound = Overloads::default();
+        if matches!(self, Self::MaskedLoad | Self::Gather) {
+            // The mask comes before the type whose lanes it must have.
+            bound[0] = Some(function.ty(call));
+        }
         for (number, (&shape, &argument)) in (1..).zip(info.params.iter().zip(arguments)) {
             let ty = function.ty(argument);
             if !bind(types, shape, ty, &mut bound) {
@@ -51,6 +55,9 @@ impl Intrinsic {
             {
                 Err(Error::invalid(format!("a result of type `{int}` does not suit `{float}`")))
             }
+            (Self::MaskWqm | Self::MaskQuads, [Some(result), Some(mask), ..]) if result != mask => {
+                Err(Error::invalid(format!("a result of type `{result}` does not suit `{mask}`")))
+            }
             (Self::Powi, [_, Some(exponent), ..]) if exponent.is_vector() => {
                 Err(Error::invalid(format!("the exponent must be a scalar, not `{exponent}`")))
             }
@@ -61,6 +68,16 @@ impl Intrinsic {
                 if !pointer.is_pointer() || pointer.index_type() != mask =>
             {
                 Err(Error::invalid(format!("a mask of type `{mask}` does not suit `{pointer}`")))
+            }
+            (Self::MaskedLoad | Self::MaskedStore, [Some(data), ..]) if !data.is_vector() => {
+                Err(Error::invalid(format!("the data must be a vector, not `{data}`")))
+            }
+            (Self::Gather | Self::Scatter, [Some(data), Some(pointers), ..])
+                if !data.is_vector()
+                    || !pointers.is_pointer()
+                    || data.with_element(pointers.element()) != pointers =>
+            {
+                Err(Error::invalid(format!("`{pointers}` does not have a pointer for each lane of `{data}`")))
             }
             _ => Ok(bound),
         }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod atomics;
 mod floats;
+mod masked;
 mod transfers;
 mod wide;
 
@@ -25,6 +26,7 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
             |function, inst| {
                 Transfer::of(function, inst).is_some()
                     || arithmetic::is_lacking(function, inst)
+                    || masked::is_masked(function, inst)
                     || atomics::is_lacking(function, planner, inst)
             },
             |cursor, inst| {
@@ -32,6 +34,10 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
                     transfer.expand(cursor);
                 } else if arithmetic::is_lacking(cursor.function, inst) {
                     replacements.set(inst, arithmetic::expand(cursor, inst));
+                } else if masked::is_masked(cursor.function, inst) {
+                    masked::expand(cursor, inst)?
+                        .into_iter()
+                        .for_each(|result| replacements.set(inst, result));
                 } else if let Some(result) = atomics::expand(cursor, planner, inst)? {
                     replacements.set(inst, result);
                 }

@@ -231,6 +231,14 @@ impl<'a> Reader<'a> {
             {
                 return Err(place.unsupported("a chain jump that reallocates its VGPRs"));
             }
+            // From LLVM 22 on, the alignment is an attribute of the pointer.
+            Callee::Intrinsic(intrinsic)
+                if values.len() == 3 && intrinsic.name().starts_with("llvm.masked.") =>
+            {
+                let (at, align) = if ty == Type::VOID { (2, second) } else { (1, first) };
+                values.insert(at, self.function.const_int(Type::I32, align.bytes()));
+                Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
+            }
             Callee::Intrinsic(intrinsic) => {
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))

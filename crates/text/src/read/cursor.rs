@@ -383,21 +383,24 @@ fn unescape(raw: &str) -> Vec<u8> {
     bytes
 }
 
-/// The offset of the first line feed in `bytes` from `start` on, or their length. Tests 8 bytes at a time.
+/// The offset of the first LF or CR in `bytes` from `start` on, or their length. Tests 8 bytes at a time.
 #[inline]
 fn end_of_line(bytes: &[u8], mut start: usize) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     let (words, tail) = bytes[start..].as_chunks();
     for &word in words {
         // The lowest byte that is zero after the XOR is the first to borrow in the subtraction.
-        let word = u64::from_le_bytes(word) ^ (ONES * u64::from(b'\n'));
-        let found = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        let matches = |byte| {
+            let word = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+            word.wrapping_sub(ONES) & !word
+        };
+        let found = (matches(b'\n') | matches(b'\r')) & (ONES << 7);
         if found != 0 {
             return start + found.trailing_zeros() as usize / 8;
         }
         start += 8;
     }
-    start + tail.iter().take_while(|&&byte| byte != b'\n').count()
+    start + tail.iter().take_while(|&&byte| !matches!(byte, b'\n' | b'\r')).count()
 }
 
 /// Turns ever later cursors into lines and columns, looking at each byte once.
@@ -417,7 +420,8 @@ impl LineCounter {
         let bytes = cursor.text.as_bytes();
         while self.next_line <= cursor.offset {
             (self.line, self.counted, self.characters) = (self.line + 1, self.next_line, 0);
-            self.next_line = end_of_line(bytes, self.next_line) + 1;
+            let end = end_of_line(bytes, self.next_line);
+            self.next_line = end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
         }
         while self.counted < cursor.offset {
             // Every byte but a UTF-8 continuation starts a character.

@@ -15,6 +15,7 @@ mod function;
 mod function_call;
 mod global;
 mod instruction;
+mod lanes;
 mod lists;
 mod locals;
 mod memory;

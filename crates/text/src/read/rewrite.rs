@@ -9,6 +9,7 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::instruction::{binary_op, cast_op};
+use super::lanes::Pattern;
 use crate::spelling::allowed_flags;
 
 /// What takes the place of a call.
@@ -24,6 +25,10 @@ pub(super) enum Rewrite {
     Atomic(RmwOp),
     /// The bits of the nearest half.
     ToHalfBits,
+    /// A narrower float, rounded as a metadata argument says.
+    Narrow(Direction),
+    /// Lanes of one or two vectors.
+    Lanes(Pattern),
     /// The half with these bits, widened.
     FromHalfBits,
     /// A struct of the sine and the cosine.
@@ -36,6 +41,15 @@ pub(super) enum Rewrite {
     Answer(u64),
     /// Poison.
     Dead,
+}
+
+/// A way to round.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    Nearest,
+    Upward,
+    Downward,
+    TowardZero,
 }
 
 impl Rewrite {
@@ -54,6 +68,7 @@ impl Rewrite {
             "lrint" | "llrint" => Self::RoundToInt(Intrinsic::RoundEven),
             "convert.to.fp16" => Self::ToHalfBits,
             "convert.from.fp16" => Self::FromHalfBits,
+            "fptrunc.round" => Self::Narrow(Direction::Nearest),
             "sincos" => Self::SinCos,
             "modf" => Self::Modf,
             "objectsize" => Self::ObjectSize,
@@ -64,7 +79,24 @@ impl Rewrite {
             "arithmetic.fence" => Self::Plain(Op::Freeze),
             "amdgcn.addrspacecast.nonnull" => Self::Plain(Op::AddrSpaceCast),
             "amdgcn.dead" => Self::Dead,
-            _ => Self::Atomic(atomic(name.strip_prefix("amdgcn.")?)?),
+            _ => match name.strip_prefix("amdgcn.") {
+                Some(name) => Self::Atomic(atomic(name)?),
+                None => Self::Lanes(Pattern::find(name.strip_prefix("experimental.").unwrap_or(name))?),
+            },
+        })
+    }
+
+    /// What it becomes with this metadata argument. Other operations than [`Self::Narrow`] always round to
+    /// nearest, and their exceptions never trap.
+    fn given(self, word: &str) -> Option<Self> {
+        Some(match (self, word) {
+            (_, "round.dynamic" | "round.tonearest") => self,
+            (_, "fpexcept.ignore" | "fpexcept.maytrap" | "fpexcept.strict") => self,
+            (Self::Narrow(_), "round.upward") => Self::Narrow(Direction::Upward),
+            (Self::Narrow(_), "round.downward") => Self::Narrow(Direction::Downward),
+            (Self::Narrow(_), "round.towardzero") => Self::Narrow(Direction::TowardZero),
+            (Self::Compare, _) => Self::Plain(Op::FCmp(FloatCmp::from_keyword(word)?)),
+            _ => return None,
         })
     }
 }
@@ -90,11 +122,11 @@ impl<'a> Reader<'a> {
     pub(super) fn rewritten_call(
         &mut self,
         place: Cursor<'a>,
-        rewrite: Rewrite,
+        mut rewrite: Rewrite,
         ty: Type,
         flags: Flags,
     ) -> Result<Option<Value>> {
-        let (mut values, mut predicate) = (SmallVec::<[Value; 5]>::new(), None);
+        let mut values = SmallVec::<[Value; 5]>::new();
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
             if !reader.cursor.eat_word("metadata") {
@@ -103,18 +135,10 @@ impl<'a> Reader<'a> {
                 return reader.value(argument.ty).map(|value| values.push(value));
             }
             reader.cursor.expect(b'!')?;
-            // Floats are always rounded to nearest, and their exceptions never trap.
-            match &*reader.cursor.string()? {
-                "round.dynamic" | "round.tonearest" | "fpexcept.ignore" | "fpexcept.maytrap"
-                | "fpexcept.strict" => {}
-                word => {
-                    let found = FloatCmp::from_keyword(word).filter(|_| matches!(rewrite, Rewrite::Compare));
-                    predicate = Some(found.ok_or_else(|| place.unsupported(format_args!("\"{word}\"")))?);
-                }
-            }
+            let word = reader.cursor.string()?;
+            rewrite = rewrite.given(&word).ok_or_else(|| place.unsupported(format_args!("\"{word}\"")))?;
             Ok(())
         })?;
-        let rewrite = predicate.map_or(rewrite, |predicate| Rewrite::Plain(Op::FCmp(predicate)));
         Ok(self.rewrite(rewrite, ty, flags, &values))
     }
 
@@ -134,6 +158,8 @@ impl<'a> Reader<'a> {
                 let half = emit(Op::FpTrunc, Type::F16, &[x]);
                 emit(Op::Bitcast, ty, &[half])
             }
+            (Rewrite::Narrow(direction), &[x]) if ty.is_float() => self.narrow(x, ty, direction),
+            (Rewrite::Lanes(pattern), _) => self.rearrange(pattern, ty, arguments)?,
             (Rewrite::FromHalfBits, &[bits]) => {
                 let half = emit(Op::Bitcast, Type::F16, &[bits]);
                 emit(Op::FpExt, ty, &[half])
@@ -160,10 +186,32 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn pair(&mut self, ty: Type, members: [Value; 2]) -> Value {
+    pub(super) fn pair(&mut self, ty: Type, members: [Value; 2]) -> Value {
         (0..).zip(members).fold(self.function.poison(ty), |pair, (index, member)| {
             self.emit(Op::InsertValue(index), ty, Flags::empty(), &[pair, member])
         })
+    }
+
+    /// The nearest float of type `ty`, or its neighbour if that lies on the wrong side of `x`.
+    fn narrow(&mut self, x: Value, ty: Type, direction: Direction) -> Value {
+        let (wide, none) = (self.function.ty(x), Flags::empty());
+        let (bits, truths) = (ty.with_element(Type::int(ty.element_bits())), ty.with_element(Type::I1));
+        let nearest = self.emit(Op::FpTrunc, ty, none, &[x]);
+        let back = self.emit(Op::FpExt, wide, none, &[nearest]);
+        let sizes = [back, x].map(|value| self.emit(Op::Intrinsic(Intrinsic::FAbs), wide, none, &[value]));
+        let is_outside = self.emit(Op::FCmp(FloatCmp::Ogt), truths, none, &sizes);
+        let is_wrong = match direction {
+            Direction::Nearest => return nearest,
+            Direction::TowardZero => is_outside,
+            Direction::Upward => self.emit(Op::FCmp(FloatCmp::Olt), truths, none, &[back, x]),
+            Direction::Downward => self.emit(Op::FCmp(FloatCmp::Ogt), truths, none, &[back, x]),
+        };
+        let [inward, outward] = [-1, 1].map(|step| self.function.const_signed(bits, step));
+        let step = self.emit(Op::Select, bits, none, &[is_outside, inward, outward]);
+        let encoded = self.emit(Op::Bitcast, bits, none, &[nearest]);
+        let moved = self.emit(Op::Add, bits, none, &[encoded, step]);
+        let neighbour = self.emit(Op::Bitcast, ty, none, &[moved]);
+        self.emit(Op::Select, ty, none, &[is_wrong, neighbour, nearest])
     }
 
     /// What `x` has beyond `whole`, with the sign of `x`. An infinity has nothing.

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use wavelift_ir::{
-    CallConv, Class, Family, Flags, Function, Intrinsic, Module, Op, Param, Shape, Type, Types, verify,
+    CallConv, Class, Family, Flags, Function, Intrinsic, Module, Op, Param, ParamFlags, Shape, Type, Types,
+    verify,
 };
 
 use crate::{EVERYTHING, builder, read, reprint};
@@ -21,10 +22,25 @@ fn opt(passes: &str, text: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// Whether `intrinsic` has a mask, and an alignment that LLVM turns into an attribute as it reads.
+fn is_masked(intrinsic: Intrinsic) -> bool {
+    matches!(
+        intrinsic,
+        Intrinsic::MaskedLoad | Intrinsic::MaskedStore | Intrinsic::Gather | Intrinsic::Scatter
+    )
+}
+
 /// A type that suits `shape` in `intrinsic`.
 fn example(types: &mut Types, intrinsic: Intrinsic, shape: Shape) -> Type {
-    let lanes = |ty: Type| if intrinsic.info().family == Family::Wmma { ty.vector(8) } else { ty };
+    let has_lanes = intrinsic.info().family == Family::Wmma || is_masked(intrinsic);
+    let lanes = |ty: Type| if has_lanes { ty.vector(8) } else { ty };
     match shape {
+        Shape::Any(0, _) if intrinsic == Intrinsic::PtrMask => Type::LOCAL_PTR,
+        Shape::Any(1, _) if matches!(intrinsic, Intrinsic::Gather | Intrinsic::Scatter) => {
+            lanes(Type::GLOBAL_PTR)
+        }
+        Shape::Any(0, _) if intrinsic == Intrinsic::ExportPacked => Type::F16.vector(2),
+        Shape::Bool if is_masked(intrinsic) => lanes(Type::I1),
         Shape::Is(ty) | Shape::Immediate(ty) => ty,
         Shape::Any(_, Class::Int) => lanes(Type::I32),
         Shape::Any(_, Class::Float | Class::Primitive) => lanes(Type::F32),
@@ -48,15 +64,34 @@ fn every_intrinsic() -> String {
         let info = intrinsic.info();
         let params =
             info.params.iter().map(|&shape| Param::new(example(&mut module.types, intrinsic, shape)));
-        let mut function = Function::new(format!("{intrinsic:?}"), CallConv::C, params.collect(), Type::VOID);
+        let convention = match intrinsic {
+            Intrinsic::Chain | Intrinsic::InitWholeWave => CallConv::Compute,
+            Intrinsic::SetInactiveChainArg => CallConv::Chain,
+            _ => CallConv::C,
+        };
+        let mut function = Function::new(format!("{intrinsic:?}"), convention, params.collect(), Type::VOID);
+        if intrinsic == Intrinsic::InitExecFromInput {
+            function.params[0].flags = ParamFlags::INREG;
+        }
         let argument = |index| match intrinsic.is_immediate(index) {
+            true if is_masked(intrinsic) => function.const_int(Type::I32, 4),
             true => function.const_zero(function.params[index].ty),
             false => function.param(index),
         };
         let arguments: Vec<_> = (0..info.params.len()).map(argument).collect();
-        let (block, result) = (function.add_block(), example(&mut module.types, intrinsic, info.result));
-        function.append(block, Op::Intrinsic(intrinsic), result, Flags::empty(), &arguments);
-        function.set_terminator(block, Op::Ret, &[], &[]);
+        function.attributes.convergent = true;
+        let (mut block, result) = (function.add_block(), example(&mut module.types, intrinsic, info.result));
+        let outer = (intrinsic == Intrinsic::ConvergenceLoop).then(|| {
+            let (anchor, next) = (Op::Intrinsic(Intrinsic::ConvergenceAnchor), function.add_block());
+            let token = function.append(block, anchor, Type::TOKEN, Flags::empty(), &[]);
+            function.set_terminator(std::mem::replace(&mut block, next), Op::Br, &[], &[next]);
+            token
+        });
+        let call = function.append(block, Op::Intrinsic(intrinsic), result, Flags::empty(), &arguments);
+        if let Some(token) = outer {
+            function.attach_token(call, token);
+        }
+        function.set_terminator(block, Op::Unreachable, &[], &[]);
         module.functions.push(function);
     }
     verify(&module).unwrap();
@@ -77,7 +112,7 @@ fn llvm_knows_every_intrinsic_as_the_table_does() {
     let module = read(&ours);
     for (function, &intrinsic) in module.functions.values().zip(Intrinsic::ALL) {
         let call = wavelift_text::print_function(&module, function);
-        let name = call[call.find("@llvm.").unwrap()..].split_inclusive('(').next().unwrap();
+        let name = call[call.rfind("@llvm.").unwrap()..].split_inclusive('(').next().unwrap();
         // LLVM gives attributes only to an intrinsic that it knows, and corrects a wrong suffix.
         let lines: Vec<_> = theirs.lines().collect();
         let found = lines.windows(2).find(|pair| pair[1].starts_with("declare") && pair[1].contains(name));
@@ -85,13 +120,12 @@ fn llvm_knows_every_intrinsic_as_the_table_does() {
             unreachable!()
         };
         assert!(attributes.starts_with("; Function Attrs"), "{name} is unknown");
-        assert_eq!(
-            attributes.contains("convergent"),
-            intrinsic.has(wavelift_ir::Properties::CONVERGENT),
-            "{name}"
-        );
+        // The table also counts exports, messages, kills and loads to the LDS, which only restricts the passes.
+        let is_convergent = intrinsic.has(wavelift_ir::Properties::CONVERGENT);
+        assert!(is_convergent || !attributes.contains("convergent"), "{name} is convergent");
         let immediates = (0..intrinsic.info().params.len()).filter(|&index| intrinsic.is_immediate(index));
-        assert_eq!(declaration.matches("immarg").count(), immediates.count(), "{name}");
+        let expected = immediates.count() - usize::from(is_masked(intrinsic));
+        assert_eq!(declaration.matches("immarg").count(), expected, "{name}");
     }
 }
 

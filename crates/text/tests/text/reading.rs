@@ -43,6 +43,7 @@ fn the_way_a_file_is_saved_does_not_matter() {
     let expected = reprint(EVERYTHING);
     let variants = [
         EVERYTHING.replace('\n', "\r\n").into_bytes(),
+        EVERYTHING.replace('\n', " ; note\r").into_bytes(),
         EVERYTHING.replace("  ", "\t").replace(", ", " ,\t").replace("64 ,\t", "64, ").into_bytes(),
         EVERYTHING.replace('\n', " ; note é\n\n/* more */").into_bytes(),
         EVERYTHING.replace('\n', " ").into_bytes(),
@@ -51,6 +52,15 @@ fn the_way_a_file_is_saved_does_not_matter() {
     ];
     for (index, variant) in variants.iter().enumerate() {
         assert_eq!(wavelift_text::print(&wavelift_text::read(variant).unwrap()), expected, "variant {index}");
+    }
+}
+
+#[test]
+fn every_kind_of_line_ending_counts_as_one_line() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = ["; a comment", "", "  nonsense"].join(ending);
+        let error = wavelift_text::read(text.as_bytes()).unwrap_err();
+        assert_eq!(error.position(), Some(Position::new(3, 3)), "{ending:?}");
     }
 }
 

@@ -1,0 +1,112 @@
+//! The values on which shortened sequences for division, square root and conversion go wrong.
+
+use crate::floats::{decode, encode, integer, within};
+use crate::operations::{Operation, Row, check, mask, signed, width};
+use crate::support::{Setup, random_numbers};
+
+/// One processor for each set of sequences.
+fn processors() -> impl Iterator<Item = Setup> {
+    ["gfx600", "gfx900", "gfx1200"].into_iter().map(Setup::new)
+}
+
+#[test]
+fn quotients_next_to_whole_numbers_are_exact() {
+    for bits in [32, 64] {
+        let mut random = random_numbers(bits.into());
+        let near_powers = [23, 24, 25, 31, 32, 33, 48, 63]
+            .into_iter()
+            .flat_map(|power| [-1, 0, 1].map(|step| (1u64 << power).wrapping_add_signed(step)));
+        let others = random_numbers(9).take(40).map(|number| number >> (number % 64));
+        let divisors =
+            near_powers.chain(others).map(|divisor| divisor & mask(bits)).filter(|&divisor| divisor != 0);
+        let around = |divisor: u64| {
+            let [top, any] =
+                [mask(bits), random.next().unwrap() & mask(bits)].map(|bound| bound / divisor * divisor);
+            [mask(bits), 0xff_ffff, top, top - 1, any, any.wrapping_sub(1)]
+                .map(|dividend| [dividend, divisor, 0])
+        };
+        let rows: Vec<Row> = divisors.flat_map(around).collect();
+        let s = move |value| signed(value, bits);
+        let narrow = "%x = and T %a, 16777215; %m = and T %b, 16777215; %y = or T %m, 1; %r = udiv T %x, %y";
+        let operations = [
+            integer("%r = udiv T %a, %b", bits, |[a, b, _]| Some(a / b)),
+            integer("%r = urem T %a, %b", bits, |[a, b, _]| Some(a % b)),
+            integer("%r = sdiv T %a, %b", bits, move |[a, b, _]| Some(s(a).checked_div(s(b))? as u64)),
+            integer("%r = srem T %a, %b", bits, move |[a, b, _]| Some(s(a).checked_rem(s(b))? as u64)),
+            integer(narrow, bits, |[a, b, _]| Some((a & 0xff_ffff) / (b & 0xff_ffff | 1))),
+        ];
+        check(processors(), &format!("i{bits}"), "", &operations, &rows);
+    }
+}
+
+#[test]
+fn narrowing_rounds_once_in_the_direction_asked_for() {
+    for (from, to) in [("double", "half"), ("double", "bfloat"), ("double", "float"), ("float", "half")] {
+        // The midpoints between neighbours, the floats next to those, and the neighbours themselves.
+        let largest = encode(to, f64::INFINITY) - 1;
+        let lower = random_numbers(3).take(40).map(|bits| bits % largest).chain([0, 1, 2, largest - 1]);
+        let around = |low: u64| {
+            let middle = encode(from, (decode(to, low) + decode(to, low + 1)) / 2.0);
+            [middle - 1, middle, middle + 1, encode(from, decode(to, low))]
+        };
+        let values = lower.flat_map(around).chain([encode(from, f64::INFINITY) - 1]);
+        let rows: Vec<Row> =
+            values.flat_map(|bits| [[bits; 3], [bits | 1 << (width(from) - 1); 3]]).collect();
+        let directed = |(word, outward): (&str, fn(f64) -> bool)| {
+            let code = format!("%r = call {to} @llvm.fptrunc.round(T %a, metadata !\"round.{word}\")");
+            within(0, code, to, move |[a, ..]| {
+                let (x, nearest) = (decode(from, a), encode(to, decode(from, a).abs()));
+                let below = nearest - u64::from(decode(to, nearest) > x.abs());
+                Some(decode(to, below + u64::from(outward(x) && decode(to, below) != x.abs())).copysign(x))
+            })
+        };
+        let directions: [(&str, fn(f64) -> bool); 3] =
+            [("towardzero", |_| false), ("upward", |x| x > 0.0), ("downward", |x| x < 0.0)];
+        let nearest =
+            within(0, format!("%r = fptrunc T %a to {to}"), to, move |[a, ..]| Some(decode(from, a)));
+        let operations: Vec<Operation> = directions.into_iter().map(directed).chain([nearest]).collect();
+        check(processors(), from, "", &operations, &rows);
+    }
+}
+
+#[test]
+fn division_and_square_root_are_exact_at_the_ends_of_the_range() {
+    for (ty, fraction) in [("float", 23), ("double", 52)] {
+        let top = (encode(ty, f64::INFINITY) >> fraction) - 1;
+        let exponents =
+            [0, 0, 1, 2, fraction, fraction + 2, top / 2, top / 2 + 1, top * 3 / 4, top - 2, top - 1, top];
+        let mut random = random_numbers(fraction);
+        let mut with = |exponent: u64| {
+            exponent << fraction
+                | random.next().map(|bits| (bits & mask(fraction as u32)) >> (bits % 4 / 3 * 15)).unwrap()
+        };
+        let pairs = (0..3).flat_map(|_| exponents).flat_map(|a| exponents.map(|b| (a, b)));
+        let rows: Vec<Row> = pairs.map(|(a, b)| [with(a), with(b), 0]).collect();
+        let operations = [
+            within(0, "%r = fdiv T %a, %b", ty, move |[a, b, _]| Some(decode(ty, a) / decode(ty, b))),
+            within(0, "%r = fdiv T 1.0, %a", ty, move |[a, ..]| Some(decode(ty, a).recip())),
+            within(0, "%r = call T @llvm.sqrt(T %a)", ty, move |[a, ..]| Some(decode(ty, a).sqrt())),
+        ];
+        check(processors(), ty, "", &operations, &rows);
+    }
+}
+
+#[test]
+fn extremes_order_the_zeros_and_treat_nans_as_their_kind_says() {
+    for ty in ["half", "float", "double"] {
+        let values = [0.0, -0.0, 1.0, f64::NEG_INFINITY, f64::NAN, -f64::NAN].map(|value| encode(ty, value));
+        let rows: Vec<Row> = values.iter().flat_map(|&a| values.map(|b| [a, b, 0])).collect();
+        let each = |name: &'static str| {
+            within(0, format!("%r = call T @llvm.{name}(T %a, T %b)"), ty, move |[a, b, _]| {
+                let mut both = [a, b].map(|bits| decode(ty, bits));
+                both.sort_by(f64::total_cmp);
+                let mut numbers = both.into_iter().filter(|value| !value.is_nan());
+                let extreme = if name.starts_with("min") { numbers.next() } else { numbers.next_back() };
+                let is_spoilt = !name.ends_with("num") && both.iter().any(|value| value.is_nan());
+                Some(extreme.filter(|_| !is_spoilt).unwrap_or(f64::NAN))
+            })
+        };
+        let names = ["minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"];
+        check(processors(), ty, "", &names.map(each), &rows);
+    }
+}
