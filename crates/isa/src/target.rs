@@ -51,10 +51,10 @@ impl Os {
         }
     }
 
-    /// The runtime of an `amdgcn` triple, or `None` for any other triple.
+    /// The runtime of an `amdgcn` triple, or `None` for any other triple. A version after its name is ignored.
     pub fn from_triple(triple: &str) -> Option<Self> {
         let mut parts = triple.split('-');
-        let known = |part| match part {
+        let known = |part: &str| match part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             "amdhsa" => Some(Self::AmdHsa),
             "amdpal" => Some(Self::AmdPal),
             "mesa3d" => Some(Self::Mesa3d),

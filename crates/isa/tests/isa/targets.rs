@@ -34,6 +34,7 @@ fn settings_show_in_the_features() {
     assert!(target("gfx700").flat_for_global() && !target("gfx700").with_os(Os::Mesa3d).flat_for_global());
     assert!(!target("gfx600").with_flat_for_global(true).flat_for_global());
     assert_eq!(Os::from_triple("amdgcn-amd-amdhsa--gfx900"), Some(Os::AmdHsa));
+    assert_eq!(Os::from_triple("amdgcn-amd-amdhsa5.0.0-unknown"), Some(Os::AmdHsa));
     assert_eq!(Os::from_triple("amdgcn--"), Some(Os::None));
     assert_eq!(Os::from_triple("x86_64-linux-gnu"), None);
     for &processor in Processor::ALL {
