@@ -67,7 +67,9 @@ fn no_processor_fits_two_entries_of_a_row_and_no_two_rows_share_a_number() {
             let fitting: Vec<_> =
                 opcode.info().encodings.iter().filter(|entry| target.has(entry.requires)).collect();
             assert!(fitting.len() <= 1, "{target}: {opcode}");
-            let key = |entry: &&Encoding| (entry.format, entry.number, opcode.info().is_returning_atomic());
+            // Each of these has a bit of its own in the encoding.
+            let variant = (opcode.info().is_returning_atomic(), opcode.info().has(Flags::TO_LDS));
+            let key = |entry: &&Encoding| (entry.format, entry.number, variant);
             assert!(fitting.iter().all(|entry| taken.insert(key(entry))), "{target}: {opcode}");
         }
     }
