@@ -134,7 +134,7 @@ impl Shader {
         let scratch = u32::from(self.scratch_bytes > 0 || self.dynamic_stack);
         let lds_granule = match target.lds_bytes() {
             ..=0x8000 => 256,
-            ..=0x1_0000 => 512,
+            0x8001..=0x1_0000 => 512,
             _ => 1280,
         };
         let lds_blocks = self.lds_bytes.div_ceil(lds_granule);

@@ -166,7 +166,7 @@ impl FunctionBuilder<'_> {
         let enabled = channels
             .iter()
             .rev()
-            .fold(0, |mask, it| mask << bits | u32::from(it.is_some()) * ((1 << bits) - 1));
+            .fold(0, |mask, it| (mask << bits) | (u32::from(it.is_some()) * ((1 << bits) - 1)));
         let ty = match channels.iter().flatten().next() {
             Some(&first) => self.function.ty(self.value(first)?),
             None if bits == 1 => ir::Type::F32,

@@ -258,7 +258,7 @@ fn a_waterfall_calls_once_for_each_combination_of_callee_and_inreg_arguments() {
             let compiled = setup.compile(&module);
             let together =
                 |t: u32| (0..ITEMS).filter(|other| other / lanes == t / lanes && other % 6 == t % 6).count();
-            expect(&compiled, |t| together(t) as u32 + (t % 3 << 8) + (t % 2 << 12) + (t << 16));
+            expect(&compiled, |t| together(t) as u32 + ((t % 3) << 8) + ((t % 2) << 12) + (t << 16));
             assert_eq!(compiled.program.remarks()[0].kind(), RemarkKind::Waterfall);
             assert!(has_dynamic_stack(&compiled));
         }

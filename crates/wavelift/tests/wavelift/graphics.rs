@@ -295,7 +295,8 @@ fn what_a_processor_lacks_is_refused() {
 
 #[test]
 fn operands_out_of_range_are_invalid() {
-    let mistakes: [(fn(&mut FunctionBuilder, Value), &str); 4] = [
+    type Mistake = fn(&mut FunctionBuilder, Value);
+    let mistakes: [(Mistake, &str); 4] = [
         (|f, n| f.export(ExportTarget::Color(8), [Some(n); 4], true), "no target `Color(8)`"),
         (|f, n| f.export_packed(ExportTarget::Depth, [Some(n); 2], true), "not `i32`"),
         (|f, n| _ = f.flat_attribute(Attribute::new(n, 33, 0)), "the attribute is at most 32"),

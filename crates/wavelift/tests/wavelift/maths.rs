@@ -76,7 +76,8 @@ fn remainders_extremes_and_saturating_conversions_are_exact() {
 
 #[test]
 fn exponentials_and_logarithms_are_close() {
-    let functions: [(&str, fn(f64) -> f64); 6] = [
+    type Exact = fn(f64) -> f64;
+    let functions: [(&str, Exact); 6] = [
         ("exp2", f64::exp2),
         ("exp", f64::exp),
         ("exp10", |a| 10f64.powf(a)),

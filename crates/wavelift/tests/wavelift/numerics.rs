@@ -60,7 +60,8 @@ fn narrowing_rounds_once_in_the_direction_asked_for() {
                 Some(decode(to, below + u64::from(outward(x) && decode(to, below) != x.abs())).copysign(x))
             })
         };
-        let directions: [(&str, fn(f64) -> bool); 3] =
+        type Direction = fn(f64) -> bool;
+        let directions: [(&str, Direction); 3] =
             [("towardzero", |_| false), ("upward", |x| x > 0.0), ("downward", |x| x < 0.0)];
         let nearest =
             within(0, format!("%r = fptrunc T %a to {to}"), to, move |[a, ..]| Some(decode(from, a)));

@@ -143,7 +143,8 @@ fn conversions_round_once() {
                 integer(code, 64, move |[a, ..]| Some((reference(decode(ty, a))? >> half) as u64))
             })
         };
-        let conversions: [(&str, fn(f64) -> Option<u128>); 3] = [
+        type Conversion = fn(f64) -> Option<u128>;
+        let conversions: [(&str, Conversion); 3] = [
             ("fptosi T %a to i128", |a| (a.abs() < 1e38).then_some(a as i128 as u128)),
             ("call i128 @llvm.fptosi.sat(T %a)", |a| Some(a as i128 as u128)),
             ("call i128 @llvm.fptoui.sat(T %a)", |a| Some(a as u128)),
