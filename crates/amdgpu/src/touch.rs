@@ -1,7 +1,7 @@
 //! What a selected instruction may be moved across.
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
-use wavelift_isa::Flags;
+use wavelift_isa::{Flags, Opcode as Isa};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
@@ -15,7 +15,10 @@ pub(crate) struct Touch {
     pub writes: u8,
 }
 
-const EVERYWHERE: u8 = 0b111;
+const GLOBAL: u8 = 1;
+const LDS: u8 = 2;
+const SCRATCH: u8 = 4;
+const EVERYWHERE: u8 = GLOBAL | LDS | SCRATCH;
 
 impl Touch {
     /// It keeps its order with every access to memory that can change.
@@ -56,6 +59,10 @@ pub(crate) fn touch(function: &Function, machine: &Amdgpu, inst: Inst) -> Option
     if info.flags.intersects(Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL | Flags::WRITES_EXEC | Flags::WAIT) {
         return None;
     }
+    // Unlike the attributes beside it, what this reads can be stored by the shader.
+    if real == Isa::LDS_DIRECT_LOAD {
+        return Some(Touch { reads: LDS, writes: 0 });
+    }
     if !info.flags.intersects(Flags::LOAD | Flags::STORE) {
         return Some(Touch::default());
     }
@@ -70,9 +77,9 @@ pub(crate) fn touch(function: &Function, machine: &Amdgpu, inst: Inst) -> Option
     let kinds = match memory.space {
         _ if memory.flags.contains(IrFlags::INVARIANT) && !info.has(Flags::STORE) => 0,
         AddressSpace::FLAT => EVERYWHERE,
-        AddressSpace::LOCAL => 0b010,
-        AddressSpace::PRIVATE => 0b100,
-        _ => 0b001,
+        AddressSpace::LOCAL => LDS,
+        AddressSpace::PRIVATE => SCRATCH,
+        _ => GLOBAL,
     };
     Some(if info.has(Flags::STORE) {
         Touch { reads: 0, writes: kinds }

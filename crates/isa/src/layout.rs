@@ -106,7 +106,7 @@ layouts! {
         Address 64..=71, Offset 72..=95;
 
     BUFFER_GFX6 = [0xe000_0000, 0],
-        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Addr64 15, Op 18..=24,
+        Offset 0..=11, Offen 12, Idxen 13, Glc 14, Addr64 15, Lds 16, Op 18..=24,
         Address 32..=39, Data 40..=47, Base 48..=52 from 2, Slc 54, Tfe 55, ScalarOffset 56..=63;
     BUFFER_GFX8 = [0xe000_0000, 0],
         Offset 0..=11, Offen 12, Idxen 13, Glc 14, Dlc 15, Lds 16, Slc 17, Op 18..=24,

@@ -45,11 +45,17 @@ pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
 
 /// How deeply types and constants may nest in the text.
 const MAX_NESTING: u32 = 100;
+/// The stack that nesting may take. Only an unoptimised build, with its large frames, gets there.
+const MOST_STACK_BYTES: usize = 160 << 10;
+/// Up to this depth the stack is not measured, since a sanitizer may keep locals elsewhere.
+const SURE_NESTING: u32 = 24;
 
 struct Reader<'a> {
     cursor: Cursor<'a>,
     lines: LineCounter,
     nesting: u32,
+    /// Where the stack stood when the outermost level began.
+    stack_start: usize,
     module: Module,
     symbols: Symbols<'a>,
     named_types: HashMap<Name<'a>, NamedType<'a>>,
@@ -76,6 +82,7 @@ impl<'a> Reader<'a> {
             cursor: Cursor::new(text),
             lines: LineCounter::default(),
             nesting: 0,
+            stack_start: 0,
             module: Module::default(),
             symbols: Symbols::default(),
             named_types: HashMap::new(),
@@ -160,8 +167,14 @@ impl<'a> Reader<'a> {
 
     /// Runs `read` one level deeper, so that the input cannot overflow the stack.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.nesting == MAX_NESTING {
-            return Err(self.cursor.unsupported(format_args!("nesting more than {MAX_NESTING} deep")));
+        let depth = self.nesting;
+        let stack = (&raw const depth).addr();
+        if depth == 0 {
+            self.stack_start = stack;
+        }
+        if depth == MAX_NESTING || depth > SURE_NESTING && stack.abs_diff(self.stack_start) > MOST_STACK_BYTES
+        {
+            return Err(self.cursor.unsupported(format_args!("nesting more than {depth} deep")));
         }
         self.nesting += 1;
         let result = read(self);

@@ -72,6 +72,7 @@ impl<'a> Reader<'a> {
             "bfloat" => Type::BF16,
             "void" => Type::VOID,
             "token" => Type::TOKEN,
+            "" if start.peek() == b'%' => self.named_type()?,
             "" => self.nested(Self::compound_type)?,
             word @ ("fp128" | "x86_fp80" | "ppc_fp128" | "x86_amx" | "target" | "metadata" | "opaque") => {
                 return Err(start.unsupported(format_args!("the type `{word}`")));
@@ -99,8 +100,6 @@ impl<'a> Reader<'a> {
             self.module.types.array(element, len)
         } else if self.cursor.eat(b'{') {
             self.struct_type(false)?
-        } else if self.cursor.peek() == b'%' {
-            return self.named_type();
         } else {
             return Err(start.expected("a type"));
         };
@@ -135,7 +134,9 @@ impl<'a> Reader<'a> {
             Some(NamedType::Read(ty)) => Ok(ty),
             Some(NamedType::Unread(body)) => {
                 self.named_types.insert(name.clone(), NamedType::Open);
-                let ty = self.read_at(body, Self::ty)?;
+                // Any other body counts as a level by itself.
+                let is_alias = body.peek() == b'%';
+                let ty = self.read_at(body, |it| if is_alias { it.nested(Self::ty) } else { it.ty() })?;
                 self.named_types.insert(name, NamedType::Read(ty));
                 Ok(ty)
             }

@@ -340,6 +340,40 @@ suite! {
         }
     }
 
+    fn a_callee_lends_out_an_object_of_its_frame() {
+        let module = parse(
+            "define void @triple(ptr addrspace(5) %p) noinline {
+               %old = load i32, ptr addrspace(5) %p
+               %new = mul i32 %old, 3
+               store i32 %new, ptr addrspace(5) %p
+               ret void
+             }
+             define i32 @lender(i32 %x) noinline {
+               %object = alloca i32, addrspace(5)
+               store i32 %x, ptr addrspace(5) %object
+               call void @triple(ptr addrspace(5) %object)
+               %tripled = load i32, ptr addrspace(5) %object
+               ret i32 %tripled
+             }
+             define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+               %own = alloca [5 x i32], addrspace(5)
+               store volatile i32 100, ptr addrspace(5) %own
+               %id = call i32 @llvm.amdgcn.workitem.id.x()
+               %tripled = call i32 @lender(i32 %id)
+               %kept = load volatile i32, ptr addrspace(5) %own
+               %sum = add i32 %tripled, %kept
+               %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+               store i32 %sum, ptr addrspace(1) %at
+               ret void
+             }",
+        );
+        for setup in setups(TARGETS) {
+            let mut out = vec![0; 16];
+            setup.compile(&module).run((1, 4), &mut [&mut out], &[]);
+            assert_eq!(u32s(&out), [100, 103, 106, 109], "{setup}");
+        }
+    }
+
     fn an_alloca_in_a_loop_is_new_each_time() {
         for setup in setups(&["gfx700", "gfx1100/64"]) {
             assert_eq!(run_kernel(setup, &parse(LINKED)), Vec::from_iter(0..100), "{setup}");

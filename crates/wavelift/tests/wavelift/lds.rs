@@ -59,6 +59,9 @@ suite! {
             SOURCES.iter().for_each(|source| check(setup, source, 4, 8));
             SOURCES[..3].iter().for_each(|source| check(setup, source, 2, 3000));
         }
+        for setup in ["gfx600", "gfx700", "gfx803"].map(Setup::new) {
+            SOURCES[1..].iter().for_each(|source| check(setup, source, 4, 8));
+        }
     }
 
     fn counters_move_by_the_number_of_lanes() {

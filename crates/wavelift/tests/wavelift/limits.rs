@@ -75,7 +75,7 @@ fn input_past_a_limit_is_refused_cheaply() {
         ("larger than any memory", copy_of("[4000000000000 x [4000000000000 x i32]]")),
         ("inlining", doubling_calls(60)),
         ("LDS", variable("[1000000000 x i32] poison", 3)),
-        ("limit", variable("{ i32, [4000000000 x i8] } { i32 1, [4000000000 x i8] zeroinitializer }", 1)),
+        ("256 MiB", variable("{ i32, [4000000000 x i8] } { i32 1, [4000000000 x i8] zeroinitializer }", 1)),
         ("stack", kernel("", slot)),
         ("arguments", kernel(", [100000000 x i32] %big", "")),
         ("arguments", kernel(", ptr addrspace(4) byref([4000000000 x i32]) %big", "")),

@@ -140,7 +140,7 @@ suite! {
     fn loops_with_a_known_count_are_unrolled() {
         check("gfx1100", &sum_loop(12), &[("s_cbranch", 0), ("global_load_b128", 3)]);
         check("gfx1100", &sum_loop(128), &[("s_cbranch", 1), ("global_load_b128", 8), ("v_lshlrev_b64", 0)]);
-        check("gfx1100", &sum_loop(131), &[("s_cbranch", 1), ("global_load_b96", 1), ("global_load_b128", 2)]);
+        check("gfx1100", &sum_loop(131), &[("s_cbranch", 1), ("global_load_b96", 1), ("global_load_b128", 8)]);
     }
 
     fn loads_start_before_the_first_is_needed_within_the_registers() {

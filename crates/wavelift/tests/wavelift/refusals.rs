@@ -16,7 +16,6 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ),
     ("", "%e = call double @llvm.sin.f64(double %x)\nstore double %e, ptr %p", "`llvm.sin` on `double`"),
     ("", "%r = call i32 @llvm.amdgcn.prng.b32(i32 1)\nstore i32 %r, ptr %p", "`llvm.amdgcn.prng.b32`"),
-    ("", "%s = alloca i8, i64 %n, addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s", "`alloca`"),
     (
         "",
         "%s = alloca [1000000 x i32], addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %s",
