@@ -12,6 +12,9 @@ pub struct LoopRange {
     /// Its last block, which has the back edge.
     pub latch: Block,
     parent: Option<u32>,
+    depth: u32,
+    /// A loop around it, or itself at the top. The distances are skew-binary, so any other is a few steps away.
+    shortcut: u32,
 }
 
 /// The loops of the wave's graph.
@@ -29,14 +32,25 @@ impl LoopRanges {
         let mut open: Option<u32> = None;
         for block in function.blocks.keys() {
             if let Some(&latch) = function.preds(Graph::Wave, block).iter().find(|&&pred| pred >= block) {
-                self.ranges.push(LoopRange { header: block, latch, parent: open });
-                open = Some(self.ranges.len() as u32 - 1);
+                let own = self.ranges.len() as u32;
+                let (depth, shortcut) = open.map_or((0, own), |parent| self.place_within(parent));
+                self.ranges.push(LoopRange { header: block, latch, parent: open, depth, shortcut });
+                open = Some(own);
             }
             self.innermost[block] = open;
             if let Some(range) = self.range(open).filter(|range| range.latch == block) {
                 open = range.parent;
             }
         }
+    }
+
+    /// The depth and the shortcut of a new loop.
+    fn place_within(&self, parent: u32) -> (u32, u32) {
+        let near = self.ranges[parent as usize];
+        let middle = self.ranges[near.shortcut as usize];
+        let far = self.ranges[middle.shortcut as usize];
+        let are_even = near.depth - middle.depth == middle.depth - far.depth;
+        (near.depth + 1, if are_even { middle.shortcut } else { parent })
     }
 
     fn range(&self, index: Option<u32>) -> Option<LoopRange> {
@@ -55,6 +69,20 @@ impl LoopRanges {
 
     /// The outermost loop around `block` that ends before `later`.
     pub fn left_before(&self, block: Block, later: Block) -> Option<LoopRange> {
-        self.around(block).take_while(|range| range.latch < later).last()
+        self.outermost(block, |range| range.latch < later)
+    }
+
+    /// The outermost loop around `block` that starts after `earlier`.
+    pub fn entered_after(&self, block: Block, earlier: Block) -> Option<LoopRange> {
+        self.outermost(block, |range| range.header > earlier)
+    }
+
+    /// What `holds` of a loop must hold of those inside it.
+    fn outermost(&self, block: Block, holds: impl Fn(&LoopRange) -> bool) -> Option<LoopRange> {
+        let mut found = self.innermost(block).filter(&holds)?;
+        while let Some(parent) = self.range(found.parent).filter(&holds) {
+            found = self.range(Some(found.shortcut)).filter(&holds).unwrap_or(parent);
+        }
+        Some(found)
     }
 }

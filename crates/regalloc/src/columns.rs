@@ -86,6 +86,16 @@ impl Columns {
                 }
                 _ => self.merged.push(span),
             }
+            // Between the added spans, the old ones go as they are.
+            let is_past_added = self.merged.last().is_some_and(|last| last.end == span.end);
+            if from_old
+                && is_past_added
+                && let Some(next) = added.first()
+            {
+                let (untouched, rest) = touched.split_at(first_ending_after(touched, next.start));
+                self.merged.extend_from_slice(untouched);
+                touched = rest;
+            }
         }
 
         let old_len = long.len as usize;

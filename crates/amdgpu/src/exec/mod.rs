@@ -8,6 +8,7 @@ mod linearize;
 mod live;
 mod repair;
 mod route;
+mod waiting;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::{Cfg, DomTree};

@@ -9,10 +9,10 @@
 //! though perhaps one that waits. A uniform branch to the early exit is taken at once, whoever waits.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 use wavelift_flow::DomTree;
 use wavelift_mir::{Block, Function, Graph, LoopRanges, Opcode};
 
+use super::waiting::{Waiting, WaitingSets};
 use crate::pseudo::Pseudo;
 
 /// How a block comes by its active lanes.
@@ -42,36 +42,12 @@ impl Route {
     }
 }
 
-/// Blocks at which lanes may wait, latest first.
-#[derive(Clone, Default)]
-struct Waiting(SmallVec<[Block; 6]>);
-
-impl Waiting {
-    fn earliest(&self) -> Option<Block> {
-        self.0.last().copied()
-    }
-
-    fn insert(&mut self, block: Block) -> bool {
-        let missing_at = self.0.binary_search_by(|other| block.cmp(other)).err();
-        missing_at.inspect(|&at| self.0.insert(at, block)).is_some()
-    }
-
-    /// Adds the blocks of `other` that come after `limit`, and says whether any was new.
-    fn absorb(&mut self, other: &Waiting, limit: Block) -> bool {
-        let later = &other.0[..other.0.partition_point(|&block| block > limit)];
-        if self.0.is_empty() {
-            self.0.extend_from_slice(later);
-            return !later.is_empty();
-        }
-        later.iter().fold(false, |grew, &block| self.insert(block) | grew)
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Router {
     pub routes: SecondaryMap<Block, Route>,
     /// The last block, if it ends a wave whose lanes have all been killed. No lane goes there.
     pub early_exit: Option<Block>,
+    sets: WaitingSets,
     waiting: SecondaryMap<Block, Waiting>,
     /// The furthest block at which lanes from each block are left waiting.
     parks_at: SecondaryMap<Block, Option<Block>>,
@@ -82,6 +58,7 @@ pub(super) struct Router {
 impl Router {
     pub fn plan(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
         self.routes.clear();
+        self.sets.clear();
         self.waiting.clear();
         self.parks_at.clear();
         let is_early_exit =
@@ -96,41 +73,47 @@ impl Router {
     fn sweep(&mut self, function: &Function) -> bool {
         let mut again = false;
         for (block, data) in function.blocks.iter() {
-            let mut waiting = self.waiting[block].clone();
-            self.routes[block].waiting = waiting.earliest();
+            let mut waiting = self.waiting[block];
+            self.routes[block].waiting = self.sets.earliest(waiting);
             let mut targets = function.succs(Graph::Lane, block);
             let near;
             match (data.insts.last().map(|&last| function[last].opcode), targets) {
                 (Some(Opcode::Branch), &[a, b]) => {
                     self.park(block, a.max(b));
-                    waiting.insert(a.max(b));
+                    waiting = self.sets.with(waiting, a.max(b));
                     near = [a.min(b)];
                     targets = &near;
                 }
                 (Some(Opcode::Keep | Opcode::Activate), [_, if_none @ ..]) => {
                     // No mask that was saved before this holds afterwards.
                     self.parks_at[block] = Some(Block::new(function.blocks.len()));
-                    if_none.iter().for_each(|&exit| _ = waiting.insert(exit));
+                    waiting = if_none.iter().fold(waiting, |set, &exit| self.sets.with(set, exit));
                     targets = &targets[..1];
                 }
                 (_, &[_, other]) if Some(other) == self.early_exit => targets = &targets[..1],
                 _ => {}
             }
             // With no lane left to run, the wave goes straight to those that wait.
-            if let Some(next) = waiting.earliest() {
-                self.waiting[next].absorb(&waiting, next);
+            if let Some(next) = self.sets.earliest(waiting) {
+                self.pass_on(waiting, next);
             }
             for &target in targets {
-                match waiting.earliest().filter(|&next| next < target) {
+                match self.sets.earliest(waiting).filter(|&next| next < target) {
                     Some(next) => {
                         self.park(block, target);
-                        self.waiting[next].insert(target);
+                        self.waiting[next] = self.sets.with(self.waiting[next], target);
                     }
-                    None => again |= self.waiting[target].absorb(&waiting, target) && target <= block,
+                    None => again |= self.pass_on(waiting, target) && target <= block,
                 }
             }
         }
         again
+    }
+
+    /// Tells `target` of the blocks of `waiting` that come after it, and says whether any was new to it.
+    fn pass_on(&mut self, waiting: Waiting, target: Block) -> bool {
+        let union = self.sets.union(self.waiting[target], self.sets.after(waiting, target));
+        std::mem::replace(&mut self.waiting[target], union) != union
     }
 
     fn park(&mut self, from: Block, at: Block) {

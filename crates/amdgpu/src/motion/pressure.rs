@@ -58,8 +58,7 @@ pub(super) fn dwords(function: &Function, registers: impl Iterator<Item = VReg>)
 
 /// How long a value from the block `home` lives for a use at `place`: to the end of any loop that it enters.
 pub(super) fn needed_until(loops: &LoopRanges, home: Block, place: Place) -> Place {
-    let entered = loops.around(place.0).take_while(|range| range.header > home).last();
-    entered.map_or(place, |range| (range.latch, END))
+    loops.entered_after(place.0, home).map_or(place, |range| (range.latch, END))
 }
 
 impl Pressure {

@@ -105,8 +105,7 @@ impl Lives {
             let first = self.firsts[vreg] as usize;
             for at in first..first + usize::from(function.regs[vreg].size) {
                 let dword = &mut self.dwords[at];
-                let entered = self.loops.around(self.last_blocks[at]).take_while(|range| range.header > home);
-                if let Some(range) = entered.last() {
+                if let Some(range) = self.loops.entered_after(self.last_blocks[at], home) {
                     dword.last = self.ends[range.latch] - 1;
                 }
                 for (file, weight) in dword.weight.into_iter().enumerate().filter(|_| dword.last > birth) {

@@ -16,6 +16,9 @@ const NEVER: u32 = u32::MAX;
 /// What making a constant again costs, next to a load or a store.
 const REMAKE_COST: f32 = 0.125;
 
+/// From this many registers over the target on, victims are chosen together.
+const CROWD: usize = 16;
+
 /// An instruction's need to have a part in a register.
 #[derive(Clone, Copy)]
 struct Access {
@@ -239,9 +242,13 @@ impl Plan {
             if let Some(clobber) = clobbers.peek().filter(|clobber| clobber.segment.start <= point) {
                 room = room.min(survivors(problem, clobber).saturating_sub(margin));
             }
+            if self.exceeds(room + CROWD, point) {
+                self.thin_out(problem, block, point, room, may_store);
+            }
             while self.exceeds(room, point) {
-                match self.choose_victim(problem, block, point, may_store) {
-                    Some(victim) => self.evict(problem, victim, block, point),
+                let candidates = self.candidates(problem, block, point, may_store);
+                match candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
+                    Some((_, victim)) => self.evict(problem, victim, block, point),
                     // The instruction's own operands may be over the target and still under the limit.
                     None if may_store => break,
                     None => return false,
@@ -297,22 +304,21 @@ impl Plan {
         self.accesses.get(data.next_access as usize).map_or(data.resident_until, |next| next.during.start)
     }
 
-    /// The column that frees a register for longest at the least cost.
-    fn choose_victim(
+    /// Each column that may leave, with how long it would free a register for what that costs.
+    fn candidates(
         &self,
         problem: Problem<'_>,
         block: Block,
         point: Point,
         may_store: bool,
-    ) -> Option<Part> {
+    ) -> impl Iterator<Item = (f32, Part)> {
         let here = frequency(problem, block);
-        let mut best = (f32::MIN, None);
-        for &column in &self.listed {
+        self.listed.iter().filter_map(move |&column| {
             let data = &self.columns[column as usize];
             let tuple = problem.bundles.bundle(column);
             let needs_memory = |column: Part| self.columns[column as usize].needs_memory;
             if data.pinned_until > point || !may_store && tuple.parts().any(needs_memory) {
-                continue;
+                return None;
             }
             let bundle = &self.columns[tuple.first as usize];
             let cost = if bundle.spilled {
@@ -321,12 +327,20 @@ impl Plan {
                 bundle.spill_cost.max(2.0 * here * f32::from(self.wanted_until(column, block).is_some()))
             };
             let cost = (cost + 0.5) * if data.needs_memory { 1.0 } else { REMAKE_COST };
-            let score = (self.next_point(column) - point) as f32 / cost;
-            if score > best.0 {
-                best = (score, Some(column));
+            Some(((self.next_point(column) - point) as f32 / cost, column))
+        })
+    }
+
+    /// Makes most of the room with one ranking. One for each victim would take quadratic time after many phis.
+    fn thin_out(&mut self, problem: Problem<'_>, block: Block, point: Point, room: usize, may_store: bool) {
+        let mut ranking: Vec<_> = self.candidates(problem, block, point, may_store).collect();
+        ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let enough = self.evictions.len() + self.listed.len() - room - CROWD;
+        for (_, victim) in ranking {
+            if self.evictions.len() < enough && self.columns[victim as usize].resident_until > point {
+                self.evict(problem, victim, block, point);
             }
         }
-        best.1
     }
 
     /// Evicts a column, with those of its bundle that are needed no sooner, so that tuples stay whole.
