@@ -193,7 +193,9 @@ fn last_export(shader: Shader) -> Option<Operand> {
         |name, by_default| shader.source.attributes.get(name).map_or(by_default, |value| value != "0");
     let (color, depth) = (exports("amdgpu-color-export", true), exports("amdgpu-depth-export", false));
     let target = match () {
-        () if !shader.is_pixel_shader() => return None,
+        () if !shader.is_pixel_shader() || !shader.machine.target.supports(wavelift_isa::Opcode::EXP) => {
+            return None;
+        }
         () if !color && !depth && shader.machine.has(Features::GFX10_PLUS) => return None,
         () if shader.machine.has(Features::BEFORE_GFX11) => ExportTarget::NULL,
         () if color => ExportTarget::MRT0,

@@ -294,6 +294,21 @@ fn what_a_processor_lacks_is_refused() {
 }
 
 #[test]
+fn a_processor_without_exports_ends_a_killed_wave_without_one() {
+    let module = parse(
+        "define amdgpu_ps void @main(i32 inreg %lives) {
+           %keep = icmp ne i32 %lives, 0
+           call void @llvm.amdgcn.kill(i1 %keep)
+           ret void
+         }",
+    );
+    for (name, exports) in [("gfx900", 1), ("gfx90a", 0), ("gfx942", 0)] {
+        let shaders = Setup::new(name).compile(&module).shaders();
+        assert_eq!(shaders.run(shaders.launch("main").sgprs(0, [0])).exports().len(), exports, "{name}");
+    }
+}
+
+#[test]
 fn operands_out_of_range_are_invalid() {
     type Mistake = fn(&mut FunctionBuilder, Value);
     let mistakes: [(Mistake, &str); 4] = [
