@@ -13,12 +13,15 @@ pub(super) static RULES: &[Rule] = &rules! {
     Vector Sub.I32(a, b) => V_SUB_NC_U32(a, b);
     Vector Sub.I32(a, b) => V_SUB_CO_U32(a, b);
 
+    Scalar Add.I64(a, b) => S_ADD_NC_U64(a, b);
     Scalar Add.I64(a, b) => [low] S_ADD_U32(lo(a), lo(b)), [high] S_ADDC_U32(hi(a), hi(b)), collect(low, high);
     Vector Add.I64(MulWideU.I32(a, b), c) => V_MAD_U64_U32(a, b, c);
     Vector Add.I64(MulWideS.I32(a, b), c) => V_MAD_I64_I32(a, b, c);
     Vector Add.I64(Shl.I64(a, at_most_4(b)), c) => V_LSHL_ADD_U64(a, b, c);
+    Vector Add.I64(a, b) => V_LSHL_ADD_U64(a, 0, b);
     Vector Add.I64(a, b) =>
         [low, carry] V_ADD_CO_U32(lo(a), lo(b)), [high] V_ADD_CO_CI_U32(hi(a), hi(b), carry), collect(low, high);
+    Scalar Sub.I64(a, b) => S_SUB_NC_U64(a, b);
     Scalar Sub.I64(a, b) => [low] S_SUB_U32(lo(a), lo(b)), [high] S_SUBB_U32(hi(a), hi(b)), collect(low, high);
     Vector Sub.I64(a, b) =>
         [low, carry] V_SUB_CO_U32(lo(a), lo(b)), [high] V_SUB_CO_CI_U32(hi(a), hi(b), carry), collect(low, high);
