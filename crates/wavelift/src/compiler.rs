@@ -8,7 +8,7 @@ use wavelift_isel::RuleIndex;
 use crate::inspect::Observer;
 use crate::overrides::Overrides;
 use crate::pipeline::{Job, Pipeline};
-use crate::{Module, Program, Target};
+use crate::{Module, Program, Target, threads};
 
 /// How hard the compiler works on the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,7 +54,9 @@ pub struct Compiler {
     pub(crate) options: Options,
     pub(crate) overrides: Overrides,
     backend: Option<Backend>,
-    pipeline: Box<Pipeline>,
+    threads: usize,
+    /// One for each thread that has been used.
+    pipelines: Vec<Pipeline>,
 }
 
 impl std::fmt::Debug for Compiler {
@@ -71,7 +73,8 @@ impl Compiler {
             options: Options::default(),
             overrides: Overrides::default(),
             backend: None,
-            pipeline: Box::default(),
+            threads: 1,
+            pipelines: Vec::new(),
         }
     }
 
@@ -94,6 +97,14 @@ impl Compiler {
     #[must_use]
     pub fn with_verification(mut self, verify: bool) -> Self {
         self.options.verify = verify;
+        self
+    }
+
+    /// Lets it compile the functions of a module on up to `count` threads, of which the caller's is one. The
+    /// others end before [`compile`](Self::compile) returns, and the result is the same. By default it starts none.
+    #[must_use]
+    pub fn with_threads(mut self, count: usize) -> Self {
+        self.threads = count;
         self
     }
 
@@ -120,15 +131,24 @@ impl Compiler {
         };
         let summary = Summary::new(module, &backend.machine);
         observer.lap("set-up");
-        let mut functions = Vec::new();
-        for (id, source) in module.functions.iter().filter(|&(id, _)| summary.calls().is_compiled(module, id))
-        {
-            let job = Job { module, summary: &summary, function: id, backend, options: self.options };
-            let outcome = self.pipeline.run(job, observer);
-            // A pass that fails may leave its memory in any state.
-            let outcome = outcome.inspect_err(|_| *self.pipeline = Pipeline::default());
-            functions.extend(outcome.map_err(|error| error.in_function(&source.name).at(source.position))?);
-        }
+        let shared = (&summary, &*backend, self.options);
+        let compile = |pipeline: &mut Pipeline, function: ir::FuncId, observer: &mut Observer| {
+            let ((summary, backend, options), source) = (shared, &module.functions[function]);
+            pipeline.run(Job { module, summary, function, backend, options }, observer).map_err(|error| {
+                // A pass that fails may leave its memory in any state.
+                *pipeline = Pipeline::default();
+                error.in_function(&source.name).at(source.position)
+            })
+        };
+        let ids: Vec<_> =
+            module.functions.keys().filter(|&id| summary.calls().is_compiled(module, id)).collect();
+        let count = if observer.is_idle() { self.threads.min(ids.len()).max(1) } else { 1 };
+        self.pipelines.resize_with(self.pipelines.len().max(count), Pipeline::default);
+        let compiled: Vec<_> = match &mut self.pipelines[..count] {
+            [only] => ids.iter().map(|&id| compile(only, id, observer)).collect::<Result<_>>()?,
+            all => threads::try_map(all, &ids, |own, &id| compile(own, id, &mut Observer::default()))?,
+        };
+        let mut functions: Vec<_> = compiled.into_iter().flatten().collect();
         let remarks = functions.iter_mut().flat_map(|function| function.remarks.drain(..)).collect();
         let empty = emit::Program { version, ..emit::Program::new(target) };
         Ok(Program { output: link((module, &summary), &backend.machine, functions, empty)?, remarks })

@@ -136,6 +136,11 @@ impl Observer {
         self.form == Some(Form::Cfg) && draw::control_flow(&mut self.text, module, function).is_ok()
     }
 
+    /// Whether it has been asked for nothing. Otherwise it must see every function, in order.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.form.is_none() && self.clock.is_none() && self.rules.is_none()
+    }
+
     pub(crate) fn wants_graphs(&self) -> bool {
         self.form == Some(Form::Dag)
     }

@@ -119,6 +119,7 @@ mod pipeline;
 mod program;
 mod shader;
 mod target;
+mod threads;
 
 pub use wavelift_ir::build::{
     AddressSpace, AtomicOp, Atomicity, Attribute, Axis, Block, BufferAddress, Callee, Clock, Convention, Dpp,

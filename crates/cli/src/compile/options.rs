@@ -47,6 +47,9 @@ pub struct Options {
     /// The floats whose denormal values may become zero [default: as the module says]
     #[arg(long, value_enum)]
     flush_denormals: Option<Flush>,
+    /// The most threads on which to compile the functions of one input
+    #[arg(long, value_name = "COUNT", default_value = "1")]
+    threads: usize,
     /// Of a shader's entry points, compile only this one
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
@@ -186,6 +189,7 @@ impl Options {
         let mut compiler = Compiler::new(self.target()?)
             .with_opt_level(self.level())
             .with_selector([Selector::Global, Selector::Dag][self.isel as usize])
+            .with_threads(self.threads)
             .with_verification(self.verify);
         compiler = self.code_object_version.into_iter().fold(compiler, Compiler::with_code_object_version);
         compiler = self.max_vgprs.into_iter().fold(compiler, Compiler::with_max_vgprs);

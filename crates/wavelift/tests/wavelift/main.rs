@@ -9,6 +9,7 @@ mod buffers;
 mod calls;
 mod chains;
 mod convergence;
+mod cost;
 mod dag;
 mod descriptors;
 mod floats;
