@@ -24,6 +24,7 @@ use wavelift_mir::{
 
 use self::plan::Planner;
 use self::strict::StrictModes;
+pub(crate) use self::strict::mark_strict_sources;
 use crate::machine::Amdgpu;
 use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;

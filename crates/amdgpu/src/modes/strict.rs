@@ -63,7 +63,11 @@ impl StrictModes {
                     _ if loads_parameter(function, inst) => {
                         self.worklist.push(((block, position), Lanes::Quads))
                     }
-                    _ => {}
+                    _ => {
+                        for &index in parameter_sources(function, inst) {
+                            self.demand(&function.uses(inst)[index..=index], Lanes::Quads);
+                        }
+                    }
                 }
             }
         }
@@ -202,6 +206,10 @@ impl StrictModes {
     ) -> Option<VReg> {
         let (function, like) = (editor.function(), editor.function().regs[vreg]);
         let (home, position) = self.definitions[vreg].filter(|_| like.bank == Bank::WholeWave)?;
+        // A parameter lies across its quad, so a copy in the active lanes would lose parts of it.
+        if real_opcode(function, function.blocks[home].insts[position]) == Some(Isa::LDS_PARAM_LOAD) {
+            return None;
+        }
         let mut left = loops.around(home).take_while(|range| range.latch < block);
         if left.all(|range| {
             *self.left_together[range.header].get_or_insert_with(|| is_left_together(function, range))
@@ -221,4 +229,41 @@ impl StrictModes {
 fn is_for_active_lanes(function: &Function, inst: Inst) -> bool {
     real_opcode(function, inst).is_some_and(|opcode| opcode.info().has(Flags::STORE))
         || function.defs(inst).iter().any(|&def| function.bank(def) == Some(Bank::Accumulator))
+}
+
+/// The uses that a step of interpolation reads from the other lanes of its quad.
+fn parameter_sources(function: &Function, inst: Inst) -> &'static [usize] {
+    use Isa::*;
+    match real_opcode(function, inst) {
+        Some(V_INTERP_P10_F32 | V_INTERP_P10_F16_F32 | V_INTERP_P10_RTZ_F16_F32) => &[0, 2],
+        Some(V_INTERP_P2_F32_INREG | V_INTERP_P2_F16_F32 | V_INTERP_P2_RTZ_F16_F32) => &[0],
+        _ => &[],
+    }
+}
+
+/// Marks the registers that a strict marker may have computed in inactive lanes, for passes that come earlier.
+pub(crate) fn mark_strict_sources(function: &Function, marks: &mut SecondaryMap<VReg, bool>) {
+    let insts = || function.blocks.values().flat_map(|block| &block.insts).copied();
+    let is_strict = |inst| matches!(pseudo(function, inst), Some(Pseudo::STRICT_WWM | Pseudo::STRICT_WQM));
+    marks.clear();
+    let mut pending: Vec<Inst> = insts().filter(|&inst| is_strict(inst)).collect();
+    if pending.is_empty() {
+        return;
+    }
+    let mut definitions = SecondaryMap::<VReg, Option<Inst>>::new();
+    for inst in insts() {
+        function
+            .defs(inst)
+            .iter()
+            .filter_map(|def| def.as_reg())
+            .for_each(|reg| definitions[reg.vreg] = Some(inst));
+    }
+    while let Some(inst) = pending.pop() {
+        let for_active_lanes = usize::from(pseudo(function, inst) == Some(Pseudo::SET_INACTIVE));
+        for reg in function.uses(inst)[for_active_lanes..].iter().filter_map(|operand| operand.as_reg()) {
+            if !std::mem::replace(&mut marks[reg.vreg], true) {
+                pending.extend(definitions[reg.vreg]);
+            }
+        }
+    }
 }

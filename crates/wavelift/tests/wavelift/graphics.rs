@@ -294,6 +294,47 @@ fn what_a_processor_lacks_is_refused() {
 }
 
 #[test]
+fn a_loaded_parameter_keeps_its_quad_through_control_flow() {
+    let load = |name: &str, mask: &str| {
+        format!("%{name} = call float @llvm.amdgcn.lds.param.load(i32 1, i32 2, i32 %{mask})")
+    };
+    let (first, second, looped) = (load("a", "first"), load("b", "second"), load("p", "first"));
+    let is_first = "%is_first = icmp ult i32 %first, %second";
+    let ways = [
+        format!("{is_first}\n{first}\n{second}\n%p = select i1 %is_first, float %a, float %b"),
+        format!(
+            "{is_first}\nbr i1 %is_first, label %one, label %other
+             one:\n{first}\ncall void @llvm.amdgcn.s.sleep(i32 1)\nbr label %join
+             other:\n{second}\nbr label %join
+             join:\n%p = phi float [%a, %one], [%b, %other]"
+        ),
+        format!(
+            "br label %loop
+             loop:\n%x = phi float [0.0, %entry], [%next, %loop]\n{looped}\n%next = fadd float %x, 0.125
+             %more = fcmp olt float %x, %i\nbr i1 %more, label %loop, label %done\ndone:"
+        ),
+    ];
+    for way in ways {
+        let module = parse(&format!(
+            "define amdgpu_ps void @main(i32 inreg %first, i32 inreg %second, float %i, float %j) {{
+             entry:
+               {way}
+               %half = call float @llvm.amdgcn.interp.inreg.p10(float %p, float %i, float %p)
+               %whole = call float @llvm.amdgcn.interp.inreg.p2(float %p, float %j, float %half)
+               call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %whole, float 0.0, float 0.0, float 0.0, i1 true, i1 true)
+               ret void
+             }}"
+        ));
+        for setup in setups_at_both_levels(FROM_GFX11) {
+            let (shaders, plane) = (setup.compile(&module).shaders(), plane(PRIMITIVES[0], 2, 1));
+            assert_channel(&shaders, &shade(&shaders).exports()[0], 0, |lane| {
+                on_plane(plane, lane).to_bits()
+            });
+        }
+    }
+}
+
+#[test]
 fn a_processor_without_exports_ends_a_killed_wave_without_one() {
     let module = parse(
         "define amdgpu_ps void @main(i32 inreg %lives) {
