@@ -181,10 +181,11 @@ impl Inserter<'_> {
             self.board.require(reg, only_reads.then_some(Counter::Export), &mut self.requested);
         }
         // Before gfx12 loads write their registers in order, so one may follow another into the same place.
-        // Samples keep an order of their own.
+        // Samples keep an order of their own, and before gfx10 generic accesses keep none.
         let in_order = matches!(info.format, Format::Global | Format::Scratch | Format::Buffer)
             && !self.board.events.contains(Events::SAMPLE)
-            && self.target.has(Features::BEFORE_GFX12);
+            && self.target.has(Features::BEFORE_GFX12)
+            && !self.board.is_unordered(Counter::Load);
         for reg in regs(defs) {
             self.board.require(reg, in_order.then_some(Counter::Load), &mut self.requested);
         }

@@ -140,7 +140,7 @@ impl Scoreboard {
         })
     }
 
-    fn is_unordered(&self, counter: Counter) -> bool {
+    pub(super) fn is_unordered(&self, counter: Counter) -> bool {
         let may_be_generic = self.generic_is_unordered && matches!(counter, Counter::Load | Counter::Lds);
         let events = self.events & self.events_on[counter as usize];
         events.intersects(Events::UNORDERED)

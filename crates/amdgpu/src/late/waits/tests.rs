@@ -84,6 +84,7 @@ fn a_generic_access_holds_both_counters() {
     assert_eq!(waited("gfx900", &insts), "_ _ s_waitcnt vmcnt(0) lgkmcnt(0) _");
     assert_eq!(waited("gfx1030", &insts), "_ _ s_waitcnt vmcnt(1) lgkmcnt(1) _");
     assert_eq!(waited("gfx1200", &insts), "_ _ s_wait_loadcnt_dscnt 0x101 _");
+    assert_eq!(waited("gfx900", &[flat(0), global(0)]), "_ s_waitcnt vmcnt(0) lgkmcnt(0) _");
     let known = insts.map(|inst| inst.with_modifiers(inst.modifiers.with(ModifierFlags::GLOBAL_ONLY)));
     assert_eq!(waited("gfx803", &known), "_ _ s_waitcnt vmcnt(1) _");
 }
