@@ -47,6 +47,9 @@ fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
         let error = residual(b, ty, bottom, reciprocal, number(ty, 1.0));
         reciprocal = fma(b, ty, error, reciprocal, reciprocal);
     }
+    if ty == Ty::F64 {
+        reciprocal = past_the_tie(b, reciprocal, y);
+    }
     let mut quotient = b.op(Op::FMul, ty, [top, reciprocal]);
     let mut error = residual(b, ty, bottom, quotient, top);
     if ty == Ty::F32 {
@@ -55,6 +58,17 @@ fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
     }
     let quotient = b.op(Op::DivFmas, ty, [error, reciprocal, quotient, needs_scaling]);
     b.op(Op::DivFixup, ty, [quotient, y, x])
+}
+
+/// If the fraction of `divisor` is all ones, its reciprocal lies just above a tie. Newton's method comes from
+/// below and stops at the power of two, unless the first guess was right already.
+fn past_the_tie(b: &mut Builder, reciprocal: Operand, divisor: Operand) -> Operand {
+    let ([low, high], [fraction_low, fraction_high]) = (b.halves(reciprocal), b.halves(divisor));
+    let filled = b.op(Op::Or, Ty::I32, [fraction_high, 0xfff0_0000.into()]);
+    let both = b.op(Op::And, Ty::I32, [filled, fraction_low]);
+    let is_all_ones = b.op(Op::IEq, Ty::I32, [both, u32::MAX.into()]);
+    let low = b.op(Op::Select, Ty::I32, [is_all_ones, 1.into(), low]);
+    b.pair(low, high)
 }
 
 pub(super) fn square_root(b: &mut Builder, ty: Ty, flags: Flags, x: Operand) -> Operand {

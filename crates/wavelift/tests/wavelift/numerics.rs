@@ -111,3 +111,13 @@ fn extremes_order_the_zeros_and_treat_nans_as_their_kind_says() {
         check(processors(), ty, "", &names.map(each), &rows);
     }
 }
+
+#[test]
+fn division_is_exact_when_the_fraction_of_the_divisor_is_all_ones() {
+    let divisors = [0x3fff_ffff_ffff_ffff, 0x9b1f_ffff_ffff_ffff, 0x000f_ffff_ffff_ffff, f64::MAX.to_bits()];
+    let dividends = [1.0, -0.25, 3.0, f64::MAX, 1f64.next_up(), 1f64.next_down(), 1e-300].map(f64::to_bits);
+    let rows: Vec<Row> = divisors.into_iter().flat_map(|b| dividends.map(|a| [a, b, 0])).collect();
+    let divide =
+        within(0, "%r = fdiv T %a, %b", "double", |[a, b, _]| Some(f64::from_bits(a) / f64::from_bits(b)));
+    check(processors(), "double", "", &[divide], &rows);
+}
