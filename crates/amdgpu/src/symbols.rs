@@ -92,6 +92,8 @@ impl Symbols<'_> {
             Definition::Function(code) => code,
             Definition::Import | Definition::Data(_) | Definition::Alias(..) => return,
         };
+        let align = self.module.functions[id].attributes.align;
+        code.align = align.map_or(0, |align| align.bytes().min(1 << 31) as u32);
         let variables = self.module.globals.len();
         // A lone kernel or function can name only itself, and its number does not change.
         if is_shader || variables > 0 || self.module.functions.len() > 1 {

@@ -148,9 +148,9 @@ impl Symbol {
     pub(crate) fn code(&self) -> Option<(&Code, u32)> {
         match &self.definition {
             Definition::Function(code) | Definition::Shader(code, Shader { stage: None, .. }) => {
-                Some((code, 4))
+                Some((code, code.align.max(4)))
             }
-            Definition::Kernel(code, _) | Definition::Shader(code, _) => Some((code, 256)),
+            Definition::Kernel(code, _) | Definition::Shader(code, _) => Some((code, code.align.max(256))),
             Definition::Import | Definition::Data(_) | Definition::Alias(..) => None,
         }
     }

@@ -12,7 +12,7 @@ pub(crate) const LABEL_PREFIX: &str = ".LBB";
 /// Names that an assembler defines by itself.
 const ASSEMBLER_NAMES: [&str; 7] = [".", ".text", ".rodata", ".data", ".bss", ".note", ".AMDGPU.config"];
 const ASSEMBLER_PREFIXES: [&str; 3] = [LABEL_PREFIX, ".amdgcn.", ".option."];
-/// The largest alignment of data. The file is padded to it.
+/// The largest alignment of a symbol. The file is padded to it.
 const MAX_ALIGN: u32 = 1 << 16;
 
 pub(crate) fn program(program: &Program) -> Result<(), Error> {
@@ -26,6 +26,7 @@ pub(crate) fn program(program: &Program) -> Result<(), Error> {
             Definition::Data(contents) => data(contents, program.symbols.len()),
             Definition::Import | Definition::Function(_) | Definition::Alias(..) => Ok(()),
         }
+        .and_then(|()| Problem::at_most("bytes of alignment", symbol.code().map_or(0, |it| it.1), MAX_ALIGN))
         .map_err(|problem| problem.of(&symbol.name))
     })
 }

@@ -23,6 +23,8 @@ pub struct Code {
     pub has_epilog: bool,
     /// The registers of inline assembly, which count as used although no instruction names them.
     pub named_registers: Vec<Reg>,
+    /// The alignment in bytes that the function asks for, or 0.
+    pub align: u32,
 }
 
 /// A change to the instruction at an index.
@@ -54,6 +56,7 @@ impl Code {
         self.spare_sgprs = None;
         self.has_epilog = false;
         self.named_registers.clear();
+        self.align = 0;
     }
 
     /// Makes room for `insts` more instructions.

@@ -2,11 +2,12 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_flow::refill;
 use wavelift_ir::{
-    Align, Block, Error, Flags, Function, InlineHint, Intrinsic, Module, Op, Param, ParamFlags, Result, Type,
-    Value,
+    Align, Block, Error, Flags, FuncId, Function, InlineHint, Intrinsic, Module, Op, Param, ParamFlags,
+    Result, Type, Value,
 };
 
 use crate::CallGraph;
@@ -15,6 +16,9 @@ use crate::edit::{Body, Cursor, jump};
 
 /// The most values that inlining may add to one function. Nested calls can double it at every level.
 const GROWTH_LIMIT: usize = 2_000_000;
+/// The copies of a callee share its slots of this many bytes and more. Smaller ones mostly become registers,
+/// which one copy that needs memory would prevent for all.
+const SHARED_SLOT_BYTES: u32 = 256;
 
 #[derive(Default)]
 pub(crate) struct Inliner {
@@ -24,6 +28,8 @@ pub(crate) struct Inliner {
     copies: Vec<PackedOption<Value>>,
     /// The stack slots of callees, which move to the entry so that they stay static.
     slots: Vec<Value>,
+    /// The shared ones, by their callee and their value there.
+    shared_slots: HashMap<(FuncId, Value), Value>,
     growth: usize,
     scratch: Vec<Value>,
 }
@@ -52,6 +58,7 @@ impl Inliner {
         self.pending.extend(function.blocks().rev());
         body.tails.clear();
         self.slots.clear();
+        self.shared_slots.clear();
         self.growth = 0;
         let is_inlined = |function: &Function, inst| match function.op(inst) {
             Op::Call(callee) => calls.inlines(module, callee, function.flags(inst)),
@@ -105,12 +112,14 @@ impl Inliner {
         let stack =
             frees_stack.then(|| cursor.emit(Op::Intrinsic(Intrinsic::StackSave), Type::PRIVATE_PTR, &[]));
         let function = &mut *cursor.function;
+        // Only recursion has two calls of one function under way at once.
+        let sharer = Some(id).filter(|&id| !calls.is_recursive(id));
         let first = function.block_count();
         let renamed = |block: Block| Block::new(first + block.index());
         function.reserve(callee.value_count());
         for block in callee.blocks() {
             let copy = function.add_block();
-            self.copy_instructions(function, callee, site, block, copy);
+            self.copy_instructions(function, (callee, sharer), site, block, copy);
             let successors: SmallVec<[Block; 4]> =
                 callee.successors(block).iter().map(|&to| renamed(to)).collect();
             function.set_successors(copy, &successors);
@@ -176,7 +185,7 @@ impl Inliner {
     fn copy_instructions(
         &mut self,
         function: &mut Function,
-        callee: &Function,
+        (callee, sharer): (&Function, Option<FuncId>),
         site: Flags,
         from: Block,
         to: Block,
@@ -192,6 +201,14 @@ impl Inliner {
             self.copies[inst.index()] = copy.into();
             let is_static =
                 from == Block::ENTRY && matches!(record.op, Op::Alloca { .. }) && operands.is_empty();
+            let is_large = matches!(record.op, Op::Alloca { size: SHARED_SLOT_BYTES.., .. });
+            if let Some(id) = sharer.filter(|_| is_static && is_large) {
+                let shared = *self.shared_slots.entry((id, inst)).or_insert(copy);
+                self.copies[inst.index()] = shared.into();
+                if shared != copy {
+                    continue;
+                }
+            }
             if is_static { &mut self.slots } else { &mut self.scratch }.push(copy);
         }
         function.insts_mut(to).extend_from_slice(&self.scratch);

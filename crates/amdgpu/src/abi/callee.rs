@@ -79,7 +79,10 @@ impl Role for Callee {
     ) -> Result<Image> {
         let is_uniform = cx.source.params[index].flags.contains(ParamFlags::INREG);
         for at in self.assignment.range(index) {
-            let value = self.receive(cx, b, self.assignment.locations[at]);
+            let mut value = self.receive(cx, b, self.assignment.locations[at]);
+            if let Location::Copy { size, align, .. } = self.assignment.locations[at] {
+                value = realigned(b, value, size, align)?;
+            }
             dwords.push(if is_uniform && b.is_divergent(value) {
                 b.op(Op::ReadFirst, Ty::I32, [value])
             } else {
@@ -127,4 +130,18 @@ impl Role for Callee {
     fn describe(self: Box<Self>, _: &Context, code: Code, _: Usage) -> Definition {
         Definition::Function(code)
     }
+}
+
+/// The address of a `byval` object. The caller's copy is only as aligned as the stack pointer.
+fn realigned(b: &mut Builder, object: Operand, size: u32, align: wavelift_ir::Align) -> Result<Operand> {
+    if align.bytes() <= frame::STACK_ALIGN.into() {
+        return Ok(object);
+    }
+    let copy = frame::object(b, frame::Start::Called, size, align)?;
+    let source = (object, size, wavelift_ir::Align::from_log2(frame::STACK_ALIGN.ilog2() as u8));
+    super::caller::copy_pieces(b, source, |b, piece, offset, bytes| {
+        let address = b.op(Op::Add, Ty::I32, [copy, offset.into()]);
+        super::store_private(b, address, piece, bytes);
+    });
+    Ok(copy)
 }

@@ -44,7 +44,7 @@ pub(super) fn named(call: &Call) -> Option<FuncId> {
 }
 
 /// Loads what a `byval` argument addresses, and hands `put` each piece with its offset and its size.
-fn copy_pieces(
+pub(super) fn copy_pieces(
     b: &mut Builder,
     (source, size, align): (Operand, u32, Align),
     mut put: impl FnMut(&mut Builder, Operand, u32, u32),

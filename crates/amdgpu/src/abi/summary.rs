@@ -114,7 +114,12 @@ impl Summary {
                     false => least_waves(machine, &function.attributes),
                 };
                 let asked = function.attributes.waves_per_eu.map_or(1, |(least, _)| least.min(own));
-                self.interfaces[id].promised_waves = own;
+                // A call through a pointer cannot know the attributes.
+                let is_pointed_to = function.call_conv.is_callable()
+                    && self.calls.is_address_taken(id)
+                    && !function.is_declaration();
+                self.interfaces[id].promised_waves =
+                    if is_pointed_to { self.unknown.promised_waves } else { own };
                 waves =
                     waves.max(self.interfaces[id].waves).max(if has_unknown_callers { own } else { asked });
             }

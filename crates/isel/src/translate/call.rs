@@ -214,6 +214,7 @@ impl<T: Target> Translation<'_, T> {
         let widens = signed || flags.contains(ParamFlags::ZEROEXT);
         self.for_each_leaf(self.function.ty(value), 0, &mut |this, ty, _| {
             span = Span { start: span.start + span.len, len: this.part_count(ty)? };
+            let first = dwords.len();
             if ty.element_bits() == 16 && !this.b.target.packs_halves() {
                 for lane in 0..ty.lanes() {
                     let half = this.b.half(this.part(span, lane / 2), lane as usize % 2);
@@ -235,6 +236,14 @@ impl<T: Target> Translation<'_, T> {
             let is_narrow = ty.is_int() && !ty.is_vector() && ty.bits() > 1 && ty.bits() % 32 != 0;
             if let Some(last) = dwords.last_mut().filter(|_| widens && is_narrow) {
                 *last = this.b.normalize(*last, ty.bits() % 32, signed);
+            } else if flags.contains(ParamFlags::INREG) {
+                // A waterfall loop compares whole dwords, and must not tell equal values apart.
+                for (index, dword) in (0..).zip(&mut dwords[first..]) {
+                    if this.b.is_divergent(*dword) {
+                        let bits = bits_in_dword(ty, index, this.b.target.packs_halves());
+                        *dword = this.b.normalize(*dword, bits, false);
+                    }
+                }
             }
             Ok(())
         })
@@ -266,5 +275,15 @@ impl<T: Target> Translation<'_, T> {
             }
             Ok(())
         })
+    }
+}
+
+/// How many bits have a meaning in one dword of the register image of a scalar or a vector.
+fn bits_in_dword(ty: Type, index: u32, packs_halves: bool) -> u32 {
+    match ty.element_bits() {
+        1 => 32,
+        16 if packs_halves => (16 * (ty.lanes() - 2 * index)).min(32),
+        16 if ty.is_float() => 32,
+        bits => (bits - 32 * (index % bits.div_ceil(32))).min(32),
     }
 }

@@ -78,8 +78,8 @@ struct Translation<'a, T: 'static> {
     tables: &'a mut Tables,
     /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
     undefined: Operand,
-    /// Whether any `alloca` moves the stack pointer, once that has been asked.
-    stack_grows: Option<bool>,
+    /// In a function that frees dynamic objects, the slot in which each lane keeps the top of its own.
+    own_top: Option<Operand>,
 }
 
 impl Translator {
@@ -121,7 +121,7 @@ impl Translator {
             types,
             tables,
             undefined,
-            stack_grows: None,
+            own_top: None,
         }
         .run()
     }
@@ -142,6 +142,7 @@ impl<T: Target> Translation<'_, T> {
         self.abi.enter(&mut self.b)?;
         self.parameters()?;
         self.note_entering_lanes();
+        self.make_own_top()?;
         for block in self.function.blocks() {
             if block != ir::Block::ENTRY && !self.tables.is_reached[block] {
                 continue;

@@ -38,6 +38,7 @@ mod rules;
 mod shaders;
 mod signatures;
 mod sparse;
+mod stack_objects;
 mod support_table;
 mod symbols;
 mod tail_calls;
