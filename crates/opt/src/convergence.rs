@@ -55,8 +55,9 @@ impl Tokens {
                     cursor.keep(inst);
                     let (from, next) = (cursor.block, cursor.function.add_block());
                     let header = header_of(inst).unwrap_or(next);
+                    let token = cursor.function.token(inst);
                     let mut writer =
-                        WaveWriter { function: cursor.function, block: from, token: None, position: None };
+                        WaveWriter { function: cursor.function, block: from, token, position: None };
                     let active = writer.active_lanes();
                     let always = writer.is_set(active);
                     cursor.branch(always, next, header);

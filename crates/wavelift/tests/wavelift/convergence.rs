@@ -67,6 +67,14 @@ fn a_token_from_inside_a_loop_keeps_its_iterations_apart() {
 }
 
 #[test]
+fn a_loop_that_was_extended_for_a_token_is_valid_input() {
+    let module = kernel("", &format!("{LOOP} | %r = lanes() with(%trip)!"));
+    let mut compiler = Compiler::new("gfx900".parse().unwrap());
+    let extended = Observer::default().print(&mut compiler, &module, Form::Ir, Some("convergence")).unwrap();
+    check_groups(&parse(&extended), |lane| lane % 4);
+}
+
+#[test]
 fn a_later_loop_can_belong_to_the_iteration_of_an_earlier_one() {
     let second = "%more = lshr i32 %id, 3 | br label %again
         again: | %j = phi i32 [ 0, %after ], [ %j1, %again ] | %inner = heart() with(%trip)!
