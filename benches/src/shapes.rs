@@ -67,7 +67,9 @@ fn blocks(count: usize) -> String {
 fn nested_loops(depth: usize) -> String {
     let header = "br label %loop{next}
         loop{next}:
-        %x{next} = phi i32 [%x{i}, %loop{i}], [%again{i}, %latch{i}]";
+        %x{next} = phi i32 [%x{i}, %loop{i}], [%again{i}, %latch{i}]
+        %invariant{i} = xor i32 %n, {next}
+        store volatile i32 %invariant{i}, ptr addrspace(1) %own";
     let latch = "br label %latch{i}
         latch{i}:
         %again{i} = load volatile i32, ptr addrspace(1) %own

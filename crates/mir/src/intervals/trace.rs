@@ -13,8 +13,6 @@ struct Sets {
     defined: u64,
     live_in: u64,
     live_out: u64,
-    /// What is live in but has not been passed to the predecessors.
-    fresh: u64,
 }
 
 /// What a batch is traced through.
@@ -39,6 +37,8 @@ pub(super) struct Tracer {
     sets: Vec<Sets>,
     /// By bit.
     segments: Vec<Vec<Segment>>,
+    /// The latch of each loop around a block, with what is live throughout that loop.
+    open_loops: Vec<(usize, u64)>,
 }
 
 impl Tracer {
@@ -58,11 +58,12 @@ impl Tracer {
             self.sets[data.block.index()].defined |= 1 << bit;
             last = last.max(data.block.index());
             for far in terrain.uses(data).filter(|far| far.block > data.block) {
-                self.sets[far.block.index()].fresh |= 1 << bit;
+                self.sets[far.block.index()].live_in |= 1 << bit;
                 last = last.max(far.block.index());
             }
         }
-        let last = self.spread(terrain, first, last);
+        self.spread(terrain, first, last);
+        let last = self.fill_loops(terrain, first, last);
         self.cut(terrain, first..=last, |bit| parts[batch[bit] as usize].local);
 
         for (&part, segments) in batch.iter().zip(&mut self.segments) {
@@ -76,29 +77,41 @@ impl Tracer {
         }
     }
 
-    /// Passes liveness up the layout from `last` to `first`, and returns the last block that it reaches.
-    fn spread(&mut self, terrain: Terrain<'_>, first: usize, mut last: usize) -> usize {
-        let mut next = last + 1;
-        while next > first {
-            next -= 1;
-            let sets = &mut self.sets[next];
-            let fresh = std::mem::take(&mut sets.fresh);
-            if fresh == 0 {
+    /// Passes liveness up the layout from `last` to `first`, along all but the back edges.
+    fn spread(&mut self, terrain: Terrain<'_>, first: usize, last: usize) {
+        for block in (first..=last).rev() {
+            let live = self.sets[block].live_in;
+            if live == 0 {
                 continue;
             }
-            sets.live_in |= fresh;
-            for pred in
-                terrain.function.preds(terrain.graph, Block::new(next)).iter().map(|pred| pred.index())
-            {
-                let Some(sets) = self.sets.get_mut(pred).filter(|_| pred >= first) else { continue };
-                sets.live_out |= fresh;
-                sets.fresh |= fresh & !(sets.defined | sets.live_in);
-                last = last.max(pred);
-                // A back edge sends the walk down to its latch again.
-                if sets.fresh != 0 {
-                    next = next.max(pred + 1);
-                }
+            let preds =
+                terrain.function.preds(terrain.graph, Block::new(block)).iter().map(|pred| pred.index());
+            for pred in preds.filter(|pred| (first..block).contains(pred)) {
+                let sets = &mut self.sets[pred];
+                sets.live_out |= live;
+                sets.live_in |= live & !sets.defined;
             }
+        }
+    }
+
+    /// In SSA form, what is live into a loop is live in all of it. Returns the last block that anything reaches.
+    fn fill_loops(&mut self, terrain: Terrain<'_>, first: usize, mut last: usize) -> usize {
+        self.open_loops.clear();
+        let mut block = first;
+        while block <= last {
+            while self.open_loops.pop_if(|&mut (latch, _)| latch < block).is_some() {}
+            let sets = &mut self.sets[block];
+            if let Some(latest) = terrain.function.preds(terrain.graph, Block::new(block)).iter().max() {
+                let mut throughout = self.open_loops.last().map_or(0, |&(_, live)| live);
+                if latest.index() >= block && sets.live_in != 0 {
+                    throughout |= sets.live_in;
+                    self.open_loops.push((latest.index(), throughout));
+                    last = last.max(latest.index());
+                }
+                sets.live_in |= throughout;
+                sets.live_out |= throughout;
+            }
+            block += 1;
         }
         last
     }

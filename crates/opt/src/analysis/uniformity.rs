@@ -22,6 +22,8 @@ const END: u32 = u32::MAX;
 pub(crate) struct Uniformity {
     divergent: Vec<bool>,
     divergent_loops: Vec<bool>,
+    /// For each loop, the smallest divergent one that holds it or is it.
+    nearest_divergent: Vec<Option<Loop>>,
     is_join: Vec<bool>,
     /// The block of each instruction, and the entry for other values.
     homes: Vec<Block>,
@@ -69,6 +71,11 @@ impl Uniformity {
                 }
             }
         }
+        self.nearest_divergent.clear();
+        for each in (0..layout.loops().len()).map(Loop::new) {
+            let around = layout.parent(each).and_then(|parent| self.nearest_divergent[parent.index()]);
+            self.nearest_divergent.push(self.divergent_loops[each.index()].then_some(each).or(around));
+        }
         if self.divergent_loops.contains(&true) {
             self.insert_holds(function, layout);
         }
@@ -81,7 +88,7 @@ impl Uniformity {
 
     /// The smallest divergent loop that holds `block`.
     pub fn divergent_loop(&self, layout: &Layout, block: Block) -> Option<Loop> {
-        layout.around(block).find(|inner| self.divergent_loops[inner.index()])
+        self.nearest_divergent[layout.innermost(block)?.index()]
     }
 
     fn reset(&mut self, function: &Function, layout: &Layout) {

@@ -16,6 +16,8 @@ pub(crate) struct Hoister {
     /// How often each value is used, up to 255.
     uses: Vec<u8>,
     aliases: Aliases,
+    /// The loops around the block at hand, from the outside in.
+    nest: Vec<Loop>,
     scratch: Vec<Value>,
 }
 
@@ -36,7 +38,9 @@ impl Hoister {
         self.count_uses(function);
         homes(function, &mut self.homes);
         refill(&mut self.deferred, function.value_count(), false);
+        self.nest.clear();
         for &block in flow.cfg.rpo().iter().filter(|&&block| flow.loops.innermost(block).is_some()) {
+            self.enter(flow, block);
             self.scratch.clear();
             self.scratch.append(function.insts_mut(block));
             for position in 0..self.scratch.len() {
@@ -50,6 +54,13 @@ impl Hoister {
                 }
             }
         }
+    }
+
+    fn enter(&mut self, flow: &Flow, block: Block) {
+        while self.nest.pop_if(|inner| !flow.loops.contains(*inner, block)).is_some() {}
+        let (kept, known) = (self.nest.len(), self.nest.last().copied());
+        self.nest.extend(flow.loops.around(block).take_while(|&outer| Some(outer) != known));
+        self.nest[kept..].reverse();
     }
 
     fn count_uses(&mut self, function: &Function) {
@@ -104,7 +115,7 @@ impl Hoister {
             return flow.loops.headed_by(block).filter(is_invariant).filter(is_stable);
         }
         let may_move = function.is_speculatable(inst) && !function.is_convergent(inst);
-        flow.loops.around(block).take_while(|outer| may_move && is_invariant(outer)).last()
+        self.nest.get(self.nest.partition_point(|outer| !(may_move && is_invariant(outer)))).copied()
     }
 
     fn hoist(&mut self, function: &mut Function, block: Block, inst: Value, preheader: Block) {

@@ -60,16 +60,21 @@ fn measure(function: &Function, blocks: &[Block]) -> Option<(u64, u64)> {
     let (mut cost, mut limit) = (0, WHOLE);
     for &inst in blocks.iter().flat_map(|&block| function.insts(block)) {
         let (op, ty) = (function.op(inst), function.ty(inst));
+        // Arithmetic on wide integers grows with the square of their width, at worst.
+        let width =
+            |ty: Type| u64::from(ty.lanes()) * u64::from(ty.element_bits().div_ceil(64).max(1)).pow(2);
+        let pieces = |ty: Type| if ty.is_aggregate() { 10 } else { ty.bits().div_ceil(128).into() };
         cost += match op {
             Op::Call(_) | Op::CallIndirect(_) | Op::Alloca { .. } => return None,
             _ if ty == Type::TOKEN => return None,
             Op::Phi | Op::Br | Op::Bitcast | Op::Trunc | Op::ExtractElement | Op::InsertElement => 0,
             Op::PtrAdd | Op::SExt | Op::ZExt | Op::FNeg | Op::Freeze => 0,
-            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FDiv | Op::FRem => 10 * u64::from(ty.lanes()),
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FDiv | Op::FRem => 10 * width(ty),
             Op::MemCpy(..) | Op::MemMove(..) | Op::MemSet(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => 10,
             Op::CondBr => 3,
-            Op::Load(_) | Op::Store(_) => 1,
-            _ => ty.lanes().into(),
+            Op::Load(_) => pieces(ty),
+            Op::Store(_) => pieces(function.ty(function.operand(inst, 0))),
+            _ => width(ty),
         };
         if op == Op::PtrAdd && !function.is_constant(function.operand(inst, 1)) {
             limit = limit.max(match ty.address_space() {

@@ -202,3 +202,71 @@ suite! {
         check("gfx1100", body, &[("global_load", 0)]);
     }
 }
+
+#[test]
+fn a_load_for_the_whole_wave_does_not_take_its_neighbour_along() {
+    let module = parse(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+           %id = call i32 @llvm.amdgcn.workitem.id.x()
+           %has_next = icmp ult i32 %id, 31
+           br i1 %has_next, label %body, label %end
+         body:
+           %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+           %at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %lane
+           %after = getelementptr inbounds i32, ptr addrspace(1) %at, i32 1
+           %own = load i32, ptr addrspace(1) %at
+           %next = load i32, ptr addrspace(1) %after
+           %read = call i32 @llvm.amdgcn.readlane.i32(i32 %own, i32 31)
+           %last = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)
+           %sum = add i32 %last, %next
+           %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+           store i32 %sum, ptr addrspace(1) %to
+           br label %end
+         end:
+           ret void
+         }",
+    );
+    for setup in setups(&["gfx1030"]) {
+        let (mut out, mut input) = (vec![0; 124], bytes_of_u32s(0..32));
+        setup.compile(&module).run((1, 32), &mut [&mut out, &mut input], &[]);
+        assert_eq!(out, bytes_of_u32s(32..63), "{setup}");
+    }
+}
+
+#[test]
+fn a_loop_over_wide_values_is_not_unrolled() {
+    for ty in ["<1024 x i32>", "i1024"] {
+        let body = format!(
+            "br label %loop
+             loop:
+               %i = phi i32 [0, %entry], [%next, %loop]
+               %at = getelementptr {ty}, ptr addrspace(1) %out, i32 %i
+               %x = load {ty}, ptr addrspace(1) %at
+               %square = mul {ty} %x, %x
+               store {ty} %square, ptr addrspace(1) %at
+               %next = add i32 %i, 1
+               %more = icmp ult i32 %next, 8
+               br i1 %more, label %loop, label %done
+             done:"
+        );
+        let [plain, optimised] = [OptLevel::O0, OptLevel::O2].map(|level| {
+            Setup { level, ..Setup::new("gfx1100") }
+                .compile(&parse(&kernel(&body)))
+                .assembly()
+                .lines()
+                .count()
+        });
+        assert!(optimised < 2 * plain, "{ty}: {optimised} lines, and {plain} unoptimised");
+    }
+}
+
+#[test]
+fn a_barrier_goes_only_where_the_workgroup_is_one_wave() {
+    for (target, items, barriers) in
+        [("gfx1100", 32, 0), ("gfx1100", 33, 1), ("gfx900", 64, 0), ("gfx900", 65, 1)]
+    {
+        let text = kernel("call void @llvm.amdgcn.s.barrier()").replace("1,32", &format!("1,{items}"));
+        let assembly = Setup::new(target).compile(&parse(&text)).assembly();
+        assert_eq!(assembly.matches("s_barrier").count(), barriers, "{target}, {items} items");
+    }
+}
