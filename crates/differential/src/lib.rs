@@ -40,7 +40,7 @@ pub fn try_seed(seed: u64, tries: u32) -> Result<(), Box<Failure>> {
     let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
     let mut tree = Recipe::strategy().new_tree(&mut runner).expect("the strategy rejects nothing");
     let attempt = |recipe: Recipe| {
-        let built = recipe.build(setup.group.items as u32, setup.has_flat());
+        let built = recipe.build(setup.group.items as u32, setup.flat);
         let case = built.map(|case| Case { module: setup.limit_registers(&case.module), ..case });
         let case = case.map_err(|error| Failure { seed, problem: error.to_string(), case: None })?;
         let outcome =

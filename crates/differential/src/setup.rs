@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavelift::{Compiler, Module, OptLevel, Result, Selector, Target, WaveSize};
 
-use crate::generate::Dice;
+use crate::generate::{Dice, Flat};
 use crate::interpret::Workgroup;
 
 /// A processor of each generation and each line.
@@ -21,6 +21,10 @@ pub struct Setup {
     level: OptLevel,
     /// Limits on the VGPRs and SGPRs of every function.
     registers: (Option<u32>, Option<u32>),
+    /// Whether the verifiers run, which take longer than the passes.
+    verifies: bool,
+    /// What the program may do with flat addresses.
+    pub flat: Flat,
     /// The shape of the launch.
     pub group: Workgroup,
 }
@@ -42,22 +46,23 @@ impl Setup {
                 items: dice.weigh(&[(8, 7), (2, 19), (1, wave_size), (1, wave_size + 5)]),
                 wave_size,
             },
+            flat: match processor {
+                "gfx600" => Flat::Never,
+                "gfx700" | "gfx803" => dice.pick(&[Flat::Never, Flat::ThroughInputs, Flat::ThroughInputs]),
+                _ => Flat::Anywhere,
+            },
+            verifies: dice.one_in(3),
         }
     }
 
-    /// Whether the processor has flat addresses.
-    pub fn has_flat(&self) -> bool {
-        self.processor != "gfx600"
-    }
-
-    /// A compiler that checks its work after every pass.
+    /// A compiler with these options.
     pub fn compiler(&self) -> Result<Compiler> {
         let wave_size = if self.group.wave_size == 32 { WaveSize::Wave32 } else { WaveSize::Wave64 };
         let target = self.processor.parse::<Target>()?.with_wave_size(wave_size)?;
         Ok(Compiler::new(target)
             .with_selector(self.selector)
             .with_opt_level(self.level)
-            .with_verification(true))
+            .with_verification(self.verifies))
     }
 
     /// `module` with the register limits as attributes, so that its text says all.
@@ -74,9 +79,10 @@ impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { processor, selector, level, group: Workgroup { items, wave_size }, .. } = self;
         let selector = format!("{selector:?}").to_lowercase();
+        let verify = if self.verifies { " --verify" } else { "" };
         write!(
             f,
-            "--mcpu {processor} --wave {wave_size} --isel {selector} -{level:?}, run with --block {items},1,1"
+            "--mcpu {processor} --wave {wave_size} --isel {selector} -{level:?}{verify}, run with --block {items},1,1"
         )
     }
 }

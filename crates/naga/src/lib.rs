@@ -70,6 +70,8 @@ mod statement;
 mod subgroup;
 mod unit;
 
+/// The version of `naga` whose modules this crate takes. It stays the same in every compatible release.
+pub use naga;
 use naga::ShaderStage;
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};

@@ -5,7 +5,7 @@ use wavelift::{Convention, Function, Inlining, Module, Passing, Result, Signatur
 use super::dice::Dice;
 use super::kind::Kind;
 use super::memory::Places;
-use super::{Body, Routine};
+use super::{Body, Flat, Routine};
 
 /// The parameters that pass on the caller's [`Places`].
 const PLACES: [Type; 5] =
@@ -29,16 +29,17 @@ pub(super) fn define(
     module: &mut Module,
     routine: &Routine,
     callees: &[Callee],
-    has_flat: bool,
+    flat: Flat,
 ) -> Result<Callee> {
     let mut dice = Dice(routine.seed);
     let params: Vec<Kind> = routine.variables.iter().map(|&seed| Kind::any(&mut Dice(seed))).collect();
     let (any, tail) = (Kind::any(&mut dice), dice.one_in(2));
     let tail = callees.last().filter(|_| tail);
     let result = tail.map_or(any, |callee| callee.result);
+    let rare = if flat == Flat::ThroughInputs { Convention::C } else { Convention::Graphics };
     let mut signature =
         Signature::new(PLACES.into_iter().chain(params.iter().map(|kind| kind.ty())), result.ty())
-            .with_convention(dice.pick(&[Convention::C, Convention::C, Convention::Graphics]));
+            .with_convention(dice.pick(&[Convention::C, Convention::C, rare]));
     // A waterfall loop makes a call for each distinct value, which decides the lanes that meet in it.
     let (has_scalars, has_twin) = (dice.one_in(4), dice.one_in(4));
     for (at, _) in
@@ -53,7 +54,8 @@ pub(super) fn define(
         let mut f = module.define(function);
         f.set_inlining(dice.pick(&[Inlining::Never, Inlining::Never, Inlining::BySize]));
         let [input, global, lds, stack, counters] = std::array::from_fn(|at| f.param(at));
-        let mut body = Body::new(f, Places { input, own: [global, lds, stack], counters }, callees, has_flat);
+        let mut body =
+            Body::new(f, Places { input, own: [global, lds, stack], counters }, callees, flat != Flat::Never);
         body.may_converge = may_converge;
         for (at, (&seed, &kind)) in routine.variables.iter().zip(&params).enumerate() {
             let value = body.f.param(PLACES.len() + at);

@@ -104,15 +104,15 @@ impl Body<'_, '_> {
     pub(super) fn transfer(&mut self) {
         let (most, align) = (1 + self.dice.below(40), self.dice.pick(&[1, 2, 4, 4, 16]));
         let (to, len) = (self.own_place(most, align), self.index(most + 1));
-        type Fill = fn(&mut FunctionBuilder<'_>, Value, Value, Value, u32);
+        type Fill = fn(&mut FunctionBuilder<'_>, Value, Value, Value, MemoryOptions);
         let (from, copy): (_, Fill) = match self.dice.below(3) {
-            0 => (self.value(Kind::int(8)), |f, to, byte, len, align| f.memset(to, byte, len, align)),
-            1 => (self.own_place(most, align), |f, to, from, len, align| f.memmove(to, from, len, align)),
-            _ => (self.within(self.places.input, INPUT_BYTES, most, align), |f, to, from, len, align| {
-                f.memcpy(to, from, len, align);
+            0 => (self.value(Kind::int(8)), |f, to, byte, len, how| f.memset(to, byte, len, how)),
+            1 => (self.own_place(most, align), |f, to, from, len, how| f.memmove(to, from, len, how)),
+            _ => (self.within(self.places.input, INPUT_BYTES, most, align), |f, to, from, len, how| {
+                f.memcpy(to, from, len, how);
             }),
         };
-        copy(&mut self.f, to, from, len, align);
+        copy(&mut self.f, to, from, len, MemoryOptions::new().align(align));
     }
 
     pub(super) fn atomic(&mut self) {

@@ -43,6 +43,17 @@ pub struct Recipe {
     kernel: Routine,
 }
 
+/// Where a program may use flat addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flat {
+    /// Nowhere.
+    Never,
+    /// Where the implicit inputs reach, which rules out the graphics convention.
+    ThroughInputs,
+    /// In any function.
+    Anywhere,
+}
+
 /// A program with the buffers to run it on.
 #[derive(Debug)]
 pub struct Case {
@@ -65,11 +76,11 @@ impl Recipe {
             .prop_map(|(kernel, functions)| Self { functions, kernel })
     }
 
-    /// Builds the program for a workgroup of `items`, and a processor that may lack flat addresses.
-    pub fn build(&self, items: u32, has_flat: bool) -> Result<Case> {
+    /// Builds the program for a workgroup of `items`.
+    pub fn build(&self, items: u32, flat: Flat) -> Result<Case> {
         let (mut module, mut callees) = (Module::new(), Vec::new());
         for routine in &self.functions {
-            callees.push(calls::define(&mut module, routine, &callees, has_flat)?);
+            callees.push(calls::define(&mut module, routine, &callees, flat)?);
         }
         let lds = module.lds("lds", Type::I32.vector(OWN_BYTES / 4), items.into())?;
         let mut f = module.kernel(KERNEL, [Type::GLOBAL_PTR; 4]);
@@ -77,7 +88,7 @@ impl Recipe {
         let (item, lds) = (f.local_id(Axis::X), f.address_of(lds));
         let block = Type::I32.vector(OWN_BYTES / 4);
         let own = [f.element(block, memory, item), f.element(block, lds, item), f.stack_slot(block, 1)];
-        let mut body = Body::new(f, Places { input, own, counters }, &callees, has_flat);
+        let mut body = Body::new(f, Places { input, own, counters }, &callees, flat != Flat::Never);
 
         // Each variable is read from the state at the start, and written there at the end.
         let (mut bytes, mut homes) = (Vec::new(), Vec::new());
@@ -203,7 +214,9 @@ impl<'a, 'm> Body<'a, 'm> {
         let [global, others @ ..] = self.places.own;
         let (quarter, options) = (Type::I32.vector(4), MemoryOptions::new().align(16));
         let len = self.number(OWN_BYTES);
-        others.into_iter().for_each(|to| self.f.memcpy(to, global, len, 16));
+        others
+            .into_iter()
+            .for_each(|to| self.f.memcpy(to, global, len, wavelift::MemoryOptions::new().align(16)));
         inside(self);
         for at in 0..OWN_BYTES / 16 {
             let index = self.number(at);

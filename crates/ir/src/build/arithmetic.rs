@@ -28,6 +28,10 @@ impl FastMath {
     pub const REASSOCIATE: Self = Self(Flags::REASSOC);
     /// All of the above.
     pub const ALL: Self = Self(Flags::FAST);
+    /// A quotient or a square root may be off by 1 ulp.
+    pub const WITHIN_1_ULP: Self = Self(Flags::ULP_1);
+    /// A quotient or a square root may be off by 2.5 ulp, as in OpenCL.
+    pub const WITHIN_2_5_ULP: Self = Self(Flags::ULP_1.union(Flags::ULP_2_5));
 }
 
 impl BitOr for FastMath {

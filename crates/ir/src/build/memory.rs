@@ -125,6 +125,13 @@ impl Atomicity {
         self
     }
 
+    /// The operation happens exactly as written, and in order with volatile accesses.
+    #[must_use]
+    pub const fn volatile(mut self) -> Self {
+        self.flags = self.flags.union(Flags::VOLATILE);
+        self
+    }
+
     /// Promises that the memory is the device's own, and is not fine-grained. More operations can then use
     /// one instruction in place of a loop.
     #[must_use]
@@ -171,7 +178,8 @@ impl MemoryOptions {
     /// The access is atomic.
     #[must_use]
     pub const fn atomic(self, atomicity: Atomicity) -> Self {
-        Self { atomicity: Some(atomicity), ..self }
+        let flags = self.flags.union(atomicity.flags.intersection(Flags::VOLATILE));
+        Self { atomicity: Some(atomicity), flags, ..self }
     }
 
     /// The access happens exactly as written, and in order with other volatile ones.
@@ -214,15 +222,22 @@ impl FunctionBuilder<'_> {
 
     /// The private address of `len` new, undefined elements that last until the function returns.
     pub fn stack_slot(&mut self, element: Type, len: u32) -> Value {
-        self.make("stack_slot", |f| {
-            let (element, types) = (f.ty(element)?, &f.module.ir.types);
-            let size = u32::try_from(types.size(element).saturating_mul(len.into()))
-                .map_err(|_| Error::unsupported("a stack slot must be smaller than 4 GiB"))?;
-            let op = Op::Alloca { size, align: types.align(element) };
-            let slot = f.function.create(op, ir::Type::PRIVATE_PTR, Flags::empty(), &[]);
-            f.slots.push(slot);
-            Ok(slot)
-        })
+        self.make("stack_slot", |f| f.add_slot(element, len, Align::ONE))
+    }
+
+    /// As [`stack_slot`](Self::stack_slot), at an address that is also a multiple of `align`.
+    pub fn aligned_stack_slot(&mut self, element: Type, len: u32, align: u32) -> Value {
+        self.make("aligned_stack_slot", |f| f.add_slot(element, len, alignment(align)?))
+    }
+
+    fn add_slot(&mut self, element: Type, len: u32, align: Align) -> Result<ir::Value> {
+        let (element, types) = (self.ty(element)?, &self.module.ir.types);
+        let size = u32::try_from(types.size(element).saturating_mul(len.into()))
+            .map_err(|_| Error::unsupported("a stack slot must be smaller than 4 GiB"))?;
+        let op = Op::Alloca { size, align: types.align(element).max(align) };
+        let slot = self.function.create(op, ir::Type::PRIVATE_PTR, Flags::empty(), &[]);
+        self.slots.push(slot);
+        Ok(slot)
     }
 
     /// The address of element `index` in an array of `element` at `base`. The index is a signed integer.
@@ -311,19 +326,20 @@ impl FunctionBuilder<'_> {
         });
     }
 
-    /// Copies `len` bytes between two ranges that do not overlap, and both start at a multiple of `align`.
-    pub fn memcpy(&mut self, to: Value, from: Value, len: Value, align: u32) {
-        self.bulk("memcpy", |align| Op::MemCpy(align, align), [to, from, len], align);
+    /// Copies `len` bytes between two ranges that do not overlap. `options` may make it volatile, and give an
+    /// alignment for the start of both.
+    pub fn memcpy(&mut self, to: Value, from: Value, len: Value, options: MemoryOptions) {
+        self.bulk("memcpy", |align| Op::MemCpy(align, align), [to, from, len], options);
     }
 
     /// As [`memcpy`](Self::memcpy), for ranges that may overlap.
-    pub fn memmove(&mut self, to: Value, from: Value, len: Value, align: u32) {
-        self.bulk("memmove", |align| Op::MemMove(align, align), [to, from, len], align);
+    pub fn memmove(&mut self, to: Value, from: Value, len: Value, options: MemoryOptions) {
+        self.bulk("memmove", |align| Op::MemMove(align, align), [to, from, len], options);
     }
 
-    /// Fills `len` bytes with the `i8` `byte`, from an address that is a multiple of `align`.
-    pub fn memset(&mut self, to: Value, byte: Value, len: Value, align: u32) {
-        self.bulk("memset", Op::MemSet, [to, byte, len], align);
+    /// Fills `len` bytes with the `i8` `byte`. The options are those of [`memcpy`](Self::memcpy).
+    pub fn memset(&mut self, to: Value, byte: Value, len: Value, options: MemoryOptions) {
+        self.bulk("memset", Op::MemSet, [to, byte, len], options);
     }
 
     /// Changes the value at `address` in one indivisible step, and gives the old one.
@@ -366,13 +382,22 @@ impl FunctionBuilder<'_> {
 
     /// Orders the memory accesses before and after it. `ordering` cannot be relaxed.
     pub fn fence(&mut self, ordering: Ordering, scope: Scope) {
-        self.record("fence", |f| {
-            f.emit(Op::Fence(ordering.lower(), SyncScope::new(scope.lower())), ir::Type::VOID, &[])
-        });
+        self.fence_with(Atomicity::new(ordering, scope));
     }
 
-    fn bulk(&mut self, name: &str, op: fn(Align) -> Op, operands: [Value; 3], align: u32) {
-        self.record(name, |f| f.emit(op(alignment(align)?), ir::Type::VOID, &f.values(operands)?));
+    /// As [`fence`](Self::fence), which can be limited to [one address space](Atomicity::one_address_space).
+    pub fn fence_with(&mut self, atomicity: Atomicity) {
+        self.record("fence", |f| f.emit(Op::Fence(atomicity.ordering, atomicity.sync), ir::Type::VOID, &[]));
+    }
+
+    fn bulk(&mut self, name: &str, op: fn(Align) -> Op, operands: [Value; 3], options: MemoryOptions) {
+        self.record(name, |f| {
+            if options.atomicity.is_some() || !Flags::VOLATILE.contains(options.flags) {
+                return Err(Error::invalid("it can only be aligned and volatile"));
+            }
+            let op = op(options.align.map_or(Ok(Align::ONE), alignment)?);
+            f.emit_with(op, ir::Type::VOID, options.flags, &f.values(operands)?)
+        });
     }
 
     fn access(&self, ty: ir::Type, options: MemoryOptions) -> Result<Access> {

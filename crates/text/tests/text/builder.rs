@@ -39,7 +39,7 @@ fn memory(module: &mut Module) {
     f.set_workgroup_size([8, 4, 1]);
     let [data, i] = f.params();
     let (slot, table, len) = (f.stack_slot(record, 2), f.address_of(table), f.workgroup_size(Axis::Y));
-    f.memcpy(slot, table, len, 4);
+    f.memcpy(slot, table, len, MemoryOptions::new().align(4));
     let field = f.field(record, slot, 1);
     let expected = f.load_with(Type::I64, field, MemoryOptions::new().volatile().align(4));
     let new = f.const_i64(-1);
@@ -57,6 +57,20 @@ fn memory(module: &mut Module) {
     let pair = f.vector(&[loaded, i]);
     let swapped = f.shuffle(pair, pair, &[1, 2, 0]);
     f.buffer_store(swapped, address);
+    f.finish().unwrap();
+}
+
+fn rare_options(module: &mut Module) {
+    let mut f = module.function("rare_options", [Type::I8, Type::F32], Type::F32);
+    let [byte, x] = f.params();
+    let (slot, len) = (f.aligned_stack_slot(Type::I8, 40, 32), f.const_i32(40));
+    f.memset(slot, byte, len, MemoryOptions::new().volatile());
+    let atomicity = Atomicity::new(Ordering::Release, Scope::Agent).one_address_space();
+    f.fence_with(atomicity);
+    f.atomic_rmw(AtomicOp::Add, slot, len, atomicity.volatile());
+    f.set_fast_math(FastMath::WITHIN_2_5_ULP);
+    let one = f.fdiv(x, x);
+    f.ret(one);
     f.finish().unwrap();
 }
 
@@ -84,6 +98,7 @@ pub fn tour() -> Module {
     reduction(&mut module);
     memory(&mut module);
     matrices(&mut module);
+    rare_options(&mut module);
     module
 }
 
