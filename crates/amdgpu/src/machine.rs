@@ -6,7 +6,7 @@ use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess, Rule};
 use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
 
 use crate::pseudo::Pseudo;
-use crate::{converting, expand, modifiers, operands, rules};
+use crate::{constraints, converting, expand, modifiers, operands, rules};
 
 /// An AMDGPU processor with its modes.
 #[derive(Clone, Copy)]
@@ -91,26 +91,6 @@ pub(crate) fn hardware(reg: Phys) -> isa::Reg {
     isa::Reg::new(first + reg.index, reg.size)
 }
 
-fn constraints_of(target: &Target, opcode: Isa) -> Constraints {
-    let info = opcode.info();
-    // An accumulator may be the result's own registers but must not straddle them, which tying rules out.
-    let tied = info.uses().iter().position(|spec| spec.tied_to == Some(0) || spec.kind == Kind::Accumulator);
-    // A replayed access reads its operands again, after part of its result may have arrived.
-    let replays = target.has(Features::XNACK_REPLAY) && info.has(Flags::LOAD) && info.unit() != isa::Unit::Ds;
-    let apart = if replays || info.is_early_clobber(target) { (1 << info.uses().len()) - 1 } else { 0 };
-    Constraints {
-        tied: tied.map(|index| index as u8),
-        early_clobber: apart & !tied.map_or(0, |index| 1 << index),
-        side_effects: info.flags.intersects(Flags::STORE | Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL),
-        // Derivatives and interpolation read the other lanes of a quad.
-        convergent: info.flags.intersects(Flags::CONVERGENT | Flags::DERIVATIVES)
-            || info.format == isa::Format::Vinterp,
-        rematerializable: matches!(opcode, Isa::S_MOV_B32 | Isa::S_MOV_B64 | Isa::V_MOV_B32),
-        reads_flag: info.has(Flags::READS_SCC),
-        writes_flag: info.has(Flags::WRITES_SCC),
-    }
-}
-
 impl Amdgpu {
     /// Describes `target`.
     pub fn new(target: Target) -> Self {
@@ -161,22 +141,9 @@ impl Machine for Amdgpu {
         }
     }
 
+    #[inline]
     fn constraints(&self, opcode: u16) -> Constraints {
-        match (Isa::from_index(opcode), Pseudo::from_index(opcode)) {
-            (Some(real), _) => constraints_of(&self.target, real),
-            (_, Some(Pseudo::STACK_TOP | Pseudo::SET_STACK_TOP)) => {
-                Constraints { side_effects: true, writes_flag: true, ..Constraints::default() }
-            }
-            (_, Some(pseudo)) if pseudo.is_exchange() => crate::lanes::constraints(),
-            (_, Some(Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS)) => {
-                Constraints { writes_flag: true, ..Constraints::default() }
-            }
-            (_, pseudo) => Constraints {
-                side_effects: true,
-                convergent: pseudo != Some(Pseudo::FENCE),
-                ..Constraints::default()
-            },
-        }
+        constraints::of(&self.target, opcode)
     }
 
     fn opcode_name(&self, opcode: u16) -> &'static str {
@@ -215,22 +182,23 @@ impl wavelift_isel::Target for Amdgpu {
         Isa::from_index(opcode).is_none_or(|opcode| self.target.supports(opcode))
     }
 
-    fn results(&self, opcode: u16) -> impl Iterator<Item = (Bank, u8)> {
-        let specs = Isa::from_index(opcode).map_or(&[][..], |opcode| opcode.info().defs());
-        let pseudo = Pseudo::from_index(opcode).and_then(|pseudo| match pseudo {
-            Pseudo::STACK_TOP => Some((Bank::Scalar, 1)),
-            mark if mark.marks_value() => Some((Bank::Vector, 1)),
-            other => other.exchanged_dwords().map(|size| (Bank::Vector, size)),
-        });
-        pseudo.into_iter().chain(specs.iter().map(|spec| {
-            let bank = match spec.kind {
-                Kind::LaneMask | Kind::Vcc => Bank::Mask,
-                Kind::Sgpr => Bank::Scalar,
-                Kind::Agpr => Bank::Accumulator,
-                _ => Bank::Vector,
+    #[inline]
+    fn result(&self, opcode: u16, index: usize) -> Option<(Bank, u8)> {
+        let Some(real) = Isa::from_index(opcode) else {
+            return match Pseudo::from_index(opcode).filter(|_| index == 0)? {
+                Pseudo::STACK_TOP => Some((Bank::Scalar, 1)),
+                mark if mark.marks_value() => Some((Bank::Vector, 1)),
+                other => other.exchanged_dwords().map(|size| (Bank::Vector, size)),
             };
-            (bank, spec.dwords(&self.target))
-        }))
+        };
+        let spec = real.info().defs().get(index)?;
+        let bank = match spec.kind {
+            Kind::LaneMask | Kind::Vcc => Bank::Mask,
+            Kind::Sgpr => Bank::Scalar,
+            Kind::Agpr => Bank::Accumulator,
+            _ => Bank::Vector,
+        };
+        Some((bank, spec.dwords(&self.target)))
     }
 
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {

@@ -2,7 +2,7 @@
 
 use wavelift_isa::{
     self as isa, Cache, Control, Dim, ExportFlags, Flags, Format, Image, ImageFlags, ModifierFlags,
-    Opcode as Isa, Scope, Select,
+    Opcode as Isa, Scope, Select, Unit,
 };
 use wavelift_isel::FormatAccess;
 use wavelift_isel::rule::Field;
@@ -101,7 +101,14 @@ pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
     Modifiers { offset: access.offset as i32, bits, ..Modifiers::default() }
 }
 
+#[inline]
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
+    let is_plain = (modifiers.bits, modifiers.offset) == (0, 0)
+        && matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);
+    if is_plain { isa::Modifiers::NONE } else { unpack_any(opcode, modifiers) }
+}
+
+fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
     if opcode.info().format == Format::Image {
         let [dmask, dim, flags, _] = modifiers.offset.to_le_bytes();

@@ -45,9 +45,11 @@ impl OperandLegalizer {
             self.descriptors.clear();
             for &inst in &insts {
                 if let Some(opcode) = real_opcode(function, inst) {
-                    let made = function.inst_count();
-                    Site { function, machine, state: self }.legalize(inst, opcode)?;
-                    function.control_since(machine, made, function[inst].token);
+                    if !is_plainly_legal(function, &machine.target, inst, opcode) {
+                        let made = function.inst_count();
+                        Site { function, machine, state: self }.legalize(inst, opcode)?;
+                        function.control_since(machine, made, function[inst].token);
+                    }
                 } else if let Opcode::Target(opcode) = function[inst].opcode
                     && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
                 {
@@ -65,14 +67,48 @@ impl OperandLegalizer {
     }
 }
 
+/// Most arithmetic can read its operands where they are. This knows the commonest such cases, in one look.
+#[inline]
+fn is_plainly_legal(function: &Function, target: &isa::Target, inst: Inst, opcode: Isa) -> bool {
+    let (info, uses) = (opcode.info(), function.uses(inst));
+    let is_scalar = info.unit() == Unit::Salu;
+    let (mut on_bus, mut literals) = (0, 0);
+    let fits = |(spec, &operand): (&OperandSpec, &Operand)| match operand {
+        Operand::Reg(reg) => {
+            let file = function.regs[reg.vreg].bank.file();
+            on_bus += u32::from(file == File::Scalar);
+            let is_in_its_file = match spec.kind {
+                Kind::Source => file != File::Accumulator,
+                Kind::Sgpr | Kind::ScalarSource | Kind::LaneMask => file == File::Scalar,
+                _ => false,
+            };
+            is_in_its_file && reg.size == spec.dwords(target) && (reg.size == 1 || reg.offset == 0)
+        }
+        Operand::Imm(imm) if !spec.ty.is_16_bit() && (spec.kind == Kind::Source || is_scalar) => {
+            let is_literal = !spec.ty.is_inline_constant(target, imm.bits());
+            literals += u32::from(is_literal);
+            matches!(spec.kind, Kind::Source | Kind::ScalarSource)
+                && (!is_literal || spec.ty.fits_literal(imm.bits()))
+        }
+        _ => false,
+    };
+    let is_arithmetic = (is_scalar || info.unit() == Unit::Valu) && uses.len() == info.uses().len();
+    is_arithmetic
+        && info.uses().iter().zip(uses).all(fits)
+        && literals <= u32::from(is_scalar || target.has_vop3_literals() && info.format != Format::Vop3p)
+        && (is_scalar || on_bus + literals <= target.constant_bus_limit(opcode))
+}
+
+#[inline]
 pub(crate) fn real_opcode(function: &Function, inst: Inst) -> Option<Isa> {
     if let Opcode::Target(opcode) = function[inst].opcode { Isa::from_index(opcode) } else { None }
 }
 
 /// What an instruction needs in M0, if it names that in a use after its own.
+#[inline]
 pub(crate) fn m0_operand(function: &Function, inst: Inst, opcode: Isa) -> Option<Operand> {
-    let info = opcode.info();
-    function.uses(inst).get(info.uses().len()).copied().filter(|_| info.has(isa::Flags::READS_M0))
+    let info = Some(opcode.info()).filter(|info| info.has(isa::Flags::READS_M0))?;
+    function.uses(inst).get(info.uses().len()).copied()
 }
 
 pub(crate) fn file_of(function: &Function, operand: Operand) -> Option<File> {

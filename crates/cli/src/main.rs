@@ -2,6 +2,8 @@
 
 mod compile;
 mod files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod processors;
 mod run;
 mod table;

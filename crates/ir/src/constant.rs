@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use cranelift_entity::packed_option::PackedOption;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 
@@ -32,6 +33,9 @@ pub enum Constant {
     Aggregate,
 }
 
+/// How many integers of a type count as small.
+const SMALL: usize = 64;
+
 /// The constants of one function.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ConstantPool {
@@ -39,6 +43,8 @@ pub(crate) struct ConstantPool {
     /// Each constant with its hash, so that the table can grow without looking at the function.
     index: HashTable<(u32, Value)>,
     hasher: DefaultHashBuilder,
+    /// The commonest integers, to be found with no hash: the smallest `i32`s, and then the smallest `i64`s.
+    small: Vec<PackedOption<Value>>,
 }
 
 impl ConstantPool {
@@ -46,6 +52,7 @@ impl ConstantPool {
         self.constants.clone_from(&source.constants);
         self.index.clone_from(&source.index);
         self.hasher.clone_from(&source.hasher);
+        self.small.clone_from(&source.small);
     }
 }
 
@@ -82,7 +89,21 @@ impl Function {
     }
 
     /// The integer `value`, truncated or widened with zeros to `ty`, in every lane if `ty` is a vector.
+    #[inline]
     pub fn const_int(&mut self, ty: Type, value: u64) -> Value {
+        if value >= SMALL as u64 || ty != Type::I32 && ty != Type::I64 {
+            return self.any_int(ty, value);
+        }
+        let slot = value as usize + if ty == Type::I64 { SMALL } else { 0 };
+        self.constants.small.get(slot).and_then(|known| known.expand()).unwrap_or_else(|| {
+            let new = self.any_int(ty, value);
+            self.constants.small.resize(2 * SMALL, None.into());
+            self.constants.small[slot] = new.into();
+            new
+        })
+    }
+
+    fn any_int(&mut self, ty: Type, value: u64) -> Value {
         if ty.is_vector() || ty.bits() > 64 {
             return self.const_words(ty, &[value], 0);
         }

@@ -62,38 +62,25 @@ impl Field {
 }
 
 /// A value for every field; 0 for those not in use.
-pub(crate) struct Fields {
-    values: [u32; NAMES.len()],
-    /// A bit for each field that has been written, so that looking for leftovers takes a few steps.
-    written: u128,
-}
-
-const _: () = assert!(NAMES.len() <= u128::BITS as usize);
+pub(crate) struct Fields([u32; NAMES.len()]);
 
 impl Fields {
     pub(crate) const fn new() -> Self {
-        Self { values: [0; NAMES.len()], written: 0 }
+        Self([0; NAMES.len()])
     }
 
     /// Removes a field's value.
     #[inline]
     pub(crate) fn take(&mut self, field: Field) -> u32 {
-        self.written &= !(1 << field as u32);
-        std::mem::take(&mut self.values[field as usize])
+        std::mem::take(&mut self[field])
     }
 
     /// The name of a field that still has a value.
     #[inline]
     pub(crate) fn leftover(&self) -> Option<&'static str> {
-        let mut rest = self.written;
-        while rest != 0 {
-            let index = rest.trailing_zeros() as usize;
-            if self.values[index] != 0 {
-                return Some(NAMES[index]);
-            }
-            rest &= rest - 1;
-        }
-        None
+        // There is hardly ever one, and looking at all at once is quicker than a search.
+        let has_any = self.0.iter().fold(0, |all, value| all | value) != 0;
+        has_any.then(|| self.0.iter().position(|&value| value != 0)).flatten().map(|index| NAMES[index])
     }
 }
 
@@ -101,14 +88,13 @@ impl Index<Field> for Fields {
     type Output = u32;
 
     fn index(&self, field: Field) -> &u32 {
-        &self.values[field as usize]
+        &self.0[field as usize]
     }
 }
 
 impl IndexMut<Field> for Fields {
     fn index_mut(&mut self, field: Field) -> &mut u32 {
-        self.written |= 1 << field as u32;
-        &mut self.values[field as usize]
+        &mut self.0[field as usize]
     }
 }
 
@@ -126,7 +112,7 @@ pub(crate) struct Slot {
 impl Slot {
     #[inline(always)]
     pub(crate) fn pack(self, fields: &mut Fields, words: &mut [u32; 3]) {
-        let value = &mut fields.values[self.field as usize];
+        let value = &mut fields[self.field];
         words[usize::from(self.at / 32)] |= (*value >> self.from & self.mask) << (self.at % 32);
         *value &= !(self.mask << self.from);
     }

@@ -383,6 +383,11 @@ impl Info {
         self.early_clobber.is_some_and(|features| target.has(features))
     }
 
+    /// Whether it [is an early clobber](Self::is_early_clobber) on any target.
+    pub const fn may_be_early_clobber(&self) -> bool {
+        self.early_clobber.is_some()
+    }
+
     /// Whether this is an atomic that returns the old value.
     pub const fn is_returning_atomic(&self) -> bool {
         self.has(Flags::ATOMIC) && self.def_count > 0

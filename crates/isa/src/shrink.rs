@@ -11,17 +11,19 @@ use crate::{
 /// It also makes valid what only a short form allows, such as a literal before gfx10.
 #[inline]
 pub fn shrink(target: &Target, inst: &mut Inst) {
-    let shorter = match inst.info().unit() {
+    let other = match inst.info().unit() {
         Unit::Valu => shrink_vector(target, inst),
         Unit::Salu => shrink_scalar(target, inst),
         _ => None,
     };
-    if let Some(shorter) = shorter {
-        *inst = shorter;
+    if let Some(other) = other {
+        *inst = other;
     }
 }
 
-fn shrink_vector(target: &Target, inst: &Inst) -> Option<Inst> {
+/// Changes the form of `inst` if that is enough, and otherwise gives any shorter instruction.
+#[inline]
+fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<Inst> {
     if inst.opcode == V_MOV_B32
         && inst.modifiers.is_none()
         && let Some(value) = literal(target, inst.operands[1])
@@ -33,37 +35,42 @@ fn shrink_vector(target: &Target, inst: &Inst) -> Option<Inst> {
             Inst::new(opcode, &[inst.operands[0], Operand::Imm(source.into())]).with_form(Form::Short),
         );
     }
-    match multiply_add_forms(inst.opcode) {
-        Some(forms) => shrink_multiply_add(target, inst, forms),
-        None => short_form(target, inst).or_else(|| short_form(target, &inst.commuted(target)?)),
+    if let Some(forms) = multiply_add_forms(inst.opcode) {
+        return shrink_multiply_add(target, inst, forms);
     }
-}
-
-/// The instruction in its short form, if its operands and modifiers fit that.
-fn short_form(target: &Target, inst: &Inst) -> Option<Inst> {
-    let (info, encoding) = (inst.info(), inst.opcode.encoding(target)?);
-    let modifiers = inst.modifiers;
-    let fitting = match modifiers.control {
-        Control::Sdwa { .. } => return Some(inst.with_form(Form::Short)),
-        Control::Dpp16 { .. } => {
-            Modifiers { neg: modifiers.neg & 3, abs: modifiers.abs & 3, ..Modifiers::NONE }
-        }
-        _ => Modifiers::NONE,
-    };
-    let flags = modifiers.flags - ModifierFlags::CLAMP;
-    if !encoding.format.is_short_valu()
-        || modifiers != (Modifiers { flags, control: modifiers.control, ..fitting })
-    {
+    if let Some(form) = short_form(target, inst) {
+        inst.form = form;
         return None;
     }
-    let fits = info.operands().iter().zip(inst.operands).enumerate().all(|(index, (spec, operand))| {
-        match (operand.reg(), spec.kind, spec.role) {
-            (Some(reg), Kind::LaneMask, _) => reg.index() == Reg::VCC.index(),
-            (Some(reg), ..) if reg.is_vgpr() => reg.number() < 128 || !inst.names_half(target, index),
-            (_, kind, role) => kind != Kind::Source || role != Role::Src1,
-        }
-    });
-    fits.then(|| inst.with_form(if info.has_two_forms(target, encoding) { Form::Short } else { Form::Long }))
+    let commuted = inst.commuted(target)?;
+    Some(commuted.with_form(short_form(target, &commuted)?))
+}
+
+/// The form that stands for the short encoding, if the operands and modifiers fit that.
+fn short_form(target: &Target, inst: &Inst) -> Option<Form> {
+    let (info, encoding) = (inst.info(), inst.opcode.encoding(target)?);
+    if matches!(inst.modifiers.control, Control::Sdwa { .. }) {
+        return Some(Form::Short);
+    }
+    if !encoding.format.is_short_valu() || !inst.modifiers.is_none() && !fit_short_form(inst.modifiers) {
+        return None;
+    }
+    let fits =
+        info.operands().iter().zip(&inst.operands).enumerate().all(|(index, (spec, operand))| {
+            match (operand.reg(), spec.kind, spec.role) {
+                (Some(reg), Kind::LaneMask, _) => reg.index() == Reg::VCC.index(),
+                (Some(reg), ..) if reg.is_vgpr() => reg.number() < 128 || !inst.names_half(target, index),
+                (_, kind, role) => kind != Kind::Source || role != Role::Src1,
+            }
+        });
+    fits.then(|| if info.has_two_forms(target, encoding) { Form::Short } else { Form::Long })
+}
+
+fn fit_short_form(modifiers: Modifiers) -> bool {
+    let sources = if matches!(modifiers.control, Control::Dpp16 { .. }) { 3 } else { 0 };
+    let (neg, abs) = (modifiers.neg & sources, modifiers.abs & sources);
+    let (flags, control) = (modifiers.flags - ModifierFlags::CLAMP, modifiers.control);
+    modifiers == Modifiers { neg, abs, flags, control, ..Modifiers::NONE }
 }
 
 /// The short relatives of a multiply-add: accumulating, with a literal addend, and with a literal factor.
@@ -93,7 +100,8 @@ fn shrink_multiply_add(
             () if is_literal(b) && c != dst => factor,
             () => accumulating.filter(|_| c == dst),
         };
-        short_form(target, &Inst::new(opcode?, &[dst, a, b, c]))
+        let other = Inst::new(opcode?, &[dst, a, b, c]);
+        Some(other.with_form(short_form(target, &other)?))
     })
 }
 

@@ -46,7 +46,7 @@ fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst)
         Opcode::Generic(op, ty) if is_scalar_only(op, ty) => return Unit::Scalar,
         Opcode::Generic(op, ty) => Head::Op(op, ty),
         Opcode::Intrinsic(intrinsic)
-            if !rules.rules(Head::Intrinsic(intrinsic)).iter().any(is_vector_rule) =>
+            if rules.rules_of(Head::Intrinsic(intrinsic), Unit::Vector).is_empty() =>
         {
             return Unit::Scalar;
         }
@@ -54,12 +54,8 @@ fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst)
         Opcode::Target(_) | Opcode::Call => return Unit::Scalar,
         _ => return if all_scalar() { Unit::Scalar } else { Unit::Vector },
     };
-    let unit = [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));
-    unit.filter(|_| all_scalar()).unwrap_or(Unit::Vector)
-}
-
-fn is_vector_rule<T>(rule: &&crate::Rule<T>) -> bool {
-    rule.unit == Unit::Vector
+    let unit = || [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));
+    all_scalar().then(unit).flatten().unwrap_or(Unit::Vector)
 }
 
 /// Says whether a result moved.

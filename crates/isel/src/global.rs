@@ -20,6 +20,7 @@ impl Selector {
         facts: &Facts,
     ) -> Result<()> {
         self.wanted.clear();
+        self.wanted.resize(function.regs.len() + function.regs.len() / 4);
         // A back edge's values are defined in blocks that are selected before the phi that reads them.
         for block in function.blocks.keys() {
             for &phi in function.phis(block) {
@@ -36,7 +37,8 @@ impl Selector {
                     continue;
                 }
                 let (usage, out, log) = (&self.usage, &mut self.steps, self.log.as_mut());
-                Applier { function, target, rules, usage, facts, reach, out, log }.cover(inst)?;
+                Applier { function, target, rules, usage, facts, reach, out, log, in_place: true }
+                    .cover(inst)?;
                 while let Some(step) = self.steps.pop() {
                     self.want(function.uses(step));
                     self.selected.push(step);

@@ -23,8 +23,8 @@ pub trait Target: Machine + Sized + 'static {
     /// Whether the processor has this machine instruction.
     fn supports(&self, opcode: u16) -> bool;
 
-    /// The bank and size of each result of a machine instruction.
-    fn results(&self, opcode: u16) -> impl Iterator<Item = (Bank, u8)>;
+    /// The bank and size of a result of a machine instruction, if it has that many.
+    fn result(&self, opcode: u16, index: usize) -> Option<(Bank, u8)>;
 
     /// The float type of a source of a machine instruction, if that source can be negated at no cost.
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty>;

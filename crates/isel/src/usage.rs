@@ -33,6 +33,7 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
+    #[inline]
     pub fn site(&self, vreg: VReg) -> Site {
         self.sites[vreg]
     }
@@ -75,6 +76,7 @@ impl Usage {
         self.live.clear();
         self.live.resize(function.inst_count());
         self.units.clear();
+        self.units.resize(function.inst_count());
         for (block, data) in function.blocks.iter() {
             let loop_end = self.reach(function, block, true).loop_end;
             for &inst in &data.insts {

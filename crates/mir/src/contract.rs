@@ -44,10 +44,20 @@ impl RegSet {
         }
     }
 
+    /// Takes the registers of a tuple out.
+    #[inline]
+    pub fn remove(&mut self, reg: Phys) {
+        let Some(words) = self.0.get_mut(reg.file as usize) else { return };
+        for index in reg.indices().map(usize::from).filter(|&index| index < 64 * WORDS) {
+            words[index / 64] &= !(1 << (index % 64));
+        }
+    }
+
     /// Whether a register is in the set.
     #[inline]
     pub fn contains(&self, file: File, index: u16) -> bool {
-        self.words(file).get(usize::from(index / 64)).is_some_and(|word| word >> (index % 64) & 1 != 0)
+        let word = self.0.get(file as usize).and_then(|words| words.get(usize::from(index / 64)));
+        word.is_some_and(|word| word >> (index % 64) & 1 != 0)
     }
 
     /// Whether any register of a tuple is in the set.

@@ -109,6 +109,13 @@ impl Function {
         self.memory.clear();
     }
 
+    /// Makes room for about `insts` more instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.regs.reserve(insts);
+        self.operands.reserve(3 * insts);
+    }
+
     /// Appends an empty block to the layout.
     pub fn add_block(&mut self) -> Block {
         let mut data = self.spare_blocks.pop().unwrap_or_default();
@@ -186,6 +193,7 @@ impl Function {
     }
 
     /// A new instruction, in no block yet.
+    #[inline]
     pub fn add_inst_with(
         &mut self,
         opcode: Opcode,
@@ -194,8 +202,9 @@ impl Function {
         uses: &[Operand],
     ) -> Inst {
         let first = self.operands.len() as u32;
-        self.operands.extend_from_slice(defs);
-        self.operands.extend_from_slice(uses);
+        // For so few items, this is faster than calls to copy them.
+        defs.iter().for_each(|&def| self.operands.push(def));
+        uses.iter().for_each(|&operand| self.operands.push(operand));
         let len = self.operands.len() as u32 - first;
         self.insts.push(InstData {
             opcode,
@@ -211,10 +220,14 @@ impl Function {
     /// Gives an instruction a new list of uses, of any length.
     pub fn set_uses(&mut self, inst: Inst, uses: &[Operand]) {
         let data = &mut self.insts[inst];
-        let first = self.operands.len() as u32;
-        self.operands.extend_from_within(data.first as usize..(data.first + data.defs) as usize);
+        let (defs, len) =
+            (data.first as usize..(data.first + data.defs) as usize, data.defs + uses.len() as u32);
+        if len <= std::mem::replace(&mut data.len, len) {
+            return self.operands[defs.end..][..uses.len()].copy_from_slice(uses);
+        }
+        data.first = self.operands.len() as u32;
+        self.operands.extend_from_within(defs);
         self.operands.extend_from_slice(uses);
-        (data.first, data.len) = (first, data.defs + uses.len() as u32);
     }
 
     /// The number of instructions ever added, which bounds their indices.

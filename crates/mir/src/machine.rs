@@ -61,7 +61,7 @@ impl Function {
     }
 
     /// An instruction's tie, unless either end of it is left out.
-    #[inline]
+    #[inline(always)]
     pub fn tie(&self, inst: Inst, constraints: Constraints) -> Option<Tie> {
         let index = usize::from(constraints.tied?);
         let (value, def) = (*self.uses(inst).get(index)?, *self.defs(inst).first()?);

@@ -65,10 +65,12 @@ enum When {
     AtO2,
     /// At `-O2`, if an enabling pass has changed something.
     IfEnabled,
+    /// At `-O0` too if something was inlined, whose constant arguments may leave most of it dead.
+    AtO2OrIfInlined,
 }
 
 use Run::{Enabling, Fallible, Plain};
-use When::{Always, AtO2, IfEnabled};
+use When::{Always, AtO2, AtO2OrIfInlined, IfEnabled};
 
 #[rustfmt::skip]
 const PASSES: &[(&str, When, Run)] = &[
@@ -79,7 +81,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("promote-slots",   Always,    Plain(|o, job| _ = o.promote_slots(job))),
     ("address-spaces",  Always,    Plain(|o, _| o.address_spaces.run(&mut o.body))),
     ("rotate-loops",    AtO2,      Plain(|o, _| o.rotator.run(&mut o.body))),
-    ("simplify",        AtO2,      Plain(Optimizer::simplify)),
+    ("simplify",        AtO2OrIfInlined, Plain(Optimizer::simplify)),
     ("promote-more",    AtO2,      Enabling(Optimizer::promote_more)),
     ("unroll",          AtO2,      Plain(Optimizer::unroll)),
     ("expand",          Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
@@ -102,7 +104,7 @@ const PASSES: &[(&str, When, Run)] = &[
 ];
 
 fn passes(level: Level) -> impl Iterator<Item = &'static (&'static str, When, Run)> {
-    PASSES.iter().filter(move |(_, when, _)| *when == Always || level == Level::O2)
+    PASSES.iter().filter(move |(_, when, _)| matches!(when, Always | AtO2OrIfInlined) || level == Level::O2)
 }
 
 /// Prepares functions for instruction selection, one after another, in the same memory.
@@ -110,6 +112,7 @@ fn passes(level: Level) -> impl Iterator<Item = &'static (&'static str, When, Ru
 pub struct Optimizer {
     body: Body,
     inliner: Inliner,
+    has_inlined: bool,
     promoter: Promoter,
     address_spaces: AddressSpaces,
     simplifier: Simplifier,
@@ -152,6 +155,7 @@ impl Optimizer {
         for (name, when, run) in passes(job.level) {
             match run {
                 _ if *when == IfEnabled && !enabled => {}
+                _ if *when == AtO2OrIfInlined && job.level == Level::O0 && !self.has_inlined => {}
                 Plain(run) => run(self, job),
                 Enabling(run) => enabled |= run(self, job),
                 Fallible(run) => enabled |= run(self, job)?,
@@ -176,7 +180,9 @@ impl Optimizer {
 
     fn inline(&mut self, job: &Job) -> Result<()> {
         let has_calls = job.calls.callees(job.function).next().is_some();
+        let blocks = self.body.function.block_count();
         self.inliner.run(&mut self.body, job.module, job.calls)?;
+        self.has_inlined = self.body.function.block_count() > blocks;
         while has_calls && whole_wave_calls::mark(&mut self.body.function, job.module) {
             self.inliner.run(&mut self.body, job.module, job.calls)?;
         }

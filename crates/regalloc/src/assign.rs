@@ -6,12 +6,12 @@
 
 use std::cmp::Reverse;
 
-use wavelift_mir::{Bank, File, Function, LiveIntervals, Phys, Segment};
+use wavelift_mir::{Bank, File, Function, LiveIntervals, Phys, RegSet, Segment};
 
 use crate::Options;
 use crate::coalesce::{Bundles, Tuple};
 use crate::contracts::Clobber;
-use crate::occupancy::{Occupancy, RegisterSet};
+use crate::occupancy::Occupancy;
 use crate::shadows::Shadows;
 
 /// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
@@ -49,47 +49,55 @@ pub(crate) struct Assigner {
     /// Whether the file has whole-wave values, without which `shadows` is not kept.
     has_whole_wave: bool,
     /// The costly registers that no value has been given yet.
-    costly: Option<RegisterSet>,
+    costly: Option<RegSet>,
     queue: Vec<Tuple>,
+    /// The single ordinary dwords, until they join the end of the queue.
+    singles: Vec<Tuple>,
     count: u16,
 }
 
 impl Assigner {
+    /// Forgets the registers of every file.
+    pub fn reset(&mut self, bundles: &Bundles) {
+        self.registers.clear();
+        self.registers.resize(bundles.part_count(), UNSEEN);
+    }
+
     /// Assigns a file, and returns how many of its registers are used if everything fits.
     pub fn run(&mut self, function: &Function, problem: Problem<'_>) -> Option<u16> {
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
-        self.registers.resize(problem.bundles.part_count(), UNASSIGNED);
-        problem.bundles().for_each(|bundle| self.registers[bundle.first as usize] = UNSEEN);
         // Parts are numbered in layout order, so meeting bundles through them saves sorting by start.
         for bundle in problem.bundles.of_members(problem.file) {
             if std::mem::replace(&mut self.registers[bundle.first as usize], UNASSIGNED) == UNSEEN {
-                queue.push(bundle);
+                let is_single = bundle.size == 1 && bundle.bank != Bank::WholeWave;
+                if is_single { &mut self.singles } else { &mut queue }.push(bundle);
             }
         }
         queue.sort_by_key(|bundle| Reverse((bundle.bank == Bank::WholeWave, bundle.size)));
+        queue.append(&mut self.singles);
         self.has_whole_wave = queue.first().is_some_and(|bundle| bundle.bank == Bank::WholeWave);
         if self.has_whole_wave {
             self.shadows.reset(function, problem);
         }
-        let costly = RegisterSet::of(&problem.options.costly, problem.file);
-        self.costly = costly.first().map(|_| costly);
+        let costly = problem.options.costly;
+        self.costly = (costly.words(problem.file) != [0; 4]).then_some(costly);
 
         self.take_fixed(problem);
         for clobber in problem.clobbers.iter().filter(|_| !queue.is_empty()) {
-            self.occupancy.take_all(RegisterSet::of(&clobber.registers, problem.file), clobber.segment);
+            let lost = clobber.registers.indices(problem.file);
+            lost.for_each(|register| self.occupancy.take(register, clobber.segment));
         }
         self.follow_hints(problem);
         if let Some(vcc) = problem.options.vcc.filter(|vcc| vcc.file == problem.file) {
             self.fill_vcc(problem, vcc, &queue);
-            let mut busy = RegisterSet::default();
-            self.occupancy.add_busy(Segment { start: 0, end: problem.live.indexes().limit() }, &mut busy);
-            self.uses_vcc = vcc.indices().any(|index| busy.contains(index));
+            let everywhere = Segment { start: 0, end: problem.live.indexes().limit() };
+            self.uses_vcc = !vcc.indices().all(|index| self.occupancy.is_free(index, everywhere));
         }
         let fits = queue.iter().all(|&bundle| {
             self.is_assigned(bundle) || {
-                let best = self.cheapest(bundle, self.free_places(problem, bundle, problem.limit));
-                best.map(|register| self.place(problem, bundle, register)).is_some()
+                let best = self.cheapest(problem, bundle);
+                best.map(|register| self.place(problem, bundle, register, false)).is_some()
             }
         });
         self.queue = queue;
@@ -138,8 +146,12 @@ impl Assigner {
         let place = Phys { file: problem.file, index: register, size: bundle.size };
         let in_vcc = bundle.bank == Bank::Mask && problem.options.vcc == Some(place);
         let limit = if in_vcc { place.indices().end } else { problem.limit };
-        if !self.is_assigned(bundle) && self.free_places(problem, bundle, limit).contains(register) {
-            self.place(problem, bundle, register);
+        let shadows = self.has_whole_wave.then_some(&mut self.shadows);
+        if self.registers[bundle.first as usize] == UNASSIGNED
+            && place.indices().end <= limit
+            && fits(&mut self.occupancy, shadows, problem, bundle, register)
+        {
+            self.place(problem, bundle, register, true);
         }
     }
 
@@ -147,48 +159,68 @@ impl Assigner {
         self.registers[bundle.first as usize] != UNASSIGNED
     }
 
-    /// The lowest of `places` that needs no more registers saved, or else the lowest.
+    /// The lowest place that needs no more registers saved, or else the lowest.
     #[inline]
-    fn cheapest(&self, bundle: Tuple, places: RegisterSet) -> Option<u16> {
-        let Some(costly) = self.costly else { return places.first() };
-        let mut cheap = places;
-        (0..bundle.size.into()).for_each(|distance| cheap.remove_below(costly, distance));
-        cheap.first().or(places.first())
-    }
-
-    /// The registers at which a bundle could start.
-    #[inline]
-    fn free_places(&self, problem: Problem<'_>, bundle: Tuple, limit: u16) -> RegisterSet {
-        let mut places = RegisterSet::multiples(bundle.align, (limit + 1).saturating_sub(bundle.size.into()));
-        for column in bundle.parts() {
-            let mut busy = RegisterSet::default();
-            for segment in problem.bundles.columns.segments(column) {
-                self.occupancy.add_busy(segment, &mut busy);
+    fn cheapest(&mut self, problem: Problem<'_>, bundle: Tuple) -> Option<u16> {
+        let end = (problem.limit + 1).saturating_sub(bundle.size.into());
+        let start = problem.bundles.columns.segments(bundle.first).next()?;
+        let mut avoided = self.costly.as_ref();
+        loop {
+            let found = self.occupancy.lowest(start, end, |occupancy, index| {
+                let place = Phys { file: problem.file, index, size: bundle.size };
+                !avoided.is_some_and(|costly| costly.overlaps(place))
+                    && fits(
+                        occupancy,
+                        self.has_whole_wave.then_some(&mut self.shadows),
+                        problem,
+                        bundle,
+                        index,
+                    )
+            });
+            if found.is_some() || avoided.take().is_none() {
+                return found;
             }
-            if self.has_whole_wave {
-                self.shadows.add_busy(problem, bundle.bank, column, &mut busy);
-            }
-            places.remove_below(busy, column - bundle.first);
         }
-        places
     }
 
+    /// `is_early` says that it goes ahead of its turn in the queue.
     #[inline]
-    fn place(&mut self, problem: Problem<'_>, bundle: Tuple, first: u16) {
+    fn place(&mut self, problem: Problem<'_>, bundle: Tuple, first: u16, is_early: bool) {
         for (column, register) in bundle.parts().zip(first..) {
             self.registers[column as usize] = register;
-            for segment in problem.bundles.columns.segments(column) {
+            // The earliest goes last, since the next search starts near it.
+            for segment in problem.bundles.columns.segments(column).rev() {
                 self.occupancy.take(register, segment);
             }
             if self.has_whole_wave {
-                self.shadows.take(problem, bundle.bank, column, register);
+                self.shadows.take(problem, bundle.bank, column, register, is_early);
             }
-            if let Some(costly) = &mut self.costly {
-                costly.remove(register);
-            }
+        }
+        if let Some(costly) = &mut self.costly {
+            costly.remove(Phys { file: problem.file, index: first, size: bundle.size });
         }
         if first < problem.limit {
             self.count = self.count.max(first + u16::from(bundle.size));
         }
     }
+}
+
+/// Whether `bundle` can start at the register `first`.
+#[inline]
+fn fits(
+    occupancy: &mut Occupancy,
+    shadows: Option<&mut Shadows>,
+    problem: Problem<'_>,
+    bundle: Tuple,
+    first: u16,
+) -> bool {
+    let columns = || bundle.parts().zip(first..);
+    let is_free = |(column, register)| {
+        problem.bundles.columns.segments(column).all(|segment| occupancy.is_free(register, segment))
+    };
+    first & (u16::from(bundle.align) - 1) == 0
+        && columns().all(is_free)
+        && shadows.is_none_or(|shadows| {
+            columns().all(|(column, register)| shadows.is_free(problem, bundle.bank, column, register))
+        })
 }

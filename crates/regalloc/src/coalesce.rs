@@ -97,7 +97,7 @@ impl Bundles {
         live: &LiveIntervals,
         mode: Coalescing,
     ) {
-        self.columns.clear();
+        self.columns.reset(live.part_count() as usize);
         self.webs.clear();
         self.incoming.clear();
         self.hints.clear();

@@ -26,9 +26,12 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    pub fn clear(&mut self) {
+    /// Forgets the columns, and makes room for about `count`.
+    pub fn reset(&mut self, count: usize) {
         self.extents.clear();
+        self.extents.reserve(count + count / 4);
         self.pool.clear();
+        self.pool.reserve(2 * count);
     }
 
     /// Adds the next part's column.
@@ -48,7 +51,7 @@ impl Columns {
 
     /// Where a column is busy, whatever it holds.
     #[inline]
-    pub fn segments(&self, column: Part) -> impl Iterator<Item = Segment> {
+    pub fn segments(&self, column: Part) -> impl DoubleEndedIterator<Item = Segment> {
         let runs = self.spans(column).chunk_by(|a, b| a.end == b.start);
         runs.map(|run| Segment { start: run[0].start, end: run[run.len() - 1].end })
     }

@@ -1,129 +1,155 @@
 //! Which registers of a file are taken at each point.
 
-use wavelift_mir::{File, Point, RegSet, Segment};
+use wavelift_mir::{Point, Segment};
 
 use crate::options::MAX_REGISTERS;
 
-const WORDS: usize = MAX_REGISTERS as usize / 64;
+/// The registers that a search looks at together.
+const GROUP: usize = 16;
+/// How many words past a conflict its end is looked for.
+const LOOKAHEAD: usize = 16;
 
-/// A set of registers of one file.
+/// For each register of a group, one stretch over which it is known to be taken.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct RegisterSet([u64; WORDS]);
+struct Known {
+    starts: [i32; GROUP],
+    ends: [i32; GROUP],
+}
 
-impl RegisterSet {
-    pub fn of(set: &RegSet, file: File) -> Self {
-        RegisterSet(set.words(file))
-    }
-
+impl Known {
+    /// A bit for each register whose stretch is clear of `segment`.
     #[inline]
-    pub fn remove(&mut self, register: u16) {
-        if let Some(word) = self.0.get_mut(usize::from(register / 64)) {
-            *word &= !(1 << (register % 64));
-        }
-    }
-
-    /// The multiples of `align`, a power of two, that are less than `end`.
-    #[inline]
-    pub fn multiples(align: u8, end: u16) -> Self {
-        let pattern = if align == 1 { u64::MAX } else { u64::MAX / (u64::MAX >> (64 - align.min(64))) };
-        RegisterSet(std::array::from_fn(|word| {
-            pattern & !u64::MAX.unbounded_shl(u32::from(end).saturating_sub(64 * word as u32))
-        }))
-    }
-
-    /// Removes each register that lies `distance` below one of `other`.
-    #[inline]
-    pub fn remove_below(&mut self, other: RegisterSet, distance: u32) {
-        let word_at =
-            |index: usize| u128::from(other.0.get(index + distance as usize / 64).copied().unwrap_or(0));
-        for (index, word) in self.0.iter_mut().enumerate() {
-            *word &= !(((word_at(index + 1) << 64 | word_at(index)) >> (distance % 64)) as u64);
-        }
-    }
-
-    #[inline]
-    pub fn contains(&self, register: u16) -> bool {
-        self.0.get(usize::from(register / 64)).is_some_and(|word| word >> (register % 64) & 1 != 0)
-    }
-
-    #[inline]
-    pub fn first(&self) -> Option<u16> {
-        let word = self.0.iter().position(|&word| word != 0)?;
-        Some(64 * word as u16 + self.0[word].trailing_zeros() as u16)
+    fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
+        let is_clear = |at: usize| (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
+        (0..GROUP).fold(0, |bits, at| bits | u32::from(is_clear(at)) << at)
     }
 }
 
-/// A node of a segment tree over points, for 64 registers.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    /// The registers with a segment that covers the whole node.
-    covers: u64,
-    /// The registers with a segment that starts in the node.
-    starts: u64,
-}
-
-/// Two segments overlap if one holds the other's start. A segment tree answers both ways round in
-/// logarithmic time, for 64 registers at once. Trees for high registers are made only when needed.
+/// A bit for each register at each point. Most searches are for a stretch near the one before, so the latest
+/// that is known of each register rules nearly all of them out with no look at those bits.
 #[derive(Default)]
 pub(crate) struct Occupancy {
-    points: usize,
-    trees: [Vec<Node>; WORDS],
+    /// The words of each register, up to the highest that is taken.
+    words: Vec<u64>,
+    words_per_register: usize,
+    known: [Known; MAX_REGISTERS as usize / GROUP],
+}
+
+/// The indexes of the first and the last word of a segment, and its bits in those words.
+#[inline]
+fn extent(Segment { start, end }: Segment) -> ([usize; 2], [u64; 2]) {
+    let last = end.max(start + 1) - 1;
+    ([start as usize / 64, last as usize / 64], [u64::MAX << (start % 64), u64::MAX >> (63 - last % 64)])
 }
 
 impl Occupancy {
     pub fn reset(&mut self, points: Point) {
-        self.points = points as usize;
-        self.trees.iter_mut().for_each(Vec::clear);
+        self.words.clear();
+        self.words_per_register = points as usize / 64 + 1;
+        self.known = Default::default();
     }
 
     #[inline]
     pub fn take(&mut self, register: u16, segment: Segment) {
-        self.take_bits(usize::from(register / 64), 1 << (register % 64), segment);
-    }
-
-    pub fn take_all(&mut self, registers: RegisterSet, segment: Segment) {
-        for (word, &bits) in registers.0.iter().enumerate().filter(|&(_, &bits)| bits != 0) {
-            self.take_bits(word, bits, segment);
+        let row = usize::from(register) * self.words_per_register;
+        if self.words.len() <= row {
+            self.words.resize(row + self.words_per_register, 0);
         }
-    }
-
-    #[inline]
-    fn take_bits(&mut self, word: usize, bits: u64, segment: Segment) {
-        let Some(tree) = self.trees.get_mut(word) else { return };
-        if tree.is_empty() {
-            tree.resize(2 * self.points, Node::default());
-        }
-        for_each_piece(self.points, segment, |node, mask| tree[node].covers |= bits & mask);
-        // Once a node has the bits, so have all above it.
-        let mut node = self.points + segment.start as usize;
-        while node > 0 && tree[node].starts & bits != bits {
-            tree[node].starts |= bits;
-            node /= 2;
-        }
-    }
-
-    /// Adds the registers that are taken anywhere in `segment` to `busy`.
-    #[inline]
-    pub fn add_busy(&self, segment: Segment, busy: &mut RegisterSet) {
-        for (tree, word) in self.trees.iter().zip(&mut busy.0).filter(|(tree, _)| !tree.is_empty()) {
-            for_each_piece(self.points, segment, |node, mask| *word |= tree[node].starts & mask);
-            let mut node = self.points + segment.start as usize;
-            while node > 0 {
-                *word |= tree[node].covers;
-                node /= 2;
+        match extent(segment) {
+            ([first, last], [head, tail]) if first == last => self.words[row + first] |= head & tail,
+            ([first, last], [head, tail]) => {
+                self.words[row + first] |= head;
+                self.words[row + first + 1..row + last].fill(u64::MAX);
+                self.words[row + last] |= tail;
             }
+        }
+        self.remember(register, segment);
+    }
+
+    /// Whether a register is free in all of `segment`.
+    #[inline]
+    pub fn is_free(&mut self, register: u16, segment: Segment) -> bool {
+        let start = usize::from(register) * self.words_per_register;
+        let Some(row) = self.words.get(start..start + self.words_per_register) else { return true };
+        let ([mut at, last], [head, tail]) = extent(segment);
+        let mut taken = row[at] & head;
+        while taken == 0 && at < last {
+            at += 1;
+            taken = row[at];
+        }
+        taken &= if at == last { tail } else { u64::MAX };
+        if taken != 0 {
+            self.remember(register, run_from(row, at, taken.trailing_zeros()));
+        }
+        taken == 0
+    }
+
+    /// The lowest register below `end` that `suits`, which must imply that it is free in `segment`.
+    #[inline]
+    pub fn lowest(
+        &mut self,
+        segment: Segment,
+        end: u16,
+        mut suits: impl FnMut(&mut Self, u16) -> bool,
+    ) -> Option<u16> {
+        for group in 0..usize::from(end.min(MAX_REGISTERS)).div_ceil(GROUP) {
+            let mut hopeful = self.known[group].clear_of(segment);
+            while hopeful != 0 {
+                let register = (group * GROUP) as u16 + hopeful.trailing_zeros() as u16;
+                if register < end && suits(self, register) {
+                    return Some(register);
+                }
+                hopeful &= hopeful - 1;
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn remember(&mut self, register: u16, taken: Segment) {
+        let (group, at) = (usize::from(register) / GROUP, usize::from(register) % GROUP);
+        if let Some(known) = self.known.get_mut(group) {
+            (known.starts[at], known.ends[at]) = (taken.start as i32, taken.end as i32);
         }
     }
 }
 
-/// Visits the fewest nodes that make up a segment with a mask of ones. To save unpredictable branches, it
-/// visits some others too, with a mask of zeros.
-#[inline]
-fn for_each_piece(points: usize, segment: Segment, mut visit: impl FnMut(usize, u64)) {
-    let (mut low, mut high) = (points + segment.start as usize, points + segment.end as usize);
-    while low < high {
-        visit(low, (low as u64 & 1).wrapping_neg());
-        visit(high - 1, (high as u64 & 1).wrapping_neg());
-        (low, high) = (low.div_ceil(2), high / 2);
+/// Set bits that follow one another from bit `bit` of word `word` on.
+fn run_from(row: &[u64], word: usize, bit: u32) -> Segment {
+    let start = 64 * word as u32 + bit;
+    let mut end = start + (row[word] >> bit).trailing_ones();
+    for (next, bits) in (word as u32 + 1..).zip(&row[word + 1..]).take(LOOKAHEAD) {
+        if end < 64 * next {
+            break;
+        }
+        end += bits.trailing_ones();
+    }
+    Segment { start, end }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lowest_free_register_is_that_of_a_plain_search() {
+        const POINTS: u32 = 1500;
+        let (mut occupancy, mut taken) = (Occupancy::default(), vec![Vec::<Segment>::new(); 40]);
+        occupancy.reset(POINTS);
+        for round in 0u32..3000 {
+            let mixed = round.wrapping_mul(0x9e37_79b9);
+            let start = (mixed >> 8) % POINTS;
+            let segment =
+                Segment { start, end: (start + 1 + (mixed >> 20) % (2 << (round % 9))).min(POINTS) };
+            let is_clear = |other: &Segment| other.end <= segment.start || segment.end <= other.start;
+            let expected = taken.iter().position(|segments| segments.iter().all(is_clear));
+            let found =
+                occupancy.lowest(segment, 40, |occupancy, register| occupancy.is_free(register, segment));
+            assert_eq!(found.map(usize::from), expected, "{segment:?}");
+            if let Some(register) = found {
+                occupancy.take(register, segment);
+                taken[usize::from(register)].push(segment);
+            }
+        }
     }
 }

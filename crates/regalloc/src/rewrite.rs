@@ -1,7 +1,8 @@
 //! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
 
+use cranelift_entity::EntityRef;
 use wavelift_mir::{
-    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Stage,
+    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Reg, Stage,
 };
 
 use crate::Error;
@@ -19,15 +20,15 @@ pub(crate) struct Assignment<'a> {
 
 impl Assignment<'_> {
     #[inline]
-    fn part(&self, part: Part, bank: Bank, size: u8) -> Operand {
-        Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }.into()
+    fn part(&self, part: Part, bank: Bank, size: u8) -> Phys {
+        Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }
     }
 
     #[inline(always)]
     fn operand(&self, function: &Function, operand: Operand) -> Result<Operand, Error> {
         let Operand::Reg(reg) = operand else { return Ok(operand) };
         let part = self.live.part(reg).ok_or(Error::Unallocatable(reg.vreg))?;
-        Ok(self.part(part, function.regs[reg.vreg].bank, reg.size))
+        Ok(self.part(part, function.regs[reg.vreg].bank, reg.size).into())
     }
 
     /// Whether nothing reads any part of a definition.
@@ -51,11 +52,16 @@ impl Rewriter {
         machine: &dyn Machine,
         places: Assignment<'_>,
     ) -> Result<(), Error> {
+        self.moves.homes.clear();
+        self.moves.homes.extend(function.regs.iter().map(|(vreg, data)| {
+            let part = places.live.part(Reg { vreg, offset: 0, size: data.size })?;
+            Some(places.part(part, data.bank, data.size))
+        }));
         let mut webs = places.bundles.webs.iter().peekable();
         let mut incoming = places.bundles.incoming.iter().peekable();
         for block in function.blocks.keys() {
             while let Some(web) = webs.next_if(|web| web.block == block) {
-                let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size);
+                let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size).into();
                 if !places.is_dead(web.def.into()) {
                     self.moves
                         .to(function, web.def.into())
@@ -70,7 +76,7 @@ impl Rewriter {
                 if opcode.is_terminator() {
                     while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
                         let def = edge.web.def;
-                        let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size);
+                        let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size).into();
                         self.moves.to(function, def.into()).add(to, places.operand(function, edge.value)?);
                     }
                 }
@@ -91,6 +97,8 @@ impl Rewriter {
 /// The block being written, and the parallel move that is to come next in it.
 #[derive(Default)]
 struct Moves {
+    /// The registers of each virtual one that is defined.
+    homes: Vec<Option<Phys>>,
     out: Vec<Inst>,
     ordinary: Batch,
     /// The moves into whole-wave registers, which no ordinary move of the same moment reads.
@@ -148,8 +156,11 @@ impl Moves {
                 }
             }
         }
-        for index in 0..function.operands(inst).len() {
-            function.operands_mut(inst)[index] = places.operand(function, function.operands(inst)[index])?;
+        for operand in function.operands_mut(inst) {
+            if let Operand::Reg(reg) = *operand {
+                let whole = self.homes[reg.vreg.index()].ok_or(Error::Unallocatable(reg.vreg))?;
+                *operand = Operand::Phys(whole).slice(reg.offset, reg.size);
+            }
         }
         self.flush(function);
         self.out.push(inst);

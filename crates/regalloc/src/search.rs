@@ -135,6 +135,7 @@ impl Search<'_> {
 
         let Workspace { analysis, assigner, .. } = &mut *self.workspace;
         let mut counts = [0; 3];
+        assigner.reset(&analysis.bundles);
         for file in FILES {
             counts[file as usize] =
                 assigner.run(self.function, analysis.problem(self.options, file)).ok_or(file)?;

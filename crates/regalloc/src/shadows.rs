@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use wavelift_mir::{Bank, Block, Function, Graph, LoopRanges, Part, Segment};
 
 use crate::assign::Problem;
-use crate::occupancy::{Occupancy, RegisterSet};
+use crate::occupancy::Occupancy;
 
 /// Where each vector register is taken by each of the two kinds of value.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Shadows {
     laneless: Vec<bool>,
     ordinary: Occupancy,
     whole: Occupancy,
+    /// One more than the highest whole-wave register.
+    whole_end: u16,
 }
 
 impl Shadows {
@@ -28,28 +30,27 @@ impl Shadows {
         self.laneless.extend(function.blocks.keys().map(has_no_lanes));
         self.ordinary.reset(limit);
         self.whole.reset(limit);
+        self.whole_end = 0;
         for fixed in live.fixed().iter().filter(|fixed| fixed.file == file) {
             self.ordinary.take(fixed.index, widen(fixed.segment, limit));
         }
     }
 
-    /// Adds the registers that values of the other kind keep from a column to `busy`.
-    pub fn add_busy(&self, problem: Problem<'_>, bank: Bank, column: Part, busy: &mut RegisterSet) {
+    /// Whether the values of the other kind leave `register` to a column.
+    pub fn is_free(&mut self, problem: Problem<'_>, bank: Bank, column: Part, register: u16) -> bool {
         if bank == Bank::WholeWave {
-            problem
-                .bundles
-                .columns
-                .segments(column)
-                .for_each(|segment| self.ordinary.add_busy(segment, busy));
+            problem.bundles.columns.segments(column).all(|segment| self.ordinary.is_free(register, segment))
         } else {
-            self.whole.add_busy(self.shadow(problem, column), busy);
+            register >= self.whole_end || self.whole.is_free(register, self.shadow(problem, column))
         }
     }
 
-    pub fn take(&mut self, problem: Problem<'_>, bank: Bank, column: Part, register: u16) {
+    /// `is_early` says whether whole-wave values may still follow.
+    pub fn take(&mut self, problem: Problem<'_>, bank: Bank, column: Part, register: u16, is_early: bool) {
         if bank == Bank::WholeWave {
             problem.bundles.columns.segments(column).for_each(|segment| self.whole.take(register, segment));
-        } else {
+            self.whole_end = self.whole_end.max(register + 1);
+        } else if is_early {
             self.ordinary.take(register, self.shadow(problem, column));
         }
     }

@@ -79,18 +79,12 @@ pub(crate) fn sync_scope(name: &str) -> Option<SyncScope> {
 }
 
 /// Whether `byte` may be in a name that has no quotes.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
-    static TABLE: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = 0u8;
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    // With no branch and no table, this is done for many bytes at once.
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    let is_numeric = (byte.wrapping_sub(b'-') <= b'9' - b'-') & (byte != b'/');
+    is_letter | is_numeric | (byte == b'$') | (byte == b'_')
 }
 
 /// The flags among [`FLAGS`] that LLVM allows on `op`.

@@ -60,6 +60,7 @@ impl Repairer {
 
     fn find_definitions(&mut self, function: &mut Function) {
         self.definitions.clear();
+        self.definitions.resize(function.regs.len());
         for block in function.blocks.keys() {
             for at in 0..function.blocks[block].insts.len() {
                 let inst = function.blocks[block].insts[at];

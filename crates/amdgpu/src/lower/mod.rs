@@ -67,7 +67,8 @@ impl Lowering {
     ) -> Result<()> {
         self.find_shortcuts(function);
         code.spare_sgprs = Some(hardware(frame.spares.pair));
-        code.reserve(function.blocks.values().map(|block| block.insts.len()).sum());
+        // The later passes add waits and cures.
+        code.reserve(function.blocks.values().map(|block| block.insts.len()).sum::<usize>() * 5 / 4 + 8);
         let mut opcodes = function
             .blocks
             .values()

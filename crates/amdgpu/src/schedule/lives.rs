@@ -44,6 +44,8 @@ pub(super) struct Lives {
 impl Lives {
     pub fn compute(&mut self, function: &Function) {
         self.dwords.clear();
+        self.dwords.reserve(function.regs.values().map(|data| usize::from(data.size)).sum());
+        self.firsts.resize(function.regs.len());
         for (vreg, data) in function.regs.iter() {
             self.firsts[vreg] = self.dwords.len() as u32;
             let weight = match data.bank {

@@ -55,7 +55,9 @@ impl<T: Target> Builder<'_, T> {
     /// The low dword of `dwords` after a shift right by `offset` bits. Only `bits` of them count.
     pub fn extract_bits(&mut self, dwords: &[Operand], offset: u32, bits: u32) -> Operand {
         let (index, shift) = (offset as usize / 32, offset % 32);
-        if shift + bits <= 32 {
+        if shift == 0 && bits <= 32 && dwords[index].as_reg().is_some() {
+            dwords[index]
+        } else if shift + bits <= 32 {
             self.op(Op::LShr, Ty::I32, [dwords[index], shift.into()])
         } else {
             self.op(Op::FunnelRight, Ty::I32, [dwords[index + 1], dwords[index], shift.into()])

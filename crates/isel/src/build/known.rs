@@ -61,10 +61,11 @@ impl Facts {
     }
 
     pub(super) fn set(&mut self, vreg: VReg, known: Known) {
-        self.0[vreg] = known;
+        super::set_growing(&mut self.0, vreg, known);
     }
 
     /// What is known of `operand`, read as an integer of type `ty`.
+    #[inline]
     pub fn known(&self, function: &Function, operand: Operand, ty: Ty) -> Known {
         let width = if ty.dwords() == 2 { 64 } else { 32 };
         let known = match operand {
@@ -81,11 +82,8 @@ impl Facts {
         known.within(width)
     }
 
-    /// What follows for the result of an operation.
+    /// What follows for the result of an operation on `I32` or `I64`.
     pub(super) fn derive(&self, function: &Function, op: Op, ty: Ty, args: &[Operand]) -> Known {
-        if !matches!(ty, Ty::I32 | Ty::I64) {
-            return Known::default();
-        }
         let width = ty.bits();
         let arg = |at: usize| self.known(function, args[at], ty);
         let constant = || args[1].as_imm().map(|bits| bits as u32);

@@ -10,7 +10,7 @@ mod waterfall;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_ir::Flags;
-use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, RegData, Ty, VReg};
+use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, Reg, RegData, Ty, VReg};
 
 pub use self::known::low_bits;
 pub use self::known::{Facts, Known};
@@ -138,6 +138,17 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// An operation with one result that touches no memory.
     pub fn op_with(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+        let starts_with_constant = matches!(args.first(), Some(Operand::Imm(_)));
+        if starts_with_constant && op.is_commutative() || args.iter().any(|arg| matches!(arg, Operand::Undef))
+        {
+            return self.op_after_tidying(op, ty, flags, args);
+        }
+        self.op_on_tidy(op, ty, flags, args)
+    }
+
+    /// Defines the undefined operands, and puts a constant on the right if it can go there.
+    #[inline(never)]
+    fn op_after_tidying(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         if let Some(result) = self.ignore_undefined(op, args) {
             return result;
         }
@@ -146,15 +157,19 @@ impl<'a, T: Target> Builder<'a, T> {
         if op.is_commutative() && args[0].as_imm().is_some() {
             args.swap(0, 1);
         }
-        if let Some(result) = self.simplify(op, ty, flags, &args) {
+        self.op_on_tidy(op, ty, flags, &args)
+    }
+
+    fn op_on_tidy(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+        if let Some(result) = self.simplify(op, ty, flags, args) {
             return result;
         }
         if !self.is_legal(op, ty) {
-            let result = T::expand(self, op, ty, flags, &args);
+            let result = T::expand(self, op, ty, flags, args);
             self.refused |= result.is_none();
             return result.unwrap_or(Operand::imm(0));
         }
-        self.verbatim(op, ty, flags, &args)
+        self.verbatim(op, ty, flags, args)
     }
 
     /// A legal operation that is not simplified.
@@ -164,7 +179,7 @@ impl<'a, T: Target> Builder<'a, T> {
         let divergent = !op.is_convergent() && args.iter().any(|&arg| self.is_divergent(arg));
         let like = self.register_for(op.result(ty), divergent);
         let (result, is_new) = self.share(opcode, flags, like, args);
-        if is_new {
+        if is_new && matches!(ty, Ty::I32 | Ty::I64) {
             let known = self.scratch.facts.derive(self.function, op, ty, args);
             self.assume(result, known);
         }
@@ -189,9 +204,7 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// A register that the caller goes on to define.
     pub fn new_register(&mut self, like: RegData) -> Operand {
-        let reg = self.function.add_reg(like.bank, like.size);
-        self.function.regs[reg.vreg] = like;
-        reg.into()
+        Reg { vreg: self.function.regs.push(like), offset: 0, size: like.size }.into()
     }
 
     /// Appends an instruction as it is.
@@ -224,7 +237,7 @@ impl<'a, T: Target> Builder<'a, T> {
         let inst = self.push(opcode, modifiers, &[result], args);
         self.scratch.recent[slot] = Some(inst);
         if let Some(reg) = result.as_reg() {
-            self.scratch.definitions[reg.vreg] = Some(inst);
+            set_growing(&mut self.scratch.definitions, reg.vreg, Some(inst));
         }
         (result, true)
     }
@@ -249,6 +262,16 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 }
 
+/// Sets the entry of a new register. By itself, the map would grow by one entry at a time.
+#[inline]
+fn set_growing<V: Clone>(map: &mut SecondaryMap<VReg, V>, vreg: VReg, value: V) {
+    if map.get(vreg).is_none() {
+        map.resize(vreg.index() + 64);
+    }
+    map[vreg] = value;
+}
+
+#[inline]
 pub(crate) fn hash(opcode: Opcode, args: &[Operand]) -> usize {
     let seed = if let Opcode::Generic(op, _) = opcode { op as u64 } else { 0 };
     let mixed = args.iter().fold(seed, |hash, arg| {

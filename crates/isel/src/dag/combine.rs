@@ -34,7 +34,7 @@ pub(super) fn is_candidate(opcode: Opcode, order: Order) -> bool {
 /// A better form of the probe's root, which is about to join `graph`.
 pub(super) fn combine<T>(probe: &Probe<T>, graph: &Graph, unit: Unit) -> Option<Combined> {
     let Head::Op(op, ty) = probe.root.head else { return None };
-    match (op, &probe.root.uses[..]) {
+    match (op, probe.root.uses) {
         (Op::Load, &[address]) => stored_value(probe, graph.nodes[graph.last_write()?].inst, ty, address),
         (Op::Add, &[a, b]) => add(probe, a, b).or_else(|| add(probe, b, a)),
         (Op::Sub, &[a, b]) => subtract(probe, a, b),

@@ -156,7 +156,7 @@ impl<T: Target> BlockSelection<'_, T> {
             (Combined::Value(value), _) if can_stand_in(self.function, value, root.defs[0]) => Some(value),
             (Combined::Op(op, args), Head::Op(_, ty)) if self.rules.has(Head::Op(op, ty), unit) => {
                 self.usage.add_reads(&args, 1);
-                self.usage.remove_reads(&root.uses);
+                self.usage.remove_reads(root.uses);
                 self.function[inst].opcode = Opcode::Generic(op, ty);
                 self.function[inst].modifiers = Modifiers::default();
                 self.function.set_uses(inst, &args);
@@ -188,7 +188,8 @@ impl<T: Target> BlockSelection<'_, T> {
                 || function[inst].opcode == Opcode::Phi
             {
                 let (usage, out, log) = (&*self.usage, &mut *steps, self.log.as_deref_mut());
-                Applier { function, target, rules, usage, facts, reach, out, log }.cover(inst)?;
+                Applier { function, target, rules, usage, facts, reach, out, log, in_place: false }
+                    .cover(inst)?;
             }
             while let Some(step) = steps.pop() {
                 self.usage.add_reads(function.uses(step), 1);

@@ -1,14 +1,29 @@
 //! Finds the rule for an operation and writes out its steps. Both selectors do this the same way.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use wavelift_ir::{Error, Result};
 use wavelift_mir::{Bank, Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
-use super::{Action, Arg, Field, Head, Probe, Reach, Root, Rule, RuleIndex, Step, Unit, Var};
+use super::{Action, Arg, Field, Head, Node, Probe, Reach, Root, Rule, RuleIndex, Step, Unit, Var};
 use crate::usage::Usage;
 use crate::{Facts, Target};
 
-type Vars = [Operand; Var::COUNT];
+/// The most results and the most operands of a step.
+const MOST_RESULTS: usize = 2;
+const MOST_ARGS: usize = 8;
+
+/// What the steps of a rule need to know of the operation that it matched.
+struct Bindings {
+    vars: [Operand; Var::COUNT],
+    access: u32,
+    divergent: bool,
+}
+
+impl Bindings {
+    fn new() -> Self {
+        Bindings { vars: [Operand::Off; Var::COUNT], access: 0, divergent: false }
+    }
+}
 
 pub(crate) struct Applier<'a, T: 'static> {
     pub function: &'a mut Function,
@@ -21,17 +36,35 @@ pub(crate) struct Applier<'a, T: 'static> {
     pub out: &'a mut Vec<Inst>,
     /// If present, receives the text of each rule that is applied.
     pub log: Option<&'a mut Vec<&'static str>>,
+    /// Whether nothing looks at an operation once it is selected, so that its record may be reused.
+    pub in_place: bool,
 }
 
 impl<T: Target> Applier<'_, T> {
     /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
     pub fn cover(&mut self, inst: Inst) -> Result<()> {
-        if let Some(root) = Root::of(self.function, inst) {
-            let made = self.function.inst_count();
-            self.select(&root, self.usage.units[inst])?;
-            self.function.control_since(self.target, made, self.function[inst].token);
+        let Some(root) = Root::of(self.function, inst) else {
+            self.keep(inst);
             return Ok(());
+        };
+        let (made, mut bound) = (self.function.inst_count(), Bindings::new());
+        match (root.head, self.usage.units[inst]) {
+            (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0])?,
+            (_, Unit::Flag) => {
+                let from_flag = Root::bare(Op::FromFlag, Ty::Bool, &[]);
+                let second = self.find(&from_flag, Unit::Scalar, &mut Bindings::new())?;
+                let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, &mut bound)?;
+                self.apply(first, &mut bound, None)?;
+                self.apply(second, &mut Bindings::new(), Some(inst))?;
+            }
+            (_, unit) => self.apply(self.find(&root, unit, &mut bound)?, &mut bound, Some(inst))?,
         }
+        self.function.control_since(self.target, made, self.function[inst].token);
+        Ok(())
+    }
+
+    /// Writes out an instruction that is no operation.
+    fn keep(&mut self, inst: Inst) {
         if let (Opcode::Target(opcode), &[Operand::Reg(result)]) =
             (self.function[inst].opcode, self.function.defs(inst))
             && self.usage.site(result.vreg).uses == 0
@@ -39,8 +72,7 @@ impl<T: Target> Applier<'_, T> {
         {
             let (modifiers, uses) =
                 (self.function[inst].modifiers, SmallVec::<[_; 4]>::from_slice(self.function.uses(inst)));
-            self.out.push(self.function.add_inst_with(Opcode::Target(silent), modifiers, &[], &uses));
-            return Ok(());
+            return self.out.push(self.function.add_inst_with(Opcode::Target(silent), modifiers, &[], &uses));
         }
         // Vector registers keep the values of inactive lanes by themselves.
         if self.function[inst].opcode == Opcode::Hold
@@ -49,68 +81,51 @@ impl<T: Target> Applier<'_, T> {
             self.function[inst].opcode = Opcode::Copy;
         }
         self.out.push(inst);
-        Ok(())
-    }
-
-    /// Selects `root` for the unit that was assigned to it.
-    fn select(&mut self, root: &Root, unit: Unit) -> Result<()> {
-        match (root.head, unit) {
-            (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0]),
-            (_, Unit::Flag) => {
-                self.apply(&Root { defs: SmallVec::new(), uses: root.uses.clone(), ..*root }, unit)?;
-                let head = Head::Op(Op::FromFlag, Ty::Bool);
-                self.apply(
-                    &Root { head, defs: root.defs.clone(), uses: SmallVec::new(), ..*root },
-                    Unit::Scalar,
-                )
-            }
-            _ => self.apply(root, unit),
-        }
     }
 
     /// Repeating a scalar comparison is cheaper than keeping its result as a mask and testing that.
     fn set_flag(&mut self, condition: Operand) -> Result<()> {
-        let head = Head::Op(Op::ToFlag, Ty::Bool);
-        let mut root =
-            Root { head, modifiers: Modifiers::default(), defs: smallvec![], uses: smallvec![condition] };
-        if let Some(node) = self.probe(&root).node(condition)
-            && let Opcode::Generic(op, ty) = node.opcode
-            && self.usage.unit_of(condition) == Unit::Flag
-        {
-            (root.head, root.uses) = (Head::Op(op, ty), SmallVec::from_slice(node.args));
-        }
-        self.apply(&root, Unit::Flag)
+        let (uses, mut bound) = ([condition], Bindings::new());
+        let test = Root::bare(Op::ToFlag, Ty::Bool, &uses);
+        let node = self.probe(&test).node(condition).filter(|_| self.usage.unit_of(condition) == Unit::Flag);
+        let root = match node {
+            Some(Node { opcode: Opcode::Generic(op, ty), args, .. }) => Root::bare(op, ty, args),
+            _ => test,
+        };
+        self.apply(self.find(&root, Unit::Flag, &mut bound)?, &mut bound, None)
     }
 
+    #[inline]
     fn probe<'a>(&'a self, root: &'a Root) -> Probe<'a, T> {
         let Self { target, usage, facts, reach, .. } = *self;
         Probe { target, root, function: self.function, usage, facts, reach }
     }
 
-    fn apply(&mut self, root: &Root, unit: Unit) -> Result<()> {
-        let mut vars = [Operand::Off; Var::COUNT];
-        let rule = self.find(root, unit, &mut vars).ok_or_else(|| self.no_rule(root))?;
+    fn find(&self, root: &Root, unit: Unit, bound: &mut Bindings) -> Result<&'static Rule<T>> {
+        let probe = self.probe(root);
+        let commutes = matches!(root.head, Head::Op(op, _) if op.is_commutative());
+        bound.access = root.modifiers.access;
+        bound.divergent = root.uses.iter().any(|&operand| probe.is_divergent(operand));
+        let reaches =
+            |rule: &Rule<T>| probe.memory().is_some_and(|memory| rule.spaces.contains(&memory.space));
+        let rule = self.rules.rules_of(root.head, unit).iter().copied().find(|rule| {
+            (rule.spaces.is_empty() || reaches(rule))
+                && rule.operands.len() == root.uses.len()
+                && rule.guards.iter().all(|holds| holds(&probe))
+                && probe.matches(rule.operands, root.uses, commutes, unit != Unit::Vector, &mut bound.vars)
+        });
+        rule.ok_or_else(|| self.no_rule(root))
+    }
+
+    /// Writes out the steps of `rule`. The last has the results of `selected`.
+    fn apply(&mut self, rule: &Rule<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<()> {
         if let Some(log) = &mut self.log {
             log.push(rule.text);
         }
         for (at, step) in rule.steps.iter().enumerate() {
-            let given = if at + 1 == rule.steps.len() { &root.defs[..] } else { &[] };
-            self.step(root, step, given, &mut vars)?;
+            self.step(step, bound, selected.filter(|_| at + 1 == rule.steps.len()))?;
         }
         Ok(())
-    }
-
-    fn find(&self, root: &Root, unit: Unit, vars: &mut Vars) -> Option<&'static Rule<T>> {
-        let probe = self.probe(root);
-        let commutes = matches!(root.head, Head::Op(op, _) if op.is_commutative());
-        let space = probe.memory().map(|memory| memory.space);
-        self.rules.rules(root.head).iter().copied().find(|rule| {
-            rule.unit == unit
-                && (rule.spaces.is_empty() || space.is_some_and(|space| rule.spaces.contains(&space)))
-                && rule.operands.len() == root.uses.len()
-                && rule.guards.iter().all(|holds| holds(&probe))
-                && probe.matches(rule.operands, &root.uses, commutes, unit != Unit::Vector, vars)
-        })
     }
 
     #[cold]
@@ -127,96 +142,113 @@ impl<T: Target> Applier<'_, T> {
         ))
     }
 
-    /// Writes out one step. Its first results are `given`, and any others are new registers.
-    fn step(&mut self, root: &Root, step: &Step<T>, given: &[Operand], vars: &mut Vars) -> Result<()> {
-        let mut uses: SmallVec<[Operand; 4]> =
-            step.args.iter().map(|arg| self.value(root, arg, vars)).collect();
-        let mut modifiers = Modifiers::default();
-        let mut results: SmallVec<[(Bank, u8); 2]> = SmallVec::new();
-        let opcode = match step.action {
+    /// Writes out one step. Its first results are those of `selected`, and any others are new registers.
+    #[inline]
+    fn step(&mut self, step: &Step<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<()> {
+        // The operands are bound by now, so nothing asks for the root.
+        let probe = self.probe(const { &Root::bare(Op::Fence, Ty::Bool, &[]) });
+        let uses = &mut [Operand::Off; MOST_ARGS][..step.args.len()];
+        uses.iter_mut().zip(step.args).for_each(|(operand, arg)| *operand = value(&probe, arg, bound));
+        let (opcode, modifiers, results) = match step.action {
             Action::SetFlag => return self.set_flag(uses[0]),
             Action::Emit(opcode) => {
-                modifiers = self.modifiers(root, step, vars);
-                self.fold_source_modifiers(root, opcode, &mut uses, &mut modifiers);
-                results.extend(self.target.results(opcode));
-                Opcode::Target(opcode)
+                let mut modifiers = modifiers(&probe, step, bound);
+                fold_source_modifiers(&probe, opcode, uses, &mut modifiers);
+                let results = [self.target.result(opcode, 0), self.target.result(opcode, 1)];
+                (Opcode::Target(opcode), modifiers, results)
             }
             Action::Copy | Action::Collect => {
-                let probe = self.probe(root);
                 let bank = if uses.iter().all(|&piece| probe.is_scalar(piece)) {
                     Bank::Scalar
                 } else {
                     Bank::Vector
                 };
-                results.push((bank, uses.iter().map(|piece| piece.size()).sum()));
-                if step.action == Action::Copy { Opcode::Copy } else { Opcode::Collect }
+                let opcode = if step.action == Action::Copy { Opcode::Copy } else { Opcode::Collect };
+                (
+                    opcode,
+                    Modifiers::default(),
+                    [Some((bank, uses.iter().map(|piece| piece.size()).sum())), None],
+                )
             }
         };
-        let divergent = root.uses.iter().any(|&operand| self.probe(root).is_divergent(operand));
-        let mut defs: SmallVec<[Operand; 2]> = SmallVec::new();
-        for (at, &(bank, size)) in results.iter().enumerate() {
-            defs.push(given.get(at).copied().unwrap_or_else(|| {
+        let count = results.iter().flatten().count();
+        if let Some(inst) = selected.filter(|_| self.in_place)
+            && self.function.defs(inst).len() == count
+            && self.function[inst].token.is_none()
+        {
+            (self.function[inst].opcode, self.function[inst].modifiers) = (opcode, modifiers);
+            self.function.set_uses(inst, uses);
+            self.out.push(inst);
+            return Ok(());
+        }
+        let defs = &mut [Operand::Off; MOST_RESULTS][..count];
+        for (at, (bank, size)) in results.into_iter().flatten().enumerate() {
+            let given = selected.and_then(|inst| self.function.defs(inst).get(at).copied());
+            defs[at] = given.unwrap_or_else(|| {
                 let reg = self.function.add_reg(bank, size);
-                self.function.regs[reg.vreg].divergent = divergent && bank != Bank::Scalar;
+                self.function.regs[reg.vreg].divergent = bound.divergent && bank != Bank::Scalar;
                 reg.into()
-            }));
+            });
         }
-        for (&Var(slot), &def) in step.results.iter().zip(&defs) {
-            vars[usize::from(slot)] = def;
+        for (&Var(slot), &def) in step.results.iter().zip(&*defs) {
+            bound.vars[usize::from(slot)] = def;
         }
-        self.out.push(self.function.add_inst_with(opcode, modifiers, &defs, &uses));
+        self.out.push(self.function.add_inst_with(opcode, modifiers, defs, uses));
         Ok(())
     }
+}
 
-    fn value(&self, root: &Root, arg: &Arg<T>, vars: &Vars) -> Operand {
-        match *arg {
-            Arg::Var(Var(slot)) | Arg::Negated(Var(slot)) => vars[usize::from(slot)],
-            Arg::Dword(Var(slot), dword) => self.probe(root).dword(vars[usize::from(slot)], dword),
-            Arg::Half(Var(slot), shift) => {
-                Operand::imm(vars[usize::from(slot)].as_imm().unwrap_or(0) >> shift & 0xffff)
-            }
-            Arg::Const(bits) => Operand::imm(bits),
-            Arg::Target(operand) => operand(self.target),
+#[inline]
+fn value<T>(probe: &Probe<T>, arg: &Arg<T>, Bindings { vars, .. }: &Bindings) -> Operand {
+    match *arg {
+        Arg::Var(Var(slot)) | Arg::Negated(Var(slot)) => vars[usize::from(slot)],
+        Arg::Dword(Var(slot), dword) => probe.dword(vars[usize::from(slot)], dword),
+        Arg::Half(Var(slot), shift) => {
+            Operand::imm(vars[usize::from(slot)].as_imm().unwrap_or(0) >> shift & 0xffff)
+        }
+        Arg::Const(bits) => Operand::imm(bits),
+        Arg::Target(operand) => operand(probe.target),
+    }
+}
+
+#[inline]
+fn modifiers<T: Target>(probe: &Probe<T>, step: &Step<T>, bound: &Bindings) -> Modifiers {
+    let mut modifiers = Modifiers { access: bound.access, ..Modifiers::default() };
+    for (field, arg) in step.fields {
+        let value = value(probe, arg, bound).as_imm().unwrap_or(0) as u32;
+        match *field {
+            Field::Offset => modifiers.offset = value as i32,
+            Field::Bits(shift) => modifiers.bits |= value << shift,
         }
     }
-
-    fn modifiers(&self, root: &Root, step: &Step<T>, vars: &Vars) -> Modifiers {
-        let mut modifiers = Modifiers { access: root.modifiers.access, ..Modifiers::default() };
-        for (field, arg) in step.fields {
-            let value = self.value(root, arg, vars).as_imm().unwrap_or(0) as u32;
-            match *field {
-                Field::Offset => modifiers.offset = value as i32,
-                Field::Bits(shift) => modifiers.bits |= value << shift,
-            }
+    for (at, arg) in (0..).zip(step.args) {
+        if matches!(arg, Arg::Negated(_)) {
+            modifiers.bits |= 1 << (T::NEGATE_SHIFT + at);
         }
-        for (at, arg) in (0..).zip(step.args) {
-            modifiers.bits |= u32::from(matches!(arg, Arg::Negated(_))) << (T::NEGATE_SHIFT + at);
-        }
-        modifiers
     }
+    modifiers
+}
 
-    fn fold_source_modifiers(
-        &self,
-        root: &Root,
-        opcode: u16,
-        uses: &mut [Operand],
-        modifiers: &mut Modifiers,
-    ) {
-        let probe = self.probe(root);
-        for (at, operand) in uses.iter_mut().enumerate() {
+#[inline]
+fn fold_source_modifiers<T: Target>(
+    probe: &Probe<T>,
+    opcode: u16,
+    uses: &mut [Operand],
+    modifiers: &mut Modifiers,
+) {
+    for (at, operand) in uses.iter_mut().enumerate() {
+        while let Some((op @ (Op::FNeg | Op::FAbs), ty)) = probe.source(*operand)
+            && probe.target.modifiable_source(opcode, at) == Some(ty)
+            && let Some(node) = probe.node(*operand)
+        {
             let (negate, magnitude) =
                 (1 << (T::NEGATE_SHIFT + at as u32), 1 << (T::MAGNITUDE_SHIFT + at as u32));
-            while let Some(node) = probe.node(*operand)
-                && let Opcode::Generic(op @ (Op::FNeg | Op::FAbs), ty) = node.opcode
-                && self.target.modifiable_source(opcode, at) == Some(ty)
-            {
-                match op {
-                    Op::FAbs => modifiers.bits |= magnitude,
-                    _ if modifiers.bits & magnitude == 0 => modifiers.bits ^= negate,
-                    _ => {}
-                }
-                *operand = node.args[0];
+            match op {
+                Op::FAbs => modifiers.bits |= magnitude,
+                _ if modifiers.bits & magnitude == 0 => modifiers.bits ^= negate,
+                _ => {}
             }
+            *operand = node.args[0];
         }
     }
 }

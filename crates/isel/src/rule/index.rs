@@ -3,7 +3,6 @@
 //! A small kernel uses a few dozen of the rules, and reading them all would take longer than compiling it. So
 //! the table is sorted when the compiler is built, and an operation's rules are picked out on first use.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use wavelift_ir::Intrinsic;
@@ -73,7 +72,8 @@ pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [&'static Rule
 
 #[derive(Clone, Default)]
 struct Entry {
-    rules: Range<u16>,
+    /// Where the rules of each unit start, and where the last end.
+    bounds: [u16; 4],
     /// For each unit, whether a rule accepts any operands.
     total: [bool; 3],
 }
@@ -111,22 +111,37 @@ impl<T: Target> RuleIndex<T> {
             T::rules()[T::rules().partition_point(|rule| rule.head.key().0 < operation)..].iter().copied();
         let mut rules: Vec<_> =
             from_first.take_while(|rule| rule.head.key().0 == operation).filter(is_available).collect();
-        rules.sort_by_key(|rule| rule.head.key().1);
+        let key = |rule: &&Rule<T>| (rule.head.key().1, rule.unit as usize);
+        rules.sort_by_key(key);
         let mut entries = <[Entry; Ty::ALL.len()]>::default();
         for (at, rule) in (0..).zip(&rules) {
-            let entry = &mut entries[rule.head.key().1];
-            entry.rules = if entry.rules.is_empty() { at } else { entry.rules.start }..at + 1;
-            entry.total[rule.unit as usize] |= rule.is_total();
+            let (ty, unit) = key(rule);
+            if entries[ty].bounds[3] == 0 {
+                entries[ty].bounds.fill(at);
+            }
+            entries[ty].bounds[unit + 1..].fill(at + 1);
+            entries[ty].total[unit] |= rule.is_total();
         }
         Box::new(Group { rules, entries })
     }
 
-    /// The rules for an operation, best first.
+    /// The rules for an operation.
     pub fn rules(&self, head: Head) -> &[&'static Rule<T>] {
+        self.between(head, 0, 3)
+    }
+
+    /// Those of one unit, best first.
+    #[inline]
+    pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> &[&'static Rule<T>] {
+        self.between(head, unit as usize, unit as usize + 1)
+    }
+
+    #[inline]
+    fn between(&self, head: Head, first: usize, end: usize) -> &[&'static Rule<T>] {
         let (operation, ty) = head.key();
         let group = self.group(operation);
-        let Range { start, end } = group.entries[ty].rules;
-        &group.rules[start.into()..end.into()]
+        let bounds = &group.entries[ty].bounds;
+        &group.rules[bounds[first].into()..bounds[end].into()]
     }
 
     /// Whether `unit` can carry out the operation on any operands.

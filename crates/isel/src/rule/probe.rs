@@ -1,6 +1,5 @@
 //! A pattern's view of the code around the operation that is being selected.
 
-use smallvec::SmallVec;
 use wavelift_ir::Flags;
 use wavelift_mir::{Bank, Block, Function, Inst, Memory, Modifiers, Op, Opcode, Operand, Ty};
 
@@ -10,28 +9,39 @@ use crate::usage::{Site, Usage};
 use crate::{Facts, Known};
 
 /// The operation that is being selected.
-pub struct Root {
+#[derive(Clone, Copy)]
+pub struct Root<'a> {
     /// What it does.
     pub head: Head,
     /// Its flags and memory facts.
     pub modifiers: Modifiers,
     /// Its results.
-    pub defs: SmallVec<[Operand; 2]>,
+    pub defs: &'a [Operand],
     /// Its operands.
-    pub uses: SmallVec<[Operand; 4]>,
+    pub uses: &'a [Operand],
 }
 
-impl Root {
+impl<'a> Root<'a> {
+    /// An operation without modifiers or results.
+    pub(crate) const fn bare(op: Op, ty: Ty, uses: &'a [Operand]) -> Self {
+        Root {
+            head: Head::Op(op, ty),
+            modifiers: Modifiers { offset: 0, bits: 0, access: 0 },
+            defs: &[],
+            uses,
+        }
+    }
+
     /// The operation of an instruction that has yet to be selected.
-    pub(crate) fn of(function: &Function, inst: Inst) -> Option<Self> {
+    #[inline]
+    pub(crate) fn of(function: &'a Function, inst: Inst) -> Option<Self> {
         let head = match function[inst].opcode {
             Opcode::Generic(op, ty) => Head::Op(op, ty),
             Opcode::Intrinsic(intrinsic) => Head::Intrinsic(intrinsic),
             _ => return None,
         };
-        let (defs, uses) =
-            (SmallVec::from_slice(function.defs(inst)), SmallVec::from_slice(function.uses(inst)));
-        Some(Root { head, modifiers: function[inst].modifiers, defs, uses })
+        let modifiers = function[inst].modifiers;
+        Some(Root { head, modifiers, defs: function.defs(inst), uses: function.uses(inst) })
     }
 }
 
@@ -59,7 +69,7 @@ pub struct Probe<'a, T> {
     /// The processor.
     pub target: &'a T,
     /// The operation that is being selected.
-    pub root: &'a Root,
+    pub root: &'a Root<'a>,
     pub(crate) function: &'a Function,
     pub(crate) usage: &'a Usage,
     pub(crate) facts: &'a Facts,
@@ -79,9 +89,20 @@ impl<'a, T> Probe<'a, T> {
         })
     }
 
+    /// The operation that writes the register of `operand`, wherever it is. This rules out most patterns quickly.
+    #[inline]
+    pub(super) fn source(&self, operand: Operand) -> Option<(Op, Ty)> {
+        match self.function[self.usage.site(operand.as_reg()?.vreg).inst?].opcode {
+            Opcode::Generic(op, ty) => Some((op, ty)),
+            _ => None,
+        }
+    }
+
     /// The operands of the operation that defines `operand`, if it is this one.
+    #[inline]
     pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
-        self.node(operand).filter(|node| node.opcode == Opcode::Generic(op, ty))?.args.try_into().ok()
+        self.source(operand).filter(|&source| source == (op, ty))?;
+        self.node(operand)?.args.try_into().ok()
     }
 
     /// Past the end of a loop its scalars hold the wave's last values, which are not each lane's.
@@ -136,6 +157,7 @@ impl<'a, T> Probe<'a, T> {
     }
 
     /// Matches operands against patterns. `scalar` says which unit the rule is for.
+    #[inline(always)]
     pub(super) fn matches(
         &self,
         patterns: &[Pattern<T>],
@@ -144,37 +166,54 @@ impl<'a, T> Probe<'a, T> {
         scalar: bool,
         vars: &mut [Operand; Var::COUNT],
     ) -> bool {
-        let mut matches_in_order = |swap: usize| {
-            patterns.iter().enumerate().all(|(at, pattern)| {
-                let operand = operands.get(if at < 2 { at ^ swap } else { at });
-                operand.is_some_and(|&operand| self.matches_one(pattern, operand, scalar, vars))
-            })
-        };
-        matches_in_order(0) || commutes && matches_in_order(1)
+        let Some(operands) = operands.get(..patterns.len()) else { return false };
+        'orders: for swap in 0..1 + usize::from(commutes) {
+            for (at, pattern) in patterns.iter().enumerate() {
+                let operand = operands[if at < 2 { at ^ swap } else { at }];
+                let is_match = match *pattern {
+                    Pattern::Bind(Var(slot)) => {
+                        vars[usize::from(slot)] = operand;
+                        true
+                    }
+                    Pattern::Const(bits) => operand.as_imm() == Some(bits),
+                    Pattern::Op(op, ty, inner) => {
+                        self.source(operand) == Some((op, ty)) && self.folds(op, inner, operand, scalar, vars)
+                    }
+                    Pattern::Extract(extract, inner) => extract(self, operand)
+                        .is_some_and(|parts| self.has_parts(inner, &parts, scalar, vars)),
+                };
+                if !is_match {
+                    continue 'orders;
+                }
+            }
+            return true;
+        }
+        false
     }
 
-    fn matches_one(
+    /// Whether the `op` that defines `operand` can be folded, and has operands that match `inner`.
+    #[inline(never)]
+    fn folds(
         &self,
-        pattern: &Pattern<T>,
+        op: Op,
+        inner: &[Pattern<T>],
         operand: Operand,
         scalar: bool,
         vars: &mut [Operand; Var::COUNT],
     ) -> bool {
-        match *pattern {
-            Pattern::Bind(Var(slot)) => {
-                vars[usize::from(slot)] = operand;
-                true
-            }
-            Pattern::Const(bits) => operand == Operand::imm(bits),
-            Pattern::Op(op, ty, inner) => self.node(operand).is_some_and(|node| {
-                node.opcode == Opcode::Generic(op, ty)
-                    && self.is_foldable(operand)
-                    && self.is_scalar(operand) == scalar
-                    && self.matches(inner, node.args, op.is_commutative(), scalar, vars)
-            }),
-            Pattern::Extract(extract, inner) => {
-                extract(self, operand).is_some_and(|parts| self.matches(inner, &parts, false, scalar, vars))
-            }
-        }
+        let node =
+            self.node(operand).filter(|_| self.is_foldable(operand) && self.is_scalar(operand) == scalar);
+        node.is_some_and(|node| self.matches(inner, node.args, op.is_commutative(), scalar, vars))
+    }
+
+    #[inline(never)]
+    fn has_parts(
+        &self,
+        inner: &[Pattern<T>],
+        parts: &[Operand],
+        scalar: bool,
+        vars: &mut [Operand; Var::COUNT],
+    ) -> bool {
+        self.matches(inner, parts, false, scalar, vars)
     }
 }

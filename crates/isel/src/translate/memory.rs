@@ -63,8 +63,10 @@ impl<T: Target> Translation<'_, T> {
     fn access(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, defs: &[Operand], data: &[Operand]) {
         let pointer_type =
             if place.buffer.is_some() { Ty::I32 } else { part_type(Type::pointer(place.memory.space)) };
-        let address =
-            self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]);
+        let address = match place.pointer {
+            Operand::Reg(_) if offset == 0 => place.pointer,
+            _ => self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]),
+        };
         let access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
         let access = self.b.function.add_memory(Memory { access, ..place.memory });
         let mut uses = SmallVec::<[Operand; 8]>::new();

@@ -97,6 +97,7 @@ impl Translator {
             .map(|mode| matches!(mode.input, DenormalMode::PreserveSign | DenormalMode::PositiveZero));
         let tables = &mut self.tables;
         tables.parts.clear();
+        tables.parts.reserve(source.function().value_count());
         tables.spans.clear();
         tables.spans.resize(source.function().value_count());
         tables.blocks.clear();
@@ -108,8 +109,10 @@ impl Translator {
         tables.tails.clear();
         tables.remarks.clear();
         function.name.clone_from(&source.function().name);
+        function.reserve(source.function().instruction_count() * 3 / 2);
         let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
-        let freezes = source.function().values().any(|value| source.function().op(value) == ir::Op::Freeze);
+        let freezes =
+            source.function().values().any(|value| matches!(source.function().op(value), ir::Op::Freeze));
         let undefined = if freezes { Operand::imm(0) } else { Operand::Undef };
         let types = &module.types;
         Translation {
@@ -184,12 +187,14 @@ impl<T: Target> Translation<'_, T> {
     fn instruction(&mut self, block: ir::Block, value: Value, in_divergent_loop: bool) -> Result<()> {
         use ir::Op::*;
         let inst = self.function.inst(value);
-        if inst.op != Phi {
+        if !matches!(inst.op, Phi) {
             for &operand in self.function.operands(value) {
                 self.prepare_operand(operand)?;
             }
         }
-        self.part_count(inst.ty)?;
+        if inst.ty.is_aggregate() || inst.ty.is_vector() {
+            self.part_count(inst.ty)?;
+        }
         let (start, made) = (self.tables.parts.len(), self.b.function.inst_count());
         match inst.op {
             Assembly(number) => self.inline_assembly(value, self.function.assembly(number))?,
@@ -238,7 +243,7 @@ impl<T: Target> Translation<'_, T> {
         }
         self.attach_token(value, made);
         // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
-        if in_divergent_loop && inst.op != Hold && self.source.is_divergent(value) {
+        if in_divergent_loop && !matches!(inst.op, Hold) && self.source.is_divergent(value) {
             self.hold(start, false);
         }
         self.define(value, start);

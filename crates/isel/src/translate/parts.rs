@@ -125,6 +125,13 @@ impl<T: Target> Translation<'_, T> {
         self.tables.parts[span.range()][index as usize]
     }
 
+    #[inline]
+    fn only_part(&self, value: Value) -> Option<Operand> {
+        self.tables.spans[value]
+            .filter(|span| span.len == 1)
+            .map(|span| self.tables.parts[span.start as usize])
+    }
+
     /// The first part of an operand of `inst`, which is all of a scalar.
     pub(super) fn scalar(&self, inst: Value, index: usize) -> Operand {
         self.part(self.span(inst, index), 0)
@@ -175,10 +182,20 @@ impl<T: Target> Translation<'_, T> {
         ty: Type,
         mut compute: impl FnMut(&mut Builder<T>, &[Operand]) -> Operand,
     ) -> Result<()> {
+        let (operands, mut args) = (self.function.operands(inst), [Operand::Undef; 4]);
+        let is_plain = !ty.is_vector()
+            && ty.element_bits() <= 64
+            && args
+                .iter_mut()
+                .zip(operands)
+                .all(|(arg, &operand)| self.only_part(operand).map(|part| *arg = part).is_some());
+        if is_plain {
+            let result = compute(&mut self.b, &args[..operands.len()]);
+            self.push(result);
+            return Ok(());
+        }
         self.require_narrow_elements(inst)?;
-        let operands = self.function.operands(inst);
         for lane in 0..ty.lanes() {
-            let mut args = [Operand::Undef; 4];
             for (arg, &operand) in args.iter_mut().zip(operands) {
                 *arg = self.lane(operand, lane);
             }
@@ -189,8 +206,16 @@ impl<T: Target> Translation<'_, T> {
     }
 
     /// Gives a constant its parts. Addresses are worked out anew where they are used; numbers only once.
+    #[inline(always)]
     pub(super) fn prepare_operand(&mut self, value: Value) -> Result<()> {
-        let Some(constant) = self.function.constant(value) else { return Ok(()) };
+        match self.function.constant(value) {
+            None => Ok(()),
+            Some(Constant::Int(_) | Constant::Float(_)) if self.tables.spans[value].is_some() => Ok(()),
+            Some(constant) => self.prepare_constant(value, constant),
+        }
+    }
+
+    fn prepare_constant(&mut self, value: Value, constant: Constant) -> Result<()> {
         let is_settled =
             |span: Span| self.tables.parts[span.range()].iter().all(|part| part.as_reg().is_none());
         if self.tables.spans[value].is_some_and(is_settled) {

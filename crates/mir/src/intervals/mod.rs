@@ -92,6 +92,7 @@ impl LiveIntervals {
         self.first_parts.clear();
         self.first_parts.resize(function.regs.len(), NONE);
         self.parts.clear();
+        self.parts.reserve(function.regs.len());
         self.far_uses.clear();
         self.segments.clear();
         self.fixed.clear();

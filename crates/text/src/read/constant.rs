@@ -13,8 +13,8 @@ use crate::spelling::is_name_byte;
 /// Takes a decimal number, or the bits of an `f64` in hexadecimal.
 pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
     if let Some(hex) = cursor.peek_word().strip_prefix("0x") {
-        let bits = u64::from_str_radix(hex, 16).ok()?;
-        cursor.word();
+        let bits = hexadecimal(hex)?;
+        cursor.advance("0x".len() + hex.len());
         return Some(f64::from_bits(bits));
     }
     let rest = cursor.rest();
@@ -23,6 +23,15 @@ pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
     let value = str::from_utf8(&rest[..len]).ok()?.parse().ok()?;
     cursor.advance(len);
     Some(value)
+}
+
+fn hexadecimal(digits: &str) -> Option<u64> {
+    let Ok(digits) = <&[u8; 16]>::try_from(digits.as_bytes()) else {
+        return u64::from_str_radix(digits, 16).ok();
+    };
+    let is_valid = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
+    is_valid
+        .then(|| digits.iter().fold(0, |bits, &digit| bits << 4 | u64::from((digit & 15) + 9 * (digit >> 6))))
 }
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.
@@ -76,18 +85,25 @@ impl<'a> Reader<'a> {
 
     /// As in LLVM, an integer that does not fit its type is truncated.
     #[inline]
-    fn integer(&mut self, ty: Type) -> Result<Value> {
+    pub(super) fn integer_bits(&mut self, ty: Type) -> Option<u64> {
         let negative = self.cursor.peek() == b'-';
         let sign = usize::from(negative);
-        match self.cursor.digits(sign) {
-            Some((magnitude, len)) if ty.bits() <= 64 && !is_name_byte(self.cursor.peek_at(sign + len)) => {
-                self.cursor.advance(sign + len);
-                Ok(self.function.const_int(ty, if negative { magnitude.wrapping_neg() } else { magnitude }))
-            }
-            _ => self.long_integer(ty),
+        let (magnitude, len) = self.cursor.digits(sign)?;
+        (ty.bits() <= 64 && !is_name_byte(self.cursor.peek_at(sign + len))).then(|| {
+            self.cursor.advance(sign + len);
+            (if negative { magnitude.wrapping_neg() } else { magnitude }) & u64::MAX >> (64 - ty.bits())
+        })
+    }
+
+    #[inline(never)]
+    fn integer(&mut self, ty: Type) -> Result<Value> {
+        match self.integer_bits(ty) {
+            Some(bits) => Ok(self.function.const_int(ty, bits)),
+            None => self.long_integer(ty),
         }
     }
 
+    #[inline(never)]
     fn long_integer(&mut self, ty: Type) -> Result<Value> {
         let start = self.cursor;
         let word = self.cursor.word();
@@ -110,24 +126,30 @@ impl<'a> Reader<'a> {
         Ok(self.function.const_words(ty, &words, 0))
     }
 
+    #[inline(never)]
     fn float(&mut self, ty: Type) -> Result<Value> {
+        self.float_bits(ty).map(|bits| self.function.const_float(ty, bits))
+    }
+
+    pub(super) fn float_bits(&mut self, ty: Type) -> Result<u64> {
         let start = self.cursor;
         let prefix = match ty.kind() {
             TypeKind::F16 => Some("0xH"),
             TypeKind::BF16 => Some("0xR"),
             _ => None,
         };
-        let own_bits = |word: &str| u16::from_str_radix(word.strip_prefix(prefix?)?, 16).ok();
-        if let Some(bits) = self.cursor.eat_keyword(own_bits) {
-            return Ok(self.function.const_float(ty, bits.into()));
+        let own_bits = |prefix| move |word: &str| u16::from_str_radix(word.strip_prefix(prefix)?, 16).ok();
+        if let Some(bits) = prefix.and_then(|prefix| self.cursor.eat_keyword(own_bits(prefix))) {
+            return Ok(bits.into());
         }
         let value = float_literal(&mut self.cursor).ok_or_else(|| self.not_a_value(&start, ty))?;
         match round_float(ty, value) {
-            (bits, true) => Ok(self.function.const_float(ty, bits)),
+            (bits, true) => Ok(bits),
             _ => Err(start.invalid(format_args!("`{ty}` cannot hold this number exactly"))),
         }
     }
 
+    #[inline(never)]
     fn other_constant(&mut self, ty: Type) -> Result<Value> {
         let start = self.cursor;
         let scalar = !ty.is_vector();

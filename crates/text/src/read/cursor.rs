@@ -8,6 +8,7 @@ use std::fmt;
 
 use wavelift_ir::{Error, Position, Result};
 
+use super::scan::{end_of_line, name_length, short_number};
 use crate::spelling::is_name_byte;
 
 /// What follows `%` or `@`.
@@ -47,7 +48,7 @@ impl<'a> Cursor<'a> {
 
     /// The number of bytes before the next `}`: most often the length of a function's body.
     pub(super) fn distance_to_brace(&self) -> usize {
-        self.text[self.offset..].find('}').unwrap_or(0)
+        memchr::memchr(b'}', self.rest()).unwrap_or(0)
     }
 
     /// Whether `needle` is anywhere in the text.
@@ -121,10 +122,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn run(&self, start: usize) -> &'a str {
         let rest = &self.text[self.offset + start..];
-        let length = |bytes: &[u8]| bytes.iter().position(|&byte| !is_name_byte(byte));
-        // A window of fixed size is searched with no test for its end, and holds most words.
-        let short = rest.as_bytes().first_chunk::<16>().and_then(|window| length(window));
-        &rest[..short.or_else(|| length(rest.as_bytes())).unwrap_or(rest.len())]
+        &rest[..name_length(rest.as_bytes())]
     }
 
     /// The keyword, number or label that is next, or "".
@@ -171,6 +169,20 @@ impl<'a> Cursor<'a> {
     /// The value and the count of the decimal digits `start` bytes ahead, unless they overflow.
     #[inline(always)]
     pub(super) fn digits(&self, start: usize) -> Option<(u64, usize)> {
+        match self.short_digits(start) {
+            Some((value, len)) => (len > 0).then_some((value.into(), len)),
+            None => self.any_digits(start),
+        }
+    }
+
+    /// The same for up to seven digits, or for none, unless the text is about to end.
+    #[inline(always)]
+    pub(super) fn short_digits(&self, start: usize) -> Option<(u32, usize)> {
+        short_number(self.text.as_bytes().get(self.offset + start..)?)
+    }
+
+    #[inline(never)]
+    fn any_digits(&self, start: usize) -> Option<(u64, usize)> {
         const NEVER_OVERFLOWS: usize = u64::MAX.ilog10() as usize;
         let (mut value, mut len) = (0u64, 0);
         while let digit @ 0..=9 = self.peek_at(start + len).wrapping_sub(b'0') {
@@ -203,7 +215,8 @@ impl<'a> Cursor<'a> {
             return Err(self.expected("a string"));
         }
         let rest = &self.text[self.offset + 1..];
-        let len = rest.find('"').ok_or_else(|| self.invalid("this string has no closing quote"))?;
+        let len = memchr::memchr(b'"', rest.as_bytes())
+            .ok_or_else(|| self.invalid("this string has no closing quote"))?;
         self.advance(len + 2);
         Ok(&rest[..len])
     }
@@ -381,26 +394,6 @@ fn unescape(raw: &str) -> Vec<u8> {
         rest = &rest[len..];
     }
     bytes
-}
-
-/// The offset of the first LF or CR in `bytes` from `start` on, or their length. Tests 8 bytes at a time.
-#[inline]
-fn end_of_line(bytes: &[u8], mut start: usize) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, tail) = bytes[start..].as_chunks();
-    for &word in words {
-        // The lowest byte that is zero after the XOR is the first to borrow in the subtraction.
-        let matches = |byte| {
-            let word = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
-            word.wrapping_sub(ONES) & !word
-        };
-        let found = (matches(b'\n') | matches(b'\r')) & (ONES << 7);
-        if found != 0 {
-            return start + found.trailing_zeros() as usize / 8;
-        }
-        start += 8;
-    }
-    start + tail.iter().take_while(|&&byte| !matches!(byte, b'\n' | b'\r')).count()
 }
 
 /// Turns ever later cursors into lines and columns, looking at each byte once.

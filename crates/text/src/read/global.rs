@@ -134,6 +134,9 @@ impl<'a> Reader<'a> {
         if ty.is_aggregate() && matches!(start.peek(), b'[' | b'{' | b'<') {
             // The recursion is as deep as the type, whose depth is limited.
             self.members(ty, |reader, member, at| reader.data(member, offset + at, data))
+        } else if let Some(bits) = self.plain_number(ty)? {
+            data.write(offset * 8, bits, ty.bits());
+            Ok(())
         } else if self.cursor.eat_word("c") {
             let bytes = self.bytes_of(start, ty)?;
             data.bytes[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
@@ -141,6 +144,15 @@ impl<'a> Reader<'a> {
         } else {
             let value = self.value(ty)?;
             self.lay_out(start, value, offset * 8, ty.bits(), data)
+        }
+    }
+
+    /// The bits of a literal, if one is next. A table has too many to make a constant of each.
+    fn plain_number(&mut self, ty: Type) -> Result<Option<u64>> {
+        match self.cursor.peek() {
+            b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_int() => Ok(self.integer_bits(ty)),
+            b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_float() => self.float_bits(ty).map(Some),
+            _ => Ok(None),
         }
     }
 

@@ -9,6 +9,7 @@ use wavelift_ir::{Block, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
+use crate::spelling::is_name_byte;
 
 #[derive(Clone, Copy, Default)]
 enum Slot {
@@ -126,6 +127,19 @@ impl<'a> Reader<'a> {
     /// Reads `%name` as a value of type `ty`.
     #[inline]
     pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
+        if let Some((number, len @ 1..)) = self.cursor.short_digits(1)
+            && let Some(&Slot::Value(value)) = self.locals.numbered.get(number as usize)
+            && self.function.ty(value) == ty
+            && !is_name_byte(self.cursor.peek_at(1 + len))
+        {
+            self.cursor.advance(1 + len);
+            return Ok(value);
+        }
+        self.any_local(ty)
+    }
+
+    #[inline(never)]
+    fn any_local(&mut self, ty: Type) -> Result<Value> {
         let place = self.cursor;
         let name = self.cursor.name(b'%')?;
         let next_forward = self.locals.forward_values.len();

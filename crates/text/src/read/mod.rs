@@ -21,6 +21,7 @@ mod locals;
 mod memory;
 mod metadata;
 mod rewrite;
+mod scan;
 mod source;
 mod symbols;
 mod types;

@@ -125,6 +125,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `@name` as a pointer of type `ty`.
+    #[inline(never)]
     pub(super) fn symbol_address(&mut self, ty: Type) -> Result<Value> {
         let place = self.cursor;
         let name = self.cursor.name(b'@')?;

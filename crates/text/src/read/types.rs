@@ -39,6 +39,7 @@ impl<'a> Reader<'a> {
             [b'i', b'6', b'4', b' ' | b',', ..] => Some((Type::I64, 3)),
             [b'i', b'1', b' ', ..] => Some((Type::I1, 2)),
             [b'f', b'l', b'o', b'a', b't', b' ' | b',' | b'*', ..] => Some((Type::F32, 5)),
+            [b'd', b'o', b'u', b'b', b'l', b'e', b' ' | b',', ..] => Some((Type::F64, 6)),
             _ => match self.cursor.rest().strip_prefix(POINTER)? {
                 [space @ b'0'..=b'9', b')', ..] => {
                     Some((Type::pointer(AddressSpace((space - b'0').into())), POINTER.len() + 2))

@@ -37,6 +37,7 @@ pub(super) struct Hazards {
     gcn: Flow<(Spacing, Replay)>,
     gfx10: Flow<(Rdna1, (Replay, Successors))>,
     gfx11: Flow<((Transcendentals, PartialForwarding), (MaskWrites, Successors))>,
+    gfx11_wave32: Flow<(Transcendentals, Successors)>,
     gfx12: Flow<(PairWrites, Successors)>,
 }
 
@@ -46,6 +47,7 @@ impl Hazards {
         let chip = Chip { target, distances: &self.distances };
         match target.generation() {
             Generation::Gfx12 => chip.run(&mut self.gfx12, code, entry),
+            Generation::Gfx11 if !target.is_wave64() => chip.run(&mut self.gfx11_wave32, code, entry),
             Generation::Gfx11 => chip.run(&mut self.gfx11, code, entry),
             Generation::Gfx10 => chip.run(&mut self.gfx10, code, entry),
             _ => chip.run(&mut self.gcn, code, entry),
@@ -82,13 +84,13 @@ trait Rules: Default + Clone {
 }
 
 impl<A: Rules, B: Rules> Rules for (A, B) {
-    #[inline]
+    #[inline(always)]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
         self.0.check(chip, at, cure);
         self.1.check(chip, at, cure);
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, chip: &Chip, at: &Step) {
         self.0.advance(chip, at);
         self.1.advance(chip, at);
@@ -151,6 +153,14 @@ struct Curer<'a, R> {
     state: R,
 }
 
+impl<R: Rules> Curer<'_, R> {
+    #[cold]
+    fn insert(&mut self, cure: Inst, site: &mut Site) {
+        self.state.advance(self.chip, &Step::new(&cure));
+        site.insert(cure);
+    }
+}
+
 impl<R: Rules> Tracker for Curer<'_, R> {
     type Snapshot = R;
 
@@ -167,9 +177,7 @@ impl<R: Rules> Tracker for Curer<'_, R> {
             if !cure.is_needed() {
                 return self.state.advance(self.chip, &at);
             }
-            let cure = cure.first();
-            self.state.advance(self.chip, &Step::new(&cure));
-            site.insert(cure);
+            self.insert(cure.first(), site);
         }
     }
 

@@ -38,7 +38,7 @@ fn is_permlane(at: &Step) -> bool {
 }
 
 impl Rules for Successors {
-    #[inline]
+    #[inline(always)]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
         if self.after_cmpx && is_permlane(at) && chip.target.has(Features::VCMPX_PERMLANE_HAZARD) {
             // The hardware drops a `v_nop` too early to help.
@@ -64,7 +64,7 @@ impl Rules for Successors {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, chip: &Chip, at: &Step) {
         self.after_work = !at.is(Opcode::S_NOP);
         self.after_access &= !at.is_valu() && !at.drains(Depctr::VmVsrc);

@@ -1,0 +1,60 @@
+//! Finds the ends of tokens by looking at many bytes at once, since a loop's exit is hard to predict.
+
+use crate::spelling::is_name_byte;
+
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+
+/// How many bytes at the start may be in a name.
+#[inline(always)]
+pub(super) fn name_length(bytes: &[u8]) -> usize {
+    const WINDOW: usize = 16;
+    let mut length = 0;
+    while let Some(window) = bytes[length..].first_chunk::<WINDOW>() {
+        let others: [u8; WINDOW] =
+            std::array::from_fn(|at| if is_name_byte(window[at]) { 0 } else { u8::MAX });
+        match u128::from_le_bytes(others) {
+            0 => length += WINDOW,
+            others => return length + others.trailing_zeros() as usize / 8,
+        }
+    }
+    length + bytes[length..].iter().take_while(|&&byte| is_name_byte(byte)).count()
+}
+
+/// The value and the count of the decimal digits at the start, if the first eight bytes are not all digits.
+#[inline(always)]
+pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
+    let digits = u64::from_le_bytes(*bytes.first_chunk()?) ^ (ONES * u64::from(b'0'));
+    // The top bit is set in the first byte above nine. A carry spoils only those after it.
+    let others = (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES << 7);
+    let count = (others != 0).then(|| others.trailing_zeros() / 8)?;
+    let join = |parts: u64, scale: u64, bits: u32| parts.wrapping_mul(scale).wrapping_add(parts >> bits);
+    let pairs = join(digits.unbounded_shl(64 - 8 * count), 10, 8) & 0x00ff_00ff_00ff_00ff;
+    let quads = join(pairs, 100, 16) & 0x0000_ffff_0000_ffff;
+    Some((join(quads, 10_000, 32) as u32, count as usize))
+}
+
+/// The offset of the first LF or CR in `bytes` from `start` on, or their length.
+#[inline]
+pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_byte_ends_a_token_as_in_a_plain_search() {
+        for (length, last) in (0..40).flat_map(|length| (0..=u8::MAX).map(move |last| (length, last))) {
+            let mut text: Vec<u8> = b"9081726354".iter().copied().cycle().take(length).collect();
+            text.push(last);
+            let name = length + usize::from(last.is_ascii_alphanumeric() || b"-$._".contains(&last));
+            assert_eq!(name_length(&text), name);
+            text.extend(b" 123456789012345678");
+            assert_eq!(name_length(&text), name);
+            let count = length + usize::from(last.is_ascii_digit());
+            let value = || str::from_utf8(&text[..count]).unwrap().parse().unwrap_or(0);
+            assert_eq!(short_number(&text), (count < 8).then(|| (value(), count)));
+        }
+    }
+}
