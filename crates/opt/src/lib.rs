@@ -26,6 +26,7 @@ mod promote;
 mod simplify;
 mod structure;
 mod target;
+mod wave_atomics;
 mod whole_wave_calls;
 
 pub use call_graph::CallGraph;

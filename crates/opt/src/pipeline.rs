@@ -20,6 +20,7 @@ use crate::narrow_accesses::NarrowAccesses;
 use crate::promote::Promoter;
 use crate::simplify::Simplifier;
 use crate::structure::{self, Layout};
+use crate::wave_atomics::WaveAtomics;
 use crate::whole_wave_calls;
 use crate::{CallGraph, Prepared, Target};
 
@@ -98,6 +99,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("barriers",        AtO2,      Plain(|o, job| weaken_barriers(&mut o.body.function, job.target.lanes()))),
     ("dead-code",       Always,    Plain(|o, _| o.dead_code.run(&mut o.body.function))),
     ("image-channels",  AtO2,      Plain(|o, _| o.channels.run(&mut o.body.function))),
+    ("wave-atomics",    AtO2,      Plain(Optimizer::combine_atomics)),
     ("order-blocks",    Always,    Plain(|o, _| o.layout.run(&mut o.body))),
     ("clobbers",        Always,    Plain(|o, job| o.clobbers.run(job.module, &mut o.body.function, &o.layout))),
     ("uniformity",      Always,    Plain(|o, _| o.uniformity.run(&mut o.body.function, &o.layout))),
@@ -123,6 +125,7 @@ pub struct Optimizer {
     narrow_accesses: NarrowAccesses,
     dead_code: DeadCode,
     channels: Channels,
+    wave_atomics: WaveAtomics,
     layout: Layout,
     clobbers: Clobbers,
     uniformity: Uniformity,
@@ -209,6 +212,10 @@ impl Optimizer {
         if job.target.has_unaligned_access() {
             self.narrow_accesses.run(&mut self.body.function);
         }
+    }
+
+    fn combine_atomics(&mut self, job: &Job) {
+        self.wave_atomics.run(&mut self.body, &mut self.layout, &mut self.uniformity, job.target.lanes());
     }
 
     /// A loop becomes an innermost one when those inside it are gone.

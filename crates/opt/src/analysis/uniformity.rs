@@ -61,6 +61,14 @@ fn inherent_divergence(function: &Function, inst: Value) -> Option<bool> {
 
 impl Uniformity {
     pub fn run(&mut self, function: &mut Function, layout: &Layout) {
+        self.analyze(function, layout);
+        if self.divergent_loops.contains(&true) {
+            self.insert_holds(function, layout);
+        }
+    }
+
+    /// Leaves the function as it is, so a uniform value may still be used after its divergent loop.
+    pub fn analyze(&mut self, function: &Function, layout: &Layout) {
         self.reset(function, layout);
         for block in function.blocks() {
             for &inst in function.insts(block) {
@@ -76,14 +84,17 @@ impl Uniformity {
             let around = layout.parent(each).and_then(|parent| self.nearest_divergent[parent.index()]);
             self.nearest_divergent.push(self.divergent_loops[each.index()].then_some(each).or(around));
         }
-        if self.divergent_loops.contains(&true) {
-            self.insert_holds(function, layout);
-        }
     }
 
     #[inline]
     pub fn is_divergent(&self, value: Value) -> bool {
         self.divergent[value.index()]
+    }
+
+    /// Whether the lanes that run `block` agree on `value`, which they may have brought out of a loop.
+    pub fn is_uniform_in(&self, layout: &Layout, value: Value, block: Block) -> bool {
+        !self.is_divergent(value)
+            && !self.loops_left(layout, value, block).any(|it| self.divergent_loops[it.index()])
     }
 
     /// The smallest divergent loop that holds `block`.

@@ -151,7 +151,7 @@ fn pair(cursor: &mut Cursor, ty: Type, first: Value, second: Value) -> Value {
 }
 
 /// What `op` stores.
-fn updated(cursor: &mut Cursor, op: RmwOp, old: Value, x: Value) -> Value {
+pub(crate) fn updated(cursor: &mut Cursor, op: RmwOp, old: Value, x: Value) -> Value {
     let simple = match op {
         RmwOp::Xchg => return x,
         RmwOp::Add => Op::Add,

@@ -9,6 +9,7 @@ mod wide;
 
 use wavelift_ir::Result;
 
+pub(crate) use atomics::updated;
 pub(crate) use transfers::Transfer;
 
 use crate::Target;
