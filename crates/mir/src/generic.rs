@@ -31,6 +31,8 @@ named! {
         F16 BF16: "A float in the low half of a dword. The high half may hold anything."
         F32 F64: "A float."
         V2F16 V2BF16: "Two floats in one dword."
+        V2I16: "Two integers in one dword. Each half is shifted by that half of the amount."
+        V2F32: "Two floats in a pair of dwords."
         B96 B128 B256 B512: "Bits that are only moved."
     }
 }
@@ -38,7 +40,7 @@ named! {
 impl Ty {
     /// The width of a value.
     pub const fn bits(self) -> u32 {
-        [1, 8, 16, 32, 64, 16, 16, 32, 64, 32, 32, 96, 128, 256, 512][self as usize]
+        [1, 8, 16, 32, 64, 16, 16, 32, 64, 32, 32, 32, 64, 96, 128, 256, 512][self as usize]
     }
 
     /// The registers that a value other than a `Bool` takes.
@@ -81,6 +83,7 @@ named! {
         RawRcp RawRsq RawSqrt RawExp2 RawLog2 RawSin RawCos RawFract: "The hardware's approximation."
         ClampedRsq: "`RawRsq`, with the largest finite number for infinity."
         Median: "The middle one of three."
+        Clamp: "The nearest number from zero to one. What a NaN gives is up to the float mode."
         Mad: "`a * b + c`, rounded twice, with denormals flushed."
         MulLegacy: "A product that is zero if either factor is."
         TrigPreop: "`value, I32`: 53 bits of 2/π, from where they matter to a product with the value."

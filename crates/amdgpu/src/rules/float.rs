@@ -1,6 +1,6 @@
 //! Floating-point arithmetic and conversions.
 
-use super::prelude::{Rule, extract, inst, on, rules};
+use super::prelude::{Rule, extract, field, inst, on, rules};
 
 /// The vector rules that differ only in their instruction.
 macro_rules! per_type {
@@ -25,6 +25,7 @@ pub(super) static RULES: &[&[Rule]] = &[
         F16 V_FMA_F16;
         F32 V_FMA_F32 on fast_fma;
         F64 V_FMA_F64;
+        V2F32 V_PK_FMA_F32;
     },
     per_type! {
         FAdd(a, b): F16 V_ADD_F16, F32 V_ADD_F32, F64 V_ADD_F64;
@@ -68,6 +69,15 @@ pub(super) static RULES: &[&[Rule]] = &[
     &rules! {
         Vector FSub.F64(a, b) => V_ADD_F64(a, neg(b));
         Vector FromF32.BF16(a) => V_CVT_PK_BF16_F32(a, 0);
+
+        Vector Clamp.F32(FAdd.F32(product(a, b), c)) on fast_fma => V_FMA_F32(a, b, c) { CLAMP: 1 };
+        Vector Clamp.F32(FSub.F32(product(a, b), c)) on fast_fma => V_FMA_F32(a, b, neg(c)) { CLAMP: 1 };
+        Vector Clamp.F32(FSub.F32(c, product(a, b))) on fast_fma => V_FMA_F32(neg(a), b, c) { CLAMP: 1 };
+        Vector Clamp.F32(FAdd.F32(a, b)) => V_ADD_F32(a, b) { CLAMP: 1 };
+        Vector Clamp.F32(FSub.F32(a, b)) => V_SUB_F32(a, b) { CLAMP: 1 };
+        Vector Clamp.F32(FMul.F32(a, b)) => V_MUL_F32(a, b) { CLAMP: 1 };
+        Vector Clamp.F32(Fma.F32(a, b, c)) => V_FMA_F32(a, b, c) { CLAMP: 1 };
+        Vector Clamp.F32(a) => V_MAX_F32(a, a) { CLAMP: 1 };
 
         // Most signs end up as source modifiers. These are for those that do not.
         Scalar FNeg.F16(a) => S_XOR_B32(a, 0x8000);

@@ -121,16 +121,29 @@ pub(super) mod extract {
     /// The dword that the halves of a packed operand come from, and the modifiers that pick and negate them.
     pub fn halves(probe: &Probe, value: Operand) -> Parts {
         let negated = probe.args_of(value, Op::Xor, Ty::I32).filter(|&[_, mask]| mask == BOTH_SIGNS.into());
-        let value = negated.map_or(value, |[inner, _]| inner);
+        let (source, highs) = swizzle(probe, negated.map_or(value, |[inner, _]| inner));
+        Some([source, pack_halves(highs, negated.is_some()).into(), Operand::Off])
+    }
+
+    /// The same for integers, which cannot be negated. A small constant in both halves becomes an inline one.
+    pub fn shorts(probe: &Probe, value: Operand) -> Parts {
+        let (source, highs) = match value.as_imm().map(|bits| [bits as i16, (bits >> 16) as i16]) {
+            Some([low @ -16..=64, high]) if low == high => ((low as u32).into(), [false; 2]),
+            _ => swizzle(probe, value),
+        };
+        Some([source, pack_halves(highs, false).into(), Operand::Off])
+    }
+
+    /// The dword that both halves of `value` come from, and whether each is its high half.
+    fn swizzle(probe: &Probe, value: Operand) -> (Operand, [bool; 2]) {
         let half = |part: Operand| match probe.args_of(part, Op::LShr, Ty::I32) {
             Some([whole, amount]) if amount == 16.into() => (whole, true),
             _ => (part, false),
         };
-        let (source, highs) = match probe.args_of(value, Op::Pack, Ty::I32).map(|parts| parts.map(half)) {
+        match probe.args_of(value, Op::Pack, Ty::I32).map(|parts| parts.map(half)) {
             Some([(source, low), (other, high)]) if source == other => (source, [low, high]),
             _ => (value, [false, true]),
-        };
-        Some([source, pack_halves(highs, negated.is_some()).into(), Operand::Off])
+        }
     }
 
     /// The exponent of a constant that is one more than a power of two.

@@ -32,8 +32,15 @@ impl<T: Target> Translation<'_, T> {
     /// An operation whose type is that of its first operand, and whose operands are used as they are.
     pub(super) fn float_op(&mut self, inst: Value, op: Op) -> Result<()> {
         let ty = float_type(self.function.ty(self.function.operand(inst, 0)));
-        if ty == Ty::F16 && self.packed(inst, op) {
-            return Ok(());
+        match (ty, op) {
+            (Ty::F16, _) if self.packed_halves(inst, op) => return Ok(()),
+            (Ty::F32, Op::FMin | Op::Median) => return self.extreme_or_clamp(inst, op),
+            (Ty::F32, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FMulAdd)
+                if self.packed_singles(inst, op) =>
+            {
+                return Ok(());
+            }
+            _ => {}
         }
         let flags = self.function.flags(inst);
         self.map_lanes(inst, self.function.ty(inst), |b, args| b.op_with(op, ty, flags, args))

@@ -5,6 +5,7 @@ use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
 use super::cast::resize;
+use super::packed::is_pairs_of_shorts;
 use crate::{Builder, Target, low_bits};
 
 /// An integer type and the registers that it is worked on in. A `Bool` is first made an integer.
@@ -175,16 +176,14 @@ impl Int {
 
     /// One lane of an intrinsic that takes integers to one of the same type.
     fn intrinsic<T: Target>(self, b: &mut Builder<T>, intrinsic: Intrinsic, args: &[Operand]) -> Operand {
-        let extreme = |b: &mut Builder<T>, op| self.binary(b, op, Flags::empty(), args[0], args[1]);
+        match binary_op(intrinsic) {
+            Some(op @ (Op::SMin | Op::SMax | Op::UMin | Op::UMax)) => {
+                return self.binary(b, op, Flags::empty(), args[0], args[1]);
+            }
+            Some(saturating) => return self.via_top(b, saturating, args),
+            None => {}
+        }
         match intrinsic {
-            Intrinsic::SMin => extreme(b, Op::SMin),
-            Intrinsic::SMax => extreme(b, Op::SMax),
-            Intrinsic::UMin => extreme(b, Op::UMin),
-            Intrinsic::UMax => extreme(b, Op::UMax),
-            Intrinsic::SAddSat => self.via_top(b, Op::SAddSat, args),
-            Intrinsic::UAddSat => self.via_top(b, Op::UAddSat, args),
-            Intrinsic::SSubSat => self.via_top(b, Op::SSubSat, args),
-            Intrinsic::USubSat => self.via_top(b, Op::USubSat, args),
             Intrinsic::Bswap => self.via_top(b, Op::ByteSwap, args),
             Intrinsic::BitReverse => self.via_top(b, Op::BitReverse, args),
             Intrinsic::Ctlz => self.leading_zeros(b, args[0], args[1] != Operand::imm(0)),
@@ -209,6 +208,21 @@ impl Int {
     }
 }
 
+/// The generic operation that has the same two operands and result as an integer intrinsic.
+fn binary_op(intrinsic: Intrinsic) -> Option<Op> {
+    Some(match intrinsic {
+        Intrinsic::SMin => Op::SMin,
+        Intrinsic::SMax => Op::SMax,
+        Intrinsic::UMin => Op::UMin,
+        Intrinsic::UMax => Op::UMax,
+        Intrinsic::SAddSat => Op::SAddSat,
+        Intrinsic::UAddSat => Op::UAddSat,
+        Intrinsic::SSubSat => Op::SSubSat,
+        Intrinsic::USubSat => Op::USubSat,
+        _ => return None,
+    })
+}
+
 impl<T: Target> Translation<'_, T> {
     pub(super) fn integer_binary(&mut self, inst: Value) -> Result<()> {
         let (ty, flags) = (self.function.ty(inst), self.function.flags(inst));
@@ -227,7 +241,12 @@ impl<T: Target> Translation<'_, T> {
             ir::Op::Or => Op::Or,
             _ => Op::Xor,
         };
-        self.map_lanes(inst, ty, |b, args| Int::of(ty).binary(b, op, flags, args[0], args[1]))
+        let lane = |b: &mut Builder<T>, args: &[Operand]| Int::of(ty).binary(b, op, flags, args[0], args[1]);
+        if is_pairs_of_shorts(ty) {
+            self.packed_shorts(inst, op, lane);
+            return Ok(());
+        }
+        self.map_lanes(inst, ty, lane)
     }
 
     pub(super) fn integer_compare(&mut self, inst: Value, predicate: IntCmp) -> Result<()> {
@@ -279,7 +298,14 @@ impl<T: Target> Translation<'_, T> {
 
     pub(super) fn integer_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic) -> Result<()> {
         let ty = self.function.ty(inst);
-        self.map_lanes(inst, ty, |b, args| Int::of(ty).intrinsic(b, intrinsic, args))
+        let lane = |b: &mut Builder<T>, args: &[Operand]| Int::of(ty).intrinsic(b, intrinsic, args);
+        if is_pairs_of_shorts(ty)
+            && let Some(op) = binary_op(intrinsic)
+        {
+            self.packed_shorts(inst, op, lane);
+            return Ok(());
+        }
+        self.map_lanes(inst, ty, lane)
     }
 
     pub(super) fn with_overflow(&mut self, inst: Value, op: Op, signed: bool) -> Result<()> {

@@ -7,6 +7,7 @@ mod call;
 mod cast;
 mod chain;
 mod channels;
+mod clamp;
 mod control;
 mod float;
 mod graphics;
@@ -28,7 +29,7 @@ mod wide;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{self as ir, DenormalMode, Error, Remark, RemarkKind, Result, Type, Types, Value};
-use wavelift_mir::{Block, Function, Inst, Operand};
+use wavelift_mir::{Block, Function, Inst, Operand, VReg};
 use wavelift_opt::Prepared;
 
 pub use self::memory::atomic_type;
@@ -80,6 +81,8 @@ struct Translation<'a, T: 'static> {
     undefined: Operand,
     /// In a function that frees dynamic objects, the slot in which each lane keeps the top of its own.
     own_top: Option<Operand>,
+    /// The last block with a packed product of singles that may be fused, and the first such product in it.
+    first_packed_product: Option<(Block, VReg)>,
 }
 
 impl Translator {
@@ -125,6 +128,7 @@ impl Translator {
             tables,
             undefined,
             own_top: None,
+            first_packed_product: None,
         }
         .run()
     }
