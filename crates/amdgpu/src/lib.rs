@@ -8,6 +8,7 @@ mod abi;
 mod accumulators;
 mod assembly;
 mod atomics;
+mod check;
 mod constraints;
 mod converting;
 mod exec;

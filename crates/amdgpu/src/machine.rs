@@ -6,7 +6,7 @@ use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess, Rule};
 use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
 
 use crate::pseudo::Pseudo;
-use crate::{constraints, converting, expand, modifiers, operands, rules};
+use crate::{check, constraints, converting, expand, modifiers, rules};
 
 /// An AMDGPU processor with its modes.
 #[derive(Clone, Copy)]
@@ -161,7 +161,7 @@ impl Machine for Amdgpu {
     }
 
     fn check(&self, function: &Function, inst: Inst) -> Result<(), String> {
-        operands::check(self, function, inst)
+        check::check(self, function, inst)
     }
 }
 

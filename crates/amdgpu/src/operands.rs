@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_ir::{Error, Result};
 use wavelift_isa::{self as isa, Features, Format, Kind, Opcode as Isa, OperandSpec, Role, Unit};
-use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand, Stage};
+use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand};
 
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modifiers::unpack;
@@ -45,9 +45,11 @@ impl OperandLegalizer {
             self.descriptors.clear();
             for &inst in &insts {
                 if let Some(opcode) = real_opcode(function, inst) {
-                    if !is_plainly_legal(function, &machine.target, inst, opcode) {
+                    let is_plain = is_plainly_legal(function, &machine.target, inst, opcode);
+                    if !is_plain || cfg!(debug_assertions) {
                         let made = function.inst_count();
                         Site { function, machine, state: self }.legalize(inst, opcode)?;
+                        debug_assert!(!is_plain || made == function.inst_count(), "the short cut is wrong");
                         function.control_since(machine, made, function[inst].token);
                     }
                 } else if let Opcode::Target(opcode) = function[inst].opcode
@@ -120,7 +122,7 @@ pub(crate) fn file_of(function: &Function, operand: Operand) -> Option<File> {
 }
 
 /// The size of the operand at `index` among the definitions and uses.
-fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
+pub(crate) fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
     let (info, spec) = (opcode.info(), &opcode.info().operands()[index]);
     if spec.role != Role::Address && info.format != Format::Image && !info.has(isa::Flags::FORMATTED) {
         return spec.dwords(&machine.target);
@@ -379,46 +381,4 @@ impl Site<'_> {
         self.push(Opcode::Collect, tuple, &dwords);
         Ok(tuple)
     }
-}
-
-/// Checks the number, the register files and the sizes of an instruction's operands. The encoder checks the rest.
-pub(crate) fn check(machine: &Amdgpu, function: &Function, inst: Inst) -> Result<(), String> {
-    let Some(opcode) = real_opcode(function, inst) else { return Ok(()) };
-    let info = opcode.info();
-    if !machine.target.supports(opcode) {
-        return Err("the processor lacks this instruction".into());
-    }
-    let own_uses = function.uses(inst).len() - usize::from(m0_operand(function, inst, opcode).is_some());
-    if (function.defs(inst).len(), own_uses) != (info.defs().len(), info.uses().len()) {
-        return Err(format!("it takes {} results and {} operands", info.defs().len(), info.uses().len()));
-    }
-    // An instruction that translation chose gets its operands into place with the selected ones.
-    if function.stage == Stage::Generic {
-        return Ok(());
-    }
-    for (index, (spec, &operand)) in info.operands().iter().zip(function.operands(inst)).enumerate() {
-        let fits = match (file_of(function, operand), spec.kind) {
-            (None, _) if operand == Operand::Off => spec.optional,
-            (None, kind) => {
-                matches!(
-                    kind,
-                    Kind::Source | Kind::ScalarSource | Kind::Accumulator | Kind::Imm16 | Kind::Literal
-                ) || spec.tied_to.is_some() && function.stage < Stage::Assigned
-            }
-            _ if operand.size() != size_of(machine, function, inst, opcode, index) => false,
-            (Some(File::Vector), kind) => {
-                matches!(kind, Kind::Vgpr | Kind::Data | Kind::Matrix | Kind::Accumulator | Kind::Source)
-            }
-            (Some(File::Accumulator), kind) => {
-                matches!(kind, Kind::Agpr | Kind::Data | Kind::Matrix | Kind::Accumulator)
-            }
-            (_, kind) => {
-                matches!(kind, Kind::Sgpr | Kind::ScalarSource | Kind::Source | Kind::LaneMask | Kind::Vcc)
-            }
-        };
-        if !fits {
-            return Err(format!("operand {index} is not a {:?} of the right size", spec.kind));
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Assembly in LLVM's syntax, from which an assembler makes the same sections as the relocatable object has.
 
-use wavelift_isa::{Code, Names, Operand, Os};
+use wavelift_isa::{Code, Dual, Names, Operand, Os};
 
 use crate::elf::PRODUCER;
 use crate::image::{Image, Relocation, Section};
@@ -217,7 +217,7 @@ impl Printer<'_> {
                 scope.label(block, &mut self.text);
                 self.text.push_str(":\n");
             }
-            for mut inst in code.block(block).iter().copied() {
+            for (&(mut inst), partner) in code.issues(block) {
                 let mut relocation = None;
                 for operand in &mut inst.operands {
                     if let Operand::Symbol { addend, .. } = operand {
@@ -226,7 +226,11 @@ impl Printer<'_> {
                     }
                 }
                 self.text.push('\t');
-                wavelift_isa::print(&self.image.program.target, &inst, &scope, &mut self.text);
+                let target = &self.image.program.target;
+                match partner {
+                    Some(&y) => Dual { x: inst, y }.print(target, &scope, &mut self.text),
+                    None => wavelift_isa::print(target, &inst, &scope, &mut self.text),
+                }
                 self.text.push('\n');
             }
         }

@@ -1,6 +1,6 @@
 //! Encodes the functions into `.text`.
 
-use wavelift_isa::{Code, Features, Fixup, Opcode, Operand, SymbolKind, Target};
+use wavelift_isa::{Code, Dual, Features, Fixup, Opcode, Operand, SymbolKind, Target};
 
 use crate::image::{Contents, Place, Relocation, RelocationKind, Section};
 use crate::{Error, Problem, Program};
@@ -95,8 +95,12 @@ impl Encoder<'_> {
         self.label_uses.clear();
         for block in code.blocks() {
             self.blocks.push(self.words.len());
-            for inst in code.block(block) {
-                match wavelift_isa::encode(target, inst, &mut self.words) {
+            for (inst, partner) in code.issues(block) {
+                let encoded = match partner {
+                    Some(&y) => Dual { x: *inst, y }.encode(target, &mut self.words),
+                    None => wavelift_isa::encode(target, inst, &mut self.words),
+                };
+                match encoded {
                     Ok(None) if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),
                     Ok(None) => {}
                     Ok(Some(fixup)) => self.defer(fixup, captured_pc)?,

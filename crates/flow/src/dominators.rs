@@ -149,19 +149,4 @@ impl<N: EntityRef> DomTree<N> {
         let Place { start, size, .. } = self.places[node.index()];
         if size == 0 { &[] } else { &self.preorder[start as usize..][..size as usize] }
     }
-
-    /// The nodes whose immediate dominator is `node`, in reverse postorder.
-    pub fn children(&self, node: N) -> impl Iterator<Item = N> {
-        let mut rest = self.subtree(node).get(1..).unwrap_or_default();
-        std::iter::from_fn(move || {
-            let child = *rest.first()?;
-            rest = &rest[self.places[child.index()].size as usize..];
-            Some(child)
-        })
-    }
-
-    /// The closest node that dominates both `a` and `b`, if both are reachable.
-    pub fn common_dominator(&self, a: N, b: N) -> Option<N> {
-        std::iter::successors(Some(a), |&node| self.idom(node)).find(|&node| self.dominates(node, b))
-    }
 }

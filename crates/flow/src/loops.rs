@@ -165,12 +165,6 @@ impl<N: EntityRef> LoopForest<N> {
         self.loops[of.index()].depth
     }
 
-    /// The number of loops that hold `node`.
-    #[inline]
-    pub fn node_depth(&self, node: N) -> u32 {
-        self.innermost(node).map_or(0, |inner| self.depth(inner))
-    }
-
     /// Whether `inner` is `outer` or lies inside it.
     #[inline]
     pub fn encloses(&self, outer: Loop, inner: Loop) -> bool {

@@ -226,15 +226,6 @@ impl Function {
         Some((bits << unused) as i64 >> unused)
     }
 
-    /// The bits of a scalar float constant.
-    #[inline]
-    pub fn as_float(&self, value: Value) -> Option<u64> {
-        match self.constant(value)? {
-            Constant::Float(bits) => Some(bits),
-            _ => None,
-        }
-    }
-
     /// Whether `value` is a constant whose bits are all zero.
     pub fn is_zero(&self, value: Value) -> bool {
         match self.constant(value) {

@@ -109,14 +109,6 @@ impl Error {
         self
     }
 
-    /// Turns the error into an internal one, for a check that fails on the compiler's own output.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn into_internal(mut self) -> Self {
-        self.0.kind = ErrorKind::Internal;
-        self
-    }
-
     /// Whose fault the error is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

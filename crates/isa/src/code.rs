@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Flags, Inst, Operand, Reg};
+use crate::{Flags, Form, Inst, Operand, Reg};
 
 /// Instructions cut into blocks, in the order in which they are laid out.
 ///
@@ -115,6 +115,16 @@ impl Code {
     #[inline]
     pub fn block(&self, block: u32) -> &[Inst] {
         &self.insts[self.span(block)]
+    }
+
+    /// The instructions of `block` as they issue: each with its second half, if it is [paired](Form::Paired).
+    #[inline]
+    pub fn issues(&self, block: u32) -> impl Iterator<Item = (&Inst, Option<&Inst>)> {
+        let mut insts = self.block(block).iter();
+        std::iter::from_fn(move || {
+            let inst = insts.next()?;
+            Some((inst, if inst.form == Form::Paired { insts.next() } else { None }))
+        })
     }
 
     /// The block that `block` runs on into, if it does.

@@ -4,13 +4,16 @@ use crate::check::ConstantBus;
 use crate::encode::{Assembled, assemble};
 use crate::{
     DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Opcode, Operand, Problem, Target,
-    layout,
+    layout, shortcut,
 };
 
 /// The top six bits of a dual instruction.
 pub(crate) const PREFIX: u32 = 0x32;
 
-/// The operations and their numbers. Those from 16 on can only be the second half.
+/// The operations with this number and higher can only be the second half.
+const SECOND_ONLY: u32 = 16;
+
+/// The operations and their numbers.
 const OPERATIONS: [(Opcode, u32); 16] = [
     (Opcode::V_FMAC_F32, 0),
     (Opcode::V_FMAAK_F32, 1),
@@ -43,7 +46,9 @@ impl Dual {
     /// The two instructions as one, in whichever order is valid. The caller makes sure that neither reads
     /// what the other writes.
     pub fn pair(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
-        [Self { x: *a, y: *b }, Self { x: *b, y: *a }].into_iter().find(|pair| pair.check(target).is_ok())
+        let can_lead = number(a.opcode)? < SECOND_ONLY;
+        let pair = if can_lead { Self { x: *a, y: *b } } else { Self { x: *b, y: *a } };
+        pair.check(target).is_ok().then_some(pair)
     }
 
     /// The length in bytes of a valid pair.
@@ -68,11 +73,12 @@ impl Dual {
             let exists = plain && target.has(Features::GFX11_PLUS.union(Features::WAVE32));
             number(inst.opcode).filter(|&n| exists && n < limit).ok_or(error(inst, Problem::NoSuchForm))
         };
-        let (op_x, op_y) = (half_number(&self.x, 16)?, half_number(&self.y, 32)?);
+        let (op_x, op_y) = (half_number(&self.x, SECOND_ONLY)?, half_number(&self.y, 32)?);
         if self.banks_conflict(target) {
             return Err(error(&self.y, Problem::BankConflict));
         }
-        let (x, y) = (assemble(target, &self.x)?, assemble(target, &self.y)?);
+        let half = |inst| shortcut::assemble(target, inst).map_or_else(|| assemble(target, inst), Ok);
+        let (x, y) = (half(&self.x)?, half(&self.y)?);
         let literal = match (x.literal, y.literal) {
             (Operand::Off, literal) | (literal, Operand::Off) => literal,
             (literal @ Operand::Imm(_), other) if literal == other => literal,

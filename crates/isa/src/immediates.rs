@@ -146,6 +146,23 @@ pub struct DelayAlu {
 }
 
 impl DelayAlu {
+    /// The immediate in the assembler's words, unless they cannot say it.
+    pub(crate) fn spell(immediate: u16) -> Option<String> {
+        const CAUSES: &str = "NO_DEP VALU_DEP_1 VALU_DEP_2 VALU_DEP_3 VALU_DEP_4 TRANS32_DEP_1 TRANS32_DEP_2 \
+            TRANS32_DEP_3 FMA_ACCUM_CYCLE_1 SALU_CYCLE_1 SALU_CYCLE_2 SALU_CYCLE_3";
+        const SKIPS: &str = "SAME NEXT SKIP_1 SKIP_2 SKIP_3 SKIP_4";
+        let delay =
+            Some(Self::unpack(immediate)).filter(|delay| immediate != 0 && delay.pack() == immediate)?;
+        let fields = [
+            ("instid0", CAUSES, delay.first),
+            ("instskip", SKIPS, delay.skip),
+            ("instid1", CAUSES, delay.second),
+        ];
+        let spelled = (fields.into_iter().filter(|&(.., value)| value != 0))
+            .map(|(name, words, value)| Some(format!("{name}({})", words.split(' ').nth(value.into())?)));
+        Some(spelled.collect::<Option<Vec<_>>>()?.join(" | "))
+    }
+
     const FIELDS: [Bits; 3] = [Bits(0, 4), Bits(4, 3), Bits(7, 4)];
 
     /// The immediate.

@@ -93,6 +93,8 @@ pub enum Form {
     Long,
     /// VOP1, VOP2 or VOPC (`_e32`): the second source is a VGPR and lane masks are VCC.
     Short,
+    /// The short form, as the first half of a [`Dual`] whose second half comes next in the [`Code`](crate::Code).
+    Paired,
 }
 
 /// An instruction. Its operands are those of [`Info::operands`], in that order, in every form.

@@ -3,7 +3,7 @@
 use cranelift_entity::entity_impl;
 use wavelift_ir::{Access, AddressSpace, Flags, Intrinsic, Ordering};
 
-use crate::{Op, Token, TokenKind, Ty};
+use crate::{Op, Operand, Token, TokenKind, Ty};
 
 /// An instruction of a function. It need not be in any block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,6 +76,26 @@ impl Opcode {
     pub fn is_terminator(self) -> bool {
         use Opcode::*;
         matches!(self, Jump | Branch | BranchFlag | Keep | Drop | Activate | End) || self.is_exit()
+    }
+
+    /// A quick hash of an instruction with these uses, which is the same in every run.
+    #[inline]
+    pub fn hash_with(self, uses: &[Operand]) -> usize {
+        let seed = match self {
+            Opcode::Generic(op, _) => op as u64,
+            Opcode::Target(opcode) => opcode.into(),
+            _ => 0,
+        };
+        let mixed = uses.iter().fold(seed, |hash, operand| {
+            let word = match *operand {
+                Operand::Reg(reg) => u64::from(reg.vreg.as_u32()) << 8 | u64::from(reg.offset),
+                Operand::Imm(imm) => imm.bits(),
+                Operand::Global(index, offset) => u64::from(index) << 32 | u64::from(offset as u32),
+                _ => 0,
+            };
+            (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        });
+        (mixed >> 40) as usize
     }
 
     /// Whether this passes control to other code, and does not get it back.

@@ -122,7 +122,7 @@ impl Fault {
     }
 
     /// The instruction's address in the code object, as a disassembler shows it.
-    pub fn offset(&self) -> u64 {
+    pub fn address(&self) -> u64 {
         self.offset
     }
 

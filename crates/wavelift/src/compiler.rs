@@ -14,7 +14,7 @@ use crate::{Module, Program, Target, threads};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum OptLevel {
-    /// Only what correctness needs.
+    /// Only what correctness needs, or what saves more time later than it takes.
     O0,
     /// Everything.
     #[default]

@@ -1,7 +1,7 @@
 //! An AMDGPU compiler back end in pure Rust: a builder in, a loadable code object out.
 //!
-//! It needs no LLVM, assembler or linker, keeps no global state, starts no thread, and answers bad input with an
-//! [`Error`]. No output has run on a GPU; the `wavelift-sim` crate runs it on the CPU.
+//! It needs no LLVM, assembler or linker, keeps no global state, starts no thread unless asked, and answers bad
+//! input with an [`Error`]. No output has run on a GPU; the `wavelift-sim` crate runs it on the CPU.
 //!
 //! # From nothing to a running kernel
 //!
@@ -122,10 +122,11 @@ mod target;
 mod threads;
 
 pub use wavelift_ir::build::{
-    AddressSpace, AtomicOp, Atomicity, Attribute, Axis, Block, BufferAddress, Callee, Clock, Convention, Dpp,
-    ExportTarget, FastMath, FloatClass, FloatCmp, Format, Function, FunctionBuilder, Global, ImageAddress,
-    ImageDim, Inlining, IntCmp, Linkage, Loop, MatrixOp, MemoryOptions, Module, Ordering, Passing, Promise,
-    Row, Sampler, Scope, ShaderStage, Signature, Swizzle, Token, Type, Value, Variable, WaveOp,
+    AddressSpace, AtomicOp, Atomicity, Axis, Block, BufferAddress, Callee, Clock, Convention, Dpp,
+    ExportTarget, FastMath, FloatClass, FloatCmp, Function, FunctionBuilder, Global, ImageAddress, ImageDim,
+    Inlining, IntCmp, Linkage, Loop, MatrixOp, MemoryOptions, Module, NumberFormat, Ordering, Passing,
+    PixelAttribute, Promise, Sampler, Scope, ShaderStage, Signature, SourceRow, Swizzle, Token, Type, Value,
+    Variable, WaveOp,
 };
 pub use wavelift_ir::{Error, ErrorKind, Position, Remark, RemarkKind, Result};
 

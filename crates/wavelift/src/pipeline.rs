@@ -40,14 +40,17 @@ pub(crate) fn mir_passes(level: OptLevel) -> impl Iterator<Item = (&'static str,
     MIR_PASSES.iter().copied().filter(move |(name, _)| level != OptLevel::O0 || !name.starts_with("machine-"))
 }
 
-/// The passes on plain instructions.
+/// The passes on plain instructions, each with whether it only improves the code.
 #[rustfmt::skip]
-const CODE_PASSES: &[(&str, Pass)] = &[
-    ("lower",    lower),
-    ("shifts",   |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
-    ("waits",    |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
-    ("hazards",  |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
-    ("relax",    relax_branches),
+const CODE_PASSES: &[(&str, bool, Pass)] = &[
+    ("lower",   false, lower),
+    ("shifts",  false, |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
+    ("skips",   true,  |p, u| { p.late.remove_skips(&mut u.code); Ok(()) }),
+    ("pairs",   true,  |p, u| { p.late.pair(u.machine().target(), &mut u.code); Ok(()) }),
+    ("waits",   false, |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
+    ("hazards", false, |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
+    ("hints",   true,  |p, u| { p.late.add_hints(u.machine().target(), &mut u.code); Ok(()) }),
+    ("relax",   false, relax_branches),
 ];
 
 /// One function to compile.
@@ -143,7 +146,8 @@ impl Pipeline {
         if observer.wants_rules() {
             observer.note_rules(passes.selector.take_applied_rules());
         }
-        for &(name, pass) in CODE_PASSES {
+        for &(name, _, pass) in CODE_PASSES.iter().filter(|(_, improves, _)| !improves || level != Level::O0)
+        {
             pass(passes, &mut unit)?;
             observer.lap(name);
         }

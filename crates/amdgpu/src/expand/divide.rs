@@ -5,6 +5,9 @@ use wavelift_mir::{Op, Operand, Ty};
 
 use super::{Builder, ZERO, apply_sign, number, power_of_two, sign_mask};
 
+/// The widest operands for which one product of singles gives the quotient.
+const FLOAT_BITS: u32 = 18;
+
 pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) -> Operand {
     let (x_known, y_known) = (b.known(x, ty), b.known(y, ty));
     let bits = x_known.bits().max(y_known.bits());
@@ -27,10 +30,20 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) ->
         }
         None if is_signed => {
             let signs = [x, y].map(|value| sign_mask(b, ty, value));
-            let magnitudes = [apply_sign(b, ty, x, signs[0]), apply_sign(b, ty, y, signs[1])];
+            let mut magnitudes = [apply_sign(b, ty, x, signs[0]), apply_sign(b, ty, y, signs[1])];
+            let signed_bits = x_known.signed_bits.max(y_known.signed_bits);
+            if signed_bits <= FLOAT_BITS {
+                // The mask changes nothing, but shows how narrow they are.
+                magnitudes =
+                    magnitudes.map(|it| b.op(Op::And, ty, [it, Operand::imm(low_bits(signed_bits))]));
+            }
             let magnitude = b.op(unsigned_op, ty, magnitudes);
             let sign = if remainder { signs[0] } else { b.op(Op::Xor, ty, signs) };
             apply_sign(b, ty, magnitude, sign)
+        }
+        None if bits <= FLOAT_BITS => {
+            let quotient = by_float(b, x, y);
+            if remainder { what_is_left(b, ty, x, y, quotient) } else { quotient }
         }
         None => by_variable(b, ty, x, y, remainder),
     };
@@ -101,6 +114,15 @@ fn by_signed(b: &mut Builder, ty: Ty, x: Operand, divisor: u64) -> Operand {
         }
     };
     if is_negative { b.op(Op::Sub, ty, [ZERO, quotient]) } else { quotient }
+}
+
+/// `(x + 0.5) / y` is further from a whole number, by several times, than the roundings can move it.
+fn by_float(b: &mut Builder, x: Operand, y: Operand) -> Operand {
+    let [dividend, divisor] = [x, y].map(|value| b.op(Op::FromU32, Ty::F32, [value]));
+    let centred = b.op(Op::FAdd, Ty::F32, [dividend, number(Ty::F32, 0.5)]);
+    let reciprocal = b.op(Op::RawRcp, Ty::F32, [divisor]);
+    let quotient = b.op(Op::FMul, Ty::F32, [centred, reciprocal]);
+    b.op(Op::ToU32, Ty::F32, [quotient])
 }
 
 /// A value a little under two to the power of the width, divided by `y`.

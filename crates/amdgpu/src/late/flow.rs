@@ -17,6 +17,8 @@ pub(super) trait Tracker {
     fn restore(&mut self, entering: &Self::Snapshot);
     /// Passes over `inst`, and over whatever it puts before it.
     fn step(&mut self, inst: &Inst, site: &mut Site);
+    /// The same for the halves of a dual instruction, between which nothing can go.
+    fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site);
     /// Leaves nothing pending for the epilog that follows a shader.
     fn enter_epilog(&mut self, site: &mut Site);
     /// Makes `snapshot` cover the present state too, and says whether that changed it.
@@ -91,9 +93,15 @@ impl<S: Default + Clone> Flow<S> {
         state.queued = false;
         tracker.restore(&state.entering);
         let (span, first_edit) = (code.span(block), self.edits.len());
-        for (inst, index) in code.block(block).iter().zip(span.start..) {
-            let is_last = index + 1 == span.end;
-            tracker.step(inst, &mut Site { edits: &mut self.edits, index: index as u32, is_last });
+        let mut next = span.start;
+        for (inst, partner) in code.issues(block) {
+            let index = next as u32;
+            next += 1 + usize::from(partner.is_some());
+            let site = &mut Site { edits: &mut self.edits, index, is_last: next == span.end };
+            match partner {
+                Some(partner) => tracker.step_pair([inst, partner], site),
+                None => tracker.step(inst, site),
+            }
             // A taken branch does not see the instructions after it.
             if inst.info().has(Flags::TERMINATOR)
                 && let Some(next) = inst.branch_target().or_else(|| long_branch_target(code.block(block)))

@@ -4,16 +4,20 @@
 //! The passes of [`Late`], in their order, make it safe to execute. From then on nothing may change an instruction or its size.
 
 mod branches;
+mod clauses;
+mod delays;
 mod flow;
 mod hazards;
 mod memory_model;
+mod pairs;
 mod registers;
 mod shifts;
+mod skips;
 #[cfg(test)]
 mod testing;
 mod waits;
 
-use wavelift_isa::{Code, Target};
+use wavelift_isa::{Code, Edit, Target};
 
 pub use branches::BranchError;
 pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
@@ -34,6 +38,7 @@ pub struct Late {
     waits: waits::Waits,
     hazards: hazards::Hazards,
     branches: branches::Branches,
+    edits: Vec<Edit>,
 }
 
 impl Late {
@@ -47,6 +52,16 @@ impl Late {
         shifts::move_amounts(target, code);
     }
 
+    /// Removes the branches that cost more than what they skip.
+    pub fn remove_skips(&mut self, code: &mut Code) {
+        skips::remove(code, &mut self.edits);
+    }
+
+    /// Pairs instructions for dual issue.
+    pub fn pair(&mut self, target: &Target, code: &mut Code) {
+        pairs::pair(target, code);
+    }
+
     /// Waits for each memory result before it is touched. Waits that are already there are merged with the
     /// new ones, and lose the counters on which nothing can be pending.
     pub fn insert_waits(&mut self, target: &Target, code: &mut Code, entry: Entry) {
@@ -56,6 +71,12 @@ impl Late {
     /// Separates the instructions that the hardware does not interlock.
     pub fn cure_hazards(&mut self, target: &Target, code: &mut Code, entry: Entry) {
         self.hazards.cure(target, code, entry);
+    }
+
+    /// Tells the hardware which loads belong together, and which arithmetic to hold back.
+    pub fn add_hints(&mut self, target: &Target, code: &mut Code) {
+        clauses::mark(target, code, &mut self.edits);
+        delays::hint(target, code, &mut self.edits);
     }
 
     /// Makes every branch encodable, and cures the hazards of the instructions that this adds.

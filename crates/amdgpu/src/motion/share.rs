@@ -1,29 +1,10 @@
 //! Common subexpressions: an instruction goes if an equal one dominates it.
 
-use std::hash::{Hash, Hasher};
-
 use wavelift_flow::refill;
 use wavelift_mir::{Block, Function, Graph, Inst, Operand};
 
 use super::pressure::{Place, dwords, needed_until};
 use super::{CodeMotion, vregs};
-
-/// A quick hash that is the same in every run.
-#[derive(Default)]
-struct Mixer(u64);
-
-impl Hasher for Mixer {
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            let word = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-            self.0 = (self.0.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.0 >> 32
-    }
-}
 
 fn are_alike(function: &Function, a: Inst, b: Inst) -> bool {
     let kind = |def: &Operand| def.as_reg().map(|reg| function.regs[reg.vreg]);
@@ -69,9 +50,7 @@ impl CodeMotion {
 
     /// Says whether `inst` has a twin, which its readers are then to read.
     fn replace_by_twin(&mut self, function: &Function, inst: Inst, place: Place) -> bool {
-        let mut hasher = Mixer::default();
-        (function[inst].opcode, function.uses(inst)).hash(&mut hasher);
-        let slot = hasher.finish() as usize & (self.twins.len() - 1);
+        let slot = function[inst].opcode.hash_with(function.uses(inst)) & (self.twins.len() - 1);
         let Some((twin, home)) = self.twins[slot]
             .filter(|&(twin, home)| are_alike(function, twin, inst) && self.reaches(home, place.0))
         else {

@@ -33,7 +33,7 @@ pub struct Options {
     #[arg(long, value_enum, value_delimiter = ',', allow_hyphen_values = true)]
     mattr: Vec<Mode>,
     /// The version of the code object format [default: the module's, or else 6]
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u32).range(4..=6))]
     code_object_version: Option<u32>,
     /// The most vector registers that a function may use
     #[arg(long, value_name = "COUNT")]

@@ -133,14 +133,9 @@ proptest! {
         for node in graph.nodes() {
             assert_eq!(graph.those(|other| tree.dominates(node, other)), graph.dominated(node));
             assert_eq!(set(tree.subtree(node)), graph.dominated(node));
-            assert_eq!(tree.children(node).collect::<Set>(), graph.those(|child| tree.idom(child) == Some(node)));
             let above = graph.those(|other| other != node && tree.dominates(other, node));
             assert_eq!(tree.depth(node) as usize, above.len());
             assert_eq!(tree.idom(node), above.into_iter().max_by_key(|&other| tree.depth(other)));
-            for other in graph.nodes() {
-                let common = graph.those(|top| tree.dominates(top, node) && tree.dominates(top, other));
-                assert_eq!(tree.common_dominator(node, other), common.into_iter().max_by_key(|&top| tree.depth(top)));
-            }
         }
     }
 
@@ -180,7 +175,7 @@ proptest! {
             assert_eq!(body, graph.natural_loop(node));
             let headers = graph.those(|header| graph.natural_loop(header).contains(&node));
             assert_eq!(forest.around(node).map(|it| forest.header(it)).collect::<Set>(), headers);
-            assert_eq!(forest.node_depth(node) as usize, headers.len());
+            assert_eq!(forest.innermost(node).map_or(0, |inner| forest.depth(inner)) as usize, headers.len());
         }
         let forward = |from| graph.successors(from).filter(|&to| !tree.dominates(to, from)).collect();
         let forward = Edges(graph.nodes().map(forward).collect());

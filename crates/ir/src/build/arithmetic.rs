@@ -26,8 +26,8 @@ impl FastMath {
     pub const APPROXIMATE: Self = Self(Flags::AFN);
     /// Operations may be regrouped.
     pub const REASSOCIATE: Self = Self(Flags::REASSOC);
-    /// All of the above.
-    pub const ALL: Self = Self(Flags::FAST);
+    /// All of the above, which is LLVM's `fast`.
+    pub const FAST: Self = Self(Flags::FAST);
     /// A quotient or a square root may be off by 1 ulp.
     pub const WITHIN_1_ULP: Self = Self(Flags::ULP_1);
     /// A quotient or a square root may be off by 2.5 ulp, as in OpenCL.

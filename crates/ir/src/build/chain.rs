@@ -41,8 +41,8 @@ impl FunctionBuilder<'_> {
     }
 
     /// A value that nothing will look at. A variable that is set to it leaves its registers free in those lanes.
-    pub fn dead(&mut self, ty: Type) -> Value {
-        self.make("dead", |f| f.intrinsic(Intrinsic::Dead, f.ty(ty)?, &[]))
+    pub fn dead_value(&mut self, ty: Type) -> Value {
+        self.make("dead_value", |f| f.intrinsic(Intrinsic::Dead, f.ty(ty)?, &[]))
     }
 
     /// The struct of `members`.

@@ -8,7 +8,7 @@ use crate::{self as ir, Error, Intrinsic, Op, Result, Shape};
 /// The format of the numbers that are packed in an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Format {
+pub enum NumberFormat {
     /// Signed 4-bit integers.
     I4,
     /// Unsigned 4-bit integers.
@@ -37,7 +37,7 @@ pub enum Format {
     F64,
 }
 
-impl Format {
+impl NumberFormat {
     fn is_signed(self) -> bool {
         matches!(self, Self::I4 | Self::I8 | Self::I16)
     }
@@ -59,7 +59,7 @@ impl Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MatrixOp {
     shape: [u32; 3],
-    formats: [Format; 2],
+    formats: [NumberFormat; 2],
     clamp: bool,
     /// `cbsz`, `abid` and `blgp`.
     broadcast: [u32; 3],
@@ -67,13 +67,13 @@ pub struct MatrixOp {
 
 impl MatrixOp {
     /// The product of an `m` × `k` and a `k` × `n` matrix, both of `format`.
-    pub const fn new(m: u32, n: u32, k: u32, format: Format) -> Self {
+    pub const fn new(m: u32, n: u32, k: u32, format: NumberFormat) -> Self {
         Self { shape: [m, n, k], formats: [format; 2], clamp: false, broadcast: [0; 3] }
     }
 
     /// Gives `b` another format than `a`: the other sign, or the other 8-bit float.
     #[must_use]
-    pub const fn b_format(self, format: Format) -> Self {
+    pub const fn b_format(self, format: NumberFormat) -> Self {
         Self { formats: [self.formats[0], format], ..self }
     }
 
@@ -133,7 +133,7 @@ impl FunctionBuilder<'_> {
         [a, b, c]: [ir::Value; 3],
         places: Option<ir::Value>,
     ) -> Result<ir::Value> {
-        use Format::*;
+        use NumberFormat::*;
         let (input, result) = (self.function.ty(a), self.function.ty(c));
         let (inputs, lane) = match op.formats {
             [F16, F16] => (".f16".to_owned(), ir::Type::F16),
@@ -216,8 +216,8 @@ impl FunctionBuilder<'_> {
     /// `c` plus the dot product of the numbers packed in the 32 bits of `a` and of `b`, in these `formats`.
     ///
     /// With `clamp`, an integer sum saturates, and an `f32` sum of 16-bit floats is kept within 0 and 1.
-    pub fn dot(&mut self, formats: [Format; 2], a: Value, b: Value, c: Value, clamp: bool) -> Value {
-        use Format::*;
+    pub fn dot(&mut self, formats: [NumberFormat; 2], a: Value, b: Value, c: Value, clamp: bool) -> Value {
+        use NumberFormat::*;
         self.make("dot", |f| {
             let [a, b, c] = f.values([a, b, c])?;
             let missing = || {
@@ -255,12 +255,12 @@ impl FunctionBuilder<'_> {
     }
 
     /// The 8-bit float in byte `byte` (0 to 3) of `word`, as an `f32`.
-    pub fn unpack_float8(&mut self, format: Format, word: Value, byte: u32) -> Value {
+    pub fn unpack_float8(&mut self, format: NumberFormat, word: Value, byte: u32) -> Value {
         self.float8("unpack_float8", format, [Intrinsic::CvtF32Fp8, Intrinsic::CvtF32Bf8], &[word], byte)
     }
 
     /// The two 8-bit floats in half `half` (0 or 1) of `word`, as a vector of `f32`.
-    pub fn unpack_float8_pair(&mut self, format: Format, word: Value, half: u32) -> Value {
+    pub fn unpack_float8_pair(&mut self, format: NumberFormat, word: Value, half: u32) -> Value {
         self.float8(
             "unpack_float8_pair",
             format,
@@ -271,7 +271,14 @@ impl FunctionBuilder<'_> {
     }
 
     /// `word` as an `i32`, with the `f32` values `a` and `b` rounded to 8 bits in half `half` (0 or 1).
-    pub fn pack_float8_pair(&mut self, format: Format, a: Value, b: Value, word: Value, half: u32) -> Value {
+    pub fn pack_float8_pair(
+        &mut self,
+        format: NumberFormat,
+        a: Value,
+        b: Value,
+        word: Value,
+        half: u32,
+    ) -> Value {
         self.float8(
             "pack_float8_pair",
             format,
@@ -284,7 +291,7 @@ impl FunctionBuilder<'_> {
     /// `word` as an `i32`, with the `f32` `a` in byte `byte` (0 to 3), rounded up or down by the `i32` `random`.
     pub fn pack_float8_stochastic(
         &mut self,
-        format: Format,
+        format: NumberFormat,
         a: Value,
         random: Value,
         word: Value,
@@ -298,15 +305,15 @@ impl FunctionBuilder<'_> {
     fn float8(
         &mut self,
         name: &str,
-        format: Format,
+        format: NumberFormat,
         [fp8, bf8]: [Intrinsic; 2],
         operands: &[Value],
         part: u32,
     ) -> Value {
         self.make(name, |f| {
             let intrinsic = match format {
-                Format::Fp8 => fp8,
-                Format::Bf8 => bf8,
+                NumberFormat::Fp8 => fp8,
+                NumberFormat::Bf8 => bf8,
                 _ => return Err(Error::invalid(format!("{format:?} is not an 8-bit float"))),
             };
             let in_halves = intrinsic.info().params.last() == Some(&Shape::Immediate(ir::Type::I1));

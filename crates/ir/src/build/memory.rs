@@ -387,7 +387,12 @@ impl FunctionBuilder<'_> {
 
     /// As [`fence`](Self::fence), which can be limited to [one address space](Atomicity::one_address_space).
     pub fn fence_with(&mut self, atomicity: Atomicity) {
-        self.record("fence", |f| f.emit(Op::Fence(atomicity.ordering, atomicity.sync), ir::Type::VOID, &[]));
+        self.record("fence", |f| {
+            if !atomicity.flags.is_empty() {
+                return Err(Error::invalid("it takes only an ordering and a scope"));
+            }
+            f.emit(Op::Fence(atomicity.ordering, atomicity.sync), ir::Type::VOID, &[])
+        });
     }
 
     fn bulk(&mut self, name: &str, op: fn(Align) -> Op, operands: [Value; 3], options: MemoryOptions) {

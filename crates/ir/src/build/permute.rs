@@ -66,7 +66,7 @@ impl Dpp {
 /// The row of 16 lanes in which a lane finds its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Row {
+pub enum SourceRow {
     /// Its own.
     Same,
     /// The other one of its 32 lanes.
@@ -99,7 +99,7 @@ impl FunctionBuilder<'_> {
 
     /// For lane `i` of each row, what `value` is in the lane of `row` that the `i`th four bits of `sources` name
     /// (from gfx10 on). `sources` is an `i64` that is the same in all active lanes.
-    pub fn permute_row(&mut self, old: Value, value: Value, row: Row, sources: Value) -> Value {
+    pub fn permute_row(&mut self, old: Value, value: Value, row: SourceRow, sources: Value) -> Value {
         self.make("permute_row", |f| {
             let [old, value, sources] = f.values([old, value, sources])?;
             f.same_type(sources, ir::Type::I64)?;
@@ -113,15 +113,15 @@ impl FunctionBuilder<'_> {
     }
 
     /// What the `i32` `value` is in lane `source` of `row`, which each lane chooses for itself (from gfx12 on).
-    pub fn gather_row(&mut self, old: Value, value: Value, row: Row, source: Value) -> Value {
+    pub fn gather_row(&mut self, old: Value, value: Value, row: SourceRow, source: Value) -> Value {
         let (intrinsic, no) =
             ([Intrinsic::Permlane16Var, Intrinsic::PermlaneX16Var][row as usize], self.const_bool(false));
         self.like_first("gather_row", Op::Intrinsic(intrinsic), [old, value, source, no, no])
     }
 
     /// What `value` is in the active lane that is 32 lanes away (from gfx11 on). In wave32 it is `value`.
-    pub fn other_half(&mut self, value: Value) -> Value {
-        self.like_first("other_half", Op::Intrinsic(Intrinsic::Permlane64), [value])
+    pub fn read_other_half(&mut self, value: Value) -> Value {
+        self.like_first("read_other_half", Op::Intrinsic(Intrinsic::Permlane64), [value])
     }
 
     /// The `i32`s `a` and `b`, after the odd rows of `a` change places with the even rows of `b` (gfx950).

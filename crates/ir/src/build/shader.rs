@@ -64,13 +64,13 @@ impl ExportTarget {
 
 /// One channel of one of the attributes that a pixel shader interpolates.
 #[derive(Clone, Copy, Debug)]
-pub struct Attribute {
+pub struct PixelAttribute {
     primitives: Value,
     index: u32,
     channel: u32,
 }
 
-impl Attribute {
+impl PixelAttribute {
     /// Channel 0 to 3 of attribute 0 to 32. `primitives` is the `i32` primitive mask, which the hardware puts in
     /// the SGPR after a pixel shader's user data.
     pub fn new(primitives: Value, index: u32, channel: u32) -> Self {
@@ -201,7 +201,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The `f32` value of `attribute` at a point.
-    pub fn interpolate(&mut self, attribute: Attribute, at: [Value; 2]) -> Value {
+    pub fn interpolate(&mut self, attribute: PixelAttribute, at: [Value; 2]) -> Value {
         self.make("interpolate", |f| {
             let [i, j] = f.values(at)?;
             let partial = f.read_attribute(Intrinsic::InterpP1, ir::Type::F32, &[i], attribute, None)?;
@@ -210,7 +210,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The `f16` value at a point of the low or the `high` half of `attribute`. It needs gfx8.
-    pub fn interpolate_half(&mut self, attribute: Attribute, high: bool, at: [Value; 2]) -> Value {
+    pub fn interpolate_half(&mut self, attribute: PixelAttribute, high: bool, at: [Value; 2]) -> Value {
         self.make("interpolate_half", |f| {
             let [i, j] = f.values(at)?;
             let partial =
@@ -220,7 +220,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The bits of `attribute` at the provoking vertex, as an `f32`.
-    pub fn flat_attribute(&mut self, attribute: Attribute) -> Value {
+    pub fn flat_attribute(&mut self, attribute: PixelAttribute) -> Value {
         const FIRST_VERTEX: u32 = 2;
         self.make("flat_attribute", |f| {
             let which = f.immediate(FIRST_VERTEX);
@@ -230,7 +230,7 @@ impl FunctionBuilder<'_> {
 
     /// Loads `attribute` once, for any number of [`interpolate_loaded`](Self::interpolate_loaded), which must be
     /// the only uses. It needs gfx11.
-    pub fn load_attribute(&mut self, attribute: Attribute) -> Value {
+    pub fn load_attribute(&mut self, attribute: PixelAttribute) -> Value {
         self.make("load_attribute", |f| {
             f.read_attribute(Intrinsic::LoadAttribute, ir::Type::F32, &[], attribute, None)
         })
@@ -250,7 +250,7 @@ impl FunctionBuilder<'_> {
         intrinsic: Intrinsic,
         ty: ir::Type,
         leading: &[ir::Value],
-        Attribute { primitives, index, channel }: Attribute,
+        PixelAttribute { primitives, index, channel }: PixelAttribute,
         high: Option<bool>,
     ) -> Result<ir::Value> {
         let mut arguments = leading.to_vec();

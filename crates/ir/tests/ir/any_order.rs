@@ -35,8 +35,17 @@ impl Pool {
     fn operation(&mut self, f: &mut FunctionBuilder<'_>) -> Value {
         let (a, b, c, ty) = (self.value(), self.value(), self.value(), pick!(self, self.types));
         let n = pick!(self, [0, 1, 2, 3, 4, 16, 4096, u32::MAX]);
-        let format =
-            pick!(self, [Format::F16, Format::Bf16, Format::I8, Format::U4, Format::Fp8, Format::F32]);
+        let format = pick!(
+            self,
+            [
+                NumberFormat::F16,
+                NumberFormat::Bf16,
+                NumberFormat::I8,
+                NumberFormat::U4,
+                NumberFormat::Fp8,
+                NumberFormat::F32
+            ]
+        );
         let atomicity = Atomicity::new(pick!(self, [Ordering::Relaxed, Ordering::AcqRel]), Scope::Agent);
         match self.number() % 36 {
             0 => f.add(a, b),

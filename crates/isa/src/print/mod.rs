@@ -12,8 +12,8 @@ mod modifiers;
 
 use crate::codes::literal_word;
 use crate::{
-    Control, Dual, Features, Fill, Flags, Form, Format, Generation, Info, Inst, Kind, Opcode, Operand,
-    OperandSpec, Role, SymbolKind, Target, Type, Unit, Waitcnt,
+    Control, DelayAlu, Dual, Features, Fill, Flags, Form, Format, Generation, Info, Inst, Kind, Opcode,
+    Operand, OperandSpec, Role, SymbolKind, Target, Type, Unit, Waitcnt,
 };
 
 /// Gives the printer the names of labels and symbols.
@@ -201,6 +201,7 @@ impl<'a> Printer<'a> {
     fn immediate_field(&mut self, bits: u16) {
         match self.inst.opcode {
             Opcode::S_WAITCNT => self.waitcnt(bits),
+            Opcode::S_DELAY_ALU if let Some(text) = DelayAlu::spell(bits) => self.out.push_str(&text),
             _ if bits <= 64 => put!(self.out, "{bits}"),
             _ => put!(self.out, "{bits:#x}"),
         }

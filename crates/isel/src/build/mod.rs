@@ -225,7 +225,7 @@ impl<'a, T: Target> Builder<'a, T> {
     /// The result of an equal instruction earlier in the block, or else of a new one; and whether it is new.
     fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> (Operand, bool) {
         let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
-        let slot = hash(opcode, args) % RECENT_SLOTS;
+        let slot = opcode.hash_with(args) % RECENT_SLOTS;
         if let Some(inst) = self.scratch.recent[slot]
             && inst.index() >= self.block_start
             && (self.function[inst].opcode, self.function[inst].modifiers) == (opcode, modifiers)
@@ -269,18 +269,4 @@ fn set_growing<V: Clone>(map: &mut SecondaryMap<VReg, V>, vreg: VReg, value: V) 
         map.resize(vreg.index() + 64);
     }
     map[vreg] = value;
-}
-
-#[inline]
-pub(crate) fn hash(opcode: Opcode, args: &[Operand]) -> usize {
-    let seed = if let Opcode::Generic(op, _) = opcode { op as u64 } else { 0 };
-    let mixed = args.iter().fold(seed, |hash, arg| {
-        let word = match *arg {
-            Operand::Reg(reg) => (reg.vreg.index() as u64) << 8 | u64::from(reg.offset),
-            Operand::Imm(imm) => imm.bits(),
-            _ => 0,
-        };
-        (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    });
-    (mixed >> 40) as usize
 }

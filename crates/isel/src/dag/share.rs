@@ -3,7 +3,6 @@
 use wavelift_mir::{Function, Inst, Opcode, Operand};
 
 use super::graph::{EdgeKind, Graph, Node, Order};
-use crate::build::hash;
 
 /// A hash table of the nodes of one block, with open addressing.
 #[derive(Default)]
@@ -37,9 +36,9 @@ impl Twins {
         let write = graph.last_write().filter(|_| order == Order::Read);
         let key = match uses {
             [a, b, rest @ ..] if commutes(opcode) => {
-                hash(opcode, &[*a]) + hash(opcode, &[*b]) + hash(opcode, rest)
+                opcode.hash_with(&[*a]) + opcode.hash_with(&[*b]) + opcode.hash_with(rest)
             }
-            _ => hash(opcode, uses) + hash(opcode, &[write.map_or(0, Node::as_u32).into()]),
+            _ => opcode.hash_with(uses) + opcode.hash_with(&[write.map_or(0, Node::as_u32).into()]),
         };
         let mask = self.slots.len() - 1;
         let mut slot = key & mask;

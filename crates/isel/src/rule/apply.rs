@@ -10,7 +10,7 @@ use crate::{Facts, Target};
 
 /// The most results and the most operands of a step.
 const MOST_RESULTS: usize = 2;
-const MOST_ARGS: usize = 8;
+pub(super) const MOST_ARGS: usize = 8;
 
 /// What the steps of a rule need to know of the operation that it matched.
 struct Bindings {
@@ -154,6 +154,7 @@ impl<T: Target> Applier<'_, T> {
             Action::Emit(opcode) => {
                 let mut modifiers = modifiers(&probe, step, bound);
                 fold_source_modifiers(&probe, opcode, uses, &mut modifiers);
+                debug_assert!(self.target.result(opcode, MOST_RESULTS).is_none());
                 let results = [self.target.result(opcode, 0), self.target.result(opcode, 1)];
                 (Opcode::Target(opcode), modifiers, results)
             }

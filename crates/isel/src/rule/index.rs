@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use wavelift_ir::Intrinsic;
 use wavelift_mir::{Op, Ty};
 
+use super::apply::MOST_ARGS;
 use super::{Action, Head, Rule, Unit};
 use crate::Target;
 
@@ -63,6 +64,11 @@ pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [&'static Rule
     }
     let mut sorted = [&families[0][0][0]; N];
     each_rule!(rule in families => {
+        let mut steps = rule.steps;
+        while let [step, later @ ..] = steps {
+            assert!(step.args.len() <= MOST_ARGS, "a step has too many operands");
+            steps = later;
+        }
         let start = &mut starts[rule.head.key().0];
         sorted[*start] = rule;
         *start += 1;

@@ -14,7 +14,7 @@ pub const BOTH_SIGNS: u32 = 0x8000_8000;
 /// Whether an integer type has two 16-bit lanes in each of its parts.
 #[inline]
 pub(super) fn is_pairs_of_shorts(ty: Type) -> bool {
-    ty.element_bits() == 16 && ty.lanes() % 2 == 0
+    ty.element_bits() == 16 && ty.lanes().is_multiple_of(2)
 }
 
 /// The packed operation on singles that `lane` is one result of, with its flags and operands.
@@ -102,7 +102,7 @@ impl<T: Target> Translation<'_, T> {
     #[inline]
     pub(super) fn packed_singles(&mut self, inst: Value, op: Op) -> bool {
         let packed = if op == Op::FMulAdd { Op::Fma } else { op };
-        let can_pack = self.function.ty(inst).lanes() % 2 == 0 && self.has_rules(packed, Ty::V2F32);
+        let can_pack = self.function.ty(inst).lanes().is_multiple_of(2) && self.has_rules(packed, Ty::V2F32);
         let applies = can_pack || self.first_packed_product.is_some();
         if applies {
             self.singles_by_pairs(inst, op, can_pack.then_some(packed));

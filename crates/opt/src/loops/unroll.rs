@@ -22,6 +22,8 @@ const WHOLE_WITH_LDS: u64 = 500;
 const WHOLE_WITH_STACK: u64 = 2700;
 /// A loop with more trips gets no allowance for those: its array is too large for registers.
 const MOST_TRIPS_OVER_ARRAY: u64 = 128;
+/// Nor does a loop over a larger slot than this.
+const MOST_SLOT_BYTES: u32 = 1024;
 /// The factor for a trip count that has no good one. The iterations left over go ahead of the loop.
 const INEXACT_FACTOR: u64 = 8;
 /// The most instructions that a loop may grow to if it stays.
@@ -78,13 +80,19 @@ fn measure(function: &Function, blocks: &[Block]) -> Option<(u64, u64)> {
         };
         if op == Op::PtrAdd && !function.is_constant(function.operand(inst, 1)) {
             limit = limit.max(match ty.address_space() {
-                Some(AddressSpace::PRIVATE) => WHOLE_WITH_STACK,
+                Some(AddressSpace::PRIVATE) if !is_in_large_slot(function, inst) => WHOLE_WITH_STACK,
                 Some(AddressSpace::LOCAL) => WHOLE_WITH_LDS,
                 _ => WHOLE,
             });
         }
     }
     Some((cost.saturating_sub(OVERHEAD).max(1), limit))
+}
+
+fn is_in_large_slot(function: &Function, pointer: Value) -> bool {
+    let base = |&pointer: &Value| (function.op(pointer) == Op::PtrAdd).then(|| function.operand(pointer, 0));
+    let mut bases = std::iter::successors(Some(pointer), base).take(4);
+    bases.any(|base| matches!(function.op(base), Op::Alloca { size, .. } if size > MOST_SLOT_BYTES))
 }
 
 fn plan(function: &Function, flow: &Flow, each: Loop, blocks: &[Block]) -> Option<Plan> {

@@ -38,7 +38,7 @@ fn a_fault_says_where_it_happened() {
     for inst in test.insts.split_last().unwrap().1 {
         wavelift_isa::encode(&test.target, inst, &mut before).unwrap();
     }
-    assert_eq!(fault.offset() % 256, 4 * before.len() as u64);
+    assert_eq!(fault.address() % 256, 4 * before.len() as u64);
 }
 
 #[test]

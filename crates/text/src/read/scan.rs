@@ -10,8 +10,10 @@ pub(super) fn name_length(bytes: &[u8]) -> usize {
     const WINDOW: usize = 16;
     let mut length = 0;
     while let Some(window) = bytes[length..].first_chunk::<WINDOW>() {
-        let others: [u8; WINDOW] =
-            std::array::from_fn(|at| if is_name_byte(window[at]) { 0 } else { u8::MAX });
+        let mut others = [0; WINDOW];
+        for (other, &byte) in others.iter_mut().zip(window) {
+            *other = if is_name_byte(byte) { 0 } else { u8::MAX };
+        }
         match u128::from_le_bytes(others) {
             0 => length += WINDOW,
             others => return length + others.trailing_zeros() as usize / 8,

@@ -79,16 +79,21 @@ fn matrices(module: &mut Module) {
         [Type::BF16.vector(8), Type::I8.vector(8), Type::I32, Type::F32.vector(4), Type::I32.vector(8)];
     let mut f = module.kernel("matrices", params);
     let [halves, bytes, word, floats, ints] = f.params();
-    f.wmma(MatrixOp::new(16, 16, 16, Format::Bf16), halves, halves, halves);
-    f.wmma(MatrixOp::new(16, 16, 16, Format::I8).b_format(Format::U8).clamp(), bytes, bytes, ints);
-    f.wmma(MatrixOp::new(16, 16, 16, Format::Fp8).b_format(Format::Bf8), word, word, floats);
-    f.mfma(MatrixOp::new(16, 16, 32, Format::Bf16), halves, halves, floats);
-    f.mfma(MatrixOp::new(16, 16, 16, Format::Bf16).broadcast(1, 2, 3), bytes, bytes, floats);
-    f.mfma(MatrixOp::new(16, 16, 32, Format::Bf8).b_format(Format::Fp8), bytes, bytes, floats);
-    f.dot([Format::U8, Format::I8], word, word, word, true);
-    let single = f.unpack_float8(Format::Bf8, word, 3);
-    f.dot([Format::F16; 2], word, word, single, false);
-    f.pack_float8_pair(Format::Fp8, single, single, word, 1);
+    f.wmma(MatrixOp::new(16, 16, 16, NumberFormat::Bf16), halves, halves, halves);
+    f.wmma(
+        MatrixOp::new(16, 16, 16, NumberFormat::I8).b_format(NumberFormat::U8).clamp(),
+        bytes,
+        bytes,
+        ints,
+    );
+    f.wmma(MatrixOp::new(16, 16, 16, NumberFormat::Fp8).b_format(NumberFormat::Bf8), word, word, floats);
+    f.mfma(MatrixOp::new(16, 16, 32, NumberFormat::Bf16), halves, halves, floats);
+    f.mfma(MatrixOp::new(16, 16, 16, NumberFormat::Bf16).broadcast(1, 2, 3), bytes, bytes, floats);
+    f.mfma(MatrixOp::new(16, 16, 32, NumberFormat::Bf8).b_format(NumberFormat::Fp8), bytes, bytes, floats);
+    f.dot([NumberFormat::U8, NumberFormat::I8], word, word, word, true);
+    let single = f.unpack_float8(NumberFormat::Bf8, word, 3);
+    f.dot([NumberFormat::F16; 2], word, word, single, false);
+    f.pack_float8_pair(NumberFormat::Fp8, single, single, word, 1);
     f.finish().unwrap();
 }
 

@@ -328,7 +328,7 @@ suite! {
         let mut module = Module::new();
         let mut f = module.shader("main", ShaderStage::Compute, [], [Type::FLAT_PTR, Type::I64, Type::I32], Type::VOID);
         let [next, lanes, s] = f.params();
-        let (zero, unused) = (f.const_i32(0), f.dead(Type::F64));
+        let (zero, unused) = (f.const_i32(0), f.dead_value(Type::F64));
         let leaves = f.icmp(wavelift::IntCmp::Eq, s, zero);
         f.if_then(leaves, |f| f.ret_void());
         f.chain(next, lanes, &[s], &[unused, s]);

@@ -1,7 +1,7 @@
 //! Exports, interpolation and messages.
 
 use half::f16;
-use wavelift::{Attribute, ErrorKind, ExportTarget, FunctionBuilder, Module, ShaderStage, Type, Value};
+use wavelift::{ErrorKind, ExportTarget, FunctionBuilder, Module, PixelAttribute, ShaderStage, Type, Value};
 use wavelift_sim::{Export, ShaderOutcome};
 
 use crate::support::{Setup, parse, setups, setups_at_both_levels, suite};
@@ -89,12 +89,12 @@ fn full_precision(loads_once: bool) -> Module {
         }
         false => f.interpolate(attribute, [i, j]),
     };
-    let red = interpolate(&mut f, Attribute::new(first, 2, 1));
+    let red = interpolate(&mut f, PixelAttribute::new(first, 2, 1));
     let (base, lane) = (f.address_of(lds), f.lane_id());
     let slot = f.element(Type::F32, base, lane);
     f.store(red, slot);
-    let green = interpolate(&mut f, Attribute::new(second, 32, 3));
-    let blue = interpolate(&mut f, Attribute::new(first, 0, 0));
+    let green = interpolate(&mut f, PixelAttribute::new(second, 32, 3));
+    let blue = interpolate(&mut f, PixelAttribute::new(first, 0, 0));
     f.export(ExportTarget::Color(1), [Some(red), Some(green), None, Some(blue)], false);
     let sum = f.fadd(red, green);
     f.export(ExportTarget::Depth, [Some(sum), None, None, None], true);
@@ -119,8 +119,8 @@ fn check_full_precision(shaders: &Shaders) {
 
 fn half_precision() -> Module {
     pixel_shader(|f, [primitives, _], at| {
-        let halves =
-            [false, true].map(|high| f.interpolate_half(Attribute::new(primitives, HALVES, 2), high, at));
+        let halves = [false, true]
+            .map(|high| f.interpolate_half(PixelAttribute::new(primitives, HALVES, 2), high, at));
         let pair = f.vector(&halves);
         f.export_packed(ExportTarget::Color(0), [Some(pair), None], true);
     })
@@ -196,7 +196,7 @@ suite! {
 
     fn a_flat_attribute_keeps_its_bits() {
         let module = pixel_shader(|f, [_, primitives], _| {
-            let flat = f.flat_attribute(Attribute::new(primitives, HALVES, 2));
+            let flat = f.flat_attribute(PixelAttribute::new(primitives, HALVES, 2));
             f.export(ExportTarget::Color(7), [None, None, Some(flat), None], false);
             f.export(ExportTarget::Null, [None; 4], true);
         });
@@ -355,8 +355,8 @@ fn operands_out_of_range_are_invalid() {
     let mistakes: [(Mistake, &str); 4] = [
         (|f, n| f.export(ExportTarget::Color(8), [Some(n); 4], true), "no target `Color(8)`"),
         (|f, n| f.export_packed(ExportTarget::Depth, [Some(n); 2], true), "not `i32`"),
-        (|f, n| _ = f.flat_attribute(Attribute::new(n, 33, 0)), "the attribute is at most 32"),
-        (|f, n| _ = f.load_attribute(Attribute::new(n, 0, 4)), "the channel is at most 3"),
+        (|f, n| _ = f.flat_attribute(PixelAttribute::new(n, 33, 0)), "the attribute is at most 32"),
+        (|f, n| _ = f.load_attribute(PixelAttribute::new(n, 0, 4)), "the channel is at most 3"),
     ];
     for (mistake, words) in mistakes {
         let mut module = Module::new();

@@ -1,8 +1,8 @@
 //! What a host sets, and what it learns from a result.
 
 use wavelift::{
-    AddressSpace, ArgumentKind, Axis, Compiler, FloatClass, Format, FunctionBuilder, Linkage, MemoryOptions,
-    Module, Position, Target, Type,
+    AddressSpace, ArgumentKind, Axis, Compiler, FloatClass, FunctionBuilder, Linkage, MemoryOptions, Module,
+    NumberFormat, Position, Target, Type,
 };
 
 use crate::support::{Compiled, Setup, bytes_of_u32s, setups, u32s};
@@ -67,7 +67,7 @@ fn positions_come_back_in_errors() {
         f.set_position(Position::new(1, 1));
         let twice = f.add(word, word);
         f.set_position(Position::new(2, 7));
-        let float = f.unpack_float8(Format::Fp8, twice, 0);
+        let float = f.unpack_float8(NumberFormat::Fp8, twice, 0);
         f.set_position(Position::new(3, 1));
         f.store(float, out);
     });

@@ -1,6 +1,8 @@
 //! Work across the lanes of a wave, against what plain Rust makes of the same lanes.
 
-use wavelift::{Axis, Dpp, ErrorKind, FunctionBuilder, IntCmp, Module, Row, Swizzle, Type, Value, WaveOp};
+use wavelift::{
+    Axis, Dpp, ErrorKind, FunctionBuilder, IntCmp, Module, SourceRow, Swizzle, Type, Value, WaveOp,
+};
 
 use crate::support::{
     Setup, bytes_of_u64s, parse, random_numbers, setups, setups_at_both_levels, suite, u64s,
@@ -253,7 +255,7 @@ suite! {
         check(setups(&["gfx1010", "gfx1200"]), &module, |wave, lane| {
             wave.read(lane & !7 | [7, 0, 0, 3, 2, 6, 5, 1][lane % 8]).unwrap_or(0)
         });
-        for (row, across) in [(Row::Same, 0), (Row::Neighbor, 16)] {
+        for (row, across) in [(SourceRow::Same, 0), (SourceRow::Neighbor, 16)] {
             let module = built(|f, x| {
                 let (old, sources) = (f.const_int(Type::I64, 7), f.const_int(Type::I64, SOURCES.into()));
                 f.permute_row(old, x, row, sources)
@@ -278,7 +280,7 @@ suite! {
             setup.compile(module).run((1, 64), &mut [&mut input, &mut output], &[&[0xff; 8]]);
             assert_eq!(u64s(&output), (0..64).map(|lane| expected(&values, lane)).collect::<Vec<_>>(), "{setup}");
         };
-        let module = built(|f, x| f.other_half(x));
+        let module = built(|f, x| f.read_other_half(x));
         setups(&["gfx1100/64"]).for_each(|setup| in_full_wave(setup, &module, &|values, lane| values[lane ^ 32]));
         check(setups(&["gfx1100"]), &module, |wave, lane| wave.values[lane]);
         for size in [16, 32] {
@@ -411,7 +413,7 @@ fn an_exchange_that_the_processor_lacks_is_refused_by_name() {
         ("gfx700", "update.dpp", built(|f, x| f.dpp(x, x, Dpp::RowMirror))),
         ("gfx1030", "update.dpp", built(|f, x| f.dpp(x, x, Dpp::Broadcast15))),
         ("gfx900", "mov.dpp8", built(|f, x| f.dpp8(x, [0; 8]))),
-        ("gfx1030", "permlane64", built(|f, x| f.other_half(x))),
+        ("gfx1030", "permlane64", built(|f, x| f.read_other_half(x))),
     ];
     for (target, name, module) in cases {
         let error = Setup::new(target).try_compile(&module).err().unwrap();

@@ -121,3 +121,30 @@ fn division_is_exact_when_the_fraction_of_the_divisor_is_all_ones() {
         within(0, "%r = fdiv T %a, %b", "double", |[a, b, _]| Some(f64::from_bits(a) / f64::from_bits(b)));
     check(processors(), "double", "", &[divide], &rows);
 }
+
+#[test]
+fn quotients_of_short_integers_are_exact() {
+    let most = mask(18);
+    let divisors =
+        random_numbers(3).take(150).map(|number| (number & most) >> (number % 18)).chain([1, 3, most]);
+    let around = |divisor: u64| {
+        let (top, half) = (most / divisor * divisor, most / 2 + 1);
+        [0, most, top, top - 1, half, half / divisor * divisor].map(|dividend| [dividend, divisor, 0])
+    };
+    let rows: Vec<Row> = divisors.filter(|&divisor| divisor != 0).flat_map(around).collect();
+    let on_short = |op: &str, widen: &str| {
+        format!(
+            "%p = trunc T %a to i18; %q = trunc T %b to i18; %x = {widen} i18 %p to T; %y = {widen} i18 %q to T; %r = {op} T %x, %y"
+        )
+    };
+    for bits in [32, 64] {
+        let s = |value| signed(value, 18);
+        let operations = [
+            integer(on_short("udiv", "zext"), bits, |[a, b, _]| Some(a / b)),
+            integer(on_short("urem", "zext"), bits, |[a, b, _]| Some(a % b)),
+            integer(on_short("sdiv", "sext"), bits, move |[a, b, _]| Some((s(a) / s(b)) as u64)),
+            integer(on_short("srem", "sext"), bits, move |[a, b, _]| Some((s(a) % s(b)) as u64)),
+        ];
+        check(processors(), &format!("i{bits}"), "", &operations, &rows);
+    }
+}

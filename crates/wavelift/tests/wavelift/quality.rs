@@ -270,3 +270,36 @@ fn a_barrier_goes_only_where_the_workgroup_is_one_wave() {
         assert_eq!(assembly.matches("s_barrier").count(), barriers, "{target}, {items} items");
     }
 }
+
+#[test]
+fn a_loop_over_an_array_too_large_for_registers_stays_a_loop() {
+    let body = "%array = alloca [512 x i32], addrspace(5)
+         br label %loop
+         loop:
+           %i = phi i32 [0, %entry], [%next, %loop]
+           %at = getelementptr [4 x i32], ptr addrspace(5) %array, i32 %i
+           %x = mul i32 %i, %id
+           %y = xor i32 %x, 77
+           %z = mul i32 %y, %y
+           store i32 %z, ptr addrspace(5) %at
+           %next = add i32 %i, 1
+           %more = icmp ult i32 %next, 128
+           br i1 %more, label %loop, label %done
+         done:
+           %mine = getelementptr [4 x i32], ptr addrspace(5) %array, i32 %id
+           %kept = load i32, ptr addrspace(5) %mine
+           store i32 %kept, ptr addrspace(1) %out";
+    check("gfx1100", body, &[("s_cbranch_scc", 1)]);
+}
+
+#[test]
+fn short_integers_are_divided_as_floats() {
+    let body = "%x = load i16, ptr addrspace(1) %in
+         %other = getelementptr i8, ptr addrspace(1) %in, i32 4
+         %byte = load i8, ptr addrspace(1) %other
+         %odd = or i8 %byte, 1
+         %y = sext i8 %odd to i16
+         %q = sdiv i16 %x, %y
+         store i16 %q, ptr addrspace(1) %out";
+    check("gfx1100", body, &[("v_mul_hi", 0), ("v_rcp", 1)]);
+}

@@ -1,6 +1,6 @@
 //! Products with a sparse matrix, made by the builder, against plain arithmetic.
 
-use wavelift::{Axis, Format, MatrixOp, Module, Type};
+use wavelift::{Axis, MatrixOp, Module, NumberFormat, Type};
 use wavelift_ir::Family;
 
 use crate::matrix::{Layout, names_in, shape_of};
@@ -9,8 +9,8 @@ use crate::support::{Setup, bytes_of_u32s, parse, random_numbers, setups, suite,
 /// The ways to keep two of four elements.
 const PAIRS: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
-fn format_named(word: &str) -> Format {
-    use Format::*;
+fn format_named(word: &str) -> NumberFormat {
+    use NumberFormat::*;
     let names =
         [("f16", F16), ("bf16", Bf16), ("fp8", Fp8), ("bf8", Bf8), ("i8", I8), ("iu8", I8), ("iu4", I4)];
     names.into_iter().find(|row| row.0 == word).unwrap().1

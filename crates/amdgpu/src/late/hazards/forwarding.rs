@@ -2,7 +2,7 @@
 //!
 //! Time passes in VALU instructions here, and any vector memory instruction waits for all results.
 
-use wavelift_isa::{Depctr, Features, Flags, Reg, Unit};
+use wavelift_isa::{Depctr, Features, Flags, Form, Reg, Unit};
 
 use super::recent::Recent;
 use super::step::Step;
@@ -26,7 +26,7 @@ fn awaits_results(at: &Step) -> bool {
 pub(super) struct Transcendentals(Recent<(Reg, bool)>);
 
 impl Rules for Transcendentals {
-    #[inline]
+    #[inline(always)]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
         if self.0.iter().any(|((result, _), _)| at.is_valu() && at.reads(result) || at.leaves()) {
             cure.drain(Depctr::VaVdst);
@@ -37,7 +37,8 @@ impl Rules for Transcendentals {
     fn advance(&mut self, chip: &Chip, at: &Step) {
         if awaits_results(at) {
             self.0.clear();
-        } else if at.is_valu() {
+        } else if at.is_valu() && at.inst.form != Form::Paired && !self.0.is_empty() {
+            // A pair counts once, at its second half.
             self.0.tick(1);
         }
         if at.has(Flags::TRANSCENDENTAL) && chip.target.has(Features::TRANS_USE_HAZARD) {

@@ -154,6 +154,19 @@ struct Curer<'a, R> {
 }
 
 impl<R: Rules> Curer<'_, R> {
+    /// Cures and passes over instructions that issue at once.
+    #[inline(always)]
+    fn issue<const N: usize>(&mut self, steps: [Step; N], site: &mut Site) {
+        loop {
+            let mut cure = Cure { depctr: Depctr::NONE, inst: None, states: 0 };
+            steps.iter().for_each(|at| self.state.check(self.chip, at, &mut cure));
+            if !cure.is_needed() {
+                return steps.iter().for_each(|at| self.state.advance(self.chip, at));
+            }
+            self.insert(cure.first(), site);
+        }
+    }
+
     #[cold]
     fn insert(&mut self, cure: Inst, site: &mut Site) {
         self.state.advance(self.chip, &Step::new(&cure));
@@ -170,15 +183,11 @@ impl<R: Rules> Tracker for Curer<'_, R> {
 
     #[inline]
     fn step(&mut self, inst: &Inst, site: &mut Site) {
-        let at = Step::new(inst);
-        loop {
-            let mut cure = Cure { depctr: Depctr::NONE, inst: None, states: 0 };
-            self.state.check(self.chip, &at, &mut cure);
-            if !cure.is_needed() {
-                return self.state.advance(self.chip, &at);
-            }
-            self.insert(cure.first(), site);
-        }
+        self.issue([Step::new(inst)], site);
+    }
+
+    fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site) {
+        self.issue(halves.map(Step::new), site);
     }
 
     fn enter_epilog(&mut self, site: &mut Site) {

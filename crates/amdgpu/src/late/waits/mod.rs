@@ -140,6 +140,11 @@ impl Tracker for Inserter<'_> {
         self.issue(inst, info);
     }
 
+    fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site) {
+        halves.into_iter().for_each(|half| self.require_operands(half, half.info()));
+        self.flush(site);
+    }
+
     fn enter_epilog(&mut self, site: &mut Site) {
         self.requested = Wait::ALL_BUT_STORES;
         self.flush(site);

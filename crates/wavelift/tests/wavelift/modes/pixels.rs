@@ -1,6 +1,6 @@
 //! Pixel shaders with known outcomes, which LLVM's code for them must have too.
 
-use wavelift::{Attribute, Axis, ExportTarget, IntCmp, Module, ShaderStage, Type};
+use wavelift::{Axis, ExportTarget, IntCmp, Module, PixelAttribute, ShaderStage, Type};
 use wavelift_sim::{Image, Sampler, TexelFormat};
 
 use crate::buffers::descriptor_format;
@@ -427,7 +427,7 @@ suite! {
         let demoted = f.icmp(IntCmp::Eq, lane, two);
         f.demote_if(demoted);
         let (number, is_live) = (f.uitofp(lane, Type::F32), f.is_live());
-        let number = f.interpolate(Attribute::new(primitives, 0, 0), [number; 2]);
+        let number = f.interpolate(PixelAttribute::new(primitives, 0, 0), [number; 2]);
         let square = f.fmul(number, number);
         let [dx, dy] = [Axis::X, Axis::Y].map(|axis| f.derivative(square, axis));
         let killed = f.icmp(IntCmp::Ugt, lane, nine);
