@@ -5,6 +5,10 @@
 
 #![expect(unsafe_code, reason = "the C library has no safe interface for this")]
 
+use std::path::PathBuf;
+
+/// For less input than this, clearing one huge page costs more than it saves.
+const LEAST_INPUT: u64 = 24 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// The heap that is put on huge pages. Only the part that is touched takes memory.
 const ROOM: usize = 64 << 20;
@@ -18,8 +22,15 @@ fn set(parameter: libc::c_int, bytes: usize) {
     unsafe { libc::mallopt(parameter, bytes as libc::c_int) };
 }
 
-/// Call it before any thread starts. Whatever the system declines stays as it was.
-pub fn use_huge_pages() {
+/// Prepares for compiling `inputs`, before any thread starts. Whatever the system declines stays as it was.
+pub fn prepare_for(inputs: &[PathBuf]) {
+    let bytes: u64 = inputs.iter().filter_map(|input| input.metadata().ok()).map(|file| file.len()).sum();
+    if bytes >= LEAST_INPUT {
+        use_huge_pages();
+    }
+}
+
+fn use_huge_pages() {
     set(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK);
     set(libc::M_TRIM_THRESHOLD, 2 * ROOM);
     set(libc::M_TOP_PAD, ROOM + HUGE_PAGE);

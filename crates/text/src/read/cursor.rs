@@ -8,7 +8,7 @@ use std::fmt;
 
 use wavelift_ir::{Error, Position, Result};
 
-use super::scan::{end_of_line, name_length, short_number};
+use super::scan::{end_of_line, length_before, name_length, short_number};
 use crate::spelling::is_name_byte;
 
 /// What follows `%` or `@`.
@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
 
     /// The number of bytes before the next `}`: most often the length of a function's body.
     pub(super) fn distance_to_brace(&self) -> usize {
-        memchr::memchr(b'}', self.rest()).unwrap_or(0)
+        length_before(self.rest(), |byte| byte == b'}')
     }
 
     /// Whether `needle` is anywhere in the text.
@@ -215,7 +215,8 @@ impl<'a> Cursor<'a> {
             return Err(self.expected("a string"));
         }
         let rest = &self.text[self.offset + 1..];
-        let len = memchr::memchr(b'"', rest.as_bytes())
+        let len = Some(length_before(rest.as_bytes(), |byte| byte == b'"'))
+            .filter(|&len| len < rest.len())
             .ok_or_else(|| self.invalid("this string has no closing quote"))?;
         self.advance(len + 2);
         Ok(&rest[..len])

@@ -4,22 +4,30 @@ use crate::spelling::is_name_byte;
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 
-/// How many bytes at the start may be in a name.
+/// How many bytes come before the first that `ends` them. It must have no branches.
+///
+/// `memchr` would first ask the processor what it has, which in a virtual machine takes longer than a small file.
 #[inline(always)]
-pub(super) fn name_length(bytes: &[u8]) -> usize {
+pub(super) fn length_before(bytes: &[u8], ends: impl Fn(u8) -> bool) -> usize {
     const WINDOW: usize = 16;
     let mut length = 0;
     while let Some(window) = bytes[length..].first_chunk::<WINDOW>() {
-        let mut others = [0; WINDOW];
-        for (other, &byte) in others.iter_mut().zip(window) {
-            *other = if is_name_byte(byte) { 0 } else { u8::MAX };
+        let mut marks = [0; WINDOW];
+        for (mark, &byte) in marks.iter_mut().zip(window) {
+            *mark = if ends(byte) { u8::MAX } else { 0 };
         }
-        match u128::from_le_bytes(others) {
+        match u128::from_le_bytes(marks) {
             0 => length += WINDOW,
-            others => return length + others.trailing_zeros() as usize / 8,
+            marks => return length + marks.trailing_zeros() as usize / 8,
         }
     }
-    length + bytes[length..].iter().take_while(|&&byte| is_name_byte(byte)).count()
+    length + bytes[length..].iter().take_while(|&&byte| !ends(byte)).count()
+}
+
+/// How many bytes at the start may be in a name.
+#[inline(always)]
+pub(super) fn name_length(bytes: &[u8]) -> usize {
+    length_before(bytes, |byte| !is_name_byte(byte))
 }
 
 /// The value and the count of the decimal digits at the start, if the first eight bytes are not all digits.
@@ -38,7 +46,7 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.
 #[inline]
 pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
-    memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length)
+    start + length_before(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
 }
 
 #[cfg(test)]
