@@ -51,9 +51,4 @@ impl<N: EntityRef> PostDomTree<N> {
     pub fn ipdom(&self, node: N) -> Option<N> {
         self.tree.idom(node).filter(|&parent| parent != self.reversed.entry())
     }
-
-    /// Whether every path from `node` to an exit passes through `post_dominator`.
-    pub fn post_dominates(&self, post_dominator: N, node: N) -> bool {
-        self.tree.dominates(post_dominator, node)
-    }
 }

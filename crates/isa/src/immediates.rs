@@ -192,8 +192,6 @@ pub struct HwReg {
 impl HwReg {
     /// Rounding, denormal and exception modes.
     pub const MODE: u8 = 1;
-    /// The wave's status.
-    pub const STATUS: u8 = 2;
     /// The apertures of LDS and private memory (gfx9 to gfx11).
     pub const SH_MEM_BASES: u8 = 15;
     /// The low half of FLAT_SCRATCH, from gfx10 on.

@@ -146,7 +146,6 @@ proptest! {
         for node in graph.nodes() {
             let ends = |avoid| !graph.reach(node, |other| Some(other) != avoid).is_disjoint(&exits);
             let below = graph.those(|other| ends(None) && !ends(Some(other)));
-            assert_eq!(graph.those(|other| post.post_dominates(other, node)), below);
             let chain = std::iter::successors(ends(None).then_some(node), |&at| post.ipdom(at));
             assert_eq!(chain.collect::<Set>(), below);
         }

@@ -27,6 +27,10 @@ fn wrong_operands() {
         message(|f, _| f.fence(Ordering::Relaxed, Scope::Agent)),
         "`fence`: its ordering cannot be `monotonic`"
     );
+    assert_eq!(
+        message(|f, _| f.fence_with(Atomicity::new(Ordering::Release, Scope::Agent).volatile())),
+        "`fence`: it takes only an ordering and a scope"
+    );
 }
 
 #[test]

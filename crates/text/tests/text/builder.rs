@@ -70,7 +70,9 @@ fn rare_options(module: &mut Module) {
     f.atomic_rmw(AtomicOp::Add, slot, len, atomicity.volatile());
     f.set_fast_math(FastMath::WITHIN_2_5_ULP);
     let one = f.fdiv(x, x);
-    f.ret(one);
+    f.set_fast_math(FastMath::WITHIN_1_ULP);
+    let quotient = f.fdiv(x, one);
+    f.ret(quotient);
     f.finish().unwrap();
 }
 
