@@ -3,8 +3,8 @@
 use crate::check::ConstantBus;
 use crate::encode::{Assembled, assemble};
 use crate::{
-    DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Opcode, Operand, Problem, Target,
-    layout, shortcut,
+    DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Opcode, Operand, Problem, Role,
+    Target, layout, shortcut,
 };
 
 /// The top six bits of a dual instruction.
@@ -43,12 +43,30 @@ impl Dual {
         number(opcode).is_some()
     }
 
-    /// The two instructions as one, in whichever order is valid. The caller makes sure that neither reads
-    /// what the other writes.
+    /// The two instructions as one that is valid and safe, with the halves or their sources exchanged if need
+    /// be. The caller makes sure that `b` does not read what `a` writes.
     pub fn pair(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
-        let can_lead = number(a.opcode)? < SECOND_ONLY;
-        let pair = if can_lead { Self { x: *a, y: *b } } else { Self { x: *b, y: *a } };
-        pair.check(target).is_ok().then_some(pair)
+        let either_way = |a: &Inst, b: &Inst| {
+            let is_sound = |pair: &Self| !pair.has_hazard(target) && pair.check(target).is_ok();
+            Some(Self { x: *a, y: *b })
+                .filter(is_sound)
+                .or_else(|| Some(Self { x: *b, y: *a }).filter(is_sound))
+        };
+        // No exchange helps results that are in one bank.
+        if share_bank(a.operands[0], b.operands[0], 2) {
+            return None;
+        }
+        either_way(a, b)
+            .or_else(|| either_way(a, &b.commuted(target)?))
+            .or_else(|| either_way(&a.commuted(target)?, b))
+    }
+
+    /// Whether the hardware may get the pair wrong, although it has an encoding and LLVM 22 makes such pairs.
+    fn has_hazard(&self, target: &Target) -> bool {
+        let Self { x, y } = self;
+        let are_alike = |role| share_bank(x.operand(role), y.operand(role), 2);
+        target.has(Features::DUAL_INTERLOCK_HAZARD) && (are_alike(Role::Src0) || are_alike(Role::Src1))
+            || target.has(Features::GFX12_PLUS) && y.uses().contains(&x.operands[0])
     }
 
     /// The length in bytes of a valid pair.
@@ -105,11 +123,14 @@ impl Dual {
         // On gfx12 the second of two moves reads through the port of the third source.
         let two_moves = self.x.opcode == Opcode::V_MOV_B32 && self.y.opcode == Opcode::V_MOV_B32;
         let ports = if two_moves && target.has(Features::GFX12_PLUS) { 1 } else { BANKS.len() };
-        let bank = |inst: &Inst, port: usize| {
-            inst.operands[port].reg().filter(|reg| reg.is_vgpr()).map(|reg| reg.number() % BANKS[port])
-        };
-        (0..ports).any(|port| bank(&self.x, port).is_some() && bank(&self.x, port) == bank(&self.y, port))
+        (0..ports).any(|port| share_bank(self.x.operands[port], self.y.operands[port], BANKS[port]))
     }
+}
+
+/// Whether both are VGPRs, in the same one of `banks` banks.
+fn share_bank(a: Operand, b: Operand, banks: u16) -> bool {
+    let bank = |operand: Operand| operand.reg().filter(|reg| reg.is_vgpr()).map(|reg| reg.number() % banks);
+    bank(a).is_some() && bank(a) == bank(b)
 }
 
 pub(crate) fn decode(decoder: &Decoder, words: &[u32]) -> Result<(Dual, usize), DecodeError> {

@@ -174,6 +174,8 @@ bitflags::bitflags! {
         const EXPORT_PRIORITY_HAZARD = 1 << 106;
         /// An SGPR pair that a VALU ever read is rewritten, then read.
         const SGPR_READ_HAZARD = 1 << 107;
+        /// A dual issue may not wait for one of two matching sources that are both even or both odd VGPRs.
+        const DUAL_INTERLOCK_HAZARD = 1 << 108;
     }
 }
 

@@ -35,7 +35,7 @@ fn find_partner(target: &Target, insts: &[Inst]) -> Option<(usize, Dual)> {
     let first = Some(&insts[0]).filter(|first| can_be_half(first))?;
     let near = insts.iter().enumerate().skip(1).take(1 + REACH).take_while(|(_, inst)| can_be_passed(inst));
     near.filter(|(_, inst)| can_be_half(inst)).find_map(|(index, inst)| {
-        // Both halves read before either writes, so the partner may overwrite a source of the first.
+        // The partner may overwrite a source of the first, if the halves can be arranged for that.
         let is_free = !needs(inst, first)
             && insts[1..index].iter().all(|passed| !needs(inst, passed) && !needs(passed, inst));
         Some((index, is_free.then(|| Dual::pair(target, first, inst))??))

@@ -144,7 +144,23 @@ fn wrong_pairs() {
     assert_eq!(problem("gfx1100", add(0, Imm(100), 8), add(1, Imm(101), 9)), Some(TwoLiterals));
     let select = short(V_CNDMASK_B32, &[v(1), s(1), v(9), Reg::VCC_LO.into()]);
     assert_eq!(problem("gfx1100", add(0, s(0), 8), select), Some(ConstantBus));
+}
 
-    let (and, other) = (short(V_AND_B32, &[v(1), v(5), v(9)]), add(0, v(4), 8));
-    assert_eq!(Dual::pair(&target("gfx1100"), &and, &other), Some(Dual { x: other, y: and }));
+#[test]
+fn pairs_are_arranged_to_be_safe() {
+    let [add, and] =
+        [V_ADD_F32, V_AND_B32].map(|opcode| move |dst, a, b| short(opcode, &[v(dst), v(a), v(b)]));
+    let pair = |name, a, b| Dual::pair(&target(name), &a, &b).map(|Dual { x, y }| [x, y]);
+    assert_eq!(pair("gfx1100", and(1, 5, 9), add(0, 4, 8)), Some([add(0, 4, 8), and(1, 5, 9)]));
+
+    for name in ["gfx1100", "gfx1150"] {
+        assert_eq!(pair(name, add(0, 4, 8), add(1, 6, 9)), None);
+        assert_eq!(pair(name, add(0, 4, 8), add(1, 5, 10)), None);
+        assert_eq!(pair(name, add(0, 4, 9), add(1, 6, 11)), Some([add(0, 4, 9), add(1, 11, 6)]));
+    }
+    assert_eq!(pair("gfx1200", add(0, 4, 8), add(1, 6, 9)), Some([add(0, 4, 8), add(1, 6, 9)]));
+
+    assert_eq!(pair("gfx1100", and(0, 5, 8), add(5, 4, 9)), Some([add(5, 4, 9), and(0, 5, 8)]));
+    assert_eq!(pair("gfx1200", and(0, 5, 8), add(5, 4, 9)), None);
+    assert_eq!(pair("gfx1200", add(0, 5, 8), add(5, 4, 9)), Some([add(0, 5, 8), add(5, 4, 9)]));
 }

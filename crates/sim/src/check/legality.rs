@@ -99,7 +99,27 @@ impl<'a> Legality<'a> {
             Err(error) if self.chip.pedantic || !llvm_does_it(error) => {
                 Err(FaultKind::IllegalInstruction.because(error.to_string()))
             }
+            _ if self.chip.pedantic
+                && let [x, y] = insts =>
+            {
+                self.check_halves(x, y)
+            }
             _ => Ok(()),
+        }
+    }
+
+    fn check_halves(&self, x: &Inst, y: &Inst) -> Checked {
+        let parity = |inst: &Inst, role| {
+            inst.operand(role).reg().filter(|reg| reg.is_vgpr()).map(|reg| reg.number() % 2)
+        };
+        let are_alike = |role| parity(x, role).is_some_and(|first| Some(first) == parity(y, role));
+        if self.chip.has(Features::DUAL_INTERLOCK_HAZARD) && (are_alike(Role::Src0) || are_alike(Role::Src1))
+        {
+            Err(hazard("a dual issue may read one of two matching sources early", "an even and an odd VGPR"))
+        } else if self.chip.has(Features::GFX12_PLUS) && y.uses().contains(&x.operand(Role::Dst)) {
+            Err(hazard("the first half of a dual issue overwrites a source of the second", "the other order"))
+        } else {
+            Ok(())
         }
     }
 

@@ -3,9 +3,7 @@
 use proptest::prelude::*;
 use wavelift_emit::Denormals;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{
-    Control, Fill, Flags, Form, Inst, ModifierFlags, Opcode, Operand, OutputModifier, Reg, Select,
-};
+use wavelift_isa::{Control, Fill, Flags, Inst, ModifierFlags, Opcode, Operand, OutputModifier, Reg, Select};
 
 use crate::support::*;
 
@@ -264,22 +262,12 @@ fn the_mode_decides_denormals_and_rounding() {
 
 #[test]
 fn both_halves_of_a_dual_issue_read_before_either_writes() {
-    let halves =
-        [inst!(V_MOV_B32, v(4), v(5)), inst!(V_MOV_B32, v(5), v(4))].map(|inst| inst.with_form(Form::Short));
-    let test = Test::on("gfx1100")
+    let buffer = Test::on("gfx1100")
         .then([mov(v(4), 4), mov(v(5), 5)])
-        .then(halves)
-        .then([store(v(4), 0), store(v(5), 1)]);
-    let (mut singles, mut dual) = (Vec::new(), Vec::new());
-    for half in &halves {
-        wavelift_isa::encode(&test.target, half, &mut singles).unwrap();
-    }
-    wavelift_isa::Dual { x: halves[0], y: halves[1] }.encode(&test.target, &mut dual).unwrap();
-    let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>();
-    let (mut code, singles) = (test.code_object(), bytes(singles));
-    let at = code.windows(8).position(|window| window == singles).unwrap();
-    code[at..at + 8].copy_from_slice(&bytes(dual));
-    let buffer = test.launch(&code).unwrap();
+        .then(dual(inst!(V_MOV_B32, v(4), v(5)), inst!(V_MOV_B32, v(5), v(4))))
+        .then([store(v(4), 0), store(v(5), 1)])
+        .run()
+        .unwrap();
     assert_eq!((buffer[0], buffer[64]), (5, 4));
 }
 

@@ -281,3 +281,16 @@ fn other_compilers_are_spared_the_rules_that_llvm_ignores() {
         assert_eq!(test.run_leniently().err(), None, "{name}");
     }
 }
+
+#[test]
+fn dual_issues_that_the_hardware_gets_wrong() {
+    let moves = |name, [x, y]: [u16; 2]| {
+        let halves = dual(inst!(V_MOV_B32, v(4), v(x)), inst!(V_MOV_B32, v(5), v(y)));
+        Test::on(name).then((4..9).map(|number| mov(v(number), 0))).then(halves)
+    };
+    moves("gfx1100", [6, 8]).assert_faults(Hazard, "an even and an odd VGPR");
+    moves("gfx1100", [6, 8]).run_leniently().unwrap();
+    moves("gfx1200", [6, 8]).assert_runs();
+    moves("gfx1200", [7, 4]).assert_faults(Hazard, "overwrites a source");
+    moves("gfx1200", [5, 6]).assert_runs();
+}

@@ -102,6 +102,10 @@ pub fn mov(reg: Reg, bits: u32) -> Inst {
     )
 }
 
+pub fn dual(x: Inst, y: Inst) -> [Inst; 2] {
+    [x.with_form(Form::Paired), y.with_form(Form::Short)]
+}
+
 /// Each lane loads its dword of a row of the buffer.
 pub fn load(reg: Reg, row: i32) -> Inst {
     inst!(BUFFER_LOAD_B32, reg, LANE_OFFSET, BUFFER, OFF).flag(ModifierFlags::OFFEN).offset(row * ROW_BYTES)
