@@ -37,12 +37,21 @@ pub(super) struct Buffer {
     policy: Operand,
     /// Whether it is read as a constant, so that a scalar load may do.
     pub is_constant: bool,
+    /// Whether its accesses, each piece for itself, must be neither merged nor reordered.
+    pub is_atomic: bool,
 }
 
 impl Buffer {
     /// A buffer that has only offsets.
     pub const fn raw(descriptor: Operand) -> Self {
-        Self { descriptor, index: None, scalar_offset: ZERO, policy: ZERO, is_constant: false }
+        Self {
+            descriptor,
+            index: None,
+            scalar_offset: ZERO,
+            policy: ZERO,
+            is_constant: false,
+            is_atomic: false,
+        }
     }
 
     /// The operands of a scalar load at `offset`.
@@ -126,7 +135,11 @@ impl<T: Target> Translation<'_, T> {
         let [pointer, scalar_offset, format, policy] =
             [offsets, offsets + 1, last - 1, last].map(|at| defined(self.scalar(inst, at)));
         let index = has_index.then(|| defined(self.scalar(inst, offsets - 1)));
-        let buffer = Buffer { index, scalar_offset, policy, ..Buffer::raw(Operand::Off) };
+        // A volatile load keeps its place anyway, and an atomic one would lose its cache bits.
+        let is_atomic =
+            matches!(intrinsic, Intrinsic::RawBufferLoadAtomic | Intrinsic::StructBufferLoadAtomic)
+                && constant(policy) & VOLATILE == 0;
+        let buffer = Buffer { index, scalar_offset, policy, is_atomic, ..Buffer::raw(Operand::Off) };
         let format = format.as_imm().filter(|_| has_format);
         self.in_buffer(inst, offsets - 1 - usize::from(has_index), buffer, |this, buffer, memory| {
             let place = Place { pointer, buffer: Some(buffer), memory };

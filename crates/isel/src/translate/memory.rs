@@ -67,7 +67,10 @@ impl<T: Target> Translation<'_, T> {
             Operand::Reg(_) if offset == 0 => place.pointer,
             _ => self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]),
         };
-        let access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
+        let mut access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
+        if place.buffer.is_some_and(|buffer| buffer.is_atomic) {
+            access.ordering = Some(Ordering::Unordered);
+        }
         let access = self.b.function.add_memory(Memory { access, ..place.memory });
         let mut uses = SmallVec::<[Operand; 8]>::new();
         match place.buffer {

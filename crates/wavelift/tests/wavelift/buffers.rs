@@ -273,6 +273,28 @@ suite! {
         }
     }
 
+    fn atomic_loads_keep_their_number_and_order() {
+        // The first has to wait for its offset, and the others are alike or neighbours.
+        let offsets = ["%late", "4", "4", "8"];
+        let load = |(n, offset)| {
+            format!(
+                "%x{n} = call <3 x i32> @llvm.amdgcn.raw.atomic.buffer.load(<4 x i32> %rsrc, i32 {offset}, i32 0, i32 1)\n"
+            )
+        };
+        let body = "%p = getelementptr i32, ptr addrspace(1) %in, i32 %lane
+            %late = load i32, ptr addrspace(1) %p\n".to_owned()
+            + &offsets.iter().enumerate().map(load).collect::<String>()
+            + "%a = sub <3 x i32> %x3, %x2\n%b = sub <3 x i32> %a, %x1\n%c = sub <3 x i32> %b, %x0
+            store <3 x i32> %c, ptr addrspace(1) %out";
+        for setup in setups(&["gfx900", "gfx1030", "gfx1200"]) {
+            let assembly = setup.compile(&kernel(", <4 x i32> %rsrc", &body)).assembly();
+            let loads = lines_with(&assembly, "buffer_load");
+            let marks = ["offen", "offset:4", "offset:4", "offset:8"];
+            let is_in_order = loads.iter().zip(marks).all(|(load, mark)| load.contains(mark));
+            assert!(loads.len() == marks.len() && is_in_order, "{setup}\n{assembly}");
+        }
+    }
+
     fn the_cache_policy_reaches_the_instruction() {
         for (target, policy, load, atomic) in [
             ("gfx900", 7, "offen glc slc", "offen slc"),
