@@ -67,12 +67,14 @@ pub(crate) const PARAM_FLAGS: &[(&str, ParamFlags)] = &[
 
 /// The scope that `syncscope("name")` stands for.
 pub(crate) fn sync_scope(name: &str) -> Option<SyncScope> {
+    // No supported processor has clusters of workgroups, so the next wider scope stands in.
+    let named = |name| if name == "cluster" { Some(Scope::Agent) } else { Scope::from_keyword(name) };
     let (scope, one_address_space) = match name {
         "" => (Scope::System, false),
         "one-as" => (Scope::System, true),
         _ => match name.strip_suffix("-one-as") {
-            Some(scope) => (Scope::from_keyword(scope)?, true),
-            None => (Scope::from_keyword(name)?, false),
+            Some(scope) => (named(scope)?, true),
+            None => (named(name)?, false),
         },
     };
     Some(SyncScope { scope, one_address_space })

@@ -139,6 +139,10 @@ impl Target {
         {
             target = target.with_cu_mode(cu_mode);
         }
+        // Its callers would expect other cache operations at workgroup scope.
+        if target.has(isa::Features::CDNA2_PLUS) && feature(module, "tgsplit")? == Some(true) {
+            return Err(Error::unsupported("the target feature `tgsplit` is not supported"));
+        }
         Ok(self.flat_for_global.map_or(target, |flat| target.with_flat_for_global(flat)))
     }
 }

@@ -113,6 +113,15 @@ pub(super) static RULES: &[&[Rule]] = &[
         AtomicFAdd.F64: BUFFER_ATOMIC_ADD_F64 BUFFER_ATOMIC_ADD_F64_RTN;
         AtomicFAdd.V2F16: BUFFER_ATOMIC_PK_ADD_F16 BUFFER_ATOMIC_PK_ADD_F16_RTN;
         AtomicFAdd.V2BF16: BUFFER_ATOMIC_PK_ADD_BF16 BUFFER_ATOMIC_PK_ADD_BF16_RTN;
+        AtomicUSubCond.I32: BUFFER_ATOMIC_COND_SUB_U32 BUFFER_ATOMIC_COND_SUB_U32_RTN;
+    },
+    // Before gfx12 only the form that returns works.
+    &rules! {
+        Vector AtomicUSubSat.I32(rsrc, v, s, offset, form, policy(cache), data)
+            in BUFFER_RESOURCE on gfx12_plus if unused =>
+            BUFFER_ATOMIC_CSUB_U32(v, data, rsrc, s) { OFFSET: offset, OFFEN_IDXEN: form, CACHE: cache };
+        Vector AtomicUSubSat.I32(rsrc, v, s, offset, form, policy(cache), data) in BUFFER_RESOURCE =>
+            BUFFER_ATOMIC_CSUB_U32_RTN(v, data, rsrc, s) { OFFSET: offset, OFFEN_IDXEN: form, CACHE: cache };
     },
 ];
 

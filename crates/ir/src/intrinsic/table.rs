@@ -7,7 +7,8 @@ use super::Family::{
 use super::Shape::{Any, Anything, Bool, Descriptor, Immediate, Is, Pair};
 use super::{Class, IntrinsicInfo, Properties, Shape};
 use crate::RmwOp::{
-    Add, And, FAdd, FMax, FMin, Or, SMax, SMin, Sub, UDecWrap, UIncWrap, UMax, UMin, Xchg, Xor,
+    Add, And, FAdd, FMax, FMin, Or, SMax, SMin, Sub, UDecWrap, UIncWrap, UMax, UMin, USubCond, USubSat, Xchg,
+    Xor,
 };
 use crate::Type;
 
@@ -410,6 +411,8 @@ intrinsics! {
     RawBufferXor "amdgcn.raw.buffer.atomic.xor" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(Xor));
     RawBufferInc "amdgcn.raw.buffer.atomic.inc" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UIncWrap));
     RawBufferDec "amdgcn.raw.buffer.atomic.dec" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(UDecWrap));
+    RawBufferCondSub "amdgcn.raw.buffer.atomic.cond.sub.u32" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(USubCond));
+    RawBufferSubClamp "amdgcn.raw.buffer.atomic.sub.clamp.u32" [INT, Descriptor, I32, I32, IMM] -> INT, ATOMIC, RawBuffer(Atomic(USubSat));
     RawBufferFAdd "amdgcn.raw.buffer.atomic.fadd" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FAdd));
     RawBufferFMin "amdgcn.raw.buffer.atomic.fmin" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FMin));
     RawBufferFMax "amdgcn.raw.buffer.atomic.fmax" [FLOAT, Descriptor, I32, I32, IMM] -> FLOAT, ATOMIC, RawBuffer(Atomic(FMax));
@@ -428,6 +431,8 @@ intrinsics! {
     StructBufferXor "amdgcn.struct.buffer.atomic.xor" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(Xor));
     StructBufferInc "amdgcn.struct.buffer.atomic.inc" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UIncWrap));
     StructBufferDec "amdgcn.struct.buffer.atomic.dec" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(UDecWrap));
+    StructBufferCondSub "amdgcn.struct.buffer.atomic.cond.sub.u32" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(USubCond));
+    StructBufferSubClamp "amdgcn.struct.buffer.atomic.sub.clamp.u32" [INT, Descriptor, I32, I32, I32, IMM] -> INT, ATOMIC, StructBuffer(Atomic(USubSat));
     StructBufferFAdd "amdgcn.struct.buffer.atomic.fadd" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FAdd));
     StructBufferFMin "amdgcn.struct.buffer.atomic.fmin" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMin));
     StructBufferFMax "amdgcn.struct.buffer.atomic.fmax" [FLOAT, Descriptor, I32, I32, I32, IMM] -> FLOAT, ATOMIC, StructBuffer(Atomic(FMax));

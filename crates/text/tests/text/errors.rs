@@ -37,7 +37,7 @@ fn bad_bodies() {
         "%a = atomicrmw fadd ptr %p, i32 1 monotonic",
         "%a = cmpxchg ptr %p, i32 0, i32 1 seq_cst release",
         "fence monotonic",
-        "fence syncscope(\"cluster\") acquire",
+        "fence syncscope(\"galaxy\") acquire",
         "%a = alloca i32, addrspace(3)",
         "%a = getelementptr { i32 }, ptr %p, i32 0, i32 %i",
         "%a = extractvalue { i32 } poison, 1",

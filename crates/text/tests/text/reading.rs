@@ -27,6 +27,13 @@ fn prints_what_it_read() {
 }
 
 #[test]
+fn a_cluster_is_the_whole_agent() {
+    let fences =
+        |scope| format!("fence syncscope(\"{scope}\") acquire\nfence syncscope(\"{scope}-one-as\") release");
+    assert_eq!(instructions("", &fences("cluster")).join("\n"), fences("agent"));
+}
+
+#[test]
 fn reads_what_it_printed() {
     let sorted = |text: &str| {
         let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();

@@ -31,8 +31,8 @@ const INTEGER_OPERATIONS: &[Operation<i64>] = &[
     ("umax", "umax", |old, x| if below(old, x) { x } else { old }),
     ("uinc_wrap", "inc", |old, x| if below(old, x) { old + 1 } else { 0 }),
     ("udec_wrap", "dec", |old, x| if old == 0 || below(x, old) { x } else { old - 1 }),
-    ("usub_cond", "", |old, x| if below(old, x) { old } else { old.wrapping_sub(x) }),
-    ("usub_sat", "", |old, x| if below(old, x) { 0 } else { old.wrapping_sub(x) }),
+    ("usub_cond", "cond.sub.u32", |old, x| if below(old, x) { old } else { old.wrapping_sub(x) }),
+    ("usub_sat", "sub.clamp.u32", |old, x| if below(old, x) { 0 } else { old.wrapping_sub(x) }),
     ("cmpxchg", "cmpswap", |old, x| if old == x { !x } else { old }),
 ];
 
@@ -233,6 +233,8 @@ fn has_buffer_form(setup: Setup, case: &Case) -> bool {
     let is_silent_on_gfx908 = setup.name == "gfx908" && !case.is_used;
     match (case.intrinsic, case.ty) {
         ("", _) => false,
+        ("cond.sub.u32", ty) => ty == "i32" && is_one_of(&["gfx12"]),
+        ("sub.clamp.u32", ty) => ty == "i32" && is_one_of(&["gfx103", "gfx11", "gfx12"]),
         (_, "i32" | "i64") => true,
         ("fadd", "float") => is_silent_on_gfx908 || is_one_of(&["gfx90a", "gfx950", "gfx11", "gfx12"]),
         ("fadd", "double") => is_one_of(&["gfx90a", "gfx950"]),
@@ -311,7 +313,7 @@ suite! {
 
     fn unused_results_are_not_returned() {
         let mut cases = all_cases();
-        cases.retain(|case| !case.is_used && case.ty.starts_with('i') && !case.intrinsic.is_empty());
+        cases.retain(|case| !case.is_used && case.ty.starts_with('i') && has_buffer_form(Setup::new("gfx600"), case));
         for setup in setups(&["gfx600", "gfx803", "gfx1100"]) {
             for place in [Place::Global, Place::RawBuffer] {
                 let assembly = check(setup, &cases, place, PROMISES);

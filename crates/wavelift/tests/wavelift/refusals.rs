@@ -77,3 +77,11 @@ fn a_compiler_moves_between_threads_and_a_module_is_shared() {
     });
     assert_eq!(outputs[0], outputs[1]);
 }
+
+#[test]
+fn split_workgroups_are_refused_where_the_processor_has_them() {
+    let module = parse(&GOOD.replacen(" {", " \"target-features\"=\"+tgsplit\" {", 1));
+    let compile = |name: &str| Compiler::new(name.parse().unwrap()).compile(&module).map(drop);
+    assert!(compile("gfx90a").unwrap_err().message().contains("`tgsplit`"));
+    compile("gfx900").unwrap();
+}
