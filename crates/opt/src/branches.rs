@@ -6,6 +6,7 @@ use wavelift_flow::{Cfg, refill};
 use wavelift_ir::{Block, Function, Intrinsic, Op, Value};
 
 use crate::edit::{Body, Cursor, jump, rename_predecessors, retarget};
+use crate::initial_exec::sets_exec;
 
 /// Each round removes one level of nested conditionals.
 const ROUNDS: usize = 4;
@@ -53,7 +54,7 @@ impl Branches {
                 function.insts_mut(block).drain(..phi_count);
                 replaced = true;
             }
-            if flow.cfg.successors(from).len() == 1 {
+            if flow.cfg.successors(from).len() == 1 && !sets_exec(function, function.insts(block)[0]) {
                 let (owner, insts) = (self.owners[from.index()], std::mem::take(function.insts_mut(block)));
                 function.insts_mut(owner).pop();
                 function.insts_mut(owner).extend_from_slice(&insts);

@@ -13,6 +13,7 @@ use crate::convergence::Tokens;
 use crate::dead_code::DeadCode;
 use crate::edit::Body;
 use crate::expand::expand;
+use crate::initial_exec;
 use crate::inline::Inliner;
 use crate::lanes::expand_lanes;
 use crate::loops::{Hoister, Rotator, Unroller};
@@ -115,6 +116,8 @@ pub struct Optimizer {
     body: Body,
     inliner: Inliner,
     has_inlined: bool,
+    /// Whether lanes may be switched on past the entry, which rules out the passes that only improve the code.
+    sets_exec_late: bool,
     promoter: Promoter,
     address_spaces: AddressSpaces,
     simplifier: Simplifier,
@@ -157,6 +160,7 @@ impl Optimizer {
         let mut enabled = false;
         for (name, when, run) in passes(job.level) {
             match run {
+                _ if *when != Always && self.sets_exec_late => {}
                 _ if *when == IfEnabled && !enabled => {}
                 _ if *when == AtO2OrIfInlined && job.level == Level::O0 && !self.has_inlined => {}
                 Plain(run) => run(self, job),
@@ -184,6 +188,7 @@ impl Optimizer {
     fn inline(&mut self, job: &Job) -> Result<()> {
         let has_calls = job.calls.callees(job.function).next().is_some();
         let blocks = self.body.function.block_count();
+        self.sets_exec_late = initial_exec::move_up(&mut self.body.function);
         self.inliner.run(&mut self.body, job.module, job.calls)?;
         self.has_inlined = self.body.function.block_count() > blocks;
         while has_calls && whole_wave_calls::mark(&mut self.body.function, job.module) {
@@ -191,6 +196,7 @@ impl Optimizer {
         }
         if has_calls {
             whole_wave_calls::move_markers_to_arguments(&mut self.body.function, job.module);
+            self.sets_exec_late = initial_exec::move_up(&mut self.body.function);
         }
         Ok(())
     }

@@ -79,11 +79,18 @@ fn sets_mode(function: &Function, inst: Inst) -> bool {
     )
 }
 
+/// Whether a block past the entry may switch on lanes in which its dominators did not run.
+fn sets_exec_late(function: &Function) -> bool {
+    let opcodes = [Pseudo::INIT_EXEC, Pseudo::INIT_EXEC_FROM_INPUT].map(Opcode::from);
+    let mut insts = function.blocks.values().skip(1).flat_map(|block| &block.insts);
+    insts.any(|&inst| opcodes.contains(&function[inst].opcode))
+}
+
 impl CodeMotion {
     /// Looks at a selected function that may use the registers of `limits`. The passes must be the next to see it.
     pub fn survey(&mut self, function: &Function, machine: &Amdgpu, limits: &Options) {
         // Within a block, the selectors have shared what is worth sharing.
-        self.is_on = function.blocks.len() > 1;
+        self.is_on = function.blocks.len() > 1 && !sets_exec_late(function);
         if !self.is_on {
             return;
         }

@@ -1,5 +1,6 @@
 //! Whole-quad mode, whole-wave mode, kills and demotions.
 
+mod initial;
 mod pixels;
 mod program;
 mod random;
