@@ -156,7 +156,7 @@ fn shaders_compile_and_run() {
     let glsl = "#version 450\nlayout(binding = 0) buffer B { uint data[]; }; void main() { data[0] *= 7u; }";
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("out.bin"), 2u32.to_le_bytes()).unwrap();
-    for (name, source, flags) in [("k.wgsl", wgsl, " --override n=3"), ("k.comp", glsl, "")] {
+    for (name, source, flags) in [("k.wgsl", wgsl, " --override n=3"), ("k.COMP", glsl, "")] {
         fs::write(folder.path().join(name), source).unwrap();
         let output = wavelift(folder.path(), &format!("compile {name} --mcpu gfx1100{flags}"));
         assert!(output.status.success(), "{output:?}");

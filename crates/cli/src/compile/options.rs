@@ -203,7 +203,8 @@ impl Options {
     }
 
     pub fn language(&self, input: &Path) -> Language {
-        self.language.unwrap_or_else(|| match input.extension().and_then(|extension| extension.to_str()) {
+        let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
+        self.language.unwrap_or(match extension.to_str() {
             Some("wgsl") => Language::Wgsl,
             Some("comp" | "glsl") => Language::Glsl,
             Some("spv") => Language::Spirv,

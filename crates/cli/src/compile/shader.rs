@@ -9,12 +9,16 @@ use super::options::{Language, Options};
 pub fn read(bytes: &[u8], language: Language, flags: &Options) -> Result<Module> {
     let text = match language {
         Language::Spirv => None,
-        _ => Some(str::from_utf8(bytes).map_err(|_| invalid("the text is not UTF-8", None, None))?),
+        _ => Some(
+            str::from_utf8(bytes)
+                .map_err(|_| invalid("the input is not text, or not saved as UTF-8", None, None))?,
+        ),
     };
     let text = text.map(|text| text.trim_start_matches('\u{feff}'));
     let module = match text {
-        None => front::spv::parse_u8_slice(bytes, &front::spv::Options::default())
-            .map_err(|error| invalid(&causes(&error), None, None))?,
+        None => front::spv::parse_u8_slice(bytes, &front::spv::Options::default()).map_err(|error| {
+            invalid(&format!("the input is not valid SPIR-V: {}", causes(&error)), None, None)
+        })?,
         Some(text) if language == Language::Glsl => read_glsl(text)?,
         Some(text) => read_wgsl(text)?,
     };
