@@ -1,7 +1,9 @@
 //! Calls, and the intrinsics that become something other than an [`Op::Intrinsic`].
 
 use smallvec::SmallVec;
-use wavelift_ir::{Align, Attributes, Flags, ImageOp, Intrinsic, Op, Param, Result, Type, Value};
+use wavelift_ir::{
+    AddressSpace, Align, Attributes, Flags, ImageOp, Intrinsic, Op, Param, Result, Type, Value,
+};
 
 use super::Reader;
 use super::cursor::Cursor;
@@ -132,7 +134,7 @@ impl<'a> Reader<'a> {
         let call_conv = self.call_conv()?;
         let mut result = Param::new(Type::VOID);
         self.param_attributes(&mut result)?;
-        self.address_space()?;
+        let space = self.address_space()?.unwrap_or(AddressSpace::FLAT);
         let ty = self.ty()?;
         let types = self.cursor;
         self.cursor.skip_arguments()?;
@@ -147,7 +149,7 @@ impl<'a> Reader<'a> {
         if types.rest()[..place.offset() - types.offset()].windows(3).any(|text| text == b"...") {
             return Err(types.unsupported("a variable number of arguments"));
         }
-        self.function_call(call_conv, Param { ty, ..result }, flags | marker).map(Some)
+        self.function_call(call_conv, space, Param { ty, ..result }, flags | marker).map(Some)
     }
 
     /// Reads the arguments and whatever follows them.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wavelift_ir::{
-    Attributes, CallConv, Constant, Error, Flags, FuncId, Function, InlineHint, Op, Param, ParamFlags,
-    Result, Type, Value,
+    AddressSpace, Attributes, CallConv, Constant, Error, Flags, FuncId, Function, InlineHint, Op, Param,
+    ParamFlags, Result, Type, Value,
 };
 
 use super::Reader;
@@ -54,10 +54,11 @@ fn argument_types(function: &Function, operands: &[Value]) -> impl Iterator<Item
 }
 
 impl<'a> Reader<'a> {
-    /// Reads a call from its callee on.
+    /// Reads a call from its callee on. Clang has a virtual function's address in the global `space`.
     pub(super) fn function_call(
         &mut self,
         call_conv: CallConv,
+        space: AddressSpace,
         result: Param,
         flags: Flags,
     ) -> Result<Value> {
@@ -70,7 +71,14 @@ impl<'a> Reader<'a> {
             self.named_calls.extend(self.function_id.map(|caller| NamedCall { caller, call, site }));
             return Ok(call);
         }
-        let callee = self.value(Type::FLAT_PTR)?;
+        let address = self.value(Type::pointer(space))?;
+        let callee = match space {
+            AddressSpace::FLAT => address,
+            AddressSpace::GLOBAL | AddressSpace::CONSTANT => {
+                self.emit(Op::AddrSpaceCast, Type::FLAT_PTR, Flags::empty(), &[address])
+            }
+            _ => return Err(place.unsupported(format_args!("a call into address space {}", space.0))),
+        };
         let (mut operands, site) = self.call_site(call_conv, result)?;
         let signature =
             self.module.signatures.push(site.signature(argument_types(&self.function, &operands)));

@@ -389,3 +389,24 @@ fn the_builder_declares_functions_and_calls_them_through_a_table() -> wavelift::
     }
     Ok(())
 }
+
+#[test]
+fn a_virtual_call_goes_through_a_global_pointer() {
+    let module = with_kernel(
+        "@table = addrspace(1) constant [2 x ptr addrspace(1)] [
+           ptr addrspace(1) addrspacecast (ptr @twice to ptr addrspace(1)),
+           ptr addrspace(1) addrspacecast (ptr @same to ptr addrspace(1))]
+         define internal i32 @twice(i32 %x) {\n%y = add i32 %x, %x\nret i32 %y\n}
+         define internal i32 @same(i32 %x) {\nret i32 %x\n}
+         define internal i32 @main(i32 %t, i32 %n) {
+           %odd = and i32 %t, 1
+           %entry = getelementptr ptr addrspace(1), ptr addrspace(1) @table, i32 %odd
+           %method = load ptr addrspace(1), ptr addrspace(1) %entry
+           %r = call addrspace(1) i32 %method(i32 %t)
+           ret i32 %r
+         }",
+    );
+    for setup in setups_at_both_levels(&["gfx900", "gfx1200"]) {
+        expect(&setup.compile(&module), |t| if t % 2 == 0 { 2 * t } else { t });
+    }
+}
