@@ -148,7 +148,9 @@ fn inputs_read_by(module: &Module, function: &ir::Function, machine: &Amdgpu) ->
             Op::Intrinsic(intrinsic) => inputs = Implicit::of(intrinsic).map_or(inputs, |it| inputs.with(it)),
             Op::AddrSpaceCast => made_flat[0] = space(0),
             // These are expanded to code that compares or classifies flat addresses.
-            Op::MemMove(..) if space(0) != space(1) => made_flat = [space(0), space(1)],
+            Op::MemMove(..) if [0, 1].map(space).contains(&Some(AddressSpace::FLAT)) => {
+                made_flat = [0, 1].map(space)
+            }
             Op::AtomicRmw(..) | Op::CmpXchg(..) => needs_aperture |= space(0) == Some(AddressSpace::FLAT),
             _ => {}
         }

@@ -410,3 +410,31 @@ fn a_virtual_call_goes_through_a_global_pointer() {
         expect(&setup.compile(&module), |t| if t % 2 == 0 { 2 * t } else { t });
     }
 }
+
+#[test]
+fn a_move_between_separate_memories_needs_no_implicit_input() {
+    let module = with_kernel(
+        "@shared = internal addrspace(3) global [128 x i32] poison
+         define internal i32 @fetch(ptr addrspace(3) %from, i32 %bytes) noinline {
+           %own = alloca i32, addrspace(5)
+           store i32 0, ptr addrspace(5) %own
+           call void @llvm.memmove.p5.p3.i32(ptr addrspace(5) %own, ptr addrspace(3) %from, i32 %bytes, i1 false)
+           %r = load i32, ptr addrspace(5) %own
+           ret i32 %r
+         }
+         define internal amdgpu_gfx i32 @relay(ptr addrspace(3) %from, i32 %bytes) noinline {
+           %r = call i32 @fetch(ptr addrspace(3) %from, i32 %bytes)
+           ret i32 %r
+         }
+         define internal i32 @main(i32 %t, i32 %n) {
+           %cell = getelementptr i32, ptr addrspace(3) @shared, i32 %t
+           %inverse = xor i32 %t, -1
+           store i32 %inverse, ptr addrspace(3) %cell
+           %r = call amdgpu_gfx i32 @relay(ptr addrspace(3) %cell, i32 %n)
+           ret i32 %r
+         }",
+    );
+    for setup in setups_at_both_levels(&["gfx700", "gfx803"]) {
+        expect(&setup.compile(&module), |t| !t & 0xff_ffff);
+    }
+}
