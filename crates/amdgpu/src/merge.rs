@@ -13,7 +13,7 @@ use wavelift_mir::{Bank, Function, Inst, Memory, Modifiers, Opcode, Operand, Reg
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modes::mark_strict_sources;
 use crate::operands::real_opcode;
-use crate::touch::{Touch, touch};
+use crate::touch::{Touch, is_arithmetic, names_physical, touch};
 
 /// Merging accesses further apart than this would keep their data in registers for too long.
 const FARTHEST: usize = 256;
@@ -141,7 +141,18 @@ fn data_index(opcode: Isa) -> Option<usize> {
 }
 
 impl Site<'_> {
+    #[inline]
     fn visit(&mut self, inst: Inst, index: usize) {
+        let is_harmless = match self.state.open.is_empty() {
+            true => self.function[inst].modifiers.access == 0,
+            false => is_arithmetic(self.function, inst) && !names_physical(self.function.operands(inst)),
+        };
+        if !is_harmless {
+            self.visit_access(inst, index);
+        }
+    }
+
+    fn visit_access(&mut self, inst: Inst, index: usize) {
         let Some(touch) = touch(self.function, self.machine, inst) else { return self.close(|_| true) };
         let found = self.member(inst, index).filter(|_| touch != Touch::EVERYTHING);
         let home = found.and_then(|(family, member)| {

@@ -41,6 +41,7 @@ impl OperandLegalizer {
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.out.clear();
+            self.out.reserve(insts.len() + insts.len() / 8);
             self.copies.clear();
             self.descriptors.clear();
             for &inst in &insts {
@@ -82,6 +83,7 @@ fn is_plainly_legal(function: &Function, target: &isa::Target, inst: Inst, opcod
             let is_in_its_file = match spec.kind {
                 Kind::Source => file != File::Accumulator,
                 Kind::Sgpr | Kind::ScalarSource | Kind::LaneMask => file == File::Scalar,
+                Kind::Vgpr => file == File::Vector,
                 _ => false,
             };
             is_in_its_file && reg.size == spec.dwords(target) && (reg.size == 1 || reg.offset == 0)

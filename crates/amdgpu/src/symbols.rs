@@ -73,7 +73,6 @@ fn import(program: &mut Program, name: &str, linkage: emit::Linkage) -> u32 {
 impl Symbols<'_> {
     fn define(&mut self, Compiled { id, mut definition, resources, .. }: Compiled) {
         let Resources { registers, scratch_bytes, dynamic_stack, .. } = resources;
-        let is_shader = matches!(definition, Definition::Shader(..));
         let code = match &mut definition {
             Definition::Kernel(code, kernel) => {
                 (kernel.registers, kernel.scratch_bytes, kernel.dynamic_stack) =
@@ -95,8 +94,11 @@ impl Symbols<'_> {
         let align = self.module.functions[id].attributes.align;
         code.align = align.map_or(0, |align| align.bytes().min(1 << 31) as u32);
         let variables = self.module.globals.len();
-        // A lone kernel or function can name only itself, and its number does not change.
-        if is_shader || variables > 0 || self.module.functions.len() > 1 {
+        let is_symbol = |operand: &Operand| matches!(operand, Operand::Symbol { .. });
+        debug_assert!(
+            code.has_symbols || !code.insts().iter().flat_map(|inst| &inst.operands).any(is_symbol)
+        );
+        if code.has_symbols {
             for operand in code.insts_mut().iter_mut().flat_map(|inst| &mut inst.operands) {
                 if let Operand::Symbol { index, .. } = operand {
                     *index = match (*index as usize).checked_sub(variables) {

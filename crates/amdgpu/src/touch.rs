@@ -1,7 +1,7 @@
 //! What a selected instruction may be moved across.
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
-use wavelift_isa::{Flags, Opcode as Isa};
+use wavelift_isa::{Flags, Opcode as Isa, Unit};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
@@ -20,6 +20,10 @@ const LDS: u8 = 2;
 const SCRATCH: u8 = 4;
 const EVERYWHERE: u8 = GLOBAL | LDS | SCRATCH;
 
+/// Nothing crosses an instruction that has one of these.
+const BARRIERS: Flags =
+    Flags::SIDE_EFFECTS.union(Flags::CACHE_CONTROL).union(Flags::WRITES_EXEC).union(Flags::WAIT);
+
 impl Touch {
     /// It keeps its order with every access to memory that can change.
     pub const EVERYTHING: Self = Self { reads: 0, writes: EVERYWHERE };
@@ -30,14 +34,31 @@ impl Touch {
     }
 }
 
+/// Whether any operand is a physical register.
+#[inline]
+pub(crate) fn names_physical(operands: &[Operand]) -> bool {
+    operands.iter().fold(false, |any, operand| any | matches!(operand, Operand::Phys(_)))
+}
+
+/// Whether `inst` is arithmetic that anything may cross, unless it names physical registers.
+#[inline]
+pub(crate) fn is_arithmetic(function: &Function, inst: Inst) -> bool {
+    let is_quiet = |real: Isa| {
+        matches!(real.info().unit(), Unit::Salu | Unit::Valu) && !real.info().flags.intersects(BARRIERS)
+    };
+    let is_move = matches!(function[inst].opcode, Opcode::Copy | Opcode::Collect);
+    function[inst].modifiers.access == 0 && real_opcode(function, inst).map_or(is_move, is_quiet)
+}
+
 /// How `inst` touches memory, or `None` if nothing may cross it.
 pub(crate) fn touch(function: &Function, machine: &Amdgpu, inst: Inst) -> Option<Touch> {
     let is_fixed = |operand: &Operand| matches!(*operand, Operand::Phys(reg) if reg != machine.vcc());
     let is_allocated =
         |operand: &Operand| matches!(*operand, Operand::Phys(reg) if reg.file != File::Special);
     let (opcode, modifiers) = (function[inst].opcode, function[inst].modifiers);
-    if function.defs(inst).iter().any(is_fixed)
-        || function.uses(inst).iter().any(|operand| is_fixed(operand) && is_allocated(operand))
+    let (defs, uses) = function.defs_and_uses(inst);
+    if defs.iter().any(is_fixed)
+        || uses.iter().any(|operand| is_fixed(operand) && is_allocated(operand))
         || function.contract(modifiers).is_some()
     {
         return None;
@@ -56,7 +77,7 @@ pub(crate) fn touch(function: &Function, machine: &Amdgpu, inst: Inst) -> Option
         };
     };
     let info = real.info();
-    if info.flags.intersects(Flags::SIDE_EFFECTS | Flags::CACHE_CONTROL | Flags::WRITES_EXEC | Flags::WAIT) {
+    if info.flags.intersects(BARRIERS) {
         return None;
     }
     // Unlike the attributes beside it, what this reads can be stored by the shader.

@@ -1,14 +1,15 @@
-//! Tunes the C library's heap for a process that compiles and ends.
+//! The heap of a process that compiles and ends.
 //!
 //! All of such a process's memory is new, and taking it from the system in small pages costs a third as much as
-//! the compilation does. So the heap is moved onto huge pages, and never given back.
+//! the compilation does. So the C library's heap is moved onto huge pages, and never given back. Most blocks are
+//! small tables that last to the end, so the first of those are cut from one slab, which costs nearly nothing.
 
-#![expect(unsafe_code, reason = "the C library has no safe interface for this")]
+#![expect(unsafe_code, reason = "neither the allocator nor the C library has a safe interface")]
 
-use std::path::PathBuf;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-/// For less input than this, clearing one huge page costs more than it saves.
-const LEAST_INPUT: u64 = 24 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// The heap that is put on huge pages. Only the part that is touched takes memory.
 const ROOM: usize = 64 << 20;
@@ -16,21 +17,72 @@ const ROOM: usize = 64 << 20;
 const PROBE: usize = 256 << 10;
 /// The most that the C library lets one block take from its heap.
 const LARGEST_BLOCK: usize = 32 << 20;
+const SLAB: usize = 512 << 10;
+/// The largest block that comes from the slab, and the alignment of each.
+const SMALL: usize = 1024;
+const GRAIN: usize = 16;
+
+struct Heap {
+    slab: AtomicPtr<u8>,
+    /// The bytes at the start of the slab that are still free. There are none until there is a slab.
+    left: AtomicUsize,
+}
+
+#[global_allocator]
+static HEAP: Heap = Heap { slab: AtomicPtr::new(std::ptr::null_mut()), left: AtomicUsize::new(0) };
+
+impl Heap {
+    fn is_in_slab(&self, block: *mut u8) -> bool {
+        let slab = self.slab.load(Relaxed);
+        !slab.is_null() && block.addr().wrapping_sub(slab.addr()) < SLAB
+    }
+}
+
+// SAFETY: each piece of the slab is given out once and never freed. All other blocks are the system's.
+unsafe impl GlobalAlloc for Heap {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() <= SMALL && layout.align() <= GRAIN {
+            let size = layout.size().next_multiple_of(GRAIN);
+            if let Ok(left) = self.left.try_update(Relaxed, Relaxed, |left| left.checked_sub(size)) {
+                return self.slab.load(Relaxed).wrapping_add(left - size);
+            }
+        }
+        // SAFETY: the caller's promise is passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if !self.is_in_slab(block) {
+            // SAFETY: the block came from the system, with this layout.
+            unsafe { System.dealloc(block, layout) }
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller promises a valid new layout. The new block is apart from the old, and both hold what
+        // is copied.
+        unsafe {
+            if !self.is_in_slab(block) {
+                return System.realloc(block, layout, size);
+            }
+            let new = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !new.is_null() {
+                new.copy_from_nonoverlapping(block, layout.size().min(size));
+            }
+            new
+        }
+    }
+}
 
 fn set(parameter: libc::c_int, bytes: usize) {
     // SAFETY: no other thread is allocating, and the call takes any values.
     unsafe { libc::mallopt(parameter, bytes as libc::c_int) };
 }
 
-/// Prepares for compiling `inputs`, before any thread starts. Whatever the system declines stays as it was.
-pub fn prepare_for(inputs: &[PathBuf]) {
-    let bytes: u64 = inputs.iter().filter_map(|input| input.metadata().ok()).map(|file| file.len()).sum();
-    if bytes >= LEAST_INPUT {
-        use_huge_pages();
-    }
-}
-
-fn use_huge_pages() {
+/// Call this once, before any thread starts. Whatever the system declines stays as it was.
+pub fn prepare() {
     set(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK);
     set(libc::M_TRIM_THRESHOLD, 2 * ROOM);
     set(libc::M_TOP_PAD, ROOM + HUGE_PAGE);
@@ -47,4 +99,11 @@ fn use_huge_pages() {
     // The small pages before the boundary are never touched.
     _ = probe.try_reserve_exact(PROBE + boundary.addr() - end.addr());
     std::mem::forget(std::hint::black_box(probe));
+
+    // SAFETY: the call takes any values, and the slab is used only if it succeeds.
+    let slab: *mut u8 = unsafe { libc::aligned_alloc(GRAIN, SLAB) }.cast();
+    if !slab.is_null() {
+        HEAP.slab.store(slab, Relaxed);
+        HEAP.left.store(SLAB, Relaxed);
+    }
 }

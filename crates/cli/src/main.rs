@@ -61,6 +61,8 @@ impl Failure {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::prepare();
     std::panic::set_hook(Box::new(|panic| {
         // With standard error closed there is nobody to tell, and the status still says it.
         _ = writeln!(std::io::stderr(), "error: this is a bug in wavelift: {panic}");

@@ -1,6 +1,6 @@
 //! How many registers a function names, and how many a wave must then be given.
 
-use wavelift_isa::{Code, Features, Format, Operand, Reg, Target};
+use wavelift_isa::{Code, Features, Format, Reg, Target};
 
 use crate::{InitialSgprs, Kernel};
 
@@ -22,27 +22,29 @@ pub struct RegisterUse {
 impl RegisterUse {
     /// Counts the registers of `code`. Do it last: a long branch adds the spare pair.
     pub fn of(code: &Code) -> Self {
-        let mut used = Self::default();
-        code.named_registers.iter().for_each(|&reg| used.add(reg));
+        // Noting where each run ends takes no branch.
+        let (mut is_last, mut has_scratch) = ([false; 1024], false);
+        let mut note = |reg: Reg| {
+            is_last[(usize::from(reg.index()) + usize::from(reg.dwords().max(1)) - 1) % 1024] = true
+        };
+        code.named_registers.iter().copied().for_each(&mut note);
         for inst in code.insts() {
-            used.flat_scratch |= inst.info().format == Format::Scratch;
-            inst.operands.iter().copied().filter_map(Operand::reg).for_each(|reg| used.add(reg));
+            has_scratch |= inst.info().format == Format::Scratch;
+            inst.operands.iter().for_each(|operand| note(operand.reg().unwrap_or(Reg::SCC)));
         }
-        used
-    }
-
-    #[inline]
-    fn add(&mut self, reg: Reg) {
-        let end = u32::from(reg.number()) + u32::from(reg.dwords());
-        if reg.is_vgpr() {
-            self.vgprs = self.vgprs.max(end);
-        } else if reg.is_sgpr() {
-            self.sgprs = self.sgprs.max(end);
-        } else if reg.is_agpr() {
-            self.agprs = self.agprs.max(end);
-        } else {
-            self.vcc |= reg.overlaps(Reg::VCC);
-            self.flat_scratch |= reg.overlaps(Reg::FLAT_SCRATCH);
+        let count = |first: u16, end: u16| {
+            is_last[first.into()..end.into()]
+                .iter()
+                .rposition(|&is_last| is_last)
+                .map_or(0, |last| last as u32 + 1)
+        };
+        let is_named = |reg: Reg| is_last[reg.indexes()].contains(&true);
+        Self {
+            vgprs: count(Reg::FIRST_VGPR, Reg::FIRST_AGPR),
+            agprs: count(Reg::FIRST_AGPR, Reg::COUNT as u16),
+            sgprs: count(0, Reg::VCC.index()),
+            vcc: is_named(Reg::VCC),
+            flat_scratch: has_scratch || is_named(Reg::FLAT_SCRATCH),
         }
     }
 

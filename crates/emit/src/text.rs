@@ -1,6 +1,6 @@
 //! Encodes the functions into `.text`.
 
-use wavelift_isa::{Code, Dual, Features, Fixup, Opcode, Operand, SymbolKind, Target};
+use wavelift_isa::{Code, Encoder, Features, Fixup, Opcode, Operand, SymbolKind, Target};
 
 use crate::image::{Contents, Place, Relocation, RelocationKind, Section};
 use crate::{Error, Problem, Program};
@@ -44,8 +44,9 @@ pub(crate) fn encode(
         .filter_map(|(symbol, place)| Some((symbol, symbol.code()?, place)));
     let insts: usize =
         program.symbols.iter().filter_map(|symbol| symbol.code()).map(|(code, _)| code.insts().len()).sum();
-    let mut encoder = Encoder {
+    let mut writer = Writer {
         program,
+        encoder: Encoder::new(&program.target),
         words: Vec::with_capacity(2 * insts + 320),
         relocations: &mut text.relocations,
         blocks: Vec::new(),
@@ -53,24 +54,25 @@ pub(crate) fn encode(
     };
     let mut section_align = 4;
     for (symbol, (code, align), place) in functions {
-        encoder.align(align, NOP);
+        writer.align(align, NOP);
         section_align = section_align.max(align);
-        let offset = encoder.offset();
-        encoder.function(code).map_err(|problem| problem.of(&symbol.name))?;
-        *place = Some(Place { section: Section::Text, offset, size: encoder.offset() - offset });
+        let offset = writer.offset();
+        writer.function(code).map_err(|problem| problem.of(&symbol.name))?;
+        *place = Some(Place { section: Section::Text, offset, size: writer.offset() - offset });
     }
     if let Some(Trailer { align, words, filler }) = Trailer::of(&program.target) {
-        encoder.align(align, filler);
+        writer.align(align, filler);
         section_align = section_align.max(align);
-        encoder.words.extend(std::iter::repeat_n(filler, words as usize));
+        writer.words.extend(std::iter::repeat_n(filler, words as usize));
     }
-    text.bytes = encoder.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    text.bytes = writer.words.iter().flat_map(|word| word.to_le_bytes()).collect();
     (text.size, text.align) = (text.bytes.len() as u64, section_align.into());
     Ok(())
 }
 
-struct Encoder<'a> {
+struct Writer<'a> {
     program: &'a Program,
+    encoder: Encoder<'a>,
     words: Vec<u32>,
     relocations: &'a mut Vec<Relocation>,
     /// The first word of each block of the present function.
@@ -78,7 +80,7 @@ struct Encoder<'a> {
     label_uses: Vec<Fixup>,
 }
 
-impl Encoder<'_> {
+impl Writer<'_> {
     fn offset(&self) -> u64 {
         4 * self.words.len() as u64
     }
@@ -89,7 +91,6 @@ impl Encoder<'_> {
 
     fn function(&mut self, code: &Code) -> Result<(), Problem> {
         Problem::require(!code.insts().is_empty(), "no instructions")?;
-        let target = &self.program.target;
         let mut captured_pc = None;
         self.blocks.clear();
         self.label_uses.clear();
@@ -97,8 +98,8 @@ impl Encoder<'_> {
             self.blocks.push(self.words.len());
             for (inst, partner) in code.issues(block) {
                 let encoded = match partner {
-                    Some(&y) => Dual { x: *inst, y }.encode(target, &mut self.words),
-                    None => wavelift_isa::encode(target, inst, &mut self.words),
+                    Some(partner) => self.encoder.encode_pair(inst, partner, &mut self.words),
+                    None => self.encoder.encode(inst, &mut self.words),
                 };
                 match encoded {
                     Ok(None) if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),

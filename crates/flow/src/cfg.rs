@@ -58,7 +58,10 @@ impl<N: EntityRef> Cfg<N> {
         let count = self.node_count();
         refill(&mut self.preorder_index, count, NONE);
         self.preorder.clear();
+        self.preorder.reserve(count);
+        self.path.reserve(count);
         self.rpo.clear();
+        self.rpo.reserve(count);
         self.discover(entry, 0);
         while let Some((node, left)) = self.path.last_mut() {
             let node = *node;

@@ -42,7 +42,7 @@ pub struct Inst {
 impl Inst {
     #[inline]
     fn range(&self) -> std::ops::Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+        self.start as usize..self.start as usize + self.len as usize
     }
 
     /// A phi has room for a power of two of values, and keeps their blocks after that room.
@@ -263,8 +263,12 @@ impl Function {
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         debug_assert!(op != Op::Phi || operands.is_empty());
         let start = self.pool.len() as u32;
-        // For so few items, this is faster than a call to copy them.
-        operands.iter().for_each(|&operand| self.pool.push(operand));
+        match *operands {
+            // A copy of a known length needs no call.
+            [a] => self.pool.push(a),
+            [a, b] => self.pool.extend_from_slice(&[a, b]),
+            _ => operands.iter().for_each(|&operand| self.pool.push(operand)),
+        }
         self.values.push(Inst { op, ty, flags, start, len: operands.len() as u32 });
         Value::new(self.values.len() - 1)
     }

@@ -133,6 +133,11 @@ impl Type {
     /// `{ i64, i1 }`.
     pub const CMPXCHG_I64: Self = Self(TypeKind::Aggregate as u32 | 1 << LANES_SHIFT);
 
+    #[inline]
+    const fn is(self, kind: TypeKind) -> bool {
+        self.0 & KIND_MASK == kind as u32
+    }
+
     const fn scalar(kind: TypeKind, payload: u32) -> Self {
         Self(kind as u32 | payload << PAYLOAD_SHIFT)
     }
@@ -199,19 +204,19 @@ impl Type {
     /// Whether this is an integer or a vector of them.
     #[inline]
     pub const fn is_int(self) -> bool {
-        matches!(self.kind(), TypeKind::Int)
+        self.is(TypeKind::Int)
     }
 
     /// Whether this is a floating-point type or a vector of them.
     #[inline]
     pub const fn is_float(self) -> bool {
-        matches!(self.kind(), TypeKind::F16 | TypeKind::BF16 | TypeKind::F32 | TypeKind::F64)
+        (self.0 & KIND_MASK).wrapping_sub(TypeKind::F16 as u32) <= TypeKind::F64 as u32 - TypeKind::F16 as u32
     }
 
     /// Whether this is a pointer or a vector of them.
     #[inline]
     pub const fn is_pointer(self) -> bool {
-        matches!(self.kind(), TypeKind::Pointer)
+        self.is(TypeKind::Pointer)
     }
 
     /// Whether this is an integer, a float, a pointer or a vector of one of these.
@@ -223,13 +228,13 @@ impl Type {
     /// Whether this is a struct or an array.
     #[inline]
     pub const fn is_aggregate(self) -> bool {
-        matches!(self.kind(), TypeKind::Aggregate)
+        self.is(TypeKind::Aggregate)
     }
 
     /// Whether values of this type can be kept in memory.
     #[inline]
     pub const fn is_sized(self) -> bool {
-        !matches!(self.kind(), TypeKind::Void | TypeKind::Token)
+        !self.is(TypeKind::Void) && !self.is(TypeKind::Token)
     }
 
     /// Whether this is a vector, of one lane or more.
@@ -259,9 +264,9 @@ impl Type {
     /// The width of a scalar or of one lane; 0 for void, tokens and aggregates.
     #[inline]
     pub const fn element_bits(self) -> u32 {
-        match self.kind() {
-            TypeKind::Aggregate => 0,
-            TypeKind::Pointer => AddressSpace((self.0 >> PAYLOAD_SHIFT) as u16).pointer_bits(),
+        match self {
+            _ if self.is_aggregate() => 0,
+            _ if self.is_pointer() => AddressSpace((self.0 >> PAYLOAD_SHIFT) as u16).pointer_bits(),
             _ => self.0 >> PAYLOAD_SHIFT,
         }
     }

@@ -23,6 +23,8 @@ pub struct Code {
     pub has_epilog: bool,
     /// The registers of inline assembly, which count as used although no instruction names them.
     pub named_registers: Vec<Reg>,
+    /// Whether any operand is a [symbol](Operand::Symbol). Whoever adds one says so.
+    pub has_symbols: bool,
     /// The alignment in bytes that the function asks for, or 0.
     pub align: u32,
 }
@@ -54,7 +56,7 @@ impl Code {
         self.insts.clear();
         self.starts.clear();
         self.spare_sgprs = None;
-        self.has_epilog = false;
+        (self.has_epilog, self.has_symbols) = (false, false);
         self.named_registers.clear();
         self.align = 0;
     }
@@ -75,6 +77,12 @@ impl Code {
     pub fn push(&mut self, inst: Inst) {
         debug_assert!(!self.starts.is_empty(), "an instruction outside every block");
         self.insts.push(inst);
+    }
+
+    /// Adds an instruction to the last block, to be finished in its place.
+    #[inline]
+    pub fn push_mut(&mut self, inst: Inst) -> &mut Inst {
+        self.insts.push_mut(inst)
     }
 
     /// Takes `suffix` off the last block, if that ends with it, and says whether it did.

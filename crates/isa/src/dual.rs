@@ -3,8 +3,8 @@
 use crate::check::ConstantBus;
 use crate::encode::{Assembled, assemble};
 use crate::{
-    DecodeError, Decoder, Dual, Features, Fixup, Format, Inst, InstError, Opcode, Operand, Problem, Role,
-    Target, layout, shortcut,
+    DecodeError, Decoder, Dual, Features, Fixup, Form, Format, Inst, InstError, Opcode, Operand, Problem,
+    Reg, Target, layout,
 };
 
 /// The top six bits of a dual instruction.
@@ -33,40 +33,55 @@ const OPERATIONS: [(Opcode, u32); 16] = [
     (Opcode::V_AND_B32, 18),
 ];
 
+/// The number of each operation that has one.
+static NUMBERS: [Option<u8>; Opcode::COUNT] = {
+    let (mut numbers, mut rows) = ([None; Opcode::COUNT], OPERATIONS.as_slice());
+    while let [(opcode, number), rest @ ..] = rows {
+        numbers[*opcode as usize] = Some(*number as u8);
+        rows = rest;
+    }
+    numbers
+};
+
+#[inline]
 fn number(opcode: Opcode) -> Option<u32> {
-    OPERATIONS.iter().find(|&&(candidate, _)| candidate == opcode).map(|&(_, number)| number)
+    NUMBERS[opcode as usize].map(u32::from)
 }
 
 impl Dual {
     /// Whether the operation can be a half of a dual instruction.
+    #[inline]
     pub fn admits(opcode: Opcode) -> bool {
         number(opcode).is_some()
     }
 
-    /// The two instructions as one that is valid and safe, with the halves or their sources exchanged if need
+    /// Two valid instructions as one that is valid and safe, with the halves or their sources exchanged if need
     /// be. The caller makes sure that `b` does not read what `a` writes.
     pub fn pair(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
-        let either_way = |a: &Inst, b: &Inst| {
-            let is_sound = |pair: &Self| !pair.has_hazard(target) && pair.check(target).is_ok();
-            Some(Self { x: *a, y: *b })
-                .filter(is_sound)
-                .or_else(|| Some(Self { x: *b, y: *a }).filter(is_sound))
-        };
         // No exchange helps results that are in one bank.
         if share_bank(a.operands[0], b.operands[0], 2) {
             return None;
         }
-        either_way(a, b)
-            .or_else(|| either_way(a, &b.commuted(target)?))
-            .or_else(|| either_way(&a.commuted(target)?, b))
-    }
-
-    /// Whether the hardware may get the pair wrong, although it has an encoding and LLVM 22 makes such pairs.
-    fn has_hazard(&self, target: &Target) -> bool {
-        let Self { x, y } = self;
-        let are_alike = |role| share_bank(x.operand(role), y.operand(role), 2);
-        target.has(Features::DUAL_INTERLOCK_HAZARD) && (are_alike(Role::Src0) || are_alike(Role::Src1))
-            || target.has(Features::GFX12_PLUS) && y.uses().contains(&x.operands[0])
+        let either_way = |a: &Inst, b: &Inst| {
+            if banks_conflict(target, a, b) || interlock_fails(target, a, b) {
+                return None;
+            }
+            let is_sound = |&[x, y]: &[&Inst; 2]| {
+                // The hardware may get this wrong, although it has an encoding and LLVM 22 makes such pairs.
+                let overwrites_source = target.has(Features::GFX12_PLUS) && y.uses().contains(&x.operands[0]);
+                !overwrites_source && numbers(target, [x, y]).is_ok()
+            };
+            let [x, y] = [[a, b], [b, a]].into_iter().find(is_sound)?;
+            let literals =
+                [x, y].map(|half| half.literal(target).map(|bits| Operand::Imm(bits & 0xffff_ffff)));
+            share_scalars(target, [x, y], literals.map(Option::unwrap_or_default)).ok()?;
+            Some(Self { x: *x, y: *y })
+        };
+        // The second source of a short form is a VGPR.
+        let commuted = |inst: &Inst| {
+            inst.operands[1].reg().filter(|reg| reg.is_vgpr()).and_then(|_| inst.commuted(target))
+        };
+        either_way(a, b).or_else(|| either_way(a, &commuted(b)?)).or_else(|| either_way(&commuted(a)?, b))
     }
 
     /// The length in bytes of a valid pair.
@@ -76,61 +91,96 @@ impl Dual {
 
     /// Checks both halves, their register banks, and the literal and the constant bus that they share.
     pub fn check(&self, target: &Target) -> Result<(), InstError> {
-        self.assemble(target).map(drop)
+        self.encode(target, &mut Vec::new()).map(drop)
     }
 
     /// Appends the words of the pair to `out`, or leaves it as it was if the pair is not valid.
     pub fn encode(&self, target: &Target, out: &mut Vec<u32>) -> Result<Option<Fixup>, InstError> {
-        Ok(self.assemble(target)?.append_to(out))
+        Ok(Self::assemble(target, [&self.x, &self.y], |half| assemble(target, half))?.append_to(out))
     }
 
-    fn assemble(&self, target: &Target) -> Result<Assembled, InstError> {
-        let error = |inst: &Inst, problem| InstError { opcode: inst.opcode, problem };
-        let half_number = |inst: &Inst, limit| {
-            let plain = inst.modifiers.is_none() && inst.format(target).is_short_valu();
-            let exists = plain && target.has(Features::GFX11_PLUS.union(Features::WAVE32));
-            number(inst.opcode).filter(|&n| exists && n < limit).ok_or(error(inst, Problem::NoSuchForm))
-        };
-        let (op_x, op_y) = (half_number(&self.x, SECOND_ONLY)?, half_number(&self.y, 32)?);
-        if self.banks_conflict(target) {
-            return Err(error(&self.y, Problem::BankConflict));
+    /// The words of a pair, from those that `half` gives for each half.
+    pub(crate) fn assemble(
+        target: &Target,
+        halves @ [x, y]: [&Inst; 2],
+        mut half: impl FnMut(&Inst) -> Result<Assembled, InstError>,
+    ) -> Result<Assembled, InstError> {
+        let [op_x, op_y] = numbers(target, halves)?;
+        let error = |problem| InstError { opcode: y.opcode, problem };
+        if banks_conflict(target, x, y) {
+            return Err(error(Problem::BankConflict));
         }
-        let half = |inst| shortcut::assemble(target, inst).map_or_else(|| assemble(target, inst), Ok);
-        let (x, y) = (half(&self.x)?, half(&self.y)?);
-        let literal = match (x.literal, y.literal) {
-            (Operand::Off, literal) | (literal, Operand::Off) => literal,
-            (literal @ Operand::Imm(_), other) if literal == other => literal,
-            _ => return Err(error(&self.y, Problem::TwoLiterals)),
-        };
-        let mut bus = ConstantBus::default();
-        bus.add(target, &self.x);
-        bus.add(target, &self.y);
-        if bus.load() > 2 {
-            return Err(error(&self.y, Problem::ConstantBus));
+        let mut alone = [(0, Operand::Off); 2];
+        for (alone, inst) in alone.iter_mut().zip(halves) {
+            *alone = half(inst).map(|it| (it.words[0], it.literal))?;
         }
+        let literal = share_scalars(target, halves, alone.map(|it| it.1)).map_err(error)?;
         let sources =
             |inst: &Inst, word: u32| word & if inst.opcode == Opcode::V_MOV_B32 { 0x1ff } else { 0x1ffff };
-        let dst = |word: u32| word >> 17 & 0xff;
-        let (x, y) = (x.words[0], y.words[0]);
-        let first = PREFIX << 26 | op_x << 22 | op_y << 17 | sources(&self.x, x);
-        let second = dst(x) << 24 | dst(y) >> 1 << 17 | sources(&self.y, y);
+        let (dst, [word_x, word_y]) = (|word: u32| word >> 17 & 0xff, alone.map(|it| it.0));
+        let first = PREFIX << 26 | op_x << 22 | op_y << 17 | sources(x, word_x);
+        let second = dst(word_x) << 24 | dst(word_y) >> 1 << 17 | sources(y, word_y);
         Ok(Assembled::new([first, second, 0], 2, literal))
-    }
-
-    fn banks_conflict(&self, target: &Target) -> bool {
-        // The number of banks behind the result and each source.
-        const BANKS: [u16; 4] = [2, 4, 4, 2];
-        // On gfx12 the second of two moves reads through the port of the third source.
-        let two_moves = self.x.opcode == Opcode::V_MOV_B32 && self.y.opcode == Opcode::V_MOV_B32;
-        let ports = if two_moves && target.has(Features::GFX12_PLUS) { 1 } else { BANKS.len() };
-        (0..ports).any(|port| share_bank(self.x.operands[port], self.y.operands[port], BANKS[port]))
     }
 }
 
+/// The numbers of the halves' operations.
+fn numbers(target: &Target, [x, y]: [&Inst; 2]) -> Result<[u32; 2], InstError> {
+    let half = |inst: &Inst, limit| {
+        let is_short = inst.form != Form::Long || inst.format(target).is_short_valu();
+        let exists =
+            is_short && inst.modifiers.is_none() && target.has(Features::GFX11_PLUS.union(Features::WAVE32));
+        let number = number(inst.opcode).filter(|&number| exists && number < limit);
+        number.ok_or(InstError { opcode: inst.opcode, problem: Problem::NoSuchForm })
+    };
+    Ok([half(x, SECOND_ONLY)?, half(y, 32)?])
+}
+
+/// The one literal of halves that have these, if the constant bus can bring it with their SGPRs.
+fn share_scalars(target: &Target, halves: [&Inst; 2], literals: [Operand; 2]) -> Result<Operand, Problem> {
+    let literal = match literals {
+        [Operand::Off, literal] | [literal, Operand::Off] => literal,
+        [literal @ Operand::Imm(_), other] if literal == other => literal,
+        _ => return Err(Problem::TwoLiterals),
+    };
+    let is_scalar = |operand: &&Operand| operand.reg().is_some_and(Reg::is_scalar);
+    let scalars: usize = halves.iter().map(|half| half.operands.iter().filter(is_scalar).count()).sum();
+    if scalars + usize::from(!literal.is_off()) > 2 {
+        let mut bus = ConstantBus::default();
+        halves.into_iter().for_each(|half| bus.add(target, half));
+        if bus.load() > 2 {
+            return Err(Problem::ConstantBus);
+        }
+    }
+    Ok(literal)
+}
+
+#[inline]
+fn banks_conflict(target: &Target, x: &Inst, y: &Inst) -> bool {
+    // The number of banks behind the result and each source.
+    const BANKS: [u16; 4] = [2, 4, 4, 2];
+    // On gfx12 the second of two moves reads through the port of the third source.
+    let two_moves = x.opcode == Opcode::V_MOV_B32 && y.opcode == Opcode::V_MOV_B32;
+    let conflicts = |port: usize| share_bank(x.operands[port], y.operands[port], BANKS[port]);
+    conflicts(0)
+        || !(two_moves && target.has(Features::GFX12_PLUS)) && conflicts(1) | conflicts(2) | conflicts(3)
+}
+
+/// Whether the hardware may miss a dependency of the pair, although LLVM 22 makes such pairs.
+#[inline]
+fn interlock_fails(target: &Target, x: &Inst, y: &Inst) -> bool {
+    // The literal of `v_fmamk_f32` stands between its sources.
+    let second = |inst: &Inst| inst.operands[2 + usize::from(inst.opcode == Opcode::V_FMAMK_F32)];
+    target.has(Features::DUAL_INTERLOCK_HAZARD)
+        && share_bank(x.operands[1], y.operands[1], 2) | share_bank(second(x), second(y), 2)
+}
+
 /// Whether both are VGPRs, in the same one of `banks` banks.
+#[inline]
 fn share_bank(a: Operand, b: Operand, banks: u16) -> bool {
-    let bank = |operand: Operand| operand.reg().filter(|reg| reg.is_vgpr()).map(|reg| reg.number() % banks);
-    bank(a).is_some() && bank(a) == bank(b)
+    a.reg()
+        .zip(b.reg())
+        .is_some_and(|(a, b)| a.is_vgpr() & b.is_vgpr() & ((a.index() ^ b.index()) & (banks - 1) == 0))
 }
 
 pub(crate) fn decode(decoder: &Decoder, words: &[u32]) -> Result<(Dual, usize), DecodeError> {

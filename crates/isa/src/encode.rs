@@ -8,7 +8,7 @@ use crate::layout::{
 };
 use crate::{
     Cache, Control, ExportFlags, Features, Flags, Format, Generation, Image, ImageFlags, Info, Inst,
-    InstError, Kind, ModifierFlags, Operand, OperandSpec, Problem, Reg, Role, Scattered, Target, shortcut,
+    InstError, Kind, ModifierFlags, Operand, OperandSpec, Problem, Reg, Role, Scattered, Target,
 };
 
 /// A place in the code that waits for the address of a label or symbol, and holds zeros until then.
@@ -23,10 +23,7 @@ pub struct Fixup {
 
 /// Appends the words of `inst` to `out`, or leaves it as it was if [`check`] would fail.
 pub fn encode(target: &Target, inst: &Inst, out: &mut Vec<u32>) -> Result<Option<Fixup>, InstError> {
-    match shortcut::assemble(target, inst) {
-        Some(words) => Ok(words.append_to(out)),
-        None => Ok(assemble(target, inst)?.append_to(out)),
-    }
+    Ok(assemble(target, inst)?.append_to(out))
 }
 
 /// Checks that the target can carry out `inst` as written: its form, the kinds, sizes and alignment of its
@@ -42,7 +39,7 @@ pub(crate) struct Assembled {
     pub(crate) len: usize,
     /// What follows the words as a literal: an `Imm` of the dword itself, or what is not known yet.
     pub(crate) literal: Operand,
-    label: Operand,
+    pub(crate) label: Operand,
 }
 
 impl Assembled {
@@ -75,7 +72,7 @@ pub(crate) fn assemble(target: &Target, inst: &Inst) -> Result<Assembled, InstEr
     let result = Subject::checked(target, inst).and_then(|subject| {
         let layout = layout::of_operation(subject.info, subject.format, target.generation());
         let out = Assembled::new([0; 3], layout.fixed.len(), Operand::Off);
-        Encoder { subject, layout, fields: Fields::new(), out }.run()
+        Assembler { subject, layout, fields: Fields::new(), out }.run()
     });
     result.map_err(|problem| InstError { opcode: inst.opcode, problem })
 }
@@ -136,14 +133,14 @@ pub(crate) fn lds_field(target: &Target, info: &Info) -> Option<Field> {
     }
 }
 
-struct Encoder<'a> {
+struct Assembler<'a> {
     subject: Subject<'a>,
     layout: &'static Layout,
     fields: Fields,
     out: Assembled,
 }
 
-impl Encoder<'_> {
+impl Assembler<'_> {
     #[inline]
     fn run(&mut self) -> Result<Assembled, Problem> {
         let Subject { target, inst, info, encoding, format } = self.subject;

@@ -118,9 +118,6 @@ impl Slot {
     }
 }
 
-/// The fields up to this many are those that an ALU instruction without modifiers has.
-const ALU_FIELDS: usize = Field::Immediate as usize + 1;
-
 /// The bits of one format on some generations.
 pub(crate) struct Layout {
     /// The bits that are the same in every instruction, for each word.
@@ -128,28 +125,9 @@ pub(crate) struct Layout {
     pub(crate) slots: &'static [Slot],
     /// Does [`Slot::pack`] for each slot. It is made for each layout, so that the shifts and masks are constants.
     pub(crate) packer: fn(&mut Fields, &mut [u32; 3]),
-    /// The lowest bit of the opcode and of each ALU operand: [`Layout::positions`] of the slots.
-    pub(crate) positions: [u8; ALU_FIELDS],
 }
 
 impl Layout {
-    pub(crate) const fn positions(mut slots: &[Slot]) -> [u8; ALU_FIELDS] {
-        let mut positions = [0; ALU_FIELDS];
-        while let [slot, rest @ ..] = slots {
-            if (slot.field as usize) < ALU_FIELDS {
-                positions[slot.field as usize] = slot.at;
-            }
-            slots = rest;
-        }
-        positions
-    }
-
-    /// The opcode or an ALU operand, which must fit its field, moved to its place in the first two words.
-    #[inline]
-    pub(crate) fn place(&self, field: Field, value: u32) -> u64 {
-        u64::from(value) << self.positions[field as usize]
-    }
-
     /// Takes the bits that the layout has a place for out of `fields`, and gives the words that they make.
     #[inline]
     pub(crate) fn pack(&self, fields: &mut Fields) -> [u32; 3] {

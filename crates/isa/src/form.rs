@@ -79,6 +79,15 @@ impl Inst {
         present.any(|(index, &operand)| self.spec(index).needs_literal(target, operand))
     }
 
+    /// The constant that takes the literal dword, if one does.
+    pub(crate) fn literal(&self, target: &Target) -> Option<u64> {
+        let mut constants =
+            self.operands.iter().enumerate().filter_map(|(index, it)| Some((index, it.imm()?)));
+        constants
+            .find(|&(index, bits)| self.spec(index).needs_literal(target, Operand::Imm(bits)))
+            .map(|it| it.1)
+    }
+
     /// The length in bytes of a valid instruction.
     pub fn size(&self, target: &Target) -> u32 {
         let extra = self.has_literal(target) || self.is_extended() || self.has_literal_offset(target);

@@ -53,6 +53,21 @@ pub enum Format {
     Export,
 }
 
+impl Format {
+    pub(crate) const fn unit(self) -> Unit {
+        match self {
+            Format::Sop1 | Format::Sop2 | Format::Sopk | Format::Sopc | Format::Sopp => Unit::Salu,
+            Format::Smem => Unit::Smem,
+            Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p => Unit::Valu,
+            Format::Ds => Unit::Ds,
+            Format::Flat | Format::Global | Format::Scratch | Format::Buffer => Unit::Vmem,
+            Format::TypedBuffer | Format::Image | Format::Sample => Unit::Vmem,
+            Format::Vintrp | Format::Vinterp => Unit::Valu,
+            Format::LdsDirect | Format::Export => Unit::Export,
+        }
+    }
+}
+
 /// The part of the hardware that carries out an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unit {
@@ -317,6 +332,7 @@ pub struct Info {
     pub access_bytes: u8,
     /// What an image operation takes.
     pub sampling: Sampling,
+    pub(crate) unit: Unit,
     pub(crate) specs: [OperandSpec; MAX_OPERANDS],
     pub(crate) operand_count: u8,
     pub(crate) def_count: u8,
@@ -340,16 +356,7 @@ impl Info {
     /// The unit that carries it out.
     #[inline]
     pub const fn unit(&self) -> Unit {
-        match self.format {
-            Format::Sop1 | Format::Sop2 | Format::Sopk | Format::Sopc | Format::Sopp => Unit::Salu,
-            Format::Smem => Unit::Smem,
-            Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p => Unit::Valu,
-            Format::Ds => Unit::Ds,
-            Format::Flat | Format::Global | Format::Scratch | Format::Buffer => Unit::Vmem,
-            Format::TypedBuffer | Format::Image | Format::Sample => Unit::Vmem,
-            Format::Vintrp | Format::Vinterp => Unit::Valu,
-            Format::LdsDirect | Format::Export => Unit::Export,
-        }
+        self.unit
     }
 
     /// The definitions, then the uses.

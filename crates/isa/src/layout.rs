@@ -21,7 +21,6 @@ macro_rules! layouts {
                 fixed: &$fixed,
                 slots: SLOTS,
                 packer: |fields, words| SLOTS.iter().for_each(|slot| slot.pack(fields, words)),
-                positions: Layout::positions(SLOTS),
             }
         };
     )*};

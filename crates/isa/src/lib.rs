@@ -25,10 +25,10 @@ mod modifiers;
 mod print;
 mod processor;
 mod reg;
-mod shortcut;
 mod shrink;
 mod table;
 mod target;
+mod template;
 
 pub use code::{Code, Edit};
 pub use constant::Type;
@@ -49,3 +49,4 @@ pub use reg::Reg;
 pub use shrink::shrink;
 pub use table::Opcode;
 pub use target::{Os, Setting, Target, TargetError, WaveSize};
+pub use template::Encoder;

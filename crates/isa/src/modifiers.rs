@@ -8,6 +8,8 @@ use crate::{ExportFlags, Image};
 ///
 /// In the masks, bit `i` belongs to the `i`th source, counting from the first use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+// In this order, the eight bytes after the offset are compared as one word.
+#[repr(C)]
 pub struct Modifiers {
     /// The immediate offset of a memory access in bytes, or the pattern of `ds_swizzle_b32`.
     pub offset: i32,
@@ -56,10 +58,38 @@ impl Modifiers {
 
     /// Whether these are [`Self::NONE`].
     #[inline]
-    pub const fn is_none(&self) -> bool {
-        let masks = self.neg | self.abs | self.neg_hi | self.op_sel | self.op_sel_hi_flipped;
-        let others = self.cache.0 | self.flags.bits() | self.omod as u8;
-        self.offset == 0 && masks | others == 0 && matches!(self.control, Control::None)
+    pub fn is_none(&self) -> bool {
+        self.offset == 0 && self.equals_but_for_offset(&Self::NONE)
+    }
+
+    /// Whether these have no control, and differ from `other` in nothing else but the offset.
+    #[inline]
+    pub(crate) fn equals_but_for_offset(&self, other: &Self) -> bool {
+        let bytes = |it: &Self| {
+            let Self {
+                cache,
+                flags,
+                neg,
+                abs,
+                neg_hi,
+                op_sel,
+                op_sel_hi_flipped,
+                omod,
+                offset: _,
+                control: _,
+            } = *it;
+            u64::from_le_bytes([
+                cache.0,
+                flags.bits(),
+                neg,
+                abs,
+                neg_hi,
+                op_sel,
+                op_sel_hi_flipped,
+                omod as u8,
+            ])
+        };
+        bytes(self) == bytes(other) && matches!(self.control, Control::None)
     }
 
     /// Whether all of `flags` are on.

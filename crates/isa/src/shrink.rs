@@ -11,19 +11,22 @@ use crate::{
 /// It also makes valid what only a short form allows, such as a literal before gfx10.
 #[inline]
 pub fn shrink(target: &Target, inst: &mut Inst) {
-    let other = match inst.info().unit() {
-        Unit::Valu => shrink_vector(target, inst),
-        Unit::Salu => shrink_scalar(target, inst),
-        _ => None,
-    };
-    if let Some(other) = other {
-        *inst = other;
+    let has_constant = || inst.operands[..3].iter().any(|operand| operand.imm().is_some());
+    match inst.info().unit() {
+        Unit::Valu => _ = shrink_vector(target, inst),
+        Unit::Salu
+            if has_constant()
+                && let Some(shorter) = shrink_scalar(target, inst) =>
+        {
+            *inst = shorter
+        }
+        _ => {}
     }
 }
 
-/// Changes the form of `inst` if that is enough, and otherwise gives any shorter instruction.
+/// Gives `None` if `inst` stays as it is.
 #[inline]
-fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<Inst> {
+fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<()> {
     if inst.opcode == V_MOV_B32
         && inst.modifiers.is_none()
         && let Some(value) = literal(target, inst.operands[1])
@@ -31,22 +34,20 @@ fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<Inst> {
             .into_iter()
             .find(|&(_, source)| Type::B32.is_inline_constant(target, source.into()))
     {
-        return Some(
-            Inst::new(opcode, &[inst.operands[0], Operand::Imm(source.into())]).with_form(Form::Short),
-        );
-    }
-    if let Some(forms) = multiply_add_forms(inst.opcode) {
-        return shrink_multiply_add(target, inst, forms);
-    }
-    if let Some(form) = short_form(target, inst) {
+        (inst.opcode, inst.operands[1], inst.form) = (opcode, Operand::Imm(source.into()), Form::Short);
+    } else if let Some(forms) = multiply_add_forms(inst.opcode) {
+        *inst = shrink_multiply_add(target, inst, forms)?;
+    } else if let Some(form) = short_form(target, inst) {
         inst.form = form;
-        return None;
+    } else if inst.operands[inst.info().defs().len()].reg().is_some_and(Reg::is_vgpr) {
+        let commuted = inst.commuted(target)?;
+        *inst = commuted.with_form(short_form(target, &commuted)?);
     }
-    let commuted = inst.commuted(target)?;
-    Some(commuted.with_form(short_form(target, &commuted)?))
+    Some(())
 }
 
 /// The form that stands for the short encoding, if the operands and modifiers fit that.
+#[inline]
 fn short_form(target: &Target, inst: &Inst) -> Option<Form> {
     let (info, encoding) = (inst.info(), inst.opcode.encoding(target)?);
     if matches!(inst.modifiers.control, Control::Sdwa { .. }) {

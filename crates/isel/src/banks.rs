@@ -16,14 +16,18 @@ const HOPEFUL_SWEEPS: u32 = 8;
 pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, usage: &mut Usage) {
     for sweep in 0.. {
         for block in function.blocks.keys() {
-            for at in 0..function.blocks[block].insts.len() {
-                let inst = function.blocks[block].insts[at];
-                let unit = choose_unit(function, rules, inst);
-                usage.units[inst] = unit;
-                if unit == Unit::Vector {
-                    move_to_vector_bank(function, inst);
+            let insts = std::mem::take(&mut function.blocks[block].insts);
+            for &inst in &insts {
+                let unit = &mut usage.units[inst];
+                // Nothing moves back.
+                if sweep == 0 || *unit != Unit::Vector {
+                    *unit = choose_unit(function, rules, inst);
+                    if *unit == Unit::Vector {
+                        move_to_vector_bank(function, inst);
+                    }
                 }
             }
+            function.blocks[block].insts = insts;
         }
         if !revisit_loop_phis(function, sweep >= HOPEFUL_SWEEPS) {
             break;

@@ -30,6 +30,8 @@ pub(crate) struct Usage {
     loops: LoopRanges,
     live: SecondaryMap<Inst, bool>,
     worklist: Vec<Inst>,
+    /// The blocks that may have dead code.
+    doubtful: Vec<Block>,
 }
 
 impl Usage {
@@ -77,29 +79,42 @@ impl Usage {
         self.live.resize(function.inst_count());
         self.units.clear();
         self.units.resize(function.inst_count());
-        for (block, data) in function.blocks.iter() {
-            let loop_end = self.reach(function, block, true).loop_end;
-            for &inst in &data.insts {
-                for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
-                    self.sites[reg.vreg] = Site { inst: Some(inst), block, loop_end, uses: 0 };
+        // Going backwards meets readers first, except those that are phis of loops.
+        for (block, data) in function.blocks.iter().rev() {
+            let (loop_end, mut has_dead) = (self.reach(function, block, true).loop_end, false);
+            for &inst in data.insts.iter().rev() {
+                let ((defs, uses), mut is_read) = (function.defs_and_uses(inst), false);
+                for reg in defs.iter().filter_map(|def| def.as_reg()) {
+                    let site = &mut self.sites[reg.vreg];
+                    *site = Site { inst: Some(inst), block, loop_end, uses: site.uses };
+                    is_read |= site.uses > 0;
                 }
-                if has_effects(function, inst) {
+                if is_read || has_effects(function, inst) {
                     self.live[inst] = true;
-                    self.worklist.push(inst);
+                    self.read(uses);
+                } else {
+                    has_dead = true;
                 }
             }
+            self.doubtful.extend(has_dead.then_some(block));
         }
         while let Some(inst) = self.worklist.pop() {
-            for reg in function.uses(inst).iter().filter_map(|operand| operand.as_reg()) {
-                let site = &mut self.sites[reg.vreg];
-                site.uses += 1;
-                if let Some(def) = site.inst.filter(|&def| !std::mem::replace(&mut self.live[def], true)) {
-                    self.worklist.push(def);
-                }
-            }
+            self.read(function.uses(inst));
         }
-        for data in function.blocks.values_mut() {
-            data.insts.retain(|&inst| self.live[inst]);
+        for block in self.doubtful.drain(..) {
+            function.blocks[block].insts.retain(|&inst| self.live[inst]);
+        }
+    }
+
+    /// Counts the reads of a live instruction, which may bring some that were passed over to life.
+    #[inline(always)]
+    fn read(&mut self, operands: &[Operand]) {
+        for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
+            let site = &mut self.sites[reg.vreg];
+            site.uses += 1;
+            if let Some(def) = site.inst.filter(|&def| !std::mem::replace(&mut self.live[def], true)) {
+                self.worklist.push(def);
+            }
         }
     }
 }

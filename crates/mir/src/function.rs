@@ -201,11 +201,14 @@ impl Function {
         defs: &[Operand],
         uses: &[Operand],
     ) -> Inst {
-        let first = self.operands.len() as u32;
-        // For so few items, this is faster than calls to copy them.
-        defs.iter().for_each(|&def| self.operands.push(def));
-        uses.iter().for_each(|&operand| self.operands.push(operand));
-        let len = self.operands.len() as u32 - first;
+        let (first, len) = (self.operands.len() as u32, (defs.len() + uses.len()) as u32);
+        match (defs, uses) {
+            // A copy of a known length needs no call.
+            (&[def], &[a]) => self.operands.extend_from_slice(&[def, a]),
+            (&[def], &[a, b]) => self.operands.extend_from_slice(&[def, a, b]),
+            (&[def], &[a, b, c]) => self.operands.extend_from_slice(&[def, a, b, c]),
+            _ => self.operands.extend(defs.iter().chain(uses)),
+        }
         self.insts.push(InstData {
             opcode,
             modifiers,
@@ -260,14 +263,20 @@ impl Function {
     #[inline]
     pub fn uses(&self, inst: Inst) -> &[Operand] {
         let data = &self.insts[inst];
-        &self.operands[(data.first + data.defs) as usize..(data.first + data.len) as usize]
+        &self.operands[data.uses()]
+    }
+
+    /// What an instruction writes, and what it reads. This is quicker than asking for each.
+    #[inline]
+    pub fn defs_and_uses(&self, inst: Inst) -> (&[Operand], &[Operand]) {
+        self.operands(inst).split_at(self.insts[inst].defs as usize)
     }
 
     /// What an instruction reads, to change in place.
     #[inline]
     pub fn uses_mut(&mut self, inst: Inst) -> &mut [Operand] {
         let data = &self.insts[inst];
-        &mut self.operands[(data.first + data.defs) as usize..(data.first + data.len) as usize]
+        &mut self.operands[data.uses()]
     }
 
     /// A phi's predecessors, each with the value that comes from it.
@@ -306,7 +315,7 @@ impl Function {
     /// The phis that a block starts with.
     pub fn phis(&self, block: Block) -> &[Inst] {
         let insts = &self.blocks[block].insts;
-        &insts[..insts.iter().take_while(|&&inst| self[inst].opcode == Opcode::Phi).count()]
+        &insts[..insts.iter().take_while(|&&inst| self[inst].is_phi()).count()]
     }
 }
 

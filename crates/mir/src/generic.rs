@@ -40,7 +40,8 @@ named! {
 impl Ty {
     /// The width of a value.
     pub const fn bits(self) -> u32 {
-        [1, 8, 16, 32, 64, 16, 16, 32, 64, 32, 32, 32, 64, 96, 128, 256, 512][self as usize]
+        const BITS: &[u32] = &[1, 8, 16, 32, 64, 16, 16, 32, 64, 32, 32, 32, 64, 96, 128, 256, 512];
+        BITS[self as usize]
     }
 
     /// The registers that a value other than a `Bool` takes.

@@ -24,9 +24,7 @@ impl SlotIndexes {
         for block in function.blocks.values() {
             self.starts.push(point);
             for &inst in &block.insts {
-                if function[inst].opcode != Opcode::Phi {
-                    point += step;
-                }
+                point += if function[inst].is_phi() { 0 } else { step };
                 self.insts[inst.index()] = point;
             }
             point += step;

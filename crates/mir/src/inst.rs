@@ -156,3 +156,17 @@ pub struct InstData {
     pub(crate) defs: u32,
     pub(crate) len: u32,
 }
+
+impl InstData {
+    /// Whether it is a phi.
+    #[inline]
+    pub fn is_phi(&self) -> bool {
+        matches!(self.opcode, Opcode::Phi)
+    }
+
+    /// Where its uses are in the pool.
+    #[inline]
+    pub(crate) fn uses(&self) -> std::ops::Range<usize> {
+        self.first as usize + self.defs as usize..self.first as usize + self.len as usize
+    }
+}

@@ -73,8 +73,9 @@ impl LoopRanges {
     }
 
     /// The outermost loop around `block` that starts after `earlier`.
+    #[inline]
     pub fn entered_after(&self, block: Block, earlier: Block) -> Option<LoopRange> {
-        self.outermost(block, |range| range.header > earlier)
+        if block <= earlier { None } else { self.outermost(block, |range| range.header > earlier) }
     }
 
     /// What `holds` of a loop must hold of those inside it.

@@ -2,32 +2,53 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Function, Value};
+use wavelift_ir::{Block, Function, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    Wanted,
+    /// Nothing read it when its turn came.
+    Passed,
+}
 
 #[derive(Default)]
 pub(crate) struct DeadCode {
-    live: Vec<bool>,
+    states: Vec<State>,
     worklist: Vec<Value>,
+    /// The blocks that may have dead code.
+    doubtful: Vec<Block>,
 }
 
 impl DeadCode {
     pub fn run(&mut self, function: &mut Function) {
-        refill(&mut self.live, function.value_count(), false);
-        for block in function.blocks() {
-            for &inst in function.insts(block).iter().filter(|&&inst| function.has_side_effects(inst)) {
-                self.live[inst.index()] = true;
-                self.worklist.push(inst);
-            }
-        }
-        while let Some(inst) = self.worklist.pop() {
-            for &operand in function.operands(inst) {
-                if !std::mem::replace(&mut self.live[operand.index()], true) {
-                    self.worklist.push(operand);
+        refill(&mut self.states, function.value_count(), State::Unseen);
+        // Going backwards meets most readers first.
+        for block in function.blocks().rev() {
+            let mut has_dead = false;
+            for &inst in function.insts(block).iter().rev() {
+                if self.states[inst.index()] == State::Wanted || function.has_side_effects(inst) {
+                    self.keep(function, inst);
+                } else {
+                    (self.states[inst.index()], has_dead) = (State::Passed, true);
                 }
             }
+            self.doubtful.extend(has_dead.then_some(block));
         }
-        for block in function.blocks() {
-            function.insts_mut(block).retain(|inst| self.live[inst.index()]);
+        while let Some(inst) = self.worklist.pop() {
+            self.keep(function, inst);
+        }
+        for block in self.doubtful.drain(..) {
+            function.insts_mut(block).retain(|inst| self.states[inst.index()] != State::Passed);
+        }
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, function: &Function, inst: Value) {
+        for &operand in function.operands(inst) {
+            if std::mem::replace(&mut self.states[operand.index()], State::Wanted) == State::Passed {
+                self.worklist.push(operand);
+            }
         }
     }
 }

@@ -4,14 +4,15 @@
 //! fill the holes. Among equals the earliest does, which for single dwords without holes needs no more
 //! registers than are live at once.
 
+use std::array::from_fn;
 use std::cmp::Reverse;
 
-use wavelift_mir::{Bank, File, Function, LiveIntervals, Phys, RegSet, Segment};
+use wavelift_mir::{Bank, File, Function, LiveIntervals, Part, Phys, Segment};
 
 use crate::Options;
 use crate::coalesce::{Bundles, Tuple};
 use crate::contracts::Clobber;
-use crate::occupancy::Occupancy;
+use crate::occupancy::{Occupancy, Registers};
 use crate::shadows::Shadows;
 
 /// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
@@ -36,6 +37,25 @@ impl Problem<'_> {
     pub fn bundles(&self) -> impl Iterator<Item = Tuple> {
         self.bundles.iter().filter(|bundle| bundle.bank.file() == self.file)
     }
+
+    /// The registers that are overwritten while a column is busy.
+    fn lost_to(&self, column: Part) -> Registers {
+        let mut lost = Registers::default();
+        for segment in self.bundles.columns.segments(column) {
+            let later = &self.clobbers[self.clobbers.partition_point(|it| it.segment.end <= segment.start)..];
+            for clobber in later.iter().take_while(|clobber| clobber.segment.start < segment.end) {
+                lost = from_fn(|at| lost[at] | clobber.registers.words(self.file)[at]);
+            }
+        }
+        lost
+    }
+
+    /// The registers at which a bundle of this size and alignment can start.
+    fn starts(&self, Tuple { size, align, .. }: Tuple) -> Registers {
+        let end = u32::from((self.limit + 1).saturating_sub(size.into()));
+        let aligned = u64::MAX / ((1 << align) - 1);
+        from_fn(|at| aligned & !u64::MAX.unbounded_shl(end.saturating_sub(64 * at as u32)))
+    }
 }
 
 #[derive(Default)]
@@ -49,59 +69,68 @@ pub(crate) struct Assigner {
     /// Whether the file has whole-wave values, without which `shadows` is not kept.
     has_whole_wave: bool,
     /// The costly registers that no value has been given yet.
-    costly: Option<RegSet>,
-    queue: Vec<Tuple>,
-    /// The single ordinary dwords, until they join the end of the queue.
-    singles: Vec<Tuple>,
+    costly: Registers,
+    /// For each file, the wide and the whole-wave bundles, and the others.
+    queues: [[Vec<Tuple>; 2]; 3],
     count: u16,
 }
 
 impl Assigner {
-    /// Forgets the registers of every file.
+    /// Forgets the registers of every file, and puts the bundles in their order.
     pub fn reset(&mut self, bundles: &Bundles) {
         self.registers.clear();
         self.registers.resize(bundles.part_count(), UNSEEN);
+        self.queues.iter_mut().flatten().for_each(Vec::clear);
+        // Parts are numbered in layout order, so meeting bundles through them saves sorting by start.
+        for bundle in bundles.of_members() {
+            if std::mem::replace(&mut self.registers[bundle.first as usize], UNASSIGNED) == UNSEEN {
+                let is_single = bundle.size == 1 && bundle.bank != Bank::WholeWave;
+                self.queues[bundle.bank.file() as usize][usize::from(is_single)].push(bundle);
+            }
+        }
+        for [queue, singles] in &mut self.queues {
+            queue.sort_by_key(|bundle| Reverse((bundle.bank == Bank::WholeWave, bundle.size)));
+            queue.append(singles);
+        }
     }
 
     /// Assigns a file, and returns how many of its registers are used if everything fits.
     pub fn run(&mut self, function: &Function, problem: Problem<'_>) -> Option<u16> {
-        let mut queue = std::mem::take(&mut self.queue);
-        queue.clear();
-        // Parts are numbered in layout order, so meeting bundles through them saves sorting by start.
-        for bundle in problem.bundles.of_members(problem.file) {
-            if std::mem::replace(&mut self.registers[bundle.first as usize], UNASSIGNED) == UNSEEN {
-                let is_single = bundle.size == 1 && bundle.bank != Bank::WholeWave;
-                if is_single { &mut self.singles } else { &mut queue }.push(bundle);
-            }
-        }
-        queue.sort_by_key(|bundle| Reverse((bundle.bank == Bank::WholeWave, bundle.size)));
-        queue.append(&mut self.singles);
+        let queue = std::mem::take(&mut self.queues[problem.file as usize][0]);
         self.has_whole_wave = queue.first().is_some_and(|bundle| bundle.bank == Bank::WholeWave);
         if self.has_whole_wave {
             self.shadows.reset(function, problem);
         }
-        let costly = problem.options.costly;
-        self.costly = (costly.words(problem.file) != [0; 4]).then_some(costly);
-
+        self.costly = problem.options.costly.words(problem.file);
         self.take_fixed(problem);
-        for clobber in problem.clobbers.iter().filter(|_| !queue.is_empty()) {
-            let lost = clobber.registers.indices(problem.file);
-            lost.for_each(|register| self.occupancy.take(register, clobber.segment));
-        }
         self.follow_hints(problem);
         if let Some(vcc) = problem.options.vcc.filter(|vcc| vcc.file == problem.file) {
             self.fill_vcc(problem, vcc, &queue);
             let everywhere = Segment { start: 0, end: problem.live.indexes().limit() };
-            self.uses_vcc = !vcc.indices().all(|index| self.occupancy.is_free(index, everywhere));
+            self.uses_vcc = !vcc.indices().all(|index| self.occupancy.is_free(index, everywhere))
+                || problem.clobbers.iter().any(|clobber| clobber.registers.overlaps(vcc));
         }
-        let fits = queue.iter().all(|&bundle| {
-            self.is_assigned(bundle) || {
-                let best = self.cheapest(problem, bundle);
-                best.map(|register| self.place(problem, bundle, register, false)).is_some()
-            }
-        });
-        self.queue = queue;
+        let mut classes = queue.chunk_by(|a, b| (a.size, a.align) == (b.size, b.align));
+        let fits = classes.all(|class| self.assign_all(&problem, class).is_some());
+        self.queues[problem.file as usize][0] = queue;
         fits.then_some(self.count)
+    }
+
+    /// Assigns bundles that have one size and alignment.
+    fn assign_all(&mut self, problem: &Problem<'_>, class: &[Tuple]) -> Option<()> {
+        let starts = problem.starts(class[0]);
+        let is_plain = problem.clobbers.is_empty() && self.costly == Registers::default();
+        for &bundle in class {
+            if self.registers[bundle.first as usize] == UNASSIGNED {
+                let first = if is_plain {
+                    self.lowest(problem, bundle, &starts)
+                } else {
+                    self.cheapest(problem, bundle, &starts)
+                };
+                self.place(problem, bundle, first?, false);
+            }
+        }
+        Some(())
     }
 
     fn take_fixed(&mut self, Problem { live, options, file, .. }: Problem<'_>) {
@@ -147,57 +176,51 @@ impl Assigner {
         let in_vcc = bundle.bank == Bank::Mask && problem.options.vcc == Some(place);
         let limit = if in_vcc { place.indices().end } else { problem.limit };
         let shadows = self.has_whole_wave.then_some(&mut self.shadows);
+        let is_lost =
+            |(column, at): (Part, u16)| problem.lost_to(column)[usize::from(at / 64)] >> (at % 64) & 1 != 0;
         if self.registers[bundle.first as usize] == UNASSIGNED
             && place.indices().end <= limit
-            && fits(&mut self.occupancy, shadows, problem, bundle, register)
+            && register & (u16::from(bundle.align) - 1) == 0
+            && fits(&mut self.occupancy, shadows, &problem, bundle, register)
+            && (problem.clobbers.is_empty() || !bundle.parts().zip(register..).any(is_lost))
         {
-            self.place(problem, bundle, register, true);
+            self.place(&problem, bundle, register, true);
         }
     }
 
-    fn is_assigned(&self, bundle: Tuple) -> bool {
-        self.registers[bundle.first as usize] != UNASSIGNED
+    /// The lowest place that no call overwrites and that needs no more registers saved, or else needs some.
+    #[inline(never)]
+    fn cheapest(&mut self, problem: &Problem<'_>, bundle: Tuple, starts: &Registers) -> Option<u16> {
+        let safe = clear_of(bundle.parts().map(|column| problem.lost_to(column)), *starts);
+        let cheap = clear_of(bundle.parts().map(|_| self.costly), safe);
+        [cheap, safe].iter().find_map(|starts| self.lowest(problem, bundle, starts))
     }
 
-    /// The lowest place that needs no more registers saved, or else the lowest.
-    #[inline]
-    fn cheapest(&mut self, problem: Problem<'_>, bundle: Tuple) -> Option<u16> {
-        let end = (problem.limit + 1).saturating_sub(bundle.size.into());
-        let start = problem.bundles.columns.segments(bundle.first).next()?;
-        let mut avoided = self.costly.as_ref();
-        loop {
-            let found = self.occupancy.lowest(start, end, |occupancy, index| {
-                let place = Phys { file: problem.file, index, size: bundle.size };
-                !avoided.is_some_and(|costly| costly.overlaps(place))
-                    && fits(
-                        occupancy,
-                        self.has_whole_wave.then_some(&mut self.shadows),
-                        problem,
-                        bundle,
-                        index,
-                    )
-            });
-            if found.is_some() || avoided.take().is_none() {
-                return found;
-            }
+    #[inline(always)]
+    fn lowest(&mut self, problem: &Problem<'_>, bundle: Tuple, starts: &Registers) -> Option<u16> {
+        let spans = problem.bundles.columns.spans(bundle.first);
+        let start = spans.first()?.segment();
+        if bundle.size == 1 && spans.len() == 1 && !self.has_whole_wave {
+            return self.occupancy.lowest(start, starts, |occupancy, index| occupancy.is_free(index, start));
         }
+        self.occupancy.lowest(start, starts, |occupancy, index| {
+            fits(occupancy, self.has_whole_wave.then_some(&mut self.shadows), problem, bundle, index)
+        })
     }
 
     /// `is_early` says that it goes ahead of its turn in the queue.
-    #[inline]
-    fn place(&mut self, problem: Problem<'_>, bundle: Tuple, first: u16, is_early: bool) {
+    #[inline(always)]
+    fn place(&mut self, problem: &Problem<'_>, bundle: Tuple, first: u16, is_early: bool) {
         for (column, register) in bundle.parts().zip(first..) {
             self.registers[column as usize] = register;
+            self.costly[usize::from(register / 64)] &= !(1 << (register % 64));
             // The earliest goes last, since the next search starts near it.
             for segment in problem.bundles.columns.segments(column).rev() {
                 self.occupancy.take(register, segment);
             }
             if self.has_whole_wave {
-                self.shadows.take(problem, bundle.bank, column, register, is_early);
+                self.shadows.take(*problem, bundle.bank, column, register, is_early);
             }
-        }
-        if let Some(costly) = &mut self.costly {
-            costly.remove(Phys { file: problem.file, index: first, size: bundle.size });
         }
         if first < problem.limit {
             self.count = self.count.max(first + u16::from(bundle.size));
@@ -205,22 +228,31 @@ impl Assigner {
     }
 }
 
-/// Whether `bundle` can start at the register `first`.
-#[inline]
+/// Those of `starts` from which each column of a bundle misses its own set.
+fn clear_of(sets: impl DoubleEndedIterator<Item = Registers>, starts: Registers) -> Registers {
+    let moved_down = |set: Registers, at: usize| set[at] >> 1 | set.get(at + 1).map_or(0, |next| next << 63);
+    let hit = sets.rfold(Registers::default(), |later, set| from_fn(|at| set[at] | moved_down(later, at)));
+    from_fn(|at| starts[at] & !hit[at])
+}
+
+/// Whether no other value keeps `bundle` from starting at the register `first`.
+#[inline(always)]
 fn fits(
     occupancy: &mut Occupancy,
     shadows: Option<&mut Shadows>,
-    problem: Problem<'_>,
+    problem: &Problem<'_>,
     bundle: Tuple,
     first: u16,
 ) -> bool {
     let columns = || bundle.parts().zip(first..);
-    let is_free = |(column, register)| {
-        problem.bundles.columns.segments(column).all(|segment| occupancy.is_free(register, segment))
-    };
-    first & (u16::from(bundle.align) - 1) == 0
-        && columns().all(is_free)
-        && shadows.is_none_or(|shadows| {
-            columns().all(|(column, register)| shadows.is_free(problem, bundle.bank, column, register))
-        })
+    for (column, register) in columns() {
+        for span in problem.bundles.columns.spans(column) {
+            if !occupancy.is_free(register, span.segment()) {
+                return false;
+            }
+        }
+    }
+    shadows.is_none_or(|shadows| {
+        columns().all(|(column, register)| shadows.is_free(*problem, bundle.bank, column, register))
+    })
 }

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{Bank, Block, File, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
+use wavelift_mir::{Bank, Block, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
 use wavelift_mir::{Part, Phys, Reg, Segment};
 
 use crate::columns::{Columns, Span};
@@ -102,7 +102,9 @@ impl Bundles {
         self.incoming.clear();
         self.hints.clear();
         self.tuples.clear();
+        self.tuples.reserve(function.regs.len());
         self.tuple_of.clear();
+        self.tuple_of.reserve(live.part_count() as usize * 5 / 4);
         self.affinities.clear();
         self.values.clear();
         self.values.extend(0..live.part_count());
@@ -112,10 +114,8 @@ impl Bundles {
             let data = function.regs[live.vreg(self.tuple_of.len() as Part)];
             self.add_tuple(machine, data.bank, data.size);
         }
-        for (block, data) in function.blocks.iter() {
-            for &inst in &data.insts {
-                self.find_copies(function, machine, live, block, inst);
-            }
+        for &(block, inst) in live.joins() {
+            self.find_copies(function, machine, live, block, inst);
         }
         for (part, &value) in self.values.iter().enumerate() {
             let segments = live.segments(part as Part).iter();
@@ -133,10 +133,13 @@ impl Bundles {
             for index in 0..self.affinities.len() {
                 self.try_merge(self.affinities[index], mode);
             }
-            for part in 0..self.leaders.len() {
-                self.leaders[part] = self.find(part as Part);
+            for part in 0..self.leaders.len() as Part {
+                if self.column(part) != part {
+                    self.leaders[part as usize] = self.find(part);
+                }
             }
         }
+        self.columns.seal();
     }
 
     /// The number of parts, with those of webs.
@@ -158,13 +161,12 @@ impl Bundles {
         self.tuples.iter().copied().filter(|tuple| self.column(tuple.first) == tuple.first)
     }
 
-    /// The bundle of each virtual register of a file, in the order of their definitions, and then of each
-    /// web.
-    pub fn of_members(&self, file: File) -> impl Iterator<Item = Tuple> {
-        self.tuples
-            .iter()
-            .filter(move |tuple| tuple.bank.file() == file)
-            .map(|tuple| self.bundle(tuple.first))
+    /// The bundle of each virtual register, in the order of their definitions, and then of each web.
+    pub fn of_members(&self) -> impl Iterator<Item = Tuple> {
+        self.tuples.iter().map(|&tuple| match self.column(tuple.first) {
+            own if own == tuple.first => tuple,
+            other => self.tuple(other),
+        })
     }
 
     /// From a bundle's first point to its last.
@@ -184,7 +186,7 @@ impl Bundles {
     fn add_tuple(&mut self, machine: &dyn Machine, bank: Bank, size: u8) -> Part {
         let first = self.tuple_of.len() as Part;
         let align = if size == 1 { 1 } else { machine.alignment(bank.file(), size) };
-        self.tuple_of.extend(std::iter::repeat_n(self.tuples.len() as u32, size.into()));
+        (0..size).for_each(|_| self.tuple_of.push(self.tuples.len() as u32));
         self.tuples.push(Tuple { first, size, align, bank });
         first
     }
@@ -320,8 +322,8 @@ impl Bundles {
 /// Calls `copy` with each destination and source of a `Copy` or `Collect`.
 #[inline]
 pub(crate) fn for_each_copy(function: &Function, inst: Inst, mut copy: impl FnMut(Operand, Operand)) {
-    let (defs, uses) = (function.defs(inst), function.uses(inst));
-    if function[inst].opcode == Opcode::Copy {
+    let (defs, uses) = function.defs_and_uses(inst);
+    if matches!(function[inst].opcode, Opcode::Copy) {
         defs.iter().zip(uses).for_each(|(&to, &from)| copy(to, from));
     } else {
         let mut offset = 0;

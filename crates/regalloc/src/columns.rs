@@ -10,17 +10,30 @@ pub(crate) struct Span {
     pub value: Part,
 }
 
-#[derive(Clone, Copy, Default)]
+impl Span {
+    pub fn segment(&self) -> Segment {
+        Segment { start: self.start, end: self.end }
+    }
+}
+
+/// A list in the pool.
+#[derive(Clone, Copy)]
 struct Extent {
     first: u32,
     len: u32,
     capacity: u32,
 }
 
-/// For each part, a sorted list of disjoint spans. The lists share one pool.
+#[derive(Clone, Copy)]
+enum Column {
+    One(Span),
+    Many(Extent),
+}
+
+/// For each part, a sorted list of disjoint spans. Most have just one, and the longer lists share a pool.
 #[derive(Default)]
 pub(crate) struct Columns {
-    extents: Vec<Extent>,
+    columns: Vec<Column>,
     pool: Vec<Span>,
     merged: Vec<Span>,
 }
@@ -28,37 +41,63 @@ pub(crate) struct Columns {
 impl Columns {
     /// Forgets the columns, and makes room for about `count`.
     pub fn reset(&mut self, count: usize) {
-        self.extents.clear();
-        self.extents.reserve(count + count / 4);
+        self.columns.clear();
+        self.columns.reserve(count + count / 4);
         self.pool.clear();
-        self.pool.reserve(2 * count);
     }
 
     /// Adds the next part's column.
     #[inline]
-    pub fn push(&mut self, spans: impl Iterator<Item = Span>) {
-        let first = self.pool.len() as u32;
+    pub fn push(&mut self, mut spans: impl ExactSizeIterator<Item = Span>) {
+        let only = if spans.len() == 1 { spans.next() } else { None };
+        let column = only.map_or_else(|| Column::Many(self.add_list(spans)), Column::One);
+        self.columns.push(column);
+    }
+
+    fn add_list(&mut self, spans: impl ExactSizeIterator<Item = Span>) -> Extent {
+        let (first, len) = (self.pool.len() as u32, spans.len() as u32);
         self.pool.extend(spans);
-        let len = self.pool.len() as u32 - first;
-        self.extents.push(Extent { first, len, capacity: len });
+        Extent { first, len, capacity: len }
     }
 
     #[inline]
     pub fn spans(&self, column: Part) -> &[Span] {
-        let Extent { first, len, .. } = self.extents[column as usize];
-        &self.pool[first as usize..][..len as usize]
+        match &self.columns[column as usize] {
+            Column::One(span) => std::slice::from_ref(span),
+            Column::Many(extent) => &self.pool[extent.first as usize..][..extent.len as usize],
+        }
     }
 
-    /// Where a column is busy, whatever it holds.
+    /// Where a column is busy.
     #[inline]
     pub fn segments(&self, column: Part) -> impl DoubleEndedIterator<Item = Segment> {
-        let runs = self.spans(column).chunk_by(|a, b| a.end == b.start);
-        runs.map(|run| Segment { start: run[0].start, end: run[run.len() - 1].end })
+        self.spans(column).iter().map(Span::segment)
+    }
+
+    /// Joins the spans that touch, whatever they hold. No column may be merged afterwards.
+    pub fn seal(&mut self) {
+        for column in &mut self.columns {
+            let Column::Many(extent) = column else { continue };
+            let (spans, mut last) = (&mut self.pool[extent.first as usize..][..extent.len as usize], 0);
+            for next in 1..spans.len() {
+                if spans[last].end == spans[next].start {
+                    spans[last].end = spans[next].end;
+                } else {
+                    last += 1;
+                    spans[last] = spans[next];
+                }
+            }
+            extent.len = extent.len.min(last as u32 + 1);
+        }
     }
 
     /// Whether two columns hold different values at some point.
+    #[inline]
     pub fn interfere(&self, a: Part, b: Part) -> bool {
         let (a, b) = (self.spans(a), self.spans(b));
+        if let ([a], [b]) = (a, b) {
+            return a.start < b.end && b.start < a.end && a.value != b.value;
+        }
         let (short, mut long) = if a.len() < b.len() { (a, b) } else { (b, a) };
         short.iter().any(|span| {
             long = &long[first_ending_after(long, span.start)..];
@@ -66,12 +105,33 @@ impl Columns {
         })
     }
 
-    /// Moves the spans of `from` into `into`, with which it must not interfere. Only the stretch of the
-    /// longer list that the shorter one touches is merged, so a chain that grows in layout order costs linear
-    /// time.
+    /// Moves the spans of `from` into `into`, with which it must not interfere.
+    #[inline]
     pub fn merge(&mut self, into: Part, from: Part) {
-        let (a, b) = (self.extents[into as usize], std::mem::take(&mut self.extents[from as usize]));
-        let (short, mut long) = if a.len < b.len { (a, b) } else { (b, a) };
+        let empty = Column::Many(Extent { first: 0, len: 0, capacity: 0 });
+        let other = std::mem::replace(&mut self.columns[from as usize], empty);
+        self.columns[into as usize] = match [self.columns[into as usize], other] {
+            [Column::One(a), Column::One(b)]
+                if a.start <= b.end && b.start <= a.end && a.value == b.value =>
+            {
+                Column::One(Span { start: a.start.min(b.start), end: a.end.max(b.end), ..a })
+            }
+            [Column::One(a), Column::One(b)] => {
+                Column::Many(self.add_list(if a.start < b.start { [a, b] } else { [b, a] }.into_iter()))
+            }
+            both => {
+                let [a, b] = both.map(|column| match column {
+                    Column::One(span) => self.add_list([span].into_iter()),
+                    Column::Many(extent) => extent,
+                });
+                Column::Many(if a.len < b.len { self.merge_lists(a, b) } else { self.merge_lists(b, a) })
+            }
+        };
+    }
+
+    /// Only the stretch of the longer list that the shorter one touches is merged, so a chain that grows in layout
+    /// order costs linear time.
+    fn merge_lists(&mut self, short: Extent, mut long: Extent) -> Extent {
         let mut added = &self.pool[short.first as usize..][..short.len as usize];
         let old = &self.pool[long.first as usize..][..long.len as usize];
         let kept = old.partition_point(|span| span.end <= added[0].start);
@@ -114,7 +174,7 @@ impl Columns {
             list.copy_within(resume..old_len, kept + self.merged.len());
         }
         list[kept..][..self.merged.len()].copy_from_slice(&self.merged);
-        self.extents[into as usize] = long;
+        long
     }
 }
 

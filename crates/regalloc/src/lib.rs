@@ -54,10 +54,10 @@ impl Allocator {
         let original = options.check.then(|| function.clone());
         contracts::copy_to_pins(function, &mut self.insts);
         let usage = self.workspace.search(function, machine, options)?;
-        if let Err(error) = self.rewriter.run(function, machine, self.workspace.assignment()) {
+        if let Err(vreg) = self.rewriter.run(function, machine, self.workspace.assignment()) {
             // It may have stopped with moves still to write.
             self.rewriter = Rewriter::default();
-            return Err(error);
+            return Err(Error::Unallocatable(vreg));
         }
         original.map_or(Ok(()), |original| check(&original, function, machine, options, &usage))?;
         Ok(usage)

@@ -9,6 +9,9 @@ const GROUP: usize = 16;
 /// How many words past a conflict its end is looked for.
 const LOOKAHEAD: usize = 16;
 
+/// A bit for each register of a file.
+pub(crate) type Registers = [u64; MAX_REGISTERS as usize / 64];
+
 /// For each register of a group, one stretch over which it is known to be taken.
 #[derive(Clone, Copy, Default)]
 struct Known {
@@ -18,10 +21,18 @@ struct Known {
 
 impl Known {
     /// A bit for each register whose stretch is clear of `segment`.
-    #[inline]
+    #[inline(always)]
     fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
-        let is_clear = |at: usize| (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
-        (0..GROUP).fold(0, |bits, at| bits | u32::from(is_clear(at)) << at)
+        // In this shape the comparisons become a few vector instructions.
+        let mut marks = [0; GROUP];
+        for (at, mark) in marks.iter_mut().enumerate() {
+            let is_clear = (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
+            *mark = if is_clear { u8::MAX } else { 0 };
+        }
+        let marks = u128::from_le_bytes(marks);
+        let bit_of_each_byte =
+            |word: u64| ((word & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 255) >> 56) as u32;
+        bit_of_each_byte(marks as u64) | bit_of_each_byte((marks >> 64) as u64) << 8
     }
 }
 
@@ -29,7 +40,7 @@ impl Known {
 /// that is known of each register rules nearly all of them out with no look at those bits.
 #[derive(Default)]
 pub(crate) struct Occupancy {
-    /// The words of each register, up to the highest that is taken.
+    /// The words of each register, at least up to the highest that is taken.
     words: Vec<u64>,
     words_per_register: usize,
     known: [Known; MAX_REGISTERS as usize / GROUP],
@@ -49,11 +60,11 @@ impl Occupancy {
         self.known = Default::default();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, register: u16, segment: Segment) {
         let row = usize::from(register) * self.words_per_register;
         if self.words.len() <= row {
-            self.words.resize(row + self.words_per_register, 0);
+            self.words.resize(row + GROUP * self.words_per_register, 0);
         }
         match extent(segment) {
             ([first, last], [head, tail]) if first == last => self.words[row + first] |= head & tail,
@@ -67,7 +78,7 @@ impl Occupancy {
     }
 
     /// Whether a register is free in all of `segment`.
-    #[inline]
+    #[inline(always)]
     pub fn is_free(&mut self, register: u16, segment: Segment) -> bool {
         let start = usize::from(register) * self.words_per_register;
         let Some(row) = self.words.get(start..start + self.words_per_register) else { return true };
@@ -84,19 +95,20 @@ impl Occupancy {
         taken == 0
     }
 
-    /// The lowest register below `end` that `suits`, which must imply that it is free in `segment`.
-    #[inline]
+    /// The lowest of the `allowed` registers that `suits`, which must imply that it is free in `segment`.
+    #[inline(always)]
     pub fn lowest(
         &mut self,
         segment: Segment,
-        end: u16,
+        allowed: &Registers,
         mut suits: impl FnMut(&mut Self, u16) -> bool,
     ) -> Option<u16> {
-        for group in 0..usize::from(end.min(MAX_REGISTERS)).div_ceil(GROUP) {
-            let mut hopeful = self.known[group].clear_of(segment);
+        for group in 0..self.known.len() {
+            let allowed = (allowed[group * GROUP / 64] >> (group * GROUP % 64)) as u32;
+            let mut hopeful = self.known[group].clear_of(segment) & allowed;
             while hopeful != 0 {
                 let register = (group * GROUP) as u16 + hopeful.trailing_zeros() as u16;
-                if register < end && suits(self, register) {
+                if suits(self, register) {
                     return Some(register);
                 }
                 hopeful &= hopeful - 1;
@@ -118,11 +130,10 @@ impl Occupancy {
 fn run_from(row: &[u64], word: usize, bit: u32) -> Segment {
     let start = 64 * word as u32 + bit;
     let mut end = start + (row[word] >> bit).trailing_ones();
-    for (next, bits) in (word as u32 + 1..).zip(&row[word + 1..]).take(LOOKAHEAD) {
-        if end < 64 * next {
-            break;
-        }
-        end += bits.trailing_ones();
+    if end.is_multiple_of(64) {
+        let later = &row[word + 1..row.len().min(word + LOOKAHEAD)];
+        let full = later.iter().take_while(|&&bits| bits == u64::MAX).count();
+        end += 64 * full as u32 + later.get(full).map_or(0, |bits| bits.trailing_ones());
     }
     Segment { start, end }
 }
@@ -143,8 +154,9 @@ mod tests {
                 Segment { start, end: (start + 1 + (mixed >> 20) % (2 << (round % 9))).min(POINTS) };
             let is_clear = |other: &Segment| other.end <= segment.start || segment.end <= other.start;
             let expected = taken.iter().position(|segments| segments.iter().all(is_clear));
-            let found =
-                occupancy.lowest(segment, 40, |occupancy, register| occupancy.is_free(register, segment));
+            let found = occupancy.lowest(segment, &[(1 << 40) - 1, 0, 0, 0], |occupancy, register| {
+                occupancy.is_free(register, segment)
+            });
             assert_eq!(found.map(usize::from), expected, "{segment:?}");
             if let Some(register) = found {
                 occupancy.take(register, segment);

@@ -2,10 +2,9 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_mir::{
-    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Reg, Stage,
+    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Reg, Stage, VReg,
 };
 
-use crate::Error;
 use crate::coalesce::{Bundles, for_each_copy};
 use crate::parallel::{ParallelMoves, Step};
 
@@ -24,13 +23,6 @@ impl Assignment<'_> {
         Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }
     }
 
-    #[inline(always)]
-    fn operand(&self, function: &Function, operand: Operand) -> Result<Operand, Error> {
-        let Operand::Reg(reg) = operand else { return Ok(operand) };
-        let part = self.live.part(reg).ok_or(Error::Unallocatable(reg.vreg))?;
-        Ok(self.part(part, function.regs[reg.vreg].bank, reg.size).into())
-    }
-
     /// Whether nothing reads any part of a definition.
     fn is_dead(&self, def: Operand) -> bool {
         def.as_reg()
@@ -46,12 +38,13 @@ pub(crate) struct Rewriter {
 }
 
 impl Rewriter {
+    /// Fails with a register that is read and never written.
     pub fn run(
         &mut self,
         function: &mut Function,
         machine: &dyn Machine,
         places: Assignment<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), VReg> {
         self.moves.homes.clear();
         self.moves.homes.extend(function.regs.iter().map(|(vreg, data)| {
             let part = places.live.part(Reg { vreg, offset: 0, size: data.size })?;
@@ -63,21 +56,22 @@ impl Rewriter {
             while let Some(web) = webs.next_if(|web| web.block == block) {
                 let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size).into();
                 if !places.is_dead(web.def.into()) {
-                    self.moves
-                        .to(function, web.def.into())
-                        .add(places.operand(function, web.def.into())?, from);
+                    let to = self.moves.physical(web.def.into())?;
+                    self.moves.to(function, web.def.into()).add(to, from);
                 }
             }
             self.moves.flush(function);
 
             std::mem::swap(&mut self.insts, &mut function.blocks[block].insts);
+            self.moves.out.reserve(self.insts.len());
             for &inst in &self.insts {
                 let opcode = function[inst].opcode;
                 if opcode.is_terminator() {
                     while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
                         let def = edge.web.def;
                         let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size).into();
-                        self.moves.to(function, def.into()).add(to, places.operand(function, edge.value)?);
+                        let from = self.moves.physical(edge.value)?;
+                        self.moves.to(function, def.into()).add(to, from);
                     }
                 }
                 match opcode {
@@ -120,16 +114,25 @@ impl Moves {
         if function.bank(def) == Some(Bank::WholeWave) { &mut self.whole_wave } else { &mut self.ordinary }
     }
 
-    fn copy(&mut self, function: &mut Function, places: Assignment<'_>, inst: Inst) -> Result<(), Error> {
+    #[inline(always)]
+    fn home(&self, Reg { vreg, offset, size }: Reg) -> Result<Phys, VReg> {
+        let whole = self.homes[vreg.index()].ok_or(vreg)?;
+        Ok(Phys { index: whole.index + u16::from(offset), size, ..whole })
+    }
+
+    #[inline]
+    fn physical(&self, operand: Operand) -> Result<Operand, VReg> {
+        operand.as_reg().map_or(Ok(operand), |reg| self.home(reg).map(Operand::Phys))
+    }
+
+    fn copy(&mut self, function: &mut Function, places: Assignment<'_>, inst: Inst) -> Result<(), VReg> {
         let mut result = Ok(());
-        for_each_copy(function, inst, |to, from| {
-            match (places.operand(function, to), places.operand(function, from)) {
-                (Err(error), _) | (_, Err(error)) => result = Err(error),
-                (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => {
-                    self.to(function, to).add(place, from)
-                }
-                _ => {}
+        for_each_copy(function, inst, |to, from| match (self.physical(to), self.physical(from)) {
+            (Err(error), _) | (_, Err(error)) => result = Err(error),
+            (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => {
+                self.to(function, to).add(place, from)
             }
+            _ => {}
         });
         self.flush(function);
         result
@@ -142,14 +145,14 @@ impl Moves {
         machine: &dyn Machine,
         places: Assignment<'_>,
         inst: Inst,
-    ) -> Result<(), Error> {
+    ) -> Result<(), VReg> {
         let constraints = function.constraints(machine, inst);
         if constraints.rematerializable && matches!(*function.defs(inst), [def] if places.is_dead(def)) {
             return Ok(());
         }
         if let Some(tie) = function.tie(inst, constraints) {
-            let def = places.operand(function, tie.def)?;
-            self.to(function, tie.def).add(def, places.operand(function, tie.value)?);
+            let (def, value) = (self.physical(tie.def)?, self.physical(tie.value)?);
+            self.to(function, tie.def).add(def, value);
             for (index, operand) in function.uses_mut(inst).iter_mut().enumerate() {
                 if tie.covers(index, *operand) {
                     *operand = def;
@@ -158,8 +161,7 @@ impl Moves {
         }
         for operand in function.operands_mut(inst) {
             if let Operand::Reg(reg) = *operand {
-                let whole = self.homes[reg.vreg.index()].ok_or(Error::Unallocatable(reg.vreg))?;
-                *operand = Operand::Phys(whole).slice(reg.offset, reg.size);
+                *operand = self.home(reg)?.into();
             }
         }
         self.flush(function);

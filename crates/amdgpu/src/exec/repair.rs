@@ -29,6 +29,7 @@ struct Stranded {
 pub(super) struct Repairer {
     definitions: SecondaryMap<VReg, Option<Definition>>,
     stranded: Vec<Stranded>,
+    phis: Vec<Inst>,
 }
 
 impl Repairer {
@@ -40,7 +41,6 @@ impl Repairer {
         loops: &LoopRanges,
         carrier: &mut Carrier,
     ) {
-        self.find_definitions(function);
         self.find_stranded(function, dominators, loops);
         self.stranded.sort_by_key(|stranded| stranded.reg.vreg);
         for uses in self.stranded.chunk_by(|a, b| a.reg.vreg == b.reg.vreg) {
@@ -58,41 +58,58 @@ impl Repairer {
         }
     }
 
-    fn find_definitions(&mut self, function: &mut Function) {
+    fn find_stranded(&mut self, function: &mut Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
+        self.stranded.clear();
         self.definitions.clear();
         self.definitions.resize(function.regs.len());
+        // Only a phi reads what is defined after it.
+        let mut phis = std::mem::take(&mut self.phis);
         for block in function.blocks.keys() {
-            for at in 0..function.blocks[block].insts.len() {
-                let inst = function.blocks[block].insts[at];
-                let held = function[inst].opcode == Opcode::Hold;
+            let insts = std::mem::take(&mut function.blocks[block].insts);
+            for &inst in &insts {
+                let held = matches!(function[inst].opcode, Opcode::Hold);
                 if held {
                     function[inst].opcode = Opcode::Copy;
                 }
-                for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
-                    if function.regs[reg.vreg].bank.graph() == Graph::Wave {
-                        self.definitions[reg.vreg] = Some(Definition { block, held });
-                    }
+                let (defs, uses) = function.defs_and_uses(inst);
+                if function[inst].is_phi() {
+                    phis.push(inst);
+                } else {
+                    (0..)
+                        .zip(uses)
+                        .for_each(|(index, &it)| self.check((inst, index), it, block, dominators, loops));
                 }
+                for reg in defs.iter().filter_map(|def| def.as_reg()) {
+                    let is_of_wave = function.regs[reg.vreg].bank.graph() == Graph::Wave;
+                    self.definitions[reg.vreg] = is_of_wave.then_some(Definition { block, held });
+                }
+            }
+            function.blocks[block].insts = insts;
+        }
+        for phi in phis.drain(..) {
+            for (pair, (pred, value)) in function.incoming(phi).enumerate() {
+                self.check((phi, 2 * pair), value, pred, dominators, loops);
             }
         }
+        self.phis = phis;
     }
 
-    fn find_stranded(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
-        self.stranded.clear();
-        for (home, data) in function.blocks.iter() {
-            for &inst in &data.insts {
-                let (uses, is_phi) = (function.uses(inst), function[inst].opcode == Opcode::Phi);
-                for (index, operand) in uses.iter().enumerate() {
-                    let Some(reg) = operand.as_reg() else { continue };
-                    let Some(definition) = self.definitions[reg.vreg] else { continue };
-                    let block = if is_phi { uses[index + 1].as_block().unwrap_or(home) } else { home };
-                    let past_its_loop =
-                        || loops.innermost(definition.block).is_some_and(|range| range.latch < block);
-                    if !dominators.dominates(definition.block, block) || definition.held && past_its_loop() {
-                        self.stranded.push(Stranded { reg, inst, index, block });
-                    }
-                }
-            }
+    #[inline(always)]
+    fn check(
+        &mut self,
+        (inst, index): (Inst, usize),
+        operand: Operand,
+        block: Block,
+        dominators: &DomTree<Block>,
+        loops: &LoopRanges,
+    ) {
+        if let Some(reg) = operand.as_reg()
+            && let Some(Definition { block: home, held }) = self.definitions[reg.vreg]
+            && home != block
+            && (!dominators.dominates(home, block)
+                || held && loops.innermost(home).is_some_and(|it| it.latch < block))
+        {
+            self.stranded.push(Stranded { reg, inst, index, block });
         }
     }
 }

@@ -167,6 +167,7 @@ impl Frame {
     #[inline]
     pub(crate) fn resolve(&self, operand: Operand) -> Operand {
         let real = match operand {
+            Operand::Phys(reg) if reg.file != File::Special => None,
             Operand::Phys(SCRATCH_DESCRIPTOR) => self.descriptor,
             Operand::Phys(SLOT_BASE) => self.slot_base(),
             // Without a copy there are no stack arguments, and any address will do for one of no bytes.

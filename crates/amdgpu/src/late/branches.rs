@@ -47,10 +47,19 @@ fn dwords(target: &Target, inst: &Inst) -> u32 {
     inst.size(target) / 4
 }
 
+/// Whether a branch of `block` passes so many instructions that their sizes matter.
+fn may_be_far(code: &Code, block: u32) -> bool {
+    let distance = |target: u32| code.span(target).start.abs_diff(code.span(block).end) + 2;
+    let branches = code.block(block).iter().rev().take(2);
+    let mut targets =
+        branches.filter_map(Inst::branch_target).filter(|target| code.blocks().contains(target));
+    targets.any(|target| distance(target) * MAX_INST_DWORDS > REACH as usize)
+}
+
 impl Branches {
     /// Turns the branches that cannot reach into long ones, and says whether there were any.
     pub(super) fn lengthen(&mut self, target: &Target, code: &mut Code) -> Result<bool, BranchError> {
-        if code.insts().len() * MAX_INST_DWORDS <= REACH as usize || !self.find_far(target, code) {
+        if !code.blocks().any(|block| may_be_far(code, block)) || !self.find_far(target, code) {
             return Ok(false);
         }
         let pair = code.spare_sgprs.ok_or(BranchError)?;
@@ -91,7 +100,7 @@ impl Branches {
         }
 
         let (mut out, mut far) = (Code::new(), self.far.iter().peekable());
-        out.spare_sgprs = code.spare_sgprs;
+        (out.spare_sgprs, out.has_symbols) = (code.spare_sgprs, code.has_symbols);
         out.reserve(code.insts().len() + 8 * self.far.len());
         for block in code.blocks() {
             out.begin_block();

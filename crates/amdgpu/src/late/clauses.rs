@@ -11,13 +11,17 @@ pub(super) fn mark(target: &Target, code: &mut Code, edits: &mut Vec<Edit>) {
     }
     edits.clear();
     for block in code.blocks() {
-        let mut index = code.span(block).start;
-        let runs = code.block(block).chunk_by(|a, b| kind(a).is_some() && kind(a) == kind(b));
-        for clause in runs.flat_map(|run| run.chunks(LONGEST)) {
-            if let more @ 1.. = clause.len() as u64 - 1 {
-                edits.push(Edit::Insert(index as u32, Inst::new(Opcode::S_CLAUSE, &[Operand::Imm(more)])));
+        let (mut rest, end) = (code.block(block), code.span(block).end);
+        while let Some((skipped, first)) =
+            rest.iter().enumerate().find_map(|(at, inst)| Some((at, kind(inst)?)))
+        {
+            rest = &rest[skipped..];
+            let len = rest.iter().take(LONGEST).take_while(|inst| kind(inst) == Some(first)).count();
+            if len > 1 {
+                let clause = Inst::new(Opcode::S_CLAUSE, &[Operand::Imm(len as u64 - 1)]);
+                edits.push(Edit::Insert((end - rest.len()) as u32, clause));
             }
-            index += clause.len();
+            rest = &rest[len..];
         }
     }
     code.apply(edits);

@@ -1,7 +1,7 @@
 //! From gfx11 on, an instruction that issues before its operands are ready stalls the vector unit for every
 //! wave. `s_delay_alu` holds it back instead. It affects only speed, so each block is taken by itself.
 
-use wavelift_isa::{Code, DelayAlu, Edit, Features, Flags, Inst, Opcode, Operand, Target, Unit};
+use wavelift_isa::{Code, DelayAlu, Edit, Features, Flags, Inst, Opcode, Operand, Reg, Target, Unit};
 
 use super::registers::regs;
 
@@ -9,67 +9,82 @@ use super::registers::regs;
 const MOST_SKIPPED: u32 = 5;
 
 /// One of the two kinds of vector instruction, which hints count apart.
-struct Pipe<'a> {
+struct Pipe {
     /// The cycles from issue to result.
     latency: u32,
     /// How a hint names the latest instruction of this kind, and how many it can name.
     first_code: u8,
-    reach: usize,
-    /// The latest first: what issued, and when its results are ready.
-    recent: [(Option<Issue<'a>>, u32); 4],
+    reach: u32,
+    /// How many have issued.
+    count: u32,
+    /// When the results of the latest are ready, by their numbers.
+    ready: [u32; 4],
 }
 
-type Issue<'a> = (&'a Inst, Option<&'a Inst>);
+impl Pipe {
+    const ORDINARY: Self = Pipe { latency: 4, first_code: 1, reach: 4, count: 4, ready: [0; 4] };
+    const TRANSCENDENTAL: Self = Pipe { latency: 10, first_code: 5, reach: 3, ..Self::ORDINARY };
 
-fn halves((inst, partner): Issue<'_>) -> impl Iterator<Item = &Inst> {
-    std::iter::once(inst).chain(partner)
-}
-
-impl<'a> Pipe<'a> {
-    const ORDINARY: Self = Pipe { latency: 4, first_code: 1, reach: 4, recent: [(None, 0); 4] };
-    const TRANSCENDENTAL: Self = Pipe { latency: 10, first_code: 5, reach: 3, recent: [(None, 0); 4] };
-
-    /// The code of the latest instruction that `issue` would have to wait for in `cycle`, and until when.
+    /// The code of the instruction with this number if it would be waited for in `cycle`, and until when.
     #[inline]
-    fn cause(&self, issue: Issue<'_>, cycle: u32) -> Option<(u8, u32)> {
-        let is_read =
-            |result| halves(issue).any(|half| regs(half.uses()).any(|source| source.overlaps(result)));
-        let mut pending =
-            (self.first_code..).zip(&self.recent[..self.reach]).take_while(|(_, entry)| entry.1 > cycle);
-        pending.find_map(|(code, &(earlier, ready))| {
-            halves(earlier?).any(|half| regs(half.defs()).any(is_read)).then_some((code, ready))
-        })
+    fn cause(&self, number: u32, cycle: u32) -> Option<(u8, u32)> {
+        let (age, ready) = (self.count - number, self.ready[number as usize % 4]);
+        (age < self.reach && ready > cycle).then(|| (self.first_code + age as u8, ready))
+    }
+}
+
+struct Pipes {
+    pipes: [Pipe; 2],
+    /// For each register, the number of the last instruction of each pipe to write it.
+    writers: [[u32; 2]; Reg::COUNT],
+}
+
+impl Pipes {
+    /// The latest instruction of each pipe that `inst` or `earlier` depends on.
+    #[inline]
+    fn producers(&self, inst: &Inst, earlier: [u32; 2]) -> [u32; 2] {
+        let mut latest = earlier;
+        for reg in regs(inst.uses()) {
+            for writers in &self.writers[reg.indexes()] {
+                latest = [latest[0].max(writers[0]), latest[1].max(writers[1])];
+            }
+        }
+        latest
     }
 
-    fn push(&mut self, issue: Issue<'a>, cycle: u32) {
-        let [a, b, c, _] = self.recent;
-        self.recent = [(Some(issue), cycle + self.latency), a, b, c];
+    #[inline]
+    fn note_results(&mut self, inst: &Inst, pipe: usize) {
+        for reg in regs(inst.defs()).filter(|reg| !reg.is_null()) {
+            self.writers[reg.indexes()].iter_mut().for_each(|writers| writers[pipe] = self.pipes[pipe].count);
+        }
     }
 }
 
 pub(super) fn hint(target: &Target, code: &mut Code, edits: &mut Vec<Edit>) {
     if target.has(Features::GFX11_PLUS) {
         edits.clear();
-        code.blocks().for_each(|block| hint_block(code, block, edits));
+        let mut state =
+            Pipes { pipes: [Pipe::ORDINARY, Pipe::TRANSCENDENTAL], writers: [[0; 2]; Reg::COUNT] };
+        code.blocks().for_each(|block| hint_block(code, block, &mut state, edits));
         code.apply(edits);
     }
 }
 
-fn hint_block(code: &Code, block: u32, edits: &mut Vec<Edit>) {
+fn hint_block(code: &Code, block: u32, state: &mut Pipes, edits: &mut Vec<Edit>) {
     let hint = |index, delay: DelayAlu| {
         Edit::Insert(index, Inst::new(Opcode::S_DELAY_ALU, &[Operand::Imm(delay.pack().into())]))
     };
-    let mut pipes = [Pipe::ORDINARY, Pipe::TRANSCENDENTAL];
+    state.pipes.iter_mut().for_each(|pipe| pipe.ready = [0; 4]);
     let (mut index, mut cycle) = (code.span(block).start as u32, 0);
     // The last hint while it has room for another delay: where it goes, its delay, and whose that is.
     let mut open: Option<(u32, u8, u32)> = None;
-    for (number, issue) in (0..).zip(code.issues(block)) {
-        let info = issue.0.info();
+    for (number, (inst, partner)) in (0..).zip(code.issues(block)) {
+        let info = inst.info();
         if info.unit() == Unit::Valu {
-            for (code, ready) in [1, 0].map(|pipe| pipes[pipe].cause(issue, cycle)).into_iter().flatten() {
-                if ready <= cycle {
-                    continue;
-                }
+            let producers = partner.map_or([0; 2], |partner| state.producers(partner, [0; 2]));
+            let producers = state.producers(inst, producers);
+            for pipe in [1, 0] {
+                let Some((code, ready)) = state.pipes[pipe].cause(producers[pipe], cycle) else { continue };
                 cycle = ready;
                 match open.take().filter(|&(.., owner)| number - owner <= MOST_SKIPPED) {
                     Some((at, first, owner)) => {
@@ -82,13 +97,18 @@ fn hint_block(code: &Code, block: u32, edits: &mut Vec<Edit>) {
                     }
                 }
             }
-            pipes[usize::from(info.has(Flags::TRANSCENDENTAL))].push(issue, cycle);
+            let pipe = usize::from(info.has(Flags::TRANSCENDENTAL));
+            let Pipe { latency, count, ready, .. } = &mut state.pipes[pipe];
+            *count += 1;
+            ready[*count as usize % 4] = cycle + *latency;
+            state.note_results(inst, pipe);
+            partner.into_iter().for_each(|partner| state.note_results(partner, pipe));
         } else if info.has(Flags::WAIT) || !matches!(info.unit(), Unit::Salu | Unit::Smem) {
             // These wait for the vector unit, or for longer than it takes.
             cycle += Pipe::TRANSCENDENTAL.latency;
         }
         cycle += 1;
-        index += halves(issue).count() as u32;
+        index += 1 + u32::from(partner.is_some());
     }
 }
 

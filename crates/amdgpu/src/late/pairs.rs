@@ -1,6 +1,6 @@
 //! Dual issue: from gfx11 on, two simple vector instructions of a wave32 can go as one.
 
-use wavelift_isa::{Code, Dual, Features, Flags, Form, Inst, Opcode, Operand, Target, Unit};
+use wavelift_isa::{Code, Dual, Features, Flags, Form, Inst, Opcode, Operand, Reg, Target, Unit};
 
 use super::registers::regs;
 
@@ -33,23 +33,32 @@ pub(super) fn pair(target: &Target, code: &mut Code) {
 #[inline]
 fn find_partner(target: &Target, insts: &[Inst]) -> Option<(usize, Dual)> {
     let first = Some(&insts[0]).filter(|first| can_be_half(first))?;
-    let near = insts.iter().enumerate().skip(1).take(1 + REACH).take_while(|(_, inst)| can_be_passed(inst));
-    near.filter(|(_, inst)| can_be_half(inst)).find_map(|(index, inst)| {
-        // The partner may overwrite a source of the first, if the halves can be arranged for that.
-        let is_free = !needs(inst, first)
-            && insts[1..index].iter().all(|passed| !needs(inst, passed) && !needs(passed, inst));
-        Some((index, is_free.then(|| Dual::pair(target, first, inst))??))
-    })
+    for (index, inst) in insts.iter().enumerate().take(2 + REACH).skip(1) {
+        if can_be_half(inst) {
+            // The partner may overwrite a source of the first, if the halves can be arranged for that.
+            let is_free = |passed: &Inst| !needs(inst, passed) && !needs(passed, inst);
+            if !touches(inst, first.operands[0].reg()?)
+                && let Some(pair) = Dual::pair(target, first, inst)
+                && insts[1..index].iter().all(is_free)
+            {
+                return Some((index, pair));
+            }
+        } else if !can_be_passed(inst) {
+            break;
+        }
+    }
+    None
 }
 
 #[inline]
 fn can_be_half(inst: &Inst) -> bool {
-    let is_known = |operand: &Operand| matches!(operand, Operand::Off | Operand::Reg(_) | Operand::Imm(_));
+    let is_known = |operand: Operand| matches!(operand, Operand::Reg(_) | Operand::Imm(_));
     // A dot product takes several cycles, and could read a source after its partner has written it.
     Dual::admits(inst.opcode)
         && inst.opcode != Opcode::V_DOT2ACC_F32_F16
         && inst.modifiers.is_none()
-        && inst.operands.iter().all(is_known)
+        // Only a move takes the address of a symbol.
+        && is_known(inst.operands[1])
 }
 
 /// Whether `inst` is arithmetic that touches nothing but its operands.
@@ -57,12 +66,19 @@ fn can_be_passed(inst: &Inst) -> bool {
     let hidden = Flags::WRITES_EXEC | Flags::SIDE_EFFECTS | Flags::READS_M0 | Flags::ATTRIBUTE;
     inst.info().unit() == Unit::Valu
         && !inst.info().flags.intersects(hidden)
-        && !regs(inst.defs()).any(|def| def.overlaps(wavelift_isa::Reg::EXEC))
+        && !regs(inst.defs()).any(|def| def.overlaps(Reg::EXEC))
 }
 
 /// Whether `inst` reads or writes a result of `other`.
 fn needs(inst: &Inst, other: &Inst) -> bool {
-    regs(other.defs()).any(|result| regs(&inst.operands).any(|reg| reg.overlaps(result)))
+    regs(other.defs()).any(|result| !result.is_null() && touches(inst, result))
+}
+
+#[inline]
+fn touches(inst: &Inst, result: Reg) -> bool {
+    let (first, end) = (result.index(), result.index() + u16::from(result.dwords()));
+    let overlaps = |reg: Reg| (reg.index() < end) & (first < reg.index() + u16::from(reg.dwords()));
+    inst.operands.iter().fold(false, |any, operand| any | operand.reg().is_some_and(overlaps))
 }
 
 #[cfg(test)]
@@ -94,7 +110,7 @@ mod tests {
         assert_eq!(past(inst!(V_RCP_F32 v(5), v(6))), "0 5 1 ");
         assert_eq!(past(inst!(V_RCP_F32 v(2), v(1))), "0 2 1 ");
         assert_eq!(past(inst!(V_RCP_F32 v(1), v(6))), "0 1 1 ");
-        assert_eq!(past(inst!(S_MOV_B32 wavelift_isa::Reg::EXEC_LO, s(0))).matches('+').count(), 0);
+        assert_eq!(past(inst!(S_MOV_B32 Reg::EXEC_LO, s(0))).matches('+').count(), 0);
     }
 
     #[test]

@@ -16,6 +16,18 @@ impl RegSet {
         }
     }
 
+    /// Whether it may hold any of `reg`. It says so of every run that is not within one word.
+    #[inline]
+    pub(super) fn may_hold(&self, reg: Reg) -> bool {
+        let (word, bit) = (usize::from(reg.index() / 64), u32::from(reg.index() % 64));
+        let is_clear = |word: &u64| (word >> bit).trailing_zeros().min(64 - bit) >= reg.dwords().into();
+        !self.0.get(word).is_some_and(is_clear)
+    }
+
+    pub(super) fn remove(&mut self, reg: Reg) {
+        reg.indexes().for_each(|index| self.0[index / 64] &= !(1 << (index % 64)));
+    }
+
     pub(super) fn intersects(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
     }

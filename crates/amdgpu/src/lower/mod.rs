@@ -12,7 +12,7 @@ mod traps;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
-use wavelift_isa::{self as isa, Code, Features, Opcode as Isa, Reg, SymbolKind, Target};
+use wavelift_isa::{self as isa, Code, Features, Flags, Opcode as Isa, Reg, SymbolKind, Target, Unit};
 use wavelift_mir::{Block, Function, Inst, Lanes, Opcode, Operand};
 
 pub(crate) use self::graphics::EXPORTING_PRIORITY;
@@ -75,9 +75,8 @@ impl Lowering {
             .flat_map(|block| &block.insts)
             .filter_map(|&inst| real_opcode(function, inst));
         let reads_lds_bound = machine.has(Features::BEFORE_GFX9)
-            && opcodes.any(|opcode| {
-                opcode.info().reads_m0(&machine.target) && !opcode.info().has(isa::Flags::READS_M0)
-            });
+            && opcodes
+                .any(|opcode| opcode.info().reads_m0(&machine.target) && !opcode.info().has(Flags::READS_M0));
         let mut writer = Writer {
             function,
             machine,
@@ -118,9 +117,7 @@ fn physical(operand: Operand) -> isa::Operand {
 
 impl Writer<'_> {
     fn push(&mut self, opcode: Isa, operands: &[isa::Operand]) {
-        let mut inst = isa::Inst::new(opcode, operands);
-        isa::shrink(self.target, &mut inst);
-        self.code.push(inst);
+        isa::shrink(self.target, self.code.push_mut(isa::Inst::new(opcode, operands)));
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
@@ -177,29 +174,38 @@ impl Writer<'_> {
     }
 
     fn real(&mut self, inst: Inst, opcode: Isa) {
-        let modifiers = self.function[inst].modifiers;
-        let mut operands = [isa::Operand::Off; isa::MAX_OPERANDS];
-        for (to, &from) in
-            operands[..opcode.info().operands().len()].iter_mut().zip(self.function.operands(inst))
+        let (modifiers, info) = (self.function[inst].modifiers, opcode.info());
+        let bare = isa::Inst { modifiers: unpack(opcode, modifiers), ..isa::Inst::new(opcode, &[]) };
+        let fill = |real: &mut isa::Inst| {
+            for (to, &from) in
+                real.operands[..info.operands().len()].iter_mut().zip(self.function.operands(inst))
+            {
+                *to = physical(self.frame.resolve(from));
+            }
+        };
+        if matches!(info.unit(), Unit::Salu | Unit::Valu)
+            && !info.flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
         {
-            *to = physical(self.frame.resolve(from));
+            // Building it in its place saves copying it.
+            let real = self.code.push_mut(bare);
+            fill(real);
+            return isa::shrink(self.target, real);
         }
-        let mut real =
-            isa::Inst { opcode, form: isa::Form::Long, operands, modifiers: unpack(opcode, modifiers) };
+        let mut real = bare;
+        fill(&mut real);
         let m0 = m0_operand(self.function, inst, opcode).map(physical);
         if m0.is_some() || opcode == Isa::EXP {
             return self.with_state(real, m0);
         }
-        let is_access = opcode.info().flags.intersects(isa::Flags::LOAD | isa::Flags::STORE);
+        let is_access = opcode.info().flags.intersects(Flags::LOAD | Flags::STORE);
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
             let is_global =
                 !matches!(memory.space, AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT);
-            if is_global && opcode.info().has(isa::Flags::STORE) {
+            if is_global && opcode.info().has(Flags::STORE) {
                 self.finish_scalar_loads();
             }
-            self.reads_changing_memory |= is_global
-                && opcode.info().unit() == isa::Unit::Smem
-                && !memory.flags.contains(IrFlags::INVARIANT);
+            self.reads_changing_memory |=
+                is_global && opcode.info().unit() == Unit::Smem && !memory.flags.contains(IrFlags::INVARIANT);
             let access = MemoryAccess {
                 space: memory.space,
                 ordering: memory.access.ordering,
@@ -228,6 +234,7 @@ impl Writer<'_> {
     fn relative_address(&mut self, pair: Reg, (index, addend): (u32, i32), kinds: [SymbolKind; 2]) {
         let [low, high] = [0, 1].map(|at| pair.part(at, 1).into());
         let symbol = |kind| isa::Operand::Symbol { index, kind, addend };
+        self.code.has_symbols = true;
         self.push(Isa::S_GETPC_B64, &[pair.into()]);
         if self.target.has(Features::GETPC_ZERO_EXTENDS) {
             self.push(Isa::S_SEXT_I32_I16, &[high, high]);

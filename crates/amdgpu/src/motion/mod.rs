@@ -16,10 +16,11 @@ mod sink;
 use cranelift_entity::SecondaryMap;
 use wavelift_flow::{Cfg, DomTree};
 use wavelift_isa::{Flags, Opcode as Isa, Unit};
-use wavelift_mir::{Bank, Block, Function, Inst, LoopRanges, Opcode, Operand, VReg};
+use wavelift_mir::{Bank, Block, Function, Inst, Lanes, LoopRanges, Opcode, Operand, VReg};
 use wavelift_regalloc::Options;
 
 use self::pressure::Pressure;
+use self::share::Twin;
 use self::sink::Readers;
 use crate::machine::Amdgpu;
 use crate::operands::real_opcode;
@@ -37,8 +38,9 @@ pub struct CodeMotion {
     coalescible: SecondaryMap<VReg, bool>,
     cfg: Cfg<Block>,
     dominators: DomTree<Block>,
-    twins: Vec<Option<(Inst, Block)>>,
-    stand_ins: SecondaryMap<VReg, Option<VReg>>,
+    twins: Vec<Twin>,
+    /// The register that is read in place of each, once any is another.
+    stand_ins: Vec<VReg>,
     readers: SecondaryMap<VReg, Readers>,
     moved: Vec<(Block, Inst)>,
 }
@@ -52,22 +54,24 @@ fn is_move(opcode: Opcode) -> bool {
 }
 
 /// Whether the results of `inst` follow from its operands, and it changes nothing else but the condition flag.
-fn is_pure(function: &Function, inst: Inst) -> bool {
+#[inline]
+fn computes(function: &Function, inst: Inst) -> bool {
     let impure =
         Flags::SIDE_EFFECTS | Flags::READS_SCC | Flags::READS_M0 | Flags::WRITES_EXEC | Flags::ATTRIBUTE;
-    let computes = match real_opcode(function, inst).map(Isa::info) {
+    match real_opcode(function, inst).map(Isa::info) {
         Some(info) if info.unit() == Unit::Valu => !info.flags.intersects(impure),
         Some(info) => info.unit() == Unit::Salu && !info.flags.intersects(impure | Flags::READS_EXEC),
-        None => {
-            is_move(function[inst].opcode)
-                || function[inst].opcode == Opcode::Target(Pseudo::GLOBAL_ADDRESS as u16)
-        }
-    };
-    let is_value = |&operand: &Operand| match operand {
-        Operand::Phys(_) | Operand::Slot(_) => false,
-        _ => function.bank(operand) != Some(Bank::WholeWave),
-    };
-    computes && vregs(function.defs(inst)).next().is_some() && function.operands(inst).iter().all(is_value)
+        None => is_move(function[inst].opcode) || function[inst].opcode == Pseudo::GLOBAL_ADDRESS.into(),
+    }
+}
+
+/// Whether `operand` is the same wherever it is read.
+#[inline]
+fn is_value(function: &Function, operand: Operand) -> bool {
+    match operand {
+        Operand::Reg(reg) => function.regs[reg.vreg].bank != Bank::WholeWave,
+        other => !matches!(other, Operand::Phys(_) | Operand::Slot(_)),
+    }
 }
 
 /// Whether `inst` may change how floats are rounded, which no operand of theirs shows.
@@ -79,18 +83,16 @@ fn sets_mode(function: &Function, inst: Inst) -> bool {
     )
 }
 
-/// Whether a block past the entry may switch on lanes in which its dominators did not run.
-fn sets_exec_late(function: &Function) -> bool {
-    let opcodes = [Pseudo::INIT_EXEC, Pseudo::INIT_EXEC_FROM_INPUT].map(Opcode::from);
-    let mut insts = function.blocks.values().skip(1).flat_map(|block| &block.insts);
-    insts.any(|&inst| opcodes.contains(&function[inst].opcode))
+/// Whether `inst` may switch on lanes in which the dominators of its block did not run.
+fn sets_exec(function: &Function, inst: Inst) -> bool {
+    [Pseudo::INIT_EXEC, Pseudo::INIT_EXEC_FROM_INPUT].map(Opcode::from).contains(&function[inst].opcode)
 }
 
 impl CodeMotion {
     /// Looks at a selected function that may use the registers of `limits`. The passes must be the next to see it.
     pub fn survey(&mut self, function: &Function, machine: &Amdgpu, limits: &Options) {
         // Within a block, the selectors have shared what is worth sharing.
-        self.is_on = function.blocks.len() > 1 && !sets_exec_late(function);
+        self.is_on = function.blocks.len() > 1;
         if !self.is_on {
             return;
         }
@@ -98,28 +100,46 @@ impl CodeMotion {
         self.movable.resize(function.inst_count());
         self.coalescible.clear();
         self.coalescible.resize(function.regs.len());
+        self.loops.compute(function);
+        self.pressure.start(function);
+        for block in function.blocks.keys() {
+            self.survey_block(function, machine, block);
+        }
+        self.pressure.finish(function, machine, &self.loops, limits);
+    }
+
+    fn survey_block(&mut self, function: &Function, machine: &Amdgpu, block: Block) {
         let mut flag_writer = None;
-        for &inst in function.blocks.values().flat_map(|block| &block.insts) {
-            let (data, constraints, uses) =
-                (&function[inst], function.constraints(machine, inst), function.uses(inst));
-            self.is_on &= !sets_mode(function, inst);
-            self.movable[inst] = is_pure(function, inst) && !function.is_convergent(machine, inst);
-            if let Some(writer) =
-                flag_writer.filter(|_| constraints.reads_flag || data.opcode == Opcode::BranchFlag)
-            {
-                self.movable[writer] = false;
+        for (at, &inst) in (0..).zip(&function.blocks[block].insts) {
+            let (data, constraints) = (&function[inst], function.constraints(machine, inst));
+            let ((defs, uses), place) = (function.defs_and_uses(inst), (block, at));
+            let mut movable =
+                computes(function, inst) && !constraints.convergent && data.lanes == Lanes::Active;
+            for &operand in if data.is_phi() { &[] } else { uses } {
+                movable &= is_value(function, operand);
+                self.pressure.read(&self.loops, operand, place);
             }
-            if constraints.writes_flag {
-                flag_writer = Some(inst);
+            let mut has_result = false;
+            for &def in defs {
+                (movable, has_result) =
+                    (movable & is_value(function, def), has_result | def.as_reg().is_some());
+                self.pressure.define(def, place);
             }
-            let is_moved = is_move(data.opcode)
-                || data.opcode == Opcode::Phi
-                || function.contract(data.modifiers).is_some();
+            self.movable[inst] = movable & has_result;
+            if !movable {
+                self.is_on &=
+                    !sets_mode(function, inst) && !(block != function.entry() && sets_exec(function, inst));
+                let reads_flag = constraints.reads_flag || matches!(data.opcode, Opcode::BranchFlag);
+                if let Some(writer) = flag_writer.filter(|_| reads_flag) {
+                    self.movable[writer] = false;
+                }
+            }
+            flag_writer = if constraints.writes_flag { Some(inst) } else { flag_writer };
+            let is_moved =
+                is_move(data.opcode) || data.is_phi() || function.contract(data.modifiers).is_some();
             let tied = constraints.tied.and_then(|at| uses.get(at.into()..=at.into())).unwrap_or_default();
             vregs(if is_moved { uses } else { tied }).for_each(|vreg| self.coalescible[vreg] = true);
         }
-        self.loops.compute(function);
-        self.pressure.compute(function, machine, &self.loops, limits);
     }
 
     /// Whether doing `inst` once, and keeping its results, saves an instruction.

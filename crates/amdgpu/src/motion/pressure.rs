@@ -6,7 +6,6 @@ use wavelift_flow::refill;
 use wavelift_mir::{Block, File, Function, Inst, LoopRanges, Opcode, Operand, VReg};
 use wavelift_regalloc::Options;
 
-use super::vregs;
 use crate::machine::Amdgpu;
 
 /// Dwords of scalar registers, and of the others.
@@ -62,18 +61,50 @@ pub(super) fn needed_until(loops: &LoopRanges, home: Block, place: Place) -> Pla
 }
 
 impl Pressure {
-    pub fn compute(&mut self, function: &Function, machine: &Amdgpu, loops: &LoopRanges, limits: &Options) {
-        self.find_lives(function, loops);
+    /// Starts a function. Each definition, and each read but those of phis, must then be told in layout order.
+    pub fn start(&mut self, function: &Function) {
+        self.lives.clear();
+        self.lives.resize(function.regs.len());
+        self.starts.clear();
+        self.starts.push(0);
+        for (block, data) in function.blocks.iter() {
+            self.starts.push(self.starts[block.index()] + data.insts.len());
+        }
+    }
+
+    #[inline]
+    pub fn define(&mut self, operand: Operand, place: Place) {
+        if let Some(reg) = operand.as_reg() {
+            self.lives[reg.vreg] = Life { start: place, end: place };
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, loops: &LoopRanges, operand: Operand, place: Place) {
+        if let Some(reg) = operand.as_reg() {
+            let life = &mut self.lives[reg.vreg];
+            // Within its own block, each read is the latest so far.
+            life.end = match life.end.0 == place.0 && life.start.0 == place.0 {
+                true => place,
+                false => life.end.max(needed_until(loops, life.start.0, place)),
+            };
+        }
+    }
+
+    pub fn finish(&mut self, function: &Function, machine: &Amdgpu, loops: &LoopRanges, limits: &Options) {
+        for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
+            function.incoming(phi).for_each(|(pred, operand)| self.read(loops, operand, (pred, END)));
+        }
         refill(&mut self.changes, self.starts[function.blocks.len()] + 1, [0; 2]);
         let index = |(block, at): Place| {
             self.starts[block.index()].saturating_add(at as usize).min(self.starts[block.index() + 1])
         };
-        for (vreg, life) in self.lives.iter() {
-            let size = dwords(function, [vreg].into_iter());
-            for (place, sign) in [(life.start, 1), (life.end, -1)] {
-                let change = &mut self.changes[index(place)];
-                *change = [0, 1].map(|file| change[file] + sign * size[file]);
-            }
+        for (life, data) in
+            self.lives.values().zip(function.regs.values()).filter(|(it, _)| it.start != it.end)
+        {
+            let (file, size) = (usize::from(data.bank.file() != File::Scalar), i32::from(data.size));
+            self.changes[index(life.start)][file] += size;
+            self.changes[index(life.end)][file] -= size;
         }
         self.peaks.clear();
         let (mut live, mut most_vectors) = ([0; 2], 0);
@@ -97,34 +128,6 @@ impl Pressure {
         let vectors = most_vectors.max(for_every_wave * 3 / 4);
         let limit = limits.preferred_vectors.unwrap_or(limits.vectors);
         self.budget = [i32::from(limits.scalars) - SCALAR_RESERVE, vectors.min(i32::from(limit) * 7 / 8)];
-    }
-
-    fn find_lives(&mut self, function: &Function, loops: &LoopRanges) {
-        self.lives.clear();
-        self.lives.resize(function.regs.len());
-        self.starts.clear();
-        self.starts.push(0);
-        for (block, data) in function.blocks.iter() {
-            self.starts.push(self.starts[block.index()] + data.insts.len());
-            for (at, &inst) in (0..).zip(&data.insts) {
-                if function[inst].opcode != Opcode::Phi {
-                    function.uses(inst).iter().for_each(|&operand| self.read(loops, operand, (block, at)));
-                }
-                for vreg in vregs(function.defs(inst)) {
-                    self.lives[vreg] = Life { start: (block, at), end: (block, at) };
-                }
-            }
-        }
-        for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
-            function.incoming(phi).for_each(|(pred, operand)| self.read(loops, operand, (pred, END)));
-        }
-    }
-
-    fn read(&mut self, loops: &LoopRanges, operand: Operand, place: Place) {
-        if let Some(reg) = operand.as_reg() {
-            let life = &mut self.lives[reg.vreg];
-            life.end = life.end.max(needed_until(loops, life.start.0, place));
-        }
     }
 
     /// Takes `size` more registers in each block from `first` to `last`, if all of them have as many to spare.

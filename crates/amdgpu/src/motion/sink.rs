@@ -1,30 +1,35 @@
 //! Sinking: an instruction that only one later block reads moves there, so that other paths do not run it.
 
-use wavelift_mir::{Block, Function, Inst, Opcode, Operand};
+use wavelift_mir::{Block, Function, Inst, Operand};
 
 use super::pressure::dwords;
 use super::{CodeMotion, is_move, vregs};
 use crate::machine::Amdgpu;
 
-/// The blocks that read a register.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Readers {
-    #[default]
-    None,
-    One(Block),
-    Many,
-    /// A convergent instruction, which may look at lanes that are not active where it is.
-    Convergent,
+/// The first and the last of the blocks that read a register.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Readers([u32; 2]);
+
+impl Default for Readers {
+    fn default() -> Self {
+        Self([u32::MAX, 0])
+    }
 }
 
 impl Readers {
+    /// A convergent instruction, which may look at lanes that are not active where it is.
+    const CONVERGENT: Self = Self([0, u32::MAX]);
+
+    fn one(block: Block) -> Self {
+        Self([block.as_u32(); 2])
+    }
+
+    fn only(self) -> Option<Block> {
+        (self.0[0] == self.0[1]).then(|| Block::from_u32(self.0[0]))
+    }
+
     fn join(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::None, only) | (only, Self::None) => only,
-            (Self::Convergent, _) | (_, Self::Convergent) => Self::Convergent,
-            _ if self == other => self,
-            _ => Self::Many,
-        }
+        Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
     }
 }
 
@@ -38,28 +43,30 @@ impl CodeMotion {
         self.readers.resize(function.regs.len());
         self.moved.clear();
         for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
-            function.incoming(phi).for_each(|(pred, value)| self.note_reads(&[value], Readers::One(pred)));
+            function.incoming(phi).for_each(|(pred, value)| self.note_reads(&[value], Readers::one(pred)));
         }
         // Readers come first, so a whole chain sinks in one walk.
         for block in function.blocks.keys().rev() {
             let (mut insts, first_moved) =
                 (std::mem::take(&mut function.blocks[block].insts), self.moved.len());
-            for &inst in insts.iter().rev().filter(|&&inst| function[inst].opcode != Opcode::Phi) {
-                let readers =
-                    vregs(function.defs(inst)).fold(Readers::None, |all, it| all.join(self.readers[it]));
-                let reader = match readers {
-                    Readers::One(later) if later != block && self.may_sink(function, inst, block, later) => {
+            for &inst in insts.iter().rev().take_while(|&&inst| !function[inst].is_phi()) {
+                let (defs, uses) = function.defs_and_uses(inst);
+                let readers = vregs(defs).fold(Readers::default(), |all, it| all.join(self.readers[it]));
+                let reader = match readers.only() {
+                    Some(later) if later != block && self.may_sink(function, inst, block, later) => {
                         self.moved.push((later, inst));
                         readers
                     }
-                    Readers::Convergent if is_move(function[inst].opcode) => readers,
-                    _ if !self.movable[inst] && function.is_convergent(machine, inst) => Readers::Convergent,
-                    _ => Readers::One(block),
+                    _ if readers == Readers::CONVERGENT && is_move(function[inst].opcode) => readers,
+                    _ if !self.movable[inst] && function.is_convergent(machine, inst) => Readers::CONVERGENT,
+                    _ => Readers::one(block),
                 };
-                self.note_reads(function.uses(inst), reader);
+                self.note_reads(uses, reader);
             }
             let mut leaving = self.moved[first_moved..].iter().rev().peekable();
-            insts.retain(|inst| leaving.next_if(|(_, moved)| moved == inst).is_none());
+            if leaving.peek().is_some() {
+                insts.retain(|inst| leaving.next_if(|(_, moved)| moved == inst).is_none());
+            }
             function.blocks[block].insts = insts;
         }
         self.moved.reverse();
@@ -70,8 +77,12 @@ impl CodeMotion {
         }
     }
 
+    #[inline]
     fn note_reads(&mut self, operands: &[Operand], reader: Readers) {
-        vregs(operands).for_each(|vreg| self.readers[vreg] = self.readers[vreg].join(reader));
+        for vreg in vregs(operands) {
+            let readers = &mut self.readers[vreg];
+            *readers = readers.join(reader);
+        }
     }
 
     /// The operands that come to live longer must be no larger than the results, which live less long.

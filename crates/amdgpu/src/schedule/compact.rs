@@ -18,20 +18,9 @@ pub(super) struct Compactor {
     wanted: Vec<(u32, usize)>,
     /// Nodes that may have become free of cost.
     hopeful: Vec<u32>,
-}
-
-/// The most VGPRs that are live at once if the nodes go in `order`.
-fn peak(graph: &Graph, region: &Region, lives: &mut Lives, order: &[u32]) -> i16 {
-    order.iter().for_each(|&node| lives.expect(node, graph.reads(node), 0));
-    let mut live = lives.before(region.positions.start)[1];
-    order.iter().fold(live, |peak, &node| {
-        live += graph.nodes[node as usize].growth[1];
-        for &dword in graph.reads(node) {
-            let dword = lives.read(node, dword);
-            live -= if dword.readers == 0 { dword.weight[1] } else { 0 };
-        }
-        peak.max(live)
-    })
+    /// The VGPRs that are live after the nodes that have their places, and the most so far.
+    live: i16,
+    peak: i16,
 }
 
 impl Compactor {
@@ -42,9 +31,8 @@ impl Compactor {
             region.positions.clone().fold(0, |peak, position| lives.before(position + 1)[1].max(peak));
         if in_source > FREE_VGPRS {
             self.arrange(graph, region, lives, order);
-            let compacted = peak(graph, region, lives, &order[start..]);
-            if compacted < in_source {
-                return compacted;
+            if self.peak < in_source {
+                return self.peak;
             }
             order.truncate(start);
         }
@@ -56,7 +44,9 @@ impl Compactor {
         let nodes = region.first..region.end;
         self.waiting.clear();
         self.waiting.extend(nodes.clone().map(|node| graph.preds(node).len() as u32));
-        nodes.clone().for_each(|node| lives.expect(node, graph.reads(node), 0));
+        nodes.clone().for_each(|node| _ = lives.expect(node, graph.reads(node), 0));
+        self.live = lives.before(region.positions.start)[1];
+        self.peak = self.live;
         let is_eager = |&node: &u32| {
             let data = &graph.nodes[node as usize];
             let is_constant =
@@ -64,8 +54,8 @@ impl Compactor {
             data.class == Class::Other && !is_constant
         };
         for root in nodes.clone().filter(is_eager).chain(nodes) {
-            self.wanted.push((root, 0));
-            while let Some((node, seen)) = self.wanted.pop() {
+            let mut first = Some((root, 0));
+            while let Some((node, seen)) = first.take().or_else(|| self.wanted.pop()) {
                 match self.waiting[(node - region.first) as usize] {
                     PLACED => {}
                     0 => self.place(graph, region, lives, node, order),
@@ -84,11 +74,19 @@ impl Compactor {
             self.waiting[index(node)] = PLACED;
             for &dword in graph.reads(node) {
                 let dword = lives.read(node, dword);
-                self.hopeful.extend((dword.readers == 1).then_some(dword.reader));
+                self.live -= i16::from(dword.readers == 0) * dword.weight[1];
+                if dword.readers == 1 {
+                    self.hopeful.push(dword.reader);
+                }
             }
+            self.live += graph.nodes[node as usize].growth[1];
+            self.peak = self.peak.max(self.live);
             for edge in graph.succs(node).iter().rev() {
-                self.waiting[index(edge.node)] -= 1;
-                self.hopeful.extend((self.waiting[index(edge.node)] == 0).then_some(edge.node));
+                let waiting = &mut self.waiting[index(edge.node)];
+                *waiting -= 1;
+                if *waiting == 0 {
+                    self.hopeful.push(edge.node);
+                }
             }
             let is_free = |&node: &u32| {
                 let data = &graph.nodes[node as usize];

@@ -6,10 +6,10 @@ use wavelift_isa::{Opcode as Isa, Unit};
 use wavelift_mir::{Block, Function, Inst, Opcode};
 
 use super::groups::{Group, find_groups, fitting};
-use super::lives::Lives;
-use super::{Pressure, timing};
+use super::lives::{Dword, Lives};
+use super::timing::Timing;
+use super::{Pressure, plus};
 use crate::Amdgpu;
-use crate::operands::real_opcode;
 use crate::touch::Touch;
 
 /// Consecutive instructions of one block that may be reordered among themselves.
@@ -75,12 +75,11 @@ pub(super) struct Graph {
     preds: Vec<Edge>,
     succs: Vec<Edge>,
     reads: Vec<u32>,
-    /// For each dword, one more than the number of the node that defines it, and of the last that read it.
-    marks: Vec<[u32; 2]>,
     chains: [Chain; 3],
     groups: Vec<Group>,
 }
 
+#[inline(always)]
 fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
     &list[range.start as usize..range.end as usize]
 }
@@ -103,15 +102,19 @@ impl Graph {
         slice(&self.reads, &self.nodes[node as usize].reads)
     }
 
-    pub fn build(&mut self, function: &Function, machine: &Amdgpu, lives: &Lives) {
+    pub fn build(&mut self, function: &Function, machine: &Amdgpu, lives: &mut Lives) {
         self.regions.clear();
         self.nodes.clear();
         self.insts.clear();
         self.preds.clear();
         self.succs.clear();
         self.reads.clear();
-        self.marks.clear();
-        self.marks.resize(lives.dwords.len(), [0; 2]);
+        let (timing, count) =
+            (Timing::new(&machine.target), function.blocks.values().map(|it| it.insts.len()).sum());
+        self.nodes.reserve(count);
+        self.insts.reserve(count);
+        self.preds.reserve(2 * count);
+        self.reads.reserve(3 * count);
         let mut groups = std::mem::take(&mut self.groups);
         for (block, data) in function.blocks.iter() {
             let offset = self.insts.len() as u32;
@@ -121,7 +124,7 @@ impl Graph {
                 let mut rest = run;
                 while rest.len() > 1 {
                     let (own, later) = rest.split_at(fitting(rest));
-                    self.add_region(function, machine, lives, (block, offset), own);
+                    self.add_region(function, timing, lives, (block, offset), own);
                     rest = later;
                 }
             }
@@ -132,8 +135,8 @@ impl Graph {
     fn add_region(
         &mut self,
         function: &Function,
-        machine: &Amdgpu,
-        lives: &Lives,
+        timing: Timing,
+        lives: &mut Lives,
         (block, offset): (Block, u32),
         groups: &[Group],
     ) {
@@ -146,7 +149,7 @@ impl Graph {
         }
         for group in groups {
             let insts = offset + group.indexes.start..offset + group.indexes.end;
-            self.add_node(function, machine, lives, &region, insts, group.touch.unwrap_or_default());
+            self.add_node(function, timing, lives, &region, insts, group.touch.unwrap_or_default());
         }
         self.link_successors(&region);
         self.regions.push(region);
@@ -155,53 +158,62 @@ impl Graph {
     fn add_node(
         &mut self,
         function: &Function,
-        machine: &Amdgpu,
-        lives: &Lives,
+        timing: Timing,
+        lives: &mut Lives,
         region: &Region,
         insts: Range<u32>,
         touch: Touch,
     ) {
         let (node, preds, reads) = (self.nodes.len() as u32, self.preds.len(), self.reads.len() as u32);
         let (mut latency, mut class, mut growth) = (0, Class::Other, [0; 2]);
+        // Edges from the same node, or from none in the region, are left out.
+        let mut last_definer = 0;
         for &inst in slice(&self.insts, &insts) {
-            for dword in function.uses(inst).iter().flat_map(|&operand| lives.of(operand)) {
-                let [definer, reader] = &mut self.marks[dword as usize];
-                if *definer == node + 1 || std::mem::replace(reader, node + 1) == node + 1 {
-                    continue;
-                }
-                if lives.dwords[dword as usize].last < region.positions.end {
-                    self.reads.push(dword);
-                }
-                if *definer > region.first
-                    && self.preds[preds..].last().is_none_or(|edge| edge.node + 1 != *definer)
-                {
-                    self.preds.push(Edge { node: *definer - 1, carries: true });
-                }
-            }
-            for dword in function.defs(inst).iter().flat_map(|&operand| lives.of(operand)) {
-                self.marks[dword as usize][0] = node + 1;
-                let life = lives.dwords[dword as usize];
-                // Going ahead of the last reader of the old value would cost a copy in every iteration.
-                let reader = life.replaces.map_or(0, |old| self.marks[old as usize][1]);
-                if (region.first + 1..=node).contains(&reader) {
-                    self.preds.push(Edge { node: reader - 1, carries: false });
-                }
-                if life.last >= insts.end {
-                    growth = [growth[0] + life.weight[0], growth[1] + life.weight[1]];
+            let (defs, uses) = function.defs_and_uses(inst);
+            for &operand in uses {
+                for index in lives.of(operand) {
+                    let dword = &mut lives.dwords[index];
+                    if dword.definer == node + 1
+                        || std::mem::replace(&mut dword.latest_reader, node + 1) == node + 1
+                    {
+                        continue;
+                    }
+                    if dword.last < region.positions.end {
+                        self.reads.push(index as u32);
+                    }
+                    if (dword.definer > region.first) & (dword.definer != last_definer) {
+                        last_definer = dword.definer;
+                        self.preds.push(Edge { node: last_definer - 1, carries: true });
+                    }
                 }
             }
-            let pseudo = matches!(function[inst].opcode, Opcode::Target(_)).then_some(Isa::V_MOV_B32);
-            if let Some(opcode) = real_opcode(function, inst).or(pseudo) {
-                latency = timing::latency(&machine.target, opcode).max(latency);
+            for &operand in defs {
+                for index in lives.of(operand) {
+                    lives.dwords[index].definer = node + 1;
+                    let Dword { replaces, weight, last, .. } = lives.dwords[index];
+                    growth = plus(growth, weight, (last >= insts.end).into());
+                    // Going ahead of the last reader of the old value would cost a copy in every iteration.
+                    if let Some(old) = replaces.checked_sub(1)
+                        && let reader = lives.dwords[old as usize].latest_reader
+                        && (region.first + 1..=node).contains(&reader)
+                    {
+                        last_definer = reader;
+                        self.preds.push(Edge { node: reader - 1, carries: false });
+                    }
+                }
+            }
+            if let Opcode::Target(opcode) = function[inst].opcode {
+                let opcode = Isa::from_index(opcode).unwrap_or(Isa::V_MOV_B32);
+                latency = timing.latency(opcode).max(latency);
                 let is_slow = !matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);
-                class = if is_slow && function.defs(inst).iter().any(|def| def.as_reg().is_some()) {
-                    Class::Load
-                } else {
-                    class
-                };
+                if is_slow && defs.iter().any(|def| def.as_reg().is_some()) {
+                    class = Class::Load;
+                }
             }
         }
-        self.chain(node, touch);
+        if touch != Touch::default() {
+            self.chain(node, touch);
+        }
         let (preds, reads) = (preds as u32..self.preds.len() as u32, reads..self.reads.len() as u32);
         self.nodes.push(Node { class, latency, height: 0, growth, insts, preds, succs: 0..0, reads });
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use wavelift_mir::{Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
-use crate::touch::{Touch, touch};
+use crate::touch::{Touch, is_arithmetic, names_physical, touch};
 
 /// A longer run of instructions is cut, which keeps the time linear.
 const MOST_NODES: u32 = 2048;
@@ -37,13 +37,17 @@ pub(super) fn find_groups(function: &Function, machine: &Amdgpu, insts: &[Inst],
     let (mut flag_writer, mut vcc_writer) = (0, 0);
     for (index, &inst) in (0..).zip(insts) {
         let constraints = function.constraints(machine, inst);
-        let reads_flag = constraints.reads_flag || function[inst].opcode == Opcode::BranchFlag;
-        let writers = [(reads_flag, flag_writer), (function.uses(inst).contains(&vcc), vcc_writer)];
-        let start =
-            writers.into_iter().fold(index, |start, (reads, at)| if reads { start.min(at) } else { start });
-        let dwords = function.defs(inst).iter().map(|def| u32::from(def.size())).sum();
-        let mut group = Group { indexes: index..index + 1, touch: touch(function, machine, inst), dwords };
-        while let Some(earlier) = groups.pop_if(|earlier| earlier.indexes.end > start) {
+        let (defs, uses) = function.defs_and_uses(inst);
+        let dwords = defs.iter().map(|def| u32::from(def.size())).sum();
+        let mut group = Group { indexes: index..index + 1, touch: Some(Touch::default()), dwords };
+        let reads_flag = constraints.reads_flag || matches!(function[inst].opcode, Opcode::BranchFlag);
+        let mut start = if reads_flag { flag_writer } else { index };
+        if !is_arithmetic(function, inst) || names_physical(function.operands(inst)) {
+            group.touch = touch(function, machine, inst);
+            start = if uses.contains(&vcc) { start.min(vcc_writer) } else { start };
+            vcc_writer = if defs.contains(&vcc) { index } else { vcc_writer };
+        }
+        while let Some(earlier) = groups.pop_if(|_| group.indexes.start > start) {
             group.indexes.start = earlier.indexes.start;
             group.dwords += earlier.dwords;
             group.touch = (group.touch.zip(earlier.touch))
@@ -51,6 +55,5 @@ pub(super) fn find_groups(function: &Function, machine: &Amdgpu, insts: &[Inst],
         }
         groups.push(group);
         flag_writer = if constraints.writes_flag { index } else { flag_writer };
-        vcc_writer = if function.defs(inst).contains(&vcc) { index } else { vcc_writer };
     }
 }

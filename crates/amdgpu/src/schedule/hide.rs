@@ -3,9 +3,11 @@
 //! It keeps the pressure that each turn would meet if the rest went in the base order. A node that goes early
 //! adds to the turns that it jumps, and may go only if they all stay within the budget.
 
-use super::Pressure;
-use super::graph::{Class, Graph, Region};
+use std::ops::RangeInclusive;
+
+use super::graph::{Class, Graph, Node, Region};
 use super::lives::Lives;
+use super::{Pressure, plus};
 
 /// How many of the loads and addresses that may go are tried for each cycle.
 const LOADS_TRIED: usize = 8;
@@ -31,19 +33,53 @@ impl Turns {
         self.0.resize(len.div_ceil(64), 0);
     }
 
-    fn set(&mut self, turn: usize, is_member: bool) {
-        self.0[turn / 64] = self.0[turn / 64] & !(1 << (turn % 64)) | u64::from(is_member) << (turn % 64);
+    #[inline]
+    fn flip(&mut self, turn: usize) {
+        self.0[turn / 64] ^= 1 << (turn % 64);
     }
 
-    /// The first member from `turn` on.
+    /// The members from `turn` on.
+    #[inline(always)]
+    fn from(&self, turn: usize) -> impl Iterator<Item = usize> {
+        let (mut at, mut word) =
+            (turn / 64, self.0.get(turn / 64).map_or(0, |word| word & u64::MAX << (turn % 64)));
+        std::iter::from_fn(move || {
+            while word == 0 {
+                at += 1;
+                word = *self.0.get(at)?;
+            }
+            let lowest = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(64 * at + lowest)
+        })
+    }
+}
+
+/// The pressure that each turn would meet.
+#[derive(Default)]
+struct Profile(Vec<Pressure>);
+
+impl Profile {
+    /// The turns that are compared with a limit at once.
+    const STRIDE: usize = 8;
+
     #[inline]
-    fn next(&self, turn: usize) -> Option<usize> {
-        let first = self.0.get(turn / 64)? >> (turn % 64);
-        if first != 0 {
-            return Some(turn + first.trailing_zeros() as usize);
+    fn add(&mut self, turns: RangeInclusive<usize>, change: Pressure) {
+        self.0[turns].iter_mut().for_each(|live| *live = plus(*live, change, 1));
+    }
+
+    /// The last of `turns` in which `file` is over `limit`.
+    #[inline]
+    fn last_over(&self, turns: RangeInclusive<usize>, file: usize, limit: i16) -> Option<usize> {
+        let (first, mut rest) = (*turns.start(), &self.0[turns]);
+        let limits = if file == 0 { [limit, i16::MAX] } else { [i16::MAX, limit] };
+        let is_over = |live: &Pressure| (live[0] > limits[0]) | (live[1] > limits[1]);
+        while let Some((earlier, last)) = rest.split_last_chunk::<{ Self::STRIDE }>()
+            && !last.iter().fold(false, |any, live| any | is_over(live))
+        {
+            rest = earlier;
         }
-        let word = (turn / 64 + 1..self.0.len()).find(|&word| self.0[word] != 0)?;
-        Some(64 * word + self.0[word].trailing_zeros() as usize)
+        rest.iter().rposition(is_over).map(|at| first + at)
     }
 }
 
@@ -62,13 +98,20 @@ struct Slot {
     is_issued: bool,
 }
 
+impl Slot {
+    /// Greater for a node that can go sooner, and then for one with a longer way to the end.
+    #[inline]
+    fn merit(&self, cycle: u32) -> u64 {
+        u64::from(!self.ready.max(cycle)) << 32 | u64::from(self.height)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Hider {
     slots: Vec<Slot>,
     /// The turn of each node of the region.
     turns: Vec<u16>,
-    /// For each file, the pressure before each turn.
-    profile: [Vec<i16>; 2],
+    profile: Profile,
     /// The nodes whose predecessors have all issued, and the loads and addresses among them.
     open: Turns,
     urgent: Turns,
@@ -104,42 +147,33 @@ impl Hider {
         self.turns.resize(base.len(), 0);
         self.open.reset(base.len());
         self.urgent.reset(base.len());
-        for (turn, &node) in (0..).zip(base) {
-            let (data, waiting) = (&graph.nodes[node as usize], graph.preds(node).len() as u32);
-            let (class, height) = (data.class, data.height);
-            self.slots.push(Slot {
-                node,
-                class,
-                height,
-                waiting,
-                ready: 0,
-                blocked_by: None,
-                is_issued: false,
-            });
-            self.turns[(node - region.first) as usize] = turn;
-            lives.expect(node, graph.reads(node), turn);
-            if waiting == 0 {
-                self.set_open(turn.into(), true);
+        self.slots.extend(base.iter().map(|&node| {
+            let (&Node { class, height, .. }, waiting) =
+                (&graph.nodes[node as usize], graph.preds(node).len() as u32);
+            Slot { node, class, height, waiting, ready: 0, blocked_by: None, is_issued: false }
+        }));
+        self.profile.0.resize(base.len(), [0; 2]);
+        for (turn, &node) in base.iter().enumerate().rev() {
+            self.turns[(node - region.first) as usize] = turn as u16;
+            let freed = lives.expect(node, graph.reads(node), turn as u16);
+            self.profile.0[turn] = plus(graph.nodes[node as usize].growth, freed, -1);
+            if self.slots[turn].waiting == 0 {
+                self.flip_open(turn);
             }
         }
         let mut live = lives.before(region.positions.start);
-        self.profile.iter_mut().for_each(Vec::clear);
-        for (turn, &node) in (0..).zip(base) {
-            for (file, profile) in self.profile.iter_mut().enumerate() {
-                profile.push(live[file]);
-                live[file] += graph.nodes[node as usize].growth[file];
-            }
-            let dwords = graph.reads(node).iter().map(|&dword| &lives.dwords[dword as usize]);
-            for dword in dwords.filter(|dword| dword.last_turn == turn) {
-                live = [live[0] - dword.weight[0], live[1] - dword.weight[1]];
-            }
+        for entry in &mut self.profile.0 {
+            live = plus(live, std::mem::replace(entry, live), 1);
         }
         self.advance();
     }
 
-    fn set_open(&mut self, turn: usize, is_open: bool) {
-        self.open.set(turn, is_open);
-        self.urgent.set(turn, is_open && self.slots[turn].class != Class::Other);
+    #[inline]
+    fn flip_open(&mut self, turn: usize) {
+        self.open.flip(turn);
+        if self.slots[turn].class != Class::Other {
+            self.urgent.flip(turn);
+        }
     }
 
     fn advance(&mut self) {
@@ -151,65 +185,49 @@ impl Hider {
         }
     }
 
-    /// Whether the node of `turn` may go now.
-    #[inline]
-    fn fits(&mut self, graph: &Graph, lives: &Lives, turn: usize, budget: Pressure) -> bool {
-        let Slot { node, blocked_by, .. } = self.slots[turn];
-        let growth = graph.nodes[node as usize].growth;
-        if turn == self.head || growth == [0; 2] {
-            return true;
-        }
-        let change = lives.change(graph.reads(node), growth);
-        if change[0] <= 0 && change[1] <= 0 {
-            return true;
-        } else if blocked_by.is_some_and(|by| usize::from(by) >= self.head) {
-            return false;
-        }
-        let overflow = (0..2).filter(|&file| change[file] > 0).find_map(|file| {
-            self.profile[file][self.head..=turn].iter().rposition(|&live| live + change[file] > budget[file])
-        });
-        self.slots[turn].blocked_by = overflow.map(|at| (self.head + at) as u16);
-        overflow.is_none()
-    }
-
     /// Loads go first, in the order in which they are needed. Then goes whatever has the longest way to the end.
     fn pick(&mut self, graph: &Graph, lives: &Lives, budget: Budget) -> usize {
-        let (mut best, mut next) = (self.head, self.head);
-        let merit = |this: &Self, turn: usize| {
-            (std::cmp::Reverse(this.slots[turn].ready.max(this.cycle)), this.slots[turn].height)
+        let Self { slots, profile, open, urgent, head, next_load, cycle, .. } = self;
+        let (head, cycle) = (*head, *cycle);
+        let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
+            let growth = graph.nodes[slot.node as usize].growth;
+            if turn == head || growth == [0; 2] {
+                return true;
+            }
+            let change = lives.change(graph.reads(slot.node), growth);
+            if change[0] <= 0 && change[1] <= 0 {
+                return true;
+            } else if slot.blocked_by.is_some_and(|by| usize::from(by) >= head) {
+                return false;
+            }
+            let mut growing = (0..2).filter(|&file| change[file] > 0);
+            let overflow =
+                growing.find_map(|file| profile.last_over(head..=turn, file, budget[file] - change[file]));
+            slot.blocked_by = overflow.map(|turn| turn as u16);
+            overflow.is_none()
         };
-        for _ in 0..LOADS_TRIED {
-            let Some(turn) = self.urgent.next(next) else { break };
-            let slot = self.slots[turn];
-            next = turn + 1;
-            if slot.class == Class::Address && turn > self.next_load + ADDRESS_REACH {
+        let mut best = (head, slots[head].merit(cycle));
+        for turn in urgent.from(head).take(LOADS_TRIED) {
+            let slot = &mut slots[turn];
+            if slot.class == Class::Address && turn > *next_load + ADDRESS_REACH {
                 continue;
-            } else if !self.fits(graph, lives, turn, budget.for_loads) {
+            } else if !fits(slot, turn, budget.for_loads) {
                 break;
-            } else if slot.ready <= self.cycle {
+            } else if slot.ready <= cycle {
                 return turn;
-            } else if merit(self, turn) > merit(self, best) {
-                best = turn;
+            } else if slot.merit(cycle) > best.1 {
+                best = (turn, slot.merit(cycle));
             }
         }
-        next = self.head + 1;
-        for _ in 0..OTHERS_TRIED {
-            let Some(turn) = self.open.next(next) else { break };
-            next = turn + 1;
-            if self.slots[turn].class != Class::Load
-                && merit(self, turn) > merit(self, best)
-                && self.fits(graph, lives, turn, budget.otherwise)
+        for turn in open.from(head + 1).take(OTHERS_TRIED) {
+            let slot = &mut slots[turn];
+            if (slot.merit(cycle) > best.1) & (slot.class != Class::Load)
+                && fits(slot, turn, budget.otherwise)
             {
-                best = turn;
+                best = (turn, slot.merit(cycle));
             }
         }
-        best
-    }
-
-    fn add_to_profile(&mut self, through: usize, change: Pressure) {
-        for (profile, change) in self.profile.iter_mut().zip(change).filter(|&(_, change)| change != 0) {
-            profile[self.head..=through].iter_mut().for_each(|live| *live += change);
-        }
+        best.0
     }
 
     fn issue(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, turn: usize) {
@@ -218,18 +236,19 @@ impl Hider {
         let mut change = data.growth;
         for &dword in graph.reads(node) {
             let dword = lives.read(node, dword);
-            match (dword.readers, usize::from(dword.last_turn)) {
-                (0, last) if last == turn => {
-                    change = [change[0] - dword.weight[0], change[1] - dword.weight[1]]
-                }
-                (0, last) => self.add_to_profile(last, dword.weight.map(|weight| -weight)),
-                _ => {}
+            let (dies, last) = (dword.readers == 0, usize::from(dword.last_turn));
+            change = plus(change, dword.weight, -i16::from(dies));
+            if dies & (last > turn) {
+                self.profile.add(turn + 1..=last, dword.weight.map(|weight| -weight));
             }
         }
-        self.add_to_profile(turn, change);
+        // What the first turn meets matters no more once it is taken.
+        if (turn != self.head) & (change != [0; 2]) {
+            self.profile.add(self.head..=turn, change);
+        }
         self.order.push(node);
         self.slots[turn].is_issued = true;
-        self.set_open(turn, false);
+        self.flip_open(turn);
 
         // A copy takes no time, since allocation mostly removes it. Its readers wait for its source instead.
         let issued = if data.latency == 0 { ready } else { ready.max(self.cycle) };
@@ -240,7 +259,7 @@ impl Hider {
             slot.ready = slot.ready.max(if edge.carries { issued + u32::from(data.latency) } else { 0 });
             slot.waiting -= 1;
             if slot.waiting == 0 {
-                self.set_open(later, true);
+                self.flip_open(later);
             }
         }
         self.advance();

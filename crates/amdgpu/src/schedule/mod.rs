@@ -28,6 +28,12 @@ use crate::Amdgpu;
 /// Dwords of scalar and of vector registers.
 type Pressure = [i16; 2];
 
+/// `pressure` and `times` times `more`.
+#[inline(always)]
+fn plus(pressure: Pressure, more: Pressure, times: i16) -> Pressure {
+    [pressure[0] + times * more[0], pressure[1] + times * more[1]]
+}
+
 /// The VGPRs that loads in flight may always have, even at the cost of a wave.
 const LEAST_IN_FLIGHT: u32 = 12;
 /// No processor holds more waves for using fewer VGPRs than these.
@@ -50,7 +56,7 @@ impl Scheduler {
     /// Reorders selected code that may use the registers of `limits`.
     pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, limits: &Options) {
         self.lives.compute(function);
-        self.graph.build(function, machine, &self.lives);
+        self.graph.build(function, machine, &mut self.lives);
         self.order.clear();
         let mut peak = 0;
         for region in &self.graph.regions {
@@ -60,9 +66,11 @@ impl Scheduler {
         for region in &self.graph.regions {
             let base = &self.order[region.nodes()];
             let order = self.hider.run(&self.graph, region, &mut self.lives, base, budget);
-            let insts = order.iter().flat_map(|&node| self.graph.insts(node));
-            let places = &mut function.blocks[region.block].insts[region.start as usize..];
-            places.iter_mut().zip(insts).for_each(|(place, &inst)| *place = inst);
+            let (places, mut next) = (&mut function.blocks[region.block].insts, region.start as usize);
+            order.iter().flat_map(|&node| self.graph.insts(node)).for_each(|&inst| {
+                places[next] = inst;
+                next += 1;
+            });
         }
     }
 }

@@ -153,6 +153,7 @@ impl Scratch {
             (Os::Mesa3d, _) => code.push(Inst::new(Isa::S_LOAD_B64, &[base, pair, Operand::Off])),
             _ => (0..2).for_each(|at| {
                 let index = scratch_symbol(cx.module, at);
+                code.has_symbols = true;
                 code.push(word(at, Operand::Symbol { index, kind: SymbolKind::Abs32Lo, addend: 0 }));
             }),
         }

@@ -18,8 +18,6 @@ use crate::{Failure, files};
 
 /// Compiles each input. One that fails does not stop the others.
 pub fn compile(options: &Options) -> Result<(), Failure> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    crate::heap::prepare_for(&options.inputs);
     let (form, outputs) = (options.form()?, options.outputs()?);
     let compiler = options.compiler().map_err(Failure::wrong_call)?;
     let progress = (outputs.len() > 1).then(|| progress_bar(outputs.len()));

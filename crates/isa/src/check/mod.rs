@@ -25,13 +25,17 @@ fn require(condition: bool, problem: Problem) -> Result<(), Problem> {
 }
 
 impl<'a> Subject<'a> {
+    #[inline]
+    pub(crate) fn new(target: &'a Target, inst: &'a Inst) -> Result<Self, Problem> {
+        let encoding = inst.opcode.encoding(target).ok_or(Problem::Unsupported)?;
+        Ok(Self { target, inst, info: inst.info(), encoding, format: inst.format_in(target, encoding) })
+    }
+
     /// Checks `inst`.
     #[inline]
     pub(crate) fn checked(target: &'a Target, inst: &'a Inst) -> Result<Self, Problem> {
-        let encoding = inst.opcode.encoding(target).ok_or(Problem::Unsupported)?;
-        let subject =
-            Self { target, inst, info: inst.info(), encoding, format: inst.format_in(target, encoding) };
-        require(inst.form == Form::Long || encoding.format.is_short_valu(), Problem::NoSuchForm)?;
+        let subject = Self::new(target, inst)?;
+        require(inst.form == Form::Long || subject.encoding.format.is_short_valu(), Problem::NoSuchForm)?;
         require(!inst.is_extended() || subject.has_extension(), Problem::NoSuchForm)?;
         require(!subject.lacks_image_control(), Problem::BadModifier("dmask"))?;
         subject.check_operands()?;

@@ -123,7 +123,7 @@ impl Subject<'_> {
         self.format == Format::Sop1 && self.info.has(Flags::CONVERGENT)
     }
 
-    fn accepts(&self, spec: &OperandSpec, reg: Reg) -> bool {
+    pub(crate) fn accepts(&self, spec: &OperandSpec, reg: Reg) -> bool {
         let target = self.target;
         let writable = || reg.is_scalar() && !reg.is_read_only();
         let is_vcc = reg.index() == Reg::VCC.index();
@@ -186,7 +186,7 @@ impl Subject<'_> {
         require(reg.index().is_multiple_of(self.target.vgpr_alignment(dwords)), Problem::Misaligned(at))
     }
 
-    fn check_constant(&self, at: u8, spec: &OperandSpec, operand: Operand) -> Result<(), Problem> {
+    pub(crate) fn check_constant(&self, at: u8, spec: &OperandSpec, operand: Operand) -> Result<(), Problem> {
         let target = self.target;
         let accepted = match (spec.kind, operand) {
             (Kind::Label, Operand::Label(_) | Operand::Imm(_)) => true,

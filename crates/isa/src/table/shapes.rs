@@ -39,6 +39,7 @@ pub(super) const fn nothing() -> Info {
     Info {
         name: "",
         format: Format::Sopp,
+        unit: crate::Unit::Salu,
         flags: Flags::empty(),
         commuted: None,
         access_bytes: 0,
@@ -183,7 +184,7 @@ impl Info {
     ) -> Self {
         let commutes_with_itself = self.has(Flags::COMMUTES) && self.commuted.is_none();
         let commuted = if commutes_with_itself { Some(opcode) } else { self.commuted };
-        Self { name, old_mnemonic, format, encodings, commuted, ..self }
+        Self { name, old_mnemonic, format, unit: format.unit(), encodings, commuted, ..self }
     }
 }
 

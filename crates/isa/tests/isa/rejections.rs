@@ -91,13 +91,19 @@ fn wrong_addresses_and_modifiers() {
     refuses("gfx1100", short(V_ADD_F32, &[v(0), v(1), v(2)]).with_modifiers(negated), BadModifier("neg"));
 }
 
-/// The encoder has a shortcut for plain instructions, which the validator never takes.
 #[test]
-fn the_encoder_refuses_exactly_what_the_validator_does() {
+fn templates_give_the_words_and_the_refusals_of_the_general_encoder() {
     for target in ["gfx600", "gfx803", "gfx942", "gfx1010", "gfx1100", "gfx1200-w64"].map(target) {
         let oddities = [
             Off,
             Imm(100),
+            Imm(0x4000_0000),
+            wavelift_isa::Operand::Label(3),
+            Reg::EXEC.into(),
+            Reg::EXEC_LO.into(),
+            Reg::agpr(4, 1).into(),
+            vs(8, 2),
+            ss(12, 4),
             s(9),
             v(200),
             ss(3, 2),
@@ -109,7 +115,6 @@ fn the_encoder_refuses_exactly_what_the_validator_does() {
         ];
         for &opcode in Opcode::ALL {
             let mut insts = samples::candidates(&target, opcode);
-            insts.retain(|inst| inst.modifiers.is_none());
             for plain in [Form::Long, Form::Short].map(|form| samples::plain(&target, opcode, form)) {
                 for (index, operand) in
                     (0..MAX_OPERANDS).flat_map(|index| oddities.map(|operand| (index, operand)))
@@ -120,13 +125,18 @@ fn the_encoder_refuses_exactly_what_the_validator_does() {
                     inst.operands[(index + 1) % MAX_OPERANDS] = Imm(101);
                     insts.push(inst);
                 }
+                for offset in [-5000, -4, 6, 4092, 1 << 16, 1 << 23] {
+                    insts.push(plain.with_modifiers(Modifiers { offset, ..Modifiers::NONE }));
+                }
             }
-            for inst in insts {
-                assert_eq!(
-                    encode(&target, &inst, &mut Vec::new()).map(drop),
-                    check(&target, &inst),
-                    "{target}: {inst:?}"
-                );
+            // Each order makes templates of other instructions.
+            for order in [insts.clone(), insts.into_iter().rev().collect()] {
+                let mut encoder = Encoder::new(&target);
+                for inst in &order {
+                    let (mut quick, mut general) = (Vec::new(), Vec::new());
+                    let outcomes = (encoder.encode(inst, &mut quick), encode(&target, inst, &mut general));
+                    assert_eq!((outcomes.0, quick), (outcomes.1, general), "{target}: {inst:?}");
+                }
             }
         }
     }

@@ -76,6 +76,11 @@ impl<'a, T: Target> Builder<'a, T> {
         self.block
     }
 
+    /// Makes room for about `insts` more instructions in the current block.
+    pub(crate) fn expect(&mut self, insts: usize) {
+        self.function.blocks[self.block].insts.reserve(insts);
+    }
+
     /// Goes on in a finished block. Its branch, with the flag that feeds it, is the caller's to put back.
     pub(crate) fn reopen(&mut self, block: Block) -> SmallVec<[Inst; 2]> {
         (self.block, self.block_start) = (block, self.function.inst_count());
@@ -208,6 +213,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// Appends an instruction as it is.
+    #[inline]
     pub fn push(&mut self, opcode: Opcode, modifiers: Modifiers, defs: &[Operand], uses: &[Operand]) -> Inst {
         let inst = self.function.add_inst_with(opcode, modifiers, defs, uses);
         self.function.blocks[self.block].insts.push(inst);
@@ -266,7 +272,7 @@ impl<'a, T: Target> Builder<'a, T> {
 #[inline]
 fn set_growing<V: Clone>(map: &mut SecondaryMap<VReg, V>, vreg: VReg, value: V) {
     if map.get(vreg).is_none() {
-        map.resize(vreg.index() + 64);
+        map.resize(vreg.index() * 3 / 2 + 64);
     }
     map[vreg] = value;
 }

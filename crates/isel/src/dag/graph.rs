@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use wavelift_ir::Properties;
 use wavelift_mir::{Function, Inst, Machine, Op, Opcode, Operand, VReg};
 
@@ -66,6 +66,8 @@ pub(super) struct Edge {
 pub(super) struct NodeData {
     pub inst: Inst,
     pub order: Order,
+    /// The writer of the condition flag that it reads.
+    pub glue: Option<Node>,
     edges: Range<u32>,
 }
 
@@ -73,9 +75,10 @@ pub(super) struct NodeData {
 pub(super) struct Graph {
     pub nodes: PrimaryMap<Node, NodeData>,
     edges: Vec<Edge>,
-    /// Entries from earlier graphs stay, and are told apart by looking at the node that they name.
-    producers: SecondaryMap<VReg, Option<Node>>,
-    /// The same for tokens, by their numbers.
+    /// Each with the number of its graph, since entries from earlier graphs stay.
+    producers: SecondaryMap<VReg, (u32, u32)>,
+    number: u32,
+    /// By number. Entries from earlier graphs are told apart by looking at the node that they name.
     token_nodes: Vec<Option<Node>>,
     last_write: Option<Node>,
     reads_since_write: Vec<Node>,
@@ -83,13 +86,21 @@ pub(super) struct Graph {
 }
 
 impl Graph {
+    pub fn begin_function(&mut self, function: &Function) {
+        self.producers.clear();
+        self.producers.resize(function.regs.len() + function.regs.len() / 4);
+        self.number = 0;
+    }
+
     pub fn clear(&mut self) {
+        self.number += 1;
         self.nodes.clear();
         self.edges.clear();
         self.reads_since_write.clear();
         (self.last_write, self.last_flag_writer) = (None, None);
     }
 
+    #[inline]
     pub fn edges(&self, node: Node) -> &[Edge] {
         let Range { start, end } = self.nodes[node].edges;
         &self.edges[start as usize..end as usize]
@@ -105,36 +116,43 @@ impl Graph {
         self.last_write
     }
 
-    fn producer(&self, function: &Function, vreg: VReg) -> Option<Node> {
-        let node = self.producers[vreg]?;
-        let defs = function.defs(self.nodes.get(node)?.inst);
-        defs.iter().any(|def| def.as_reg().is_some_and(|reg| reg.vreg == vreg)).then_some(node)
+    /// Adds the next instruction of the block with only its chain, which is all that covering looks at.
+    #[inline]
+    pub fn add_chained(&mut self, inst: Inst, order: Order) -> Node {
+        let start = self.edges.len() as u32;
+        self.chain(self.nodes.next_key(), order);
+        self.nodes.push(NodeData { inst, order, glue: None, edges: start..self.edges.len() as u32 })
     }
 
     /// Adds the next instruction of the block, with its edges.
     pub fn add(&mut self, function: &Function, machine: &dyn Machine, inst: Inst, order: Order) -> Node {
-        let (node, start) = (Node::new(self.nodes.len()), self.edges.len() as u32);
+        let (node, start) = (self.nodes.next_key(), self.edges.len() as u32);
+        let (defs, uses) = function.defs_and_uses(inst);
         // A phi reads its operands at the ends of other blocks.
         if order != Order::First {
-            for reg in function.uses(inst).iter().filter_map(|operand| operand.as_reg()) {
-                let producer = self.producer(function, reg.vreg);
-                self.edges.extend(producer.map(|from| Edge { kind: EdgeKind::Value, from }));
+            for reg in uses.iter().filter_map(|operand| operand.as_reg()) {
+                let (graph, from) = self.producers[reg.vreg];
+                if graph == self.number {
+                    self.edges.push(Edge { kind: EdgeKind::Value, from: Node(from) });
+                }
             }
         }
         self.chain(node, order);
         self.glue_token(function, inst, node);
 
         let (opcode, constraints) = (function[inst].opcode, function.constraints(machine, inst));
-        if constraints.reads_flag || opcode == Opcode::BranchFlag {
-            self.edges.extend(self.last_flag_writer.map(|from| Edge { kind: EdgeKind::Glue, from }));
+        let glue =
+            self.last_flag_writer.filter(|_| constraints.reads_flag || matches!(opcode, Opcode::BranchFlag));
+        if let Some(from) = glue {
+            self.edges.push(Edge { kind: EdgeKind::Glue, from });
         }
         if constraints.writes_flag || matches!(opcode, Opcode::Generic(Op::ToFlag, _)) {
             self.last_flag_writer = Some(node);
         }
-        for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
-            self.producers[reg.vreg] = Some(node);
+        for reg in defs.iter().filter_map(|def| def.as_reg()) {
+            self.producers[reg.vreg] = (self.number, node.0);
         }
-        self.nodes.push(NodeData { inst, order, edges: start..self.edges.len() as u32 })
+        self.nodes.push(NodeData { inst, order, glue, edges: start..self.edges.len() as u32 })
     }
 
     fn glue_token(&mut self, function: &Function, inst: Inst, node: Node) {
@@ -153,6 +171,7 @@ impl Graph {
         }
     }
 
+    #[inline]
     fn chain(&mut self, node: Node, order: Order) {
         let edge = |from| Edge { kind: EdgeKind::Chain, from };
         match order {

@@ -68,6 +68,7 @@ impl Selector {
             draw::begin(out, function);
         }
         self.dag.stand_ins.clear();
+        self.dag.graph.begin_function(function);
         self.dag.scheduler.aim_for(registers);
         for block in function.blocks.keys() {
             let reach = self.usage.reach(function, block, false);
@@ -91,6 +92,9 @@ impl Selector {
 
 impl Scratch {
     fn use_stand_ins(&self, function: &mut Function, inst: Inst) {
+        if self.stand_ins.is_empty() {
+            return;
+        }
         for operand in function.uses_mut(inst) {
             if let Operand::Reg(reg) = *operand
                 && let Some(stand_in) = self.stand_ins[reg.vreg]
@@ -134,13 +138,18 @@ impl<T: Target> BlockSelection<'_, T> {
             return self.replace(inst, value);
         }
         let Scratch { graph, twins, .. } = self.scratch;
-        match twins.find(self.function, graph, inst, order) {
+        let found = twins.find(self.function, graph, inst, order);
+        let mut add = || match self.drawing {
+            Some(_) => graph.add(self.function, self.target, inst, order),
+            None => graph.add_chained(inst, order),
+        };
+        match found {
             Lookup::Found(twin) => {
                 let value = self.function.defs(graph.nodes[twin].inst)[0];
                 self.replace(inst, value);
             }
-            Lookup::Vacant(slot) => *slot = Some(graph.add(self.function, self.target, inst, order)),
-            Lookup::Unique => drop(graph.add(self.function, self.target, inst, order)),
+            Lookup::Vacant(slot, key) => *slot = Some((key, add())),
+            Lookup::Unique => drop(add()),
         }
     }
 
@@ -185,7 +194,7 @@ impl<T: Target> BlockSelection<'_, T> {
             // The operands of a phi may have stand-ins that it has yet to learn of, so its reads stay counted.
             if function.defs(inst).iter().any(is_read)
                 || has_effects(function, inst)
-                || function[inst].opcode == Opcode::Phi
+                || function[inst].is_phi()
             {
                 let (usage, out, log) = (&*self.usage, &mut *steps, self.log.as_deref_mut());
                 Applier { function, target, rules, usage, facts, reach, out, log, in_place: false }

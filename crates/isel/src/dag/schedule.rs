@@ -6,7 +6,7 @@
 
 use std::collections::BinaryHeap;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use wavelift_mir::{File, Function, Inst};
 
 use super::graph::{EdgeKind, Graph, Node, Order};
@@ -31,16 +31,9 @@ struct State {
     is_live: bool,
 }
 
-impl Default for State {
-    fn default() -> Self {
-        let node = Node::new(0);
-        State { first: node, last: node, waiting: 0, outside_reads: 0, size: [0; 2], is_live: false }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Scheduler {
-    states: SecondaryMap<Node, State>,
+    states: PrimaryMap<Node, State>,
     pressure: Pressure,
     /// How much of the block's own values may be live before reads stop rising.
     budget: Pressure,
@@ -53,6 +46,8 @@ pub(super) struct Scheduler {
     sinking: Vec<Node>,
     reads: [BinaryHeap<Node>; 2],
     others: BinaryHeap<Node>,
+    /// The groups that waited only for the one that is being placed.
+    freed: Vec<Node>,
 }
 
 impl Scheduler {
@@ -85,16 +80,18 @@ impl Scheduler {
 
     fn measure(&mut self, function: &Function, usage: &Usage, graph: &Graph) {
         self.states.clear();
+        self.states.reserve(graph.nodes.len());
         for (node, data) in graph.nodes.iter() {
-            let first = graph.source(node, EdgeKind::Glue).map_or(node, |writer| self.states[writer].first);
-            let mut state = State { first, last: node, ..State::default() };
+            let first = data.glue.map_or(node, |writer| self.states[writer].first);
+            let mut state =
+                State { first, last: node, waiting: 0, outside_reads: 0, size: [0; 2], is_live: false };
             for reg in function.defs(data.inst).iter().filter_map(|def| def.as_reg()) {
                 let reads = usage.site(reg.vreg).uses;
                 let is_vector = function.regs[reg.vreg].bank.file() != File::Scalar;
                 state.size[usize::from(is_vector)] += if reads > 0 { reg.size.into() } else { 0 };
                 state.outside_reads += reads;
             }
-            self.states[node] = state;
+            self.states.push(state);
         }
     }
 
@@ -126,6 +123,7 @@ impl Scheduler {
         (self.states[group].first.index()..group.index() + 1).rev().map(Node::new)
     }
 
+    #[inline]
     fn set_live(&mut self, node: Node, is_live: bool) {
         let state = &mut self.states[node];
         let change = i32::from(is_live) - i32::from(std::mem::replace(&mut state.is_live, is_live));
@@ -184,18 +182,23 @@ impl Scheduler {
         for node in self.members(group) {
             list.push(graph.nodes[node].inst);
             self.set_live(node, false);
-            for edge in graph.edges(node).iter().filter(|edge| edge.kind == EdgeKind::Value) {
-                self.set_live(edge.from, true);
-            }
-        }
-        for edge in self.members(group).flat_map(|node| graph.edges(node)) {
-            let source = self.states[edge.from].last;
-            if source != group {
-                self.states[source].waiting -= 1;
-                if self.states[source].waiting == 0 {
-                    self.release(graph, source);
+            for edge in graph.edges(node) {
+                if edge.kind == EdgeKind::Value {
+                    self.set_live(edge.from, true);
+                }
+                let source = self.states[edge.from].last;
+                if source != group {
+                    self.states[source].waiting -= 1;
+                    if self.states[source].waiting == 0 {
+                        self.freed.push(source);
+                    }
                 }
             }
         }
+        // What they do to the pressure depends on all that the group reads.
+        for at in 0..self.freed.len() {
+            self.release(graph, self.freed[at]);
+        }
+        self.freed.clear();
     }
 }

@@ -7,14 +7,15 @@ use super::graph::{EdgeKind, Graph, Node, Order};
 /// A hash table of the nodes of one block, with open addressing.
 #[derive(Default)]
 pub(super) struct Twins {
-    slots: Vec<Option<Node>>,
+    /// Each node after its hash.
+    slots: Vec<Option<(u32, Node)>>,
 }
 
 /// The result of a look-up.
 pub(super) enum Lookup<'a> {
     Found(Node),
-    /// Where the new node goes.
-    Vacant(&'a mut Option<Node>),
+    /// Where the new node goes, and its hash.
+    Vacant(&'a mut Option<(u32, Node)>, u32),
     /// The instruction is one of a kind.
     Unique,
 }
@@ -38,19 +39,20 @@ impl Twins {
             [a, b, rest @ ..] if commutes(opcode) => {
                 opcode.hash_with(&[*a]) + opcode.hash_with(&[*b]) + opcode.hash_with(rest)
             }
-            _ => opcode.hash_with(uses) + opcode.hash_with(&[write.map_or(0, Node::as_u32).into()]),
+            _ => opcode.hash_with(uses) + write.map_or(0, |write| opcode.hash_with(&[write.as_u32().into()])),
         };
         let mask = self.slots.len() - 1;
         let mut slot = key & mask;
-        while let Some(node) = self.slots[slot] {
-            if are_alike(function, graph.nodes[node].inst, inst)
+        while let Some((hash, node)) = self.slots[slot] {
+            if hash == key as u32
+                && are_alike(function, graph.nodes[node].inst, inst)
                 && graph.source(node, EdgeKind::Chain) == write
             {
                 return Lookup::Found(node);
             }
             slot = (slot + 1) & mask;
         }
-        Lookup::Vacant(&mut self.slots[slot])
+        Lookup::Vacant(&mut self.slots[slot], key as u32)
     }
 }
 

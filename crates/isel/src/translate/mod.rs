@@ -158,6 +158,7 @@ impl<T: Target> Translation<'_, T> {
             if let Some(range) = self.source.innermost_loop(block).filter(|range| range.header == block) {
                 self.tables.loops.push((range.latch, self.b.function.regs.len()));
             }
+            self.b.expect(self.function.insts(block).len() * 3 / 2 + 4);
             let in_divergent_loop = self.source.divergent_loop(block).is_some();
             for &value in self.function.insts(block) {
                 let outcome = self.instruction(block, value, in_divergent_loop);

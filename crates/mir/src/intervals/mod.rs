@@ -72,7 +72,9 @@ pub struct LiveIntervals {
     fixed: Vec<Fixed>,
     /// For each physical register, its latest entry in `fixed`.
     latest_fixed: [Vec<u32>; 3],
-    traced: Vec<Part>,
+    /// For each graph, the parts that leave their blocks.
+    traced: [Vec<Part>; 2],
+    joins: Vec<(Block, Inst)>,
     tracer: Tracer,
 }
 
@@ -92,10 +94,11 @@ impl LiveIntervals {
         self.first_parts.clear();
         self.first_parts.resize(function.regs.len(), NONE);
         self.parts.clear();
-        self.parts.reserve(function.regs.len());
+        self.parts.reserve(function.regs.len() * 3 / 2);
         self.far_uses.clear();
         self.segments.clear();
         self.fixed.clear();
+        self.joins.clear();
         self.latest_fixed.iter_mut().for_each(Vec::clear);
 
         for (block, data) in function.blocks.iter() {
@@ -180,6 +183,11 @@ impl LiveIntervals {
         &self.fixed
     }
 
+    /// The phis, copies, tuples and ties, in the order of the layout until an edit.
+    pub fn joins(&self) -> &[(Block, Inst)] {
+        &self.joins
+    }
+
     /// Notes an instruction's definitions and, unless it is a phi, its uses.
     #[inline]
     fn record(
@@ -190,33 +198,32 @@ impl LiveIntervals {
         inst: Inst,
         wanted: impl Fn(Operand) -> bool,
     ) {
-        let read = self.indexes.of(inst);
+        let (read, (defs, uses)) = (self.indexes.of(inst), function.defs_and_uses(inst));
         let constraints = function.constraints(machine, inst);
-        let tie = function.tie(inst, constraints);
-        if function[inst].opcode != Opcode::Phi {
-            for (index, &operand) in function.uses(inst).iter().enumerate() {
-                let end = if tie.is_some_and(|tie| tie.covers(index, operand)) {
-                    read
-                } else {
-                    read + 1 + u32::from(constraints.clobbers(index))
-                };
-                match operand {
-                    _ if !wanted(operand) => {}
-                    Operand::Reg(reg) => self.record_use(reg, block, end),
-                    Operand::Phys(reg) => self.record_fixed_use(reg, block, end),
-                    _ => {}
-                }
+        let (opcode, tie) = (function[inst].opcode, function.tie(inst, constraints));
+        if tie.is_some() || matches!(opcode, Opcode::Phi | Opcode::Copy | Opcode::Collect) {
+            self.joins.push((block, inst));
+        }
+        if tie.is_some() || constraints.early_clobber != 0 {
+            for (index, &operand) in uses.iter().enumerate().filter(|&(_, &operand)| wanted(operand)) {
+                let is_tied = tie.is_some_and(|tie| tie.covers(index, operand));
+                let end = if is_tied { read } else { read + 1 + u32::from(constraints.clobbers(index)) };
+                self.record_operand(operand, block, end);
+            }
+        } else if !matches!(opcode, Opcode::Phi) {
+            for &operand in uses.iter().filter(|&&operand| wanted(operand)) {
+                self.record_operand(operand, block, read + 1);
             }
         }
         let mut start = read + u32::from(tie.is_none());
-        for &operand in function.defs(inst) {
+        for &operand in defs {
             let local = Segment { start, end: read + 2 };
             match operand {
                 _ if !wanted(operand) => {}
                 Operand::Reg(Reg { vreg, size, .. }) => {
                     self.first_parts[vreg.index()] = self.parts.len() as Part;
                     let data = PartData { vreg, block, local, used: false, far_uses: NONE, pooled: (0, 0) };
-                    self.parts.extend(std::iter::repeat_n(data, size.into()));
+                    (0..size).for_each(|_| self.parts.push(data));
                 }
                 Operand::Phys(reg) if reg.file != File::Special => {
                     reg.indices().for_each(|index| self.push_fixed(reg.file, index, local));
@@ -235,7 +242,16 @@ impl LiveIntervals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn record_operand(&mut self, operand: Operand, block: Block, end: Point) {
+        match operand {
+            Operand::Reg(reg) => self.record_use(reg, block, end),
+            Operand::Phys(reg) => self.record_fixed_use(reg, block, end),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
     fn record_use(&mut self, reg: Reg, block: Block, end: Point) {
         let Some(first) = self.part(reg) else { return };
         for data in &mut self.parts[first as usize..][..reg.size.into()] {
@@ -261,6 +277,7 @@ impl LiveIntervals {
         self.fixed.push(Fixed { file, index, segment });
     }
 
+    #[inline(never)]
     fn record_fixed_use(&mut self, reg: Phys, block: Block, end: Point) {
         if reg.file == File::Special {
             return;
@@ -282,14 +299,15 @@ impl LiveIntervals {
     }
 
     fn trace_from(&mut self, function: &Function, first: Part) {
+        self.traced.iter_mut().for_each(Vec::clear);
+        for (part, data) in (first..).zip(&self.parts[first as usize..]) {
+            if data.far_uses != NONE {
+                self.traced[function.regs[data.vreg].bank.graph() as usize].push(part);
+            }
+        }
         for graph in [Graph::Lane, Graph::Wave] {
-            let is_traced =
-                |data: &PartData| data.far_uses != NONE && function.regs[data.vreg].bank.graph() == graph;
-            self.traced.clear();
-            self.traced
-                .extend((first..self.part_count()).filter(|&part| is_traced(&self.parts[part as usize])));
             let terrain = Terrain { function, graph, indexes: &self.indexes, far_uses: &self.far_uses };
-            for batch in self.traced.chunks(BATCH) {
+            for batch in self.traced[graph as usize].chunks(BATCH) {
                 self.tracer.run(terrain, batch, &mut self.parts, &mut self.segments);
             }
         }

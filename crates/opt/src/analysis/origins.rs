@@ -1,6 +1,7 @@
 //! Where pointers come from.
 
 use cranelift_entity::EntityRef;
+use wavelift_flow::refill;
 use wavelift_ir::{Block, Constant, Function, Module, Op, ParamFlags, Value};
 
 /// For each pointer, a set of up to 64 possible origins, followed through arithmetic, phis and selects.
@@ -8,6 +9,7 @@ use wavelift_ir::{Block, Constant, Function, Module, Op, ParamFlags, Value};
 pub(crate) struct Origins {
     sets: Vec<u64>,
     derived: Vec<Value>,
+    is_derived: Vec<bool>,
 }
 
 impl Origins {
@@ -23,14 +25,17 @@ impl Origins {
         order: impl Iterator<Item = Block>,
         source: impl Fn(Value) -> Option<u64>,
     ) {
-        self.sets.clear();
-        self.sets.extend(function.values().map(|value| match function.ty(value).is_pointer() {
-            true => source(value).unwrap_or(0),
-            false => 0,
-        }));
+        refill(&mut self.sets, function.value_count(), 0);
+        refill(&mut self.is_derived, function.value_count(), false);
+        for pointer in function.values().filter(|&value| function.ty(value).is_pointer()) {
+            let set = source(pointer);
+            (self.sets[pointer.index()], self.is_derived[pointer.index()]) =
+                (set.unwrap_or(0), set.is_none());
+        }
         self.derived.clear();
-        let insts = order.flat_map(|block| function.insts(block));
-        self.derived.extend(insts.filter(|&&inst| function.ty(inst).is_pointer() && source(inst).is_none()));
+        for block in order {
+            self.derived.extend(function.insts(block).iter().filter(|inst| self.is_derived[inst.index()]));
+        }
 
         let has_phis = self.derived.iter().any(|&inst| matches!(function.op(inst), Op::Phi));
         for _ in 0..Self::ROUNDS {

@@ -36,6 +36,9 @@ impl Replacements {
     /// Brings the operands of `inst` up to date.
     #[inline]
     pub fn update(&self, function: &mut Function, inst: Value) {
+        if self.0.is_empty() {
+            return;
+        }
         for operand in function.operands_mut(inst) {
             *operand = self.get(*operand);
         }

@@ -35,8 +35,10 @@ impl Callee {
         if let Some(image) = ImageOp::from_name(name) {
             return Some(Self::Image(image));
         }
-        let name = name.replacen(".raw.ptr.", ".raw.", 1).replacen(".struct.ptr.", ".struct.", 1);
-        let mut stem = name.as_str();
+        let plain =
+            |name: &str| name.replacen(".raw.ptr.", ".raw.", 1).replacen(".struct.ptr.", ".struct.", 1);
+        let renamed = name.contains(".ptr.").then(|| plain(name));
+        let mut stem = renamed.as_deref().unwrap_or(name);
         loop {
             if let Some(callee) =
                 Intrinsic::from_name(stem).map(Self::Intrinsic).or_else(|| Self::special(stem))

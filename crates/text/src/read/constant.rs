@@ -30,8 +30,13 @@ fn hexadecimal(digits: &str) -> Option<u64> {
         return u64::from_str_radix(digits, 16).ok();
     };
     let is_valid = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
-    is_valid
-        .then(|| digits.iter().fold(0, |bits, &digit| bits << 4 | u64::from((digit & 15) + 9 * (digit >> 6))))
+    let nibbles = u128::from_be_bytes(digits.map(|digit| (digit & 15) + 9 * (digit >> 6)));
+    let gather = |nibbles: u64| {
+        let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
+        let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
+        u64::from((halves | halves >> 16) as u32)
+    };
+    is_valid.then(|| gather((nibbles >> 64) as u64) << 32 | gather(nibbles as u64))
 }
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.

@@ -8,7 +8,7 @@ use std::fmt;
 
 use wavelift_ir::{Error, Position, Result};
 
-use super::scan::{end_of_line, length_before, name_length, short_number};
+use super::scan::{distance_to, end_of_line, length_before, name_length, short_number};
 use crate::spelling::is_name_byte;
 
 /// What follows `%` or `@`.
@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
 
     /// The number of bytes before the next `}`: most often the length of a function's body.
     pub(super) fn distance_to_brace(&self) -> usize {
-        length_before(self.rest(), |byte| byte == b'}')
+        distance_to(self.rest(), |byte| byte == b'}')
     }
 
     /// Whether `needle` is anywhere in the text.
@@ -231,7 +231,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn string(&mut self) -> Result<Cow<'a, str>> {
         let start = *self;
         let raw = self.raw_string()?;
-        if !raw.contains('\\') {
+        if !raw.bytes().fold(false, |any, byte| any | (byte == b'\\')) {
             return Ok(raw.into());
         }
         String::from_utf8(unescape(raw))
@@ -362,6 +362,10 @@ impl<'a> Cursor<'a> {
 /// The first offset from `offset` on that is in no blank or comment.
 fn skip_blanks(text: &str, mut offset: usize) -> usize {
     let bytes = text.as_bytes();
+    // This is how LLVM starts an instruction.
+    if let Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z']) = bytes.get(offset..offset + 4) {
+        return offset + 3;
+    }
     loop {
         offset = match bytes.get(offset) {
             Some(b' ' | b'\n' | b'\r' | b'\t') => offset + 1,

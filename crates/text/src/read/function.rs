@@ -30,6 +30,8 @@ const NUMBERED_CONVENTIONS: &[(u32, CallConv)] = &[
 
 /// A low guess at the text that makes one value, to size tables before they are filled.
 const BYTES_PER_VALUE: usize = 28;
+/// Most blocks have no more instructions.
+const USUAL_BLOCK: usize = 16;
 
 impl<'a> Reader<'a> {
     pub(super) fn declaration(&mut self, start: Cursor<'a>) -> Result<()> {
@@ -195,6 +197,7 @@ impl<'a> Reader<'a> {
             self.cursor.expect(b':')?;
         }
         self.begin_block(place, name)?;
+        self.function.insts_mut(self.block).reserve(USUAL_BLOCK);
         while !self.statement()? {}
         Ok(())
     }

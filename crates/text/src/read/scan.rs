@@ -46,7 +46,16 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.
 #[inline]
 pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
-    start + length_before(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
+    start + distance_to(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
+}
+
+/// As [`length_before`], and quicker where the end is some way off.
+#[inline(always)]
+pub(super) fn distance_to(bytes: &[u8], ends: impl Fn(u8) -> bool + Copy) -> usize {
+    const STRIDE: usize = 32;
+    let is_clear = |chunk: &&[u8; STRIDE]| !chunk.iter().fold(false, |any, &byte| any | ends(byte));
+    let passed = STRIDE * bytes.as_chunks().0.iter().take_while(is_clear).count();
+    passed + length_before(&bytes[passed..], ends)
 }
 
 #[cfg(test)]

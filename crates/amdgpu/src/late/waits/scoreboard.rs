@@ -99,9 +99,12 @@ impl Default for Scoreboard {
 
 impl Scoreboard {
     pub(super) fn reset(&mut self, target: &Target) {
-        self.numbers.clear();
+        // Each block retires all earlier numbers, so those of the last function may stay.
+        if self.issued.iter().any(|&issued| issued > u32::MAX / 16) {
+            self.numbers.clear();
+            self.issued = [0; GUARDS];
+        }
         self.numbers.resize(Reg::COUNT, [0; GUARDS]);
-        self.issued = [0; GUARDS];
         self.events_on = Default::default();
         for (counter, events) in COUNTED_EVENTS {
             self.events_on[counter.on(target) as usize] |= events;
@@ -150,8 +153,15 @@ impl Scoreboard {
 
     /// Tightens `wait` until no counter but `exempt` guards `reg`.
     #[inline]
-    pub(super) fn require(&self, reg: Reg, exempt: Option<Counter>, wait: &mut Wait) {
-        let Some(ages) = self.ages(reg.indexes()) else { return };
+    pub(super) fn require(&mut self, reg: Reg, exempt: Option<Counter>, wait: &mut Wait) {
+        if self.guarded.may_hold(reg) {
+            self.require_guarded(reg, exempt, wait);
+        }
+    }
+
+    #[inline(never)]
+    fn require_guarded(&mut self, reg: Reg, exempt: Option<Counter>, wait: &mut Wait) {
+        let Some(ages) = self.ages(reg.indexes()) else { return self.guarded.remove(reg) };
         for (counter, age) in Counter::ALL.into_iter().zip(ages) {
             if age != Wait::ANY && Some(counter) != exempt {
                 wait.tighten(counter, if self.is_unordered(counter) { 0 } else { age });
