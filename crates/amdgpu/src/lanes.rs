@@ -26,6 +26,18 @@ pub(crate) mod field {
     pub const READS_INACTIVE: Field = Field::Bits(super::INACTIVE_SHIFT);
 }
 
+/// The bits of a `MOV_DPP` that writes every lane, with zero where there is no source.
+pub(crate) const TOTAL_MOVE: u32 = 0xf << ROWS_SHIFT | 0xf << BANKS_SHIFT | 1 << ZERO_FILL_SHIFT;
+/// In the offset of an arithmetic instruction, this says that the rest is the pattern of such a move.
+pub(crate) const FOLDED_MOVE: i32 = 1 << 16;
+
+/// The modifiers of an arithmetic instruction with this offset, if a move was folded into it.
+pub(crate) fn folded_move(target: &Target, offset: i32) -> Option<isa::Modifiers> {
+    let lanes = Dpp::from_code(target, (offset ^ FOLDED_MOVE) as u32)?;
+    let control = Control::Dpp16 { lanes, row_mask: 0xf, bank_mask: 0xf };
+    Some(isa::Modifiers { control, flags: ModifierFlags::BOUND_CTRL, ..isa::Modifiers::NONE })
+}
+
 impl Pseudo {
     /// The size of its operands and its result, if it is an exchange.
     pub(crate) fn exchanged_dwords(self) -> Option<u8> {

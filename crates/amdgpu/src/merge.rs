@@ -77,6 +77,8 @@ pub struct AccessMerger {
     /// New instructions, each with the place before which it goes.
     added: Vec<(usize, Inst)>,
     is_removed: Vec<bool>,
+    /// The data of the last wide store, which a fill of memory repeats, and a place from which on it is there.
+    last_tuple: Option<(usize, Inst)>,
     /// The part of a merged result that stands for each old one.
     stand_ins: SecondaryMap<VReg, Option<Reg>>,
     /// A load of these may run in inactive lanes, where its neighbour's address need not be valid.
@@ -98,6 +100,7 @@ impl AccessMerger {
         mark_strict_sources(function, &mut self.is_strict);
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
+            self.last_tuple = None;
             self.is_removed.clear();
             self.is_removed.resize(insts.len(), false);
             let mut site = Site { function, machine, facts, state: self };
@@ -351,8 +354,17 @@ impl Site<'_> {
             (0..member.dwords).map(move |at| value.slice(at, 1))
         };
         let pieces: SmallVec<[Operand; 4]> = members.iter().flat_map(dwords).collect();
+        let is_near = |&(at, _): &(usize, Inst)| index.checked_sub(at).is_some_and(|far| far <= FARTHEST);
+        if let Some((_, same)) = self.state.last_tuple.filter(is_near)
+            && self.function.uses(same) == &pieces[..]
+        {
+            self.state.last_tuple = Some((index, same));
+            return self.function.defs(same)[0];
+        }
         let tuple = self.function.add_reg(Bank::Vector, pieces.len() as u8).into();
-        self.state.added.push((index, self.function.add_inst(Opcode::Collect, &[tuple], &pieces)));
+        let inst = self.function.add_inst(Opcode::Collect, &[tuple], &pieces);
+        self.state.added.push((index, inst));
+        self.state.last_tuple = Some((index, inst));
         tuple
     }
 

@@ -1,8 +1,8 @@
 //! How machine IR packs an instruction's modifiers into one word.
 
 use wavelift_isa::{
-    self as isa, Cache, Control, Dim, ExportFlags, Flags, Format, Image, ImageFlags, ModifierFlags,
-    Opcode as Isa, Scope, Select, Unit,
+    self as isa, Cache, Control, Dim, ExportFlags, Fill, Flags, Format, Image, ImageFlags, ModifierFlags,
+    Opcode as Isa, OutputModifier, Scope, Select, Unit,
 };
 use wavelift_isel::FormatAccess;
 use wavelift_isel::rule::Field;
@@ -14,12 +14,17 @@ pub(crate) const ABS_SHIFT: u32 = 3;
 const FLAGS_SHIFT: u32 = 6;
 pub(crate) const OP_SEL_SHIFT: u32 = 10;
 const CACHE_SHIFT: u32 = 14;
+/// Arithmetic has no cache policy, and keeps its output modifier there.
+const OMOD_SHIFT: u32 = CACHE_SHIFT;
 const CBSZ_SHIFT: u32 = 22;
 const ABID_SHIFT: u32 = 25;
 const BLGP_SHIFT: u32 = 29;
 /// Other instructions than MFMA use its bits for SDWA: whether it is on, and the part of the first source.
 const SDWA_SHIFT: u32 = CBSZ_SHIFT;
 const SDWA_PART_SHIFT: u32 = SDWA_SHIFT + 1;
+/// Whether that part is widened with its sign, and whether it is of the second source instead.
+const SDWA_SIGNED_SHIFT: u32 = SDWA_PART_SHIFT + 3;
+const SDWA_SECOND_SHIFT: u32 = SDWA_SIGNED_SHIFT + 1;
 /// A formatted buffer access uses them for its format, and for whether it has a status.
 const FORMAT_SHIFT: u32 = CBSZ_SHIFT;
 const STATUS_SHIFT: u32 = FORMAT_SHIFT + 7;
@@ -55,6 +60,9 @@ pub(crate) mod field {
     pub const SDWA: Field = Field::Bits(SDWA_SHIFT);
     /// Bytes are 0 to 3, and words 4 and 5.
     pub const SDWA_PART: Field = Field::Bits(SDWA_PART_SHIFT);
+    pub const SDWA_SIGNED: Field = Field::Bits(SDWA_SIGNED_SHIFT);
+    pub const SDWA_SECOND: Field = Field::Bits(SDWA_SECOND_SHIFT);
+    pub const OMOD: Field = Field::Bits(OMOD_SHIFT);
     pub const HALVES_A: Field = Field::Bits(0);
     pub const HALVES_B: Field = Field::Bits(1);
     pub const HALVES_C: Field = Field::Bits(2);
@@ -138,7 +146,14 @@ fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     } else {
         let part = bits(SDWA_PART_SHIFT, 3);
         let source = if part < 4 { Select::byte(part) } else { Select::word(part) };
-        Control::Sdwa { dst: Select::DWORD, sources: [source, Select::DWORD] }
+        let mut sources = [Select::DWORD; 2];
+        sources[usize::from(bits(SDWA_SECOND_SHIFT, 1))] =
+            source.with_fill([Fill::Zero, Fill::Sign][usize::from(bits(SDWA_SIGNED_SHIFT, 1))]);
+        Control::Sdwa { dst: Select::DWORD, sources }
+    };
+    let (cache, omod) = match opcode.info().unit() {
+        Unit::Valu => (Cache::NONE, OutputModifier::ALL[usize::from(bits(OMOD_SHIFT, 2))]),
+        _ => (unpack_cache(bits(CACHE_SHIFT, 8)), OutputModifier::None),
     };
     isa::Modifiers {
         offset: if has_two_offsets { 0 } else { modifiers.offset },
@@ -148,8 +163,8 @@ fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         abs: bits(ABS_SHIFT, 3),
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),
-        cache: unpack_cache(bits(CACHE_SHIFT, 8)),
+        cache,
+        omod,
         control,
-        ..isa::Modifiers::NONE
     }
 }

@@ -22,6 +22,8 @@ const HOST_TRANSLATION: u32 = 1 << 24;
 /// The pass and its reusable memory.
 #[derive(Default)]
 pub struct OperandLegalizer {
+    /// Whether the last function exchanges values between lanes.
+    pub saw_exchange: bool,
     out: Vec<Inst>,
     /// Recent copies in this block: the source, and the copy.
     copies: Vec<(Operand, Operand)>,
@@ -38,6 +40,7 @@ struct Site<'a> {
 impl OperandLegalizer {
     /// Puts each operand in a place that its instruction can read it from.
     pub fn run(&mut self, function: &mut Function, machine: &Amdgpu) -> Result<()> {
+        self.saw_exchange = false;
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.out.clear();
@@ -57,6 +60,7 @@ impl OperandLegalizer {
                     && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
                 {
                     Site { function, machine, state: self }.legalize_exchange(inst);
+                    self.saw_exchange = true;
                 } else if function[inst].opcode == Opcode::Call {
                     // Making a copy again is cheaper than a callee-saved register for it.
                     self.copies.clear();

@@ -27,4 +27,4 @@ pub use converting::{Converting, FormatAccess, ImageAccess};
 pub use rule::{Rule, RuleIndex};
 pub use selector::Selector;
 pub use target::Target;
-pub use translate::{BOTH_SIGNS, Translator, atomic_type};
+pub use translate::{BOTH_SIGNS, MAY_SCALE_RESULT, Translator, atomic_type};

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
-    AccessMerger, AccumulatorBanks, Amdgpu, CodeMotion, Compiled, ExecLowering, FunctionAbi, Lowering,
-    NativeAtomics, OperandLegalizer, Scheduler, Summary, WaveModes, fit_assembly,
+    AccessMerger, AccumulatorBanks, Amdgpu, CodeMotion, Compiled, DppFolder, ExecLowering, FunctionAbi,
+    Lowering, NativeAtomics, OperandLegalizer, Scheduler, Summary, WaveModes, fit_assembly, park_spills,
 };
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -32,6 +32,7 @@ const MIR_PASSES: &[(&str, Pass)] = &[
     ("machine-schedule", schedule),
     ("modes",            choose_lanes),
     ("exec",             |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
+    ("machine-dpp",      fold_moves),
     ("regalloc",         allocate),
 ];
 
@@ -83,6 +84,7 @@ pub(crate) struct Passes {
     modes: WaveModes,
     motion: CodeMotion,
     exec: ExecLowering,
+    dpp: DppFolder,
     allocator: Allocator,
     lowering: Lowering,
     late: Late,
@@ -210,6 +212,13 @@ fn choose_lanes(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.modes.run(&mut passes.mir, unit.machine(), unit.source.function(), unit.job.options.verify)
 }
 
+fn fold_moves(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    if passes.operands.saw_exchange {
+        passes.dpp.run(&mut passes.mir, unit.machine());
+    }
+    Ok(())
+}
+
 fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let mut options =
         regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
@@ -219,6 +228,8 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));
         Error::new(if is_limit { ErrorKind::Unsupported } else { ErrorKind::Internal }, error.to_string())
     })?;
+    let room = unit.abi.parking_room(&passes.mir);
+    park_spills(&mut passes.mir, room, &mut unit.usage);
     Ok(())
 }
 

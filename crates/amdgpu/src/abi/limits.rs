@@ -56,6 +56,15 @@ impl FunctionAbi<'_> {
         agprs_for_waves(&self.cx.machine.target, self.least_waves()) as u16
     }
 
+    /// The AGPRs that the function may use if some are to hold spilled VGPRs.
+    pub fn parking_room(&self, function: &Function) -> u16 {
+        let source = self.cx.source;
+        // A callee would have to save AGPRs, a call may overwrite them, and gfx908 needs spare VGPRs to move them.
+        let is_free =
+            source.is_kernel() && !function.has_contracts() && self.cx.machine.has(Features::CDNA2_PLUS);
+        if is_free && source.attributes.max_vgprs.is_none() { self.accumulators() } else { 0 }
+    }
+
     /// The registers that the allocator may use for `function`.
     pub fn register_options(&self, function: &Function) -> Options {
         let (machine, attributes) = (self.cx.machine, &self.cx.source.attributes);

@@ -189,6 +189,11 @@ impl Writer<'_> {
             // Building it in its place saves copying it.
             let real = self.code.push_mut(bare);
             fill(real);
+            if modifiers.offset != 0
+                && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
+            {
+                real.modifiers = dpp;
+            }
             return isa::shrink(self.target, real);
         }
         let mut real = bare;

@@ -33,6 +33,7 @@ impl Writer<'_> {
         let opcode = match () {
             () if to.is_scalar() => Isa::S_MOV_B32,
             () if to.is_vgpr() && from_agpr => Isa::V_ACCVGPR_READ_B32,
+            () if to.is_vgpr() && self.widen_last_move(to, from).is_some() => return,
             () if to.is_vgpr() => Isa::V_MOV_B32,
             () if from_agpr && self.target.has(Features::CDNA2_PLUS) => Isa::V_ACCVGPR_MOV_B32,
             () => {
@@ -44,6 +45,27 @@ impl Writer<'_> {
             }
         };
         self.push(opcode, &[to.into(), from]);
+    }
+
+    /// Makes the last instruction move a pair, if it moves the low half of one that this would complete.
+    fn widen_last_move(&mut self, to: Reg, from: Operand) -> Option<()> {
+        let pair = |high: Reg| (high.index() % 2 == 1).then(|| Reg::new(high.index() - 1, 2));
+        let to = pair(to).filter(|_| self.target.has(Features::CDNA3_PLUS))?;
+        let last = *self.code.last_block().last().filter(|last| last.opcode == Isa::V_MOV_B32)?;
+        let source = match (last.operands[1], from) {
+            (Operand::Reg(low), Operand::Reg(high)) if high.is_vgpr() || high.is_sgpr() => {
+                pair(high).filter(|pair| pair.resized(1) == low)?.into()
+            }
+            (Operand::Imm(low), Operand::Imm(high)) => {
+                let bits = high << 32 | u64::from(low as u32);
+                Type::B64.is_inline_constant(self.target, bits).then_some(Operand::Imm(bits))?
+            }
+            _ => return None,
+        };
+        (last.operands[0] == to.resized(1).into() && last.modifiers.is_none()).then(|| {
+            self.code.retract(&[last]);
+            self.push(Isa::V_MOV_B64, &[to.into(), source]);
+        })
     }
 
     /// Whether `v_accvgpr_write` can read `source`.

@@ -13,6 +13,8 @@ pub(super) static RULES: &[Rule] = &rules! {
 
     Vector @UpdateDpp(old, a, dpp(pattern), 15, 15, 1) on gfx8_plus =>
         MOV_DPP(off(), a) { OFFSET: pattern, ROWS: 15, BANKS: 15, ZERO_FILL: 1 };
+    Vector @UpdateDpp(0, a, dpp(pattern), 15, 15, zero) on gfx8_plus =>
+        MOV_DPP(off(), a) { OFFSET: pattern, ROWS: 15, BANKS: 15, ZERO_FILL: 1 };
     Vector @UpdateDpp(old, a, dpp(pattern), nibble(rows), nibble(banks), zero) on gfx8_plus =>
         MOV_DPP(old, a) { OFFSET: pattern, ROWS: rows, BANKS: banks, ZERO_FILL: zero };
     Vector @MovDpp(a, dpp(pattern), nibble(rows), nibble(banks), zero) on gfx8_plus =>

@@ -18,6 +18,7 @@ mod lds;
 mod matrix;
 mod memory;
 mod modes;
+mod modifiers;
 mod packed;
 mod terms;
 mod wave;
@@ -41,7 +42,7 @@ mod prelude {
 pub(crate) use self::terms::SCRATCH_DESCRIPTOR;
 
 static FAMILIES: &Families<Amdgpu> = &[
-    &[integer::RULES, wave::RULES, lanes::RULES],
+    &[modifiers::RULES, integer::RULES, wave::RULES, lanes::RULES],
     float::RULES,
     packed::RULES,
     compare::RULES,

@@ -41,6 +41,11 @@ pub(super) mod on {
         buffer_scratch: BUFFER_SCRATCH,
         scratch_instructions: ARCHITECTED_SCRATCH,
     }
+
+    /// Whether there is SDWA whose sources may be constants.
+    pub fn sdwa(machine: &Amdgpu) -> bool {
+        machine.has(Features::generations(9, 10))
+    }
 }
 
 /// Conditions on the operation that is being selected.

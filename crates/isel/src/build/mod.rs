@@ -236,6 +236,7 @@ impl<'a, T: Target> Builder<'a, T> {
             && inst.index() >= self.block_start
             && (self.function[inst].opcode, self.function[inst].modifiers) == (opcode, modifiers)
             && self.function.uses(inst) == args
+            && self.function.bank(self.function.defs(inst)[0]) == Some(like.bank)
         {
             return (self.function.defs(inst)[0], false);
         }

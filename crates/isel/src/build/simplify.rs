@@ -141,6 +141,7 @@ impl<T: Target> Builder<'_, T> {
         match op {
             Op::Shl | Op::LShr | Op::AShr if a == ZERO => Some(ZERO),
             Op::And | Op::Or if a == b => Some(a),
+            Op::Add | Op::Or | Op::Xor => self.funnel(a, b).or_else(|| self.funnel(b, a)),
             Op::Pack if self.args_of(b, Op::LShr, Ty::I32) == Some([a, 16.into()]) => Some(a),
             Op::Pack if a == ZERO => Some(self.op(Op::Shl, Ty::I32, [b, 16.into()])),
             Op::MulHiU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => Some(ZERO),
@@ -150,6 +151,15 @@ impl<T: Target> Builder<'_, T> {
             }
             _ => None,
         }
+    }
+
+    /// The one shift that brings together the results of two opposite ones. The scalar unit has none.
+    fn funnel(&mut self, left: Operand, right: Operand) -> Option<Operand> {
+        let [high, Operand::Imm(up)] = self.args_of(left, Op::Shl, Ty::I32)? else { return None };
+        let [low, Operand::Imm(down)] = self.args_of(right, Op::LShr, Ty::I32)? else { return None };
+        let fills_dword = up.bits() % 32 + down.bits() % 32 == 32;
+        (fills_dword && self.is_divergent(high) && self.is_divergent(low))
+            .then(|| self.op(Op::FunnelRight, Ty::I32, [high, low, Operand::imm(down.bits() % 32)]))
     }
 
     /// Does a 64-bit operation in 32 bits where one half is all that matters.

@@ -76,6 +76,15 @@ impl<T: Target> Builder<'_, T> {
         self.share(Opcode::Collect, Flags::empty(), register(size, divergent), dwords).0
     }
 
+    /// The same for the data of a store, whose constants go straight to vector registers.
+    pub(crate) fn data_tuple(&mut self, dwords: &[Operand]) -> Operand {
+        if dwords.len() == 1 || dwords.iter().any(|dword| dword.as_imm().is_none()) {
+            return self.tuple(dwords);
+        }
+        let like = RegData { bank: Bank::Vector, size: dwords.len() as u8, divergent: false };
+        self.share(Opcode::Collect, Flags::empty(), like, dwords).0
+    }
+
     /// The 16 bits at `index` of a dword, in the low half of one whose high half may hold anything.
     pub fn half(&mut self, dword: Operand, index: usize) -> Operand {
         match self.args_of::<2>(dword, Op::Pack, Ty::I32) {

@@ -92,15 +92,11 @@ fn shift<T>(probe: &Probe<T>, op: Op, value: Operand, amount: u64) -> Option<Com
     operation(if op == Op::AShr { Op::ExtractS } else { Op::ExtractU }, [inner, field.into()])
 }
 
-/// Two values that fill a dword between them: by opposite masks, or by opposite shifts.
+/// Two values that fill a dword between them, by opposite masks.
 fn merge<T>(probe: &Probe<T>, a: Operand, b: Operand) -> Option<Combined> {
-    if let Some((x, mask)) = with_constant(probe, a, Op::And) {
-        let (y, _) = with_constant(probe, b, Op::And).filter(|&(_, other)| other == !mask)?;
-        return operation(Op::Insert, [mask.into(), x, y]);
-    }
-    let (high, left) = with_constant(probe, a, Op::Shl).filter(|(_, left)| (1..32).contains(left))?;
-    let (low, right) = with_constant(probe, b, Op::LShr).filter(|&(_, right)| right == 32 - left)?;
-    operation(Op::FunnelRight, [high, low, right.into()])
+    let (x, mask) = with_constant(probe, a, Op::And)?;
+    let (y, _) = with_constant(probe, b, Op::And).filter(|&(_, other)| other == !mask)?;
+    operation(Op::Insert, [mask.into(), x, y])
 }
 
 /// A choice between the two values that its condition compares.

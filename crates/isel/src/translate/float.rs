@@ -1,12 +1,15 @@
 //! Floating-point arithmetic.
 
-use wavelift_ir::{self as ir, FloatCmp, Result, Type, Value};
+use wavelift_ir::{self as ir, DenormalMode, Flags, FloatCmp, Result, Type, Value};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
 use super::cast::resize;
 use super::parts::float_type;
 use crate::Target;
+
+/// Marks a product that may become the output modifier of its factor's instruction. No product has this flag else.
+pub const MAY_SCALE_RESULT: Flags = Flags::EXACT;
 
 impl<T: Target> Translation<'_, T> {
     pub(super) fn float_arithmetic(&mut self, inst: Value) -> Result<()> {
@@ -42,8 +45,18 @@ impl<T: Target> Translation<'_, T> {
             }
             _ => {}
         }
-        let flags = self.function.flags(inst);
+        let mut flags = self.function.flags(inst);
+        if (op, ty) == (Op::FMul, Ty::F32) && flags.contains(Flags::NSZ) && self.honours_output_factors() {
+            flags |= MAY_SCALE_RESULT;
+        }
         self.map_lanes(inst, self.function.ty(inst), |b, args| b.op_with(op, ty, flags, args))
+    }
+
+    /// The hardware ignores an output modifier in IEEE mode, and where it keeps denormal results.
+    fn honours_output_factors(&self) -> bool {
+        let attributes = &self.function.attributes;
+        !attributes.ieee_mode.unwrap_or(!self.function.call_conv.is_shader())
+            && attributes.denormals_f32.output == DenormalMode::PreserveSign
     }
 
     pub(super) fn ldexp(&mut self, inst: Value) -> Result<()> {

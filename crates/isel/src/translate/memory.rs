@@ -165,7 +165,9 @@ impl<T: Target> Translation<'_, T> {
                 let piece = this.next_piece(place, offset, size - done, false)?;
                 let data = match piece {
                     Ty::I8 | Ty::I16 => this.b.extract_bits(&dwords, 8 * done, piece.bits()),
-                    _ if done % 4 == 0 => this.b.tuple(&dwords[done as usize / 4..][..piece.dwords().into()]),
+                    _ if done % 4 == 0 => {
+                        this.b.data_tuple(&dwords[done as usize / 4..][..piece.dwords().into()])
+                    }
                     // A member of a packed struct can reach a dword boundary of memory between its own.
                     _ => {
                         let starts = (8 * done..).step_by(32).take(piece.dwords().into());

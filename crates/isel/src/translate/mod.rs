@@ -32,6 +32,7 @@ use wavelift_ir::{self as ir, DenormalMode, Error, Remark, RemarkKind, Result, T
 use wavelift_mir::{Block, Function, Inst, Operand, VReg};
 use wavelift_opt::Prepared;
 
+pub use self::float::MAY_SCALE_RESULT;
 pub use self::memory::atomic_type;
 pub use self::packed::BOTH_SIGNS;
 use self::parts::Span;

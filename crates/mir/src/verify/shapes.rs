@@ -181,7 +181,10 @@ fn is_single_move(to: Operand, from: Operand) -> bool {
         Operand::Phys(reg) => reg.size == 1 || reg.is_scalar_pair(),
         other => matches!(other, Operand::Imm(_) | Operand::Slot(_)),
     };
-    to != from && (matches!(from, Operand::Global(..)) || moves_at_once(to) && moves_at_once(from))
+    // Then the order of its dwords does not matter.
+    let changes_file = matches!((to, from), (Operand::Phys(to), Operand::Phys(from)) if to.file != from.file);
+    to != from
+        && (matches!(from, Operand::Global(..)) || changes_file || moves_at_once(to) && moves_at_once(from))
 }
 
 fn check_machine_instruction(function: &Function, machine: &dyn Machine, inst: Inst) -> Verdict {

@@ -99,13 +99,16 @@ impl Walk<'_> {
                 let (rest, inner) = split.unwrap_or_else(|| (self.extended(a, extension, ty), 0));
                 Some((rest, inner.wrapping_add(constant)))
             }
-            // Under an extension this trades a narrow addition for a wide one, which neighbours then share.
+            // Under an extension this may trade a narrow addition for a wide one, which neighbours then share.
             (Op::Add | Op::Or, None) => {
                 let parts = [a, b].map(|part| self.split(part, extension, ty, depth));
                 parts[0].or(parts[1])?;
                 let (a, first) = parts[0].unwrap_or_else(|| (self.extended(a, extension, ty), 0));
                 let (b, second) = parts[1].unwrap_or_else(|| (self.extended(b, extension, ty), 0));
-                Some((self.make(Op::Add, ty, Flags::empty(), &[a, b]), first.wrapping_add(second)))
+                let constant = first.wrapping_add(second);
+                let narrow = extension
+                    .and_then(|op| self.narrow_sum([a, b], sign_extend(constant, ty.bits()), op, value));
+                Some((narrow.unwrap_or_else(|| self.make(Op::Add, ty, Flags::empty(), &[a, b])), constant))
             }
             (Op::Mul | Op::Shl, Some(constant)) => {
                 let width = self.function.ty(value).bits().into();

@@ -13,6 +13,7 @@ mod integers;
 mod known_bits;
 mod loads;
 mod numbering;
+mod sums;
 mod vectors;
 
 use cranelift_entity::EntityRef;
@@ -23,6 +24,7 @@ pub(crate) use self::addresses::base_and_offset;
 use self::choices::Reach;
 use self::loads::Memory;
 use self::numbering::Numbering;
+use self::sums::ExactSums;
 use crate::analysis::Flow;
 use crate::branches::fold_branches;
 use crate::edit::Body;
@@ -44,6 +46,7 @@ pub(crate) struct Simplifier {
     facts: Vec<Facts>,
     numbering: Numbering,
     memory: Memory,
+    exact_sums: ExactSums,
     /// For a condition, the last block seen that is only entered when it has a certain value.
     decided: Vec<Option<(Block, bool)>>,
     reach: Vec<Reach>,
@@ -72,6 +75,7 @@ impl Simplifier {
         refill(&mut self.decided, function.value_count(), None);
         refill(&mut self.reach, function.block_count(), Reach::Unvisited);
         self.numbering.reset(function.instruction_count());
+        self.exact_sums = ExactSums::default();
         self.memory.reset(module, function, flow);
         let mut insts = std::mem::take(&mut self.scratch);
         let mut walk = Walk {
@@ -112,6 +116,9 @@ impl Walk<'_> {
     /// Returns what stands for `inst`, and appends `inst` to the block if that is itself.
     fn visit(&mut self, inst: Value) -> Value {
         let op = self.function.op(inst);
+        if let Op::Load(_) | Op::Store(_) = op {
+            self.note_address(self.function.operand(inst, usize::from(matches!(op, Op::Store(_)))));
+        }
         let found = match self.function.memory_effect(inst) {
             MemoryEffect::None => self.apply_rules(op, inst).or_else(|| {
                 let zeros = self.known_zeros(inst);

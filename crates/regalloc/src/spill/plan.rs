@@ -248,7 +248,7 @@ impl Plan {
             while self.exceeds(room, point) {
                 let candidates = self.candidates(problem, block, point, may_store);
                 match candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
-                    Some((_, victim)) => self.evict(problem, victim, block, point),
+                    Some((_, victim)) => _ = self.evict(problem, victim, block, point),
                     // The instruction's own operands may be over the target and still under the limit.
                     None if may_store => break,
                     None => return false,
@@ -335,19 +335,20 @@ impl Plan {
     fn thin_out(&mut self, problem: Problem<'_>, block: Block, point: Point, room: usize, may_store: bool) {
         let mut ranking: Vec<_> = self.candidates(problem, block, point, may_store).collect();
         ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let enough = self.evictions.len() + self.listed.len() - room - CROWD;
+        let mut excess = self.listed.len() - room - CROWD;
         for (_, victim) in ranking {
-            if self.evictions.len() < enough && self.columns[victim as usize].resident_until > point {
-                self.evict(problem, victim, block, point);
+            if excess > 0 && self.columns[victim as usize].resident_until > point {
+                excess = excess.saturating_sub(self.evict(problem, victim, block, point));
             }
         }
     }
 
-    /// Evicts a column, with those of its bundle that are needed no sooner, so that tuples stay whole.
-    fn evict(&mut self, problem: Problem<'_>, victim: Part, block: Block, point: Point) {
+    /// Evicts a column, with those of its bundle that are needed no sooner, so that tuples stay whole. Says
+    /// how many leave at once.
+    fn evict(&mut self, problem: Problem<'_>, victim: Part, block: Block, point: Point) -> usize {
         let bundle = problem.bundles.bundle(victim);
         self.columns[bundle.first as usize].spilled = true;
-        let needed = self.next_point(victim);
+        let (needed, mut left) = (self.next_point(victim), 0);
         for column in bundle.parts() {
             let Column { resident_until, pinned_until, .. } = self.columns[column as usize];
             let wanted_until = self.wanted_until(column, block).unwrap_or(0);
@@ -361,7 +362,9 @@ impl Plan {
                 } else {
                     wanted_until.max(pinned_until)
                 };
+            left += usize::from(self.columns[column as usize].resident_until <= point);
         }
+        left
     }
 
     /// Gives the spilled bundles their memory. One takes over from another of its kind whose life is over.

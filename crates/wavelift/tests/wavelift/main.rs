@@ -14,6 +14,7 @@ mod dag;
 mod descriptors;
 mod floats;
 mod flow;
+mod folding;
 mod frame_corners;
 mod frames;
 mod graphics;

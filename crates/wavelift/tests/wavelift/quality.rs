@@ -10,6 +10,10 @@ const ITEMS: u32 = 32;
 
 /// `body` reads `%in` and writes `%out`, both this work-item's own 64 bytes, or `%all`, the whole input.
 fn kernel(body: &str) -> String {
+    kernel_with("", body)
+}
+
+fn kernel_with(attributes: &str, body: &str) -> String {
     format!(
         "@lds = addrspace(3) global [4096 x i32] poison, align 16
          define amdgpu_kernel void @k(ptr addrspace(1) noalias %results, ptr addrspace(1) noalias %all) #0 {{
@@ -20,7 +24,7 @@ fn kernel(body: &str) -> String {
            {body}
            ret void
          }}
-         attributes #0 = {{ \"amdgpu-flat-work-group-size\"=\"1,{ITEMS}\" }}"
+         attributes #0 = {{ {attributes} \"amdgpu-flat-work-group-size\"=\"1,{ITEMS}\" }}"
     )
 }
 
@@ -34,8 +38,13 @@ fn results(compiled: &Compiled) -> Vec<u8> {
 
 /// Checks how many instructions start with each of the names, and gives the last assembly.
 #[track_caller]
-fn check(target: &'static str, body: &str, counts: &[(&str, usize)]) -> String {
-    let module = parse(&kernel(body));
+pub fn check(target: &'static str, body: &str, counts: &[(&str, usize)]) -> String {
+    check_with(target, "", body, counts)
+}
+
+#[track_caller]
+pub fn check_with(target: &'static str, attributes: &str, body: &str, counts: &[(&str, usize)]) -> String {
+    let module = parse(&kernel_with(attributes, body));
     let expected = results(&Setup { level: OptLevel::O0, ..Setup::new("gfx803") }.compile(&module));
     assert!(expected.iter().any(|&byte| byte != 0));
     let check = |setup: Setup| {
@@ -192,6 +201,65 @@ suite! {
             );
             check("gfx1100", &body, &[(name, 1), ("v_cmp", 0)]);
         }
+    }
+
+    fn an_index_stays_narrow_when_its_constant_becomes_an_offset() {
+        let mut body = "%word = load i32, ptr addrspace(1) %in
+            %row = and i32 %word, 255
+            %column = srem i32 %word, 8
+            %middle = getelementptr inbounds i32, ptr addrspace(1) %all, i32 64
+            %s0 = add i32 %id, 1\n"
+            .to_owned();
+        for at in 0..4 {
+            writeln!(body, "%c{at} = add nsw i32 %column, {}\n%i{at} = add nsw i32 %c{at}, %row
+                %w{at} = sext i32 %i{at} to i64\n%p{at} = getelementptr inbounds i32, ptr addrspace(1) %middle, i64 %w{at}
+                %x{at} = load i32, ptr addrspace(1) %p{at}\n%s{} = sub i32 %x{at}, %s{at}", 2 * at, at + 1).unwrap();
+        }
+        body += "store i32 %s4, ptr addrspace(1) %out";
+        check("gfx1100", &body, &[("v_add_co_ci", 1), ("v_lshlrev_b64", 1)]);
+    }
+
+    fn a_fill_makes_its_data_once() {
+        let body = "call void @llvm.memset.p1.i32(ptr addrspace(1) align 16 %out, i8 7, i32 64, i1 false)";
+        check("gfx1030", body, &[("global_store_dwordx4", 4), ("v_mov_b32", 4)]);
+        let stores = (0..16).map(|at| {
+            format!("%p{at} = getelementptr inbounds i32, ptr addrspace(1) %out, i32 {at}\nstore i32 7, ptr addrspace(1) %p{at}\n")
+        });
+        check("gfx1030", &stores.collect::<String>(), &[("global_store_dwordx4", 4), ("v_mov_b32", 4)]);
+    }
+
+    fn a_pair_is_moved_at_once() {
+        let body = "store <4 x i32> <i32 0, i32 0, i32 5, i32 0>, ptr addrspace(1) %out";
+        check("gfx942", body, &[("v_mov_b64", 2), ("v_mov_b32", 0)]);
+        check("gfx90a", body, &[("v_mov_b32", 4)]);
+        let body = "store <4 x i32> <i32 0, i32 5, i32 -1, i32 0>, ptr addrspace(1) %out";
+        check("gfx942", body, &[("v_mov_b32", 4)]);
+    }
+
+    fn spills_go_to_spare_agprs_and_then_to_memory() {
+        let crowd = |tuples: u32| {
+            let mut body = String::new();
+            for at in 0..tuples {
+                writeln!(body, "%p{at} = getelementptr inbounds <4 x i32>, ptr addrspace(1) %in, i32 {at}
+                    %x{at} = load volatile <4 x i32>, ptr addrspace(1) %p{at}").unwrap();
+            }
+            for at in 0..tuples {
+                writeln!(body, "%q{at} = getelementptr inbounds <4 x i32>, ptr addrspace(1) %out, i32 {}
+                    %o{at} = load volatile <4 x i32>, ptr addrspace(1) %q{at}\n%y{at} = add <4 x i32> %o{at}, %x{at}
+                    store volatile <4 x i32> %y{at}, ptr addrspace(1) %q{at}", at % 4).unwrap();
+            }
+            body
+        };
+        for target in ["gfx90a", "gfx942"] {
+            let parked = check(target, &crowd(100), &[("scratch_", 0), ("buffer_", 0)]);
+            assert!(parked.contains("v_accvgpr_read"), "{parked}");
+            let program = Setup::new(target).compile(&parse(&kernel(&crowd(150)))).program;
+            // Of 600 dwords, about 512 are in registers.
+            assert!((88..=128).contains(&program.kernel("k").unwrap().vgpr_spills()));
+            check(target, &crowd(150), &[]);
+        }
+        let program = Setup::new("gfx1100").compile(&parse(&kernel(&crowd(150)))).program;
+        assert!((344..=384).contains(&program.kernel("k").unwrap().vgpr_spills()));
     }
 
     fn the_workgroup_size_is_a_scalar_load() {
