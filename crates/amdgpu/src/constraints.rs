@@ -41,12 +41,15 @@ const fn strictest(opcode: Isa) -> Constraints {
         if may_replay(info) || info.may_be_early_clobber() { (1 << info.uses().len()) - 1 } else { 0 };
     Constraints {
         tied,
+        accumulates: matches!(opcode, Isa::V_FMA_F32 | Isa::V_MAD_F32 | Isa::V_FMA_F64),
         early_clobber: if let Some(index) = tied { apart & !(1 << index) } else { apart },
         side_effects: info
             .flags
             .intersects(Flags::STORE.union(Flags::SIDE_EFFECTS).union(Flags::CACHE_CONTROL)),
         // Derivatives and interpolation read the other lanes of a quad.
-        convergent: info.flags.intersects(Flags::CONVERGENT.union(Flags::DERIVATIVES))
+        convergent: info
+            .flags
+            .intersects(Flags::CONVERGENT.union(Flags::DERIVATIVES).union(Flags::WRITES_EXEC))
             || matches!(info.format, Format::Vinterp),
         rematerializable: matches!(opcode, Isa::S_MOV_B32 | Isa::S_MOV_B64 | Isa::V_MOV_B32),
         reads_flag: info.has(Flags::READS_SCC),

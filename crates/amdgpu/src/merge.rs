@@ -1,7 +1,7 @@
 //! Merges accesses that share an address and differ only in their offsets.
 //!
 //! Neighbours become one wider access. In LDS, any two that are left may become one with two addresses. Loads
-//! merge at the first of them, and stores at the last.
+//! merge at the first of them, and stores at the last, passing only accesses that they cannot overlap.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -13,13 +13,14 @@ use wavelift_mir::{Bank, Function, Inst, Memory, Modifiers, Opcode, Operand, Reg
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modes::mark_strict_sources;
 use crate::operands::real_opcode;
-use crate::touch::{Touch, is_arithmetic, names_physical, touch};
+use crate::touch::{Touch, are_apart, is_arithmetic, names_physical, touch};
 
 /// Merging accesses further apart than this would keep their data in registers for too long.
 const FARTHEST: usize = 256;
 /// Bounds on what is compared with each access.
 const MOST_GROUPS: usize = 24;
 const MOST_MEMBERS: usize = 64;
+const MOST_WRITES: usize = 16;
 
 /// The instructions that do one kind of access, each with its dwords.
 type Family = &'static [(u8, Isa)];
@@ -70,10 +71,20 @@ struct Group {
     members: SmallVec<[Member; 8]>,
 }
 
+/// A store that later loads may have to pass.
+struct Write {
+    inst: Inst,
+    touch: Touch,
+    index: usize,
+    /// The place of the first store that may come down to this one.
+    since: usize,
+}
+
 /// The pass and its reusable memory.
 #[derive(Default)]
 pub struct AccessMerger {
     open: Vec<Group>,
+    writes: Vec<Write>,
     /// New instructions, each with the place before which it goes.
     added: Vec<(usize, Inst)>,
     is_removed: Vec<bool>,
@@ -101,11 +112,12 @@ impl AccessMerger {
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.last_tuple = None;
+            self.writes.clear();
             self.is_removed.clear();
             self.is_removed.resize(insts.len(), false);
             let mut site = Site { function, machine, facts, state: self };
             insts.iter().enumerate().for_each(|(index, &inst)| site.visit(inst, index));
-            site.close(|_| true);
+            site.close(|_, _| true);
             function.blocks[block].insts =
                 if self.is_removed.contains(&true) { self.rebuilt(insts) } else { insts };
         }
@@ -156,14 +168,23 @@ impl Site<'_> {
     }
 
     fn visit_access(&mut self, inst: Inst, index: usize) {
-        let Some(touch) = touch(self.function, self.machine, inst) else { return self.close(|_| true) };
+        let Some(touch) = touch(self.function, self.machine, inst) else { return self.close(|_, _| true) };
         let found = self.member(inst, index).filter(|_| touch != Touch::EVERYTHING);
         let home = found.and_then(|(family, member)| {
             self.state.open.iter().position(|group| self.admits(group, family, touch, member))
         });
         let group = home.map(|home| self.state.open.remove(home));
-        if touch != Touch::default() {
-            self.close(|group| group.touch.conflicts_with(touch));
+        if touch == Touch::EVERYTHING {
+            self.close(|_, group| group.touch.conflicts_with(touch));
+        } else if touch != Touch::default() {
+            self.close(|function, group| {
+                let overlaps = |member: &Member| !are_apart(function, member.inst, inst);
+                group.touch.writes != 0
+                    && group.touch.conflicts_with(touch)
+                    && group.members.iter().any(overlaps)
+            });
+            let since = group.as_ref().map_or(index, |group| group.members[0].index);
+            self.state.writes.extend((touch.writes != 0).then_some(Write { inst, touch, index, since }));
         }
         let Some((family, member)) = found else { return };
         if self.state.open.len() == MOST_GROUPS {
@@ -203,11 +224,34 @@ impl Site<'_> {
             && traits(first) == traits(member)
             && member.index - first.index <= FARTHEST
             && group.members.len() < MOST_MEMBERS
-            && (data.is_none() || group.members.iter().all(is_apart))
+            && if data.is_some() {
+                group.members.iter().all(is_apart)
+            } else {
+                self.may_rise(member, touch, first.index)
+            }
     }
 
-    fn close(&mut self, must_close: impl Fn(&Group) -> bool) {
-        while let Some(at) = self.state.open.iter().position(&must_close) {
+    /// Whether a load may go up to `place`, past the stores since then and those that may merge with them.
+    fn may_rise(&self, load: Member, touch: Touch, mut place: usize) -> bool {
+        for (count, write) in self.state.writes.iter().rev().enumerate() {
+            if write.index < place || touch.reads == 0 {
+                break;
+            } else if count == MOST_WRITES
+                || write.touch.conflicts_with(touch) && !are_apart(self.function, write.inst, load.inst)
+            {
+                return false;
+            }
+            place = place.min(write.since);
+        }
+        true
+    }
+
+    fn close(&mut self, must_close: impl Fn(&Function, &Group) -> bool) {
+        let mut at = 0;
+        while let Some(later) =
+            self.state.open[at..].iter().position(|group| must_close(self.function, group))
+        {
+            at += later;
             let group = self.state.open.remove(at);
             self.merge(group);
         }
@@ -323,7 +367,9 @@ impl Site<'_> {
         let (first, dwords) = (members[0], members.iter().map(|member| member.dwords).sum());
         let places = members.iter().map(|member| member.index);
         let mut memory = self.memory(first);
-        memory.flags = members.iter().fold(memory.flags, |flags, &member| flags & self.memory(member).flags);
+        for other in members.iter().map(|&member| self.memory(member)) {
+            (memory.flags, memory.objects) = (memory.flags & other.flags, memory.objects | other.objects);
+        }
         let modifiers = Modifiers {
             offset,
             access: self.function.add_memory(memory),

@@ -29,12 +29,18 @@ const SDWA_SECOND_SHIFT: u32 = SDWA_SIGNED_SHIFT + 1;
 const FORMAT_SHIFT: u32 = CBSZ_SHIFT;
 const STATUS_SHIFT: u32 = FORMAT_SHIFT + 7;
 
-/// Packed arithmetic uses them for the sources whose low half feeds the high result.
+/// Packed arithmetic uses them for the sources whose low half feeds the high result, and mixed precision for
+/// those that are halves.
 const LOW_TO_HIGH_SHIFT: u32 = CBSZ_SHIFT;
 
 /// The value of [`field::HALVES_A`] and its kin: whether the high half feeds each result, and whether negated.
 pub(crate) fn pack_halves([low, high]: [bool; 2], negated: bool) -> u32 {
     u32::from(negated) << NEG_SHIFT | u32::from(low) << OP_SEL_SHIFT | u32::from(!high) << LOW_TO_HIGH_SHIFT
+}
+
+/// The same for a source of a mixed-precision instruction that is a half.
+pub(crate) fn pack_widened(is_high: bool) -> u32 {
+    u32::from(is_high) << OP_SEL_SHIFT | 1 << LOW_TO_HIGH_SHIFT
 }
 
 const fn flag(flag: ModifierFlags) -> Field {
@@ -130,10 +136,11 @@ fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     }
     let is_packed =
         opcode.info().flags & (Flags::PACKED | Flags::DOT | Flags::WMMA | Flags::MFMA) == Flags::PACKED;
+    let selects_halves = is_packed || opcode.info().has(Flags::MIX);
     let has_two_offsets = opcode.info().has(Flags::TWO_ADDRESSES);
     let control = if has_two_offsets {
         Control::Offsets((modifiers.offset as u16).to_le_bytes())
-    } else if modifiers.bits >> CBSZ_SHIFT == 0 || is_packed {
+    } else if modifiers.bits >> CBSZ_SHIFT == 0 || selects_halves {
         Control::None
     } else if opcode.info().has(Flags::TRUTH_TABLE) {
         Control::TruthTable(bits(CBSZ_SHIFT, 8))
@@ -159,7 +166,7 @@ fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
         offset: if has_two_offsets { 0 } else { modifiers.offset },
         neg: bits(NEG_SHIFT, 3),
         neg_hi: if is_packed { bits(NEG_SHIFT, 3) } else { 0 },
-        op_sel_hi_flipped: if is_packed { bits(LOW_TO_HIGH_SHIFT, 3) } else { 0 },
+        op_sel_hi_flipped: if selects_halves { bits(LOW_TO_HIGH_SHIFT, 3) } else { 0 },
         abs: bits(ABS_SHIFT, 3),
         flags: ModifierFlags::from_bits_retain(bits(FLAGS_SHIFT, 4)),
         op_sel: bits(OP_SEL_SHIFT, 4),

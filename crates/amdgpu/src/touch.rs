@@ -1,7 +1,7 @@
 //! What a selected instruction may be moved across.
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
-use wavelift_isa::{Flags, Opcode as Isa, Unit};
+use wavelift_isa::{Flags, Opcode as Isa, Role, Unit};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
@@ -32,6 +32,31 @@ impl Touch {
     pub fn conflicts_with(self, other: Self) -> bool {
         self.writes & (other.reads | other.writes) | self.reads & other.writes != 0
     }
+}
+
+/// Whether two accesses that are neither atomic nor volatile cannot overlap, though they touch one kind of memory.
+pub(crate) fn are_apart(function: &Function, a: Inst, b: Inst) -> bool {
+    let [x, y] = [a, b].map(|inst| function[inst].modifiers);
+    let Some((first, second)) = function.memory(x).zip(function.memory(y)) else { return false };
+    if first.objects & second.objects == 0 {
+        return true;
+    }
+    // A descriptor may map different offsets to the same bytes.
+    let has_addresses = first.space == second.space && first.space != AddressSpace::BUFFER_RESOURCE;
+    let extent = |inst: Inst| {
+        let (info, start) = (real_opcode(function, inst)?.info(), function[inst].modifiers.offset);
+        let is_address = |role| matches!(role, Role::Address | Role::Base | Role::ScalarOffset);
+        let uses = info.uses().iter().map(|spec| spec.role).zip(function.uses(inst));
+        let address = uses.filter(move |&(role, _)| is_address(role));
+        (info.access_bytes > 0 && !info.has(Flags::TWO_ADDRESSES))
+            .then(|| (info.format, address, start..start + i32::from(info.access_bytes)))
+    };
+    let differ_in_offset = || {
+        let ((format, address, bytes), (other_format, other_address, others)) = (extent(a)?, extent(b)?);
+        let is_clear = bytes.end <= others.start || others.end <= bytes.start;
+        Some(is_clear && format == other_format && address.eq(other_address))
+    };
+    has_addresses && x.bits == y.bits && differ_in_offset() == Some(true)
 }
 
 /// Whether any operand is a physical register.

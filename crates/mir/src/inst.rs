@@ -139,6 +139,18 @@ pub struct Memory {
     pub failure: Option<Ordering>,
     /// Volatility and the other promises about the access.
     pub flags: Flags,
+    /// The objects that it may address, as a set. Accesses whose sets are disjoint never overlap.
+    pub objects: u64,
+}
+
+impl Memory {
+    /// The set of an access that may address anything.
+    pub const ANY_OBJECT: u64 = u64::MAX;
+
+    /// An access that may address anything in `space`.
+    pub fn new(space: AddressSpace, access: Access, flags: Flags) -> Self {
+        Self { space, access, failure: None, flags, objects: Self::ANY_OBJECT }
+    }
 }
 
 /// An instruction's fixed part. Its operands are in the function's pool, definitions first.

@@ -7,6 +7,8 @@ use crate::{File, Function, Inst, Opcode, Operand, Phys};
 pub struct Constraints {
     /// A use, by its index among the uses, that must be in the same registers as the first definition.
     pub tied: Option<u8>,
+    /// It has a shorter form if its last use is in the same registers as the first definition.
+    pub accumulates: bool,
     /// The uses, as a bit for each index, that no definition may overlap.
     pub early_clobber: u16,
     /// It must stay even if nothing reads its results.

@@ -177,6 +177,7 @@ impl Optimizer {
             function: self.function(),
             layout: &self.layout,
             uniformity: &self.uniformity,
+            objects: &self.clobbers.objects,
         }))
     }
 

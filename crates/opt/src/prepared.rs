@@ -2,7 +2,7 @@
 
 use wavelift_ir::{Block, Flags, Function, Value};
 
-use crate::analysis::Uniformity;
+use crate::analysis::{Objects, Uniformity};
 use crate::convergence::Tokens;
 use crate::structure::{Layout, LoopRange};
 
@@ -40,6 +40,7 @@ pub struct Prepared<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) uniformity: &'a Uniformity,
     pub(crate) tokens: &'a Tokens,
+    pub(crate) objects: &'a Objects,
 }
 
 impl<'a> Prepared<'a> {
@@ -65,6 +66,12 @@ impl<'a> Prepared<'a> {
     #[inline]
     pub fn is_unclobbered(&self, load: Value) -> bool {
         self.function.flags(load).contains(Flags::NOCLOBBER)
+    }
+
+    /// The objects that `pointer` may address, as a set. Pointers whose sets are disjoint never alias.
+    #[inline]
+    pub fn objects(&self, pointer: Value) -> u64 {
+        self.objects.of(pointer)
     }
 
     /// Every loop, each before those inside it.

@@ -229,6 +229,11 @@ impl Bundles {
             _ => {
                 if let Some(tie) = function.tie(inst, function.constraints(machine, inst)) {
                     self.relate(live, tie.def, tie.value, depth);
+                } else if let (&[Operand::Reg(sum)], &[.., Operand::Reg(addend)]) =
+                    function.defs_and_uses(inst)
+                {
+                    // An accumulation saves no copy, so it yields to all that do.
+                    live.part(sum).zip(live.part(addend)).and_then(|parts| self.attract(parts.into(), 0, 0));
                 }
             }
         }

@@ -86,7 +86,7 @@ impl Search<'_> {
         let goal = &mut strategy.spills[file as usize];
         match *goal {
             None | Some(Goal::PressureWithoutMemory(_)) => {
-                *goal = Some(Goal::Pressure(first_target(capacity)))
+                *goal = Some(Goal::Pressure(first_target(self.options, file)))
             }
             Some(Goal::Pressure(0)) => *goal = Some(Goal::Everything),
             Some(Goal::Pressure(target)) => {

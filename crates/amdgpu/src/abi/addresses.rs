@@ -17,7 +17,7 @@ use crate::symbols::function_symbol;
 const SEGMENT_NULL: Operand = Operand::imm(u32::MAX as u64);
 
 fn access(b: &mut Builder, space: AddressSpace, align: Align, flags: Flags) -> Modifiers {
-    let memory = Memory { space, access: Access::plain(align), failure: None, flags };
+    let memory = Memory::new(space, Access::plain(align), flags);
     Modifiers { access: b.function.add_memory(memory), ..Modifiers::default() }
 }
 

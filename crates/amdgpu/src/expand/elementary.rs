@@ -15,6 +15,14 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
             let reciprocal = b.op(Op::RawRcp, ty, [y]);
             if x == number(ty, 1.0) { reciprocal } else { b.op_with(Op::FMul, ty, flags, &[x, reciprocal]) }
         }
+        Ty::F64 if flags.contains(Flags::AFN) => {
+            let reciprocal = refine_reciprocal(b, ty, y);
+            let quotient = b.op(Op::FMul, ty, [x, reciprocal]);
+            let error = residual(b, ty, y, quotient, x);
+            let quotient = fma(b, ty, error, reciprocal, quotient);
+            // The refinement makes a NaN of every zero and infinity.
+            b.op(Op::DivFixup, ty, [quotient, y, x])
+        }
         Ty::F32 if flags.contains(Flags::ULP_2_5) && b.target.has(Features::GFX7_PLUS) => {
             let [top, bottom] = [x, y].map(|value| b.op(Op::Mantissa, ty, [value]));
             let exponents = [x, y].map(|value| b.op(Op::Exponent, ty, [value]));
@@ -33,6 +41,15 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
     }
 }
 
+/// The hardware's reciprocal after a step of Newton's method for each dword.
+fn refine_reciprocal(b: &mut Builder, ty: Ty, y: Operand) -> Operand {
+    let first = b.op(Op::RawRcp, ty, [y]);
+    (0..ty.dwords()).fold(first, |reciprocal, _| {
+        let error = residual(b, ty, y, reciprocal, number(ty, 1.0));
+        fma(b, ty, error, reciprocal, reciprocal)
+    })
+}
+
 fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
     let (bottom, _) = b.op_with_mask(Op::DivScale, ty, &[y, y, x]);
     let (top, mut needs_scaling) = b.op_with_mask(Op::DivScale, ty, &[x, y, x]);
@@ -42,11 +59,7 @@ fn divide_exactly(b: &mut Builder, ty: Ty, x: Operand, y: Operand) -> Operand {
             .map(|(new, old)| b.op(Op::IEq, Ty::I32, [b.dword(new, 1), b.dword(old, 1)]));
         needs_scaling = b.op(Op::Xor, Ty::Bool, kept);
     }
-    let mut reciprocal = b.op(Op::RawRcp, ty, [bottom]);
-    for _ in 0..ty.dwords() {
-        let error = residual(b, ty, bottom, reciprocal, number(ty, 1.0));
-        reciprocal = fma(b, ty, error, reciprocal, reciprocal);
-    }
+    let mut reciprocal = refine_reciprocal(b, ty, bottom);
     if ty == Ty::F64 {
         reciprocal = past_the_tie(b, reciprocal, y);
     }

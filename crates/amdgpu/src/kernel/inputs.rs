@@ -1,6 +1,7 @@
 //! The values that a wave finds in its registers when it starts.
 
 use wavelift_emit::{InitialSgprs, Input};
+use wavelift_ir::{self as ir, Intrinsic, Op};
 use wavelift_isa::{Features, Reg};
 use wavelift_isel::Known;
 use wavelift_mir::{Bank, Function, Opcode, Operand, RegData};
@@ -11,6 +12,18 @@ use crate::abi::{Builder, Context};
 use crate::machine::phys;
 
 const WORKGROUP_IDS: [Input; 3] = [Input::WorkgroupIdX, Input::WorkgroupIdY, Input::WorkgroupIdZ];
+
+/// Whether neither `kernel` nor a callee can ask for a work-item id in y or z.
+fn reads_only_first_id(kernel: &ir::Function) -> bool {
+    !kernel.blocks().flat_map(|block| kernel.insts(block)).any(|&inst| {
+        matches!(
+            kernel.op(inst),
+            Op::Intrinsic(Intrinsic::WorkitemIdY | Intrinsic::WorkitemIdZ)
+                | Op::Call(_)
+                | Op::CallIndirect(_)
+        )
+    })
+}
 
 impl Kernel {
     pub(super) fn entry_value(&mut self, b: &mut Builder, input: Input) -> Operand {
@@ -27,7 +40,11 @@ impl Kernel {
         self.last_workitem_axis = self.last_workitem_axis.max(axis as u8);
         if cx.machine.has(Features::PACKED_WORK_ITEM_IDS) {
             let packed = cx.live_in(b, Reg::vgpr(0, 1));
-            return cx.unpack_workitem_id(b, packed, axis);
+            // The hardware fills only the fields that are asked for.
+            return match *self.has_one_axis.get_or_insert_with(|| reads_only_first_id(cx.source)) {
+                true => b.assume(packed, Known::below(cx.workitem_id_bits(0))),
+                false => cx.unpack_workitem_id(b, packed, axis),
+            };
         }
         let id = cx.live_in(b, Reg::vgpr(axis as u16, 1));
         b.assume(id, Known::below(cx.workitem_id_bits(axis)))

@@ -24,6 +24,8 @@ pub(crate) struct Kernel {
     entry_values: SmallVec<[(Input, Operand, Inst); 8]>,
     inputs: Inputs,
     last_workitem_axis: u8,
+    /// Whether it needs no work-item id but the first, once that has been asked.
+    has_one_axis: Option<bool>,
 }
 
 impl Kernel {
@@ -34,6 +36,7 @@ impl Kernel {
             entry_values,
             inputs,
             last_workitem_axis: 0,
+            has_one_axis: None,
         })
     }
 

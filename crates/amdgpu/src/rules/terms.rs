@@ -42,6 +42,11 @@ pub(super) mod on {
         scratch_instructions: ARCHITECTED_SCRATCH,
     }
 
+    /// Whether every 16-bit operand can name either half of its register.
+    pub fn either_half(machine: &Amdgpu) -> bool {
+        machine.has(Features::generations(11, 11))
+    }
+
     /// Whether there is SDWA whose sources may be constants.
     pub fn sdwa(machine: &Amdgpu) -> bool {
         machine.has(Features::generations(9, 10))

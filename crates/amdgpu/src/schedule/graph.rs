@@ -10,7 +10,10 @@ use super::lives::{Dword, Lives};
 use super::timing::Timing;
 use super::{Pressure, plus};
 use crate::Amdgpu;
-use crate::touch::Touch;
+use crate::touch::{Touch, are_apart};
+
+/// How many writes a read may pass.
+const MOST_PASSED: usize = 16;
 
 /// Consecutive instructions of one block that may be reordered among themselves.
 pub(super) struct Region {
@@ -61,7 +64,9 @@ pub(super) struct Edge {
 /// The accesses to one kind of memory that later ones must follow.
 #[derive(Default)]
 struct Chain {
-    write: Option<u32>,
+    /// Each follows the one before, and has its instruction if a read may pass it.
+    writes: Vec<(u32, Option<Inst>)>,
+    /// Those since the last write.
     reads: Vec<u32>,
 }
 
@@ -144,7 +149,7 @@ impl Graph {
         let positions = offset + start..offset + groups[groups.len() - 1].indexes.end;
         let region = Region { block, start, positions, first, end: first + groups.len() as u32 };
         for chain in &mut self.chains {
-            chain.write = None;
+            chain.writes.clear();
             chain.reads.clear();
         }
         for group in groups {
@@ -212,20 +217,26 @@ impl Graph {
             }
         }
         if touch != Touch::default() {
-            self.chain(node, touch);
+            let is_plain = insts.len() == 1 && touch != Touch::EVERYTHING;
+            self.chain(function, node, is_plain.then(|| self.insts[insts.start as usize]), touch);
         }
         let (preds, reads) = (preds as u32..self.preds.len() as u32, reads..self.reads.len() as u32);
         self.nodes.push(Node { class, latency, height: 0, growth, insts, preds, succs: 0..0, reads });
     }
 
-    fn chain(&mut self, node: u32, Touch { reads, writes }: Touch) {
+    fn chain(&mut self, function: &Function, node: u32, plain: Option<Inst>, Touch { reads, writes }: Touch) {
         let edge = |node| Edge { node, carries: false };
         for (kind, chain) in self.chains.iter_mut().enumerate() {
             if writes >> kind & 1 != 0 {
-                self.preds
-                    .extend(chain.write.replace(node).into_iter().chain(chain.reads.drain(..)).map(edge));
+                let previous = chain.writes.last().map(|write| write.0);
+                self.preds.extend(previous.into_iter().chain(chain.reads.drain(..)).map(edge));
+                chain.writes.push((node, plain));
             } else if reads >> kind & 1 != 0 {
-                self.preds.extend(chain.write.map(edge));
+                let is_passed =
+                    |write: Option<Inst>| write.zip(plain).is_some_and(|(a, b)| are_apart(function, a, b));
+                let mut earlier = chain.writes.iter().rev().enumerate();
+                let found = earlier.find(|&(count, write)| count == MOST_PASSED || !is_passed(write.1));
+                self.preds.extend(found.map(|(_, write)| edge(write.0)));
                 chain.reads.push(node);
             }
         }

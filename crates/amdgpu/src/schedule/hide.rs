@@ -21,6 +21,8 @@ const ADDRESS_REACH: usize = 32;
 pub(super) struct Budget {
     pub for_loads: Pressure,
     pub otherwise: Pressure,
+    /// The VGPRs that arithmetic may have beyond what loads have taken, so that its chains still interleave.
+    pub beyond_loads: i16,
 }
 
 /// A set of turns.
@@ -130,11 +132,16 @@ impl Hider {
         region: &Region,
         lives: &mut Lives,
         base: &[u32],
-        budget: Budget,
+        mut budget: Budget,
     ) -> &[u32] {
         self.start(graph, region, lives, base);
         while self.head < base.len() {
             let turn = self.pick(graph, lives, budget);
+            if self.slots[turn].class == Class::Load {
+                let growth = graph.nodes[self.slots[turn].node as usize].growth[1];
+                let taken = (self.profile.0[self.head][1] + growth).min(budget.for_loads[1]);
+                budget.otherwise[1] = budget.otherwise[1].max(taken + budget.beyond_loads);
+            }
             self.issue(graph, region, lives, turn);
         }
         &self.order

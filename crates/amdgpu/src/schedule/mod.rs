@@ -87,5 +87,6 @@ fn budget(target: &Target, limits: &Options, peak: i16) -> Budget {
     Budget {
         for_loads: [scalars, for_loads],
         otherwise: [scalars, (peak + peak / 6).max(FREE_VGPRS).min(for_loads)],
+        beyond_loads: (vgprs / 16).min(4),
     }
 }

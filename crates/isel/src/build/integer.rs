@@ -68,6 +68,10 @@ impl<T: Target> Builder<'_, T> {
     pub fn append_bits(&mut self, dwords: &mut Vec<Operand>, offset: u32, value: Operand, bits: u32) {
         let shift = offset % 32;
         let Some(&last) = dwords.last().filter(|_| shift != 0) else { return dwords.push(value) };
+        if shift + bits <= 32 && self.args_of(value, Op::LShr, Ty::I32) == Some([last, shift.into()]) {
+            // They were taken from there.
+            return;
+        }
         let merged = if shift == 16 {
             self.op(Op::Pack, Ty::I32, [last, value])
         } else {

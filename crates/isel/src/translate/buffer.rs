@@ -95,12 +95,8 @@ fn split_offset<T: Target>(b: &mut Builder<T>, offset: Operand) -> (Operand, u32
 /// The facts about an access through a descriptor. An atomic is marked as one that orders nothing.
 pub(super) fn described_memory(policy: u32, is_atomic: bool) -> Memory {
     let (align, ordering) = (Align::from_log2(2), is_atomic.then_some(Ordering::Unordered));
-    Memory {
-        space: AddressSpace::BUFFER_RESOURCE,
-        access: Access { align, ordering, sync: SyncScope::SYSTEM },
-        failure: None,
-        flags: if policy & VOLATILE != 0 { Flags::VOLATILE } else { Flags::empty() },
-    }
+    let flags = if policy & VOLATILE != 0 { Flags::VOLATILE } else { Flags::empty() };
+    Memory::new(AddressSpace::BUFFER_RESOURCE, Access { align, ordering, sync: SyncScope::SYSTEM }, flags)
 }
 
 /// An operand that the verifier has found to be constant.

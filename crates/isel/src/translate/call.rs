@@ -198,7 +198,7 @@ impl<T: Target> Translation<'_, T> {
 
     fn result_place(&self, pointer: Operand, ty: Type) -> Place {
         let access = Access::plain(self.types.align(ty));
-        let memory = Memory { space: AddressSpace::PRIVATE, access, failure: None, flags: Flags::empty() };
+        let memory = Memory::new(AddressSpace::PRIVATE, access, Flags::empty());
         Place { pointer, buffer: None, memory }
     }
 

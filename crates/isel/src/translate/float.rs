@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use wavelift_ir::{self as ir, DenormalMode, Flags, FloatCmp, Result, Type, Value};
+use wavelift_ir::{self as ir, DenormalMode, Flags, FloatCmp, Intrinsic, Result, Type, Value};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
@@ -17,6 +17,7 @@ impl<T: Target> Translation<'_, T> {
             ir::Op::FAdd => Op::FAdd,
             ir::Op::FSub => Op::FSub,
             ir::Op::FMul => Op::FMul,
+            ir::Op::FDiv if self.divide_by_root(inst).is_some() => return Ok(()),
             ir::Op::FDiv => Op::FDiv,
             ir::Op::FNeg => Op::FNeg,
             ir::Op::FCmp(predicate) => match Op::float_compare(predicate) {
@@ -30,6 +31,35 @@ impl<T: Target> Translation<'_, T> {
             _ => return Err(self.unsupported(inst)),
         };
         self.float_op(inst, op)
+    }
+
+    /// An approximate division by a square root, as a product with the hardware's reciprocal root.
+    fn divide_by_root(&mut self, inst: Value) -> Option<()> {
+        let (root, flags) = (self.function.operand(inst, 1), self.function.flags(inst));
+        let is_root = self.function.op(root) == ir::Op::Intrinsic(Intrinsic::Sqrt);
+        (is_root && self.function.ty(inst) == Type::F32 && flags.contains(Flags::AFN | Flags::CONTRACT))
+            .then_some(())?;
+        // Otherwise the root is from a loop that lanes leave at different times.
+        (self.source.is_divergent(root) == self.source.is_divergent(self.function.operand(root, 0)))
+            .then_some(())?;
+        let (dividend, x) = (self.scalar(inst, 0), self.scalar(root, 0));
+        let may_flush = self.function.flags(root).contains(Flags::AFN) || self.b.flushes_denormals(Ty::F32);
+        let (b, number) = (&mut self.b, |value: f32| Operand::from(value.to_bits()));
+        let reciprocal = if may_flush {
+            b.op(Op::RawRsq, Ty::F32, [x])
+        } else {
+            let is_small = b.op(Op::FOlt, Ty::F32, [x, number(f32::MIN_POSITIVE)]);
+            let [before, after] =
+                [24, 12].map(|bits| b.op(Op::Select, Ty::I32, [is_small, bits.into(), 0.into()]));
+            let scaled = b.op(Op::Ldexp, Ty::F32, [x, before]);
+            let scaled = b.op(Op::RawRsq, Ty::F32, [scaled]);
+            b.op(Op::Ldexp, Ty::F32, [scaled, after])
+        };
+        let is_one = dividend == number(1.0);
+        let result =
+            if is_one { reciprocal } else { b.op_with(Op::FMul, Ty::F32, flags, &[dividend, reciprocal]) };
+        self.push(result);
+        Some(())
     }
 
     /// An operation whose type is that of its first operand, and whose operands are used as they are.

@@ -50,7 +50,8 @@ impl<T: Target> Translation<'_, T> {
                 space.0
             )));
         }
-        let memory = Memory { space, access, failure: None, flags: self.function.flags(inst) };
+        let objects = self.source.objects(self.function.operand(inst, index));
+        let memory = Memory { objects, ..Memory::new(space, access, self.function.flags(inst)) };
         let pointer = self.scalar(inst, index);
         Ok(Place {
             pointer: if pointer == Operand::Undef { Operand::imm(0) } else { pointer },
@@ -245,7 +246,7 @@ impl<T: Target> Translation<'_, T> {
 
     pub(super) fn fence(&mut self, ordering: Ordering, sync: SyncScope) {
         let access = Access::atomic(Align::ONE, ordering, sync);
-        let memory = Memory { space: AddressSpace::FLAT, access, failure: None, flags: Flags::empty() };
+        let memory = Memory::new(AddressSpace::FLAT, access, Flags::empty());
         let modifiers = Modifiers { access: self.b.function.add_memory(memory), ..Modifiers::default() };
         self.b.push(Opcode::Generic(Op::Fence, Ty::Bool), modifiers, &[], &[]);
     }

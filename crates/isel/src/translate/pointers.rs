@@ -26,7 +26,7 @@ impl<T: Target> Translation<'_, T> {
         access: Access,
         body: impl FnOnce(&mut Self, Place) -> Result<()>,
     ) -> Result<()> {
-        let memory = |space| Memory { space, access, failure: None, flags: self.function.flags(inst) };
+        let memory = |space| Memory::new(space, access, self.function.flags(inst));
         let place = match self.function.ty(self.function.operand(inst, index)).address_space() {
             Some(AddressSpace::BUFFER_FAT) => {
                 return self.at_fat_pointer(inst, index, memory(AddressSpace::BUFFER_RESOURCE), body);

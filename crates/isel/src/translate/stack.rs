@@ -88,7 +88,7 @@ impl<T: Target> Translation<'_, T> {
 
     fn own_top_access(&mut self) -> Modifiers {
         let access = Access::plain(DWORD);
-        let memory = Memory { space: AddressSpace::PRIVATE, access, failure: None, flags: Flags::empty() };
+        let memory = Memory::new(AddressSpace::PRIVATE, access, Flags::empty());
         Modifiers { access: self.b.function.add_memory(memory), ..Modifiers::default() }
     }
 

@@ -183,7 +183,7 @@ impl LiveIntervals {
         &self.fixed
     }
 
-    /// The phis, copies, tuples and ties, in the order of the layout until an edit.
+    /// The phis, copies, tuples, ties and accumulations, in the order of the layout until an edit.
     pub fn joins(&self) -> &[(Block, Inst)] {
         &self.joins
     }
@@ -201,7 +201,10 @@ impl LiveIntervals {
         let (read, (defs, uses)) = (self.indexes.of(inst), function.defs_and_uses(inst));
         let constraints = function.constraints(machine, inst);
         let (opcode, tie) = (function[inst].opcode, function.tie(inst, constraints));
-        if tie.is_some() || matches!(opcode, Opcode::Phi | Opcode::Copy | Opcode::Collect) {
+        if tie.is_some()
+            || constraints.accumulates
+            || matches!(opcode, Opcode::Phi | Opcode::Copy | Opcode::Collect)
+        {
             self.joins.push((block, inst));
         }
         if tie.is_some() || constraints.early_clobber != 0 {

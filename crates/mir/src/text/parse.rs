@@ -175,6 +175,7 @@ fn memory(line: &mut Line<'_>) -> Parsed<Memory> {
         access: Access { align, ordering, sync },
         failure: line.try_word(Ordering::from_keyword),
         flags,
+        objects: if line.eat("objects") { line.number()? } else { Memory::ANY_OBJECT },
     })
 }
 

@@ -154,11 +154,14 @@ fn range(f: &mut Formatter<'_>, first: i32, size: u8) -> fmt::Result {
     if size == 1 { write!(f, "[{first}]") } else { write!(f, "[{first}:{}]", first + i32::from(size) - 1) }
 }
 
-fn memory(f: &mut Formatter<'_>, Memory { space, access, failure, flags }: &Memory) -> fmt::Result {
+fn memory(f: &mut Formatter<'_>, Memory { space, access, failure, flags, objects }: &Memory) -> fmt::Result {
     let ordering = access.ordering.map_or("none", Ordering::keyword);
     let suffix = if access.sync.one_address_space { ONE_SPACE } else { "" };
     let (align, scope) = (access.align.bytes(), access.sync.scope.keyword());
     write!(f, " memory({} {align} {ordering} {scope}{suffix} {:#x}", space.0, flags.bits())?;
     failure.map_or(Ok(()), |ordering| write!(f, " {}", ordering.keyword()))?;
+    if *objects != Memory::ANY_OBJECT {
+        write!(f, " objects {objects:#x}")?;
+    }
     f.write_str(")")
 }

@@ -15,7 +15,7 @@ use crate::structure::Layout;
 
 #[derive(Default)]
 pub(crate) struct Clobbers {
-    objects: Objects,
+    pub objects: Objects,
     /// The instructions of each block that touch memory.
     accesses: Lists<Value>,
     /// The objects that may have been written on the way to each block.

@@ -10,7 +10,7 @@ use super::known_bits::is_tracked;
 use crate::fold::sign_extend;
 
 /// How many levels of arithmetic are searched for constants.
-const DEPTH: u32 = 5;
+const DEPTH: u32 = 7;
 
 /// `pointer` as a base and the constant that its last addition adds.
 pub(crate) fn base_and_offset(function: &Function, pointer: Value) -> (Value, i64) {

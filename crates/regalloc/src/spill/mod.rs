@@ -7,9 +7,11 @@
 mod holders;
 mod insert;
 mod plan;
+mod prefetch;
 
 use wavelift_mir::{Bank, File, Function, Machine};
 
+use crate::Options;
 use crate::assign::Problem;
 use insert::{Inserter, Memory};
 use plan::Plan;
@@ -26,8 +28,9 @@ pub(crate) enum Goal {
 }
 
 /// The pressure that is aimed for first, which leaves a little room for the holes between tuples.
-pub(crate) fn first_target(capacity: u16) -> u16 {
-    capacity - capacity / 64
+pub(crate) fn first_target(options: &Options, file: File) -> u16 {
+    let capacity = options.capacity(file);
+    capacity - capacity / 64 - prefetch::room(options, file)
 }
 
 #[derive(Default)]
@@ -62,6 +65,9 @@ impl Spiller {
             Memory::Frame((cells > 0).then(|| function.add_slot(4 * cells, 4)))
         };
         let stored = self.inserter.run(function, machine, problem, &self.plan, memory);
+        if !self.plan.evicts_always {
+            prefetch::run(function, machine, prefetch::room(problem.options, problem.file));
+        }
         holders::define(function, &holders, &problem.bundles.depths);
         stored
     }

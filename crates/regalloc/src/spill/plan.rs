@@ -219,7 +219,7 @@ impl Plan {
         let mut fixed_ends = Vec::new();
         let mut clobbers = clobbers.iter().peekable();
         // A margin that was added for the sake of tuples is needed among the survivors of a clobber too.
-        let margin = if may_store { usize::from(first_target(options.capacity(file))) - target } else { 0 };
+        let margin = if may_store { usize::from(first_target(options, file)) - target } else { 0 };
         let (mut block, mut access) = (Block::new(0), 0);
         for point in 0..live.indexes().limit() {
             if point == live.indexes().end(block) {

@@ -203,8 +203,21 @@ fn approximations(ty: &'static str) -> Vec<Operation> {
     raw("rsq", |a| a.sqrt().recip());
     raw("sqrt", f64::sqrt);
     raw("fract", f64::fract);
+    let ulps = if ty == "double" { 1 } else { 3 };
+    all.push(within(ulps, "%r = fdiv afn T %a, %b", ty, move |[a, b, _]| Some(moderate(a)? / moderate(b)?)));
     if ty == "double" {
+        all.push(within(0, "%z = fmul T %b, 0.0; %r = fdiv afn T %a, %z", ty, move |[a, b, _]| {
+            Some(moderate(a)? / (moderate(b)? * 0.0))
+        }));
         return all;
+    }
+    if ty == "float" {
+        let over_root =
+            |flags, top| format!("%s = call {flags} T @llvm.sqrt(T %a); %r = fdiv afn contract T {top}, %s");
+        all.push(within(2, over_root("", "1.0"), ty, move |[a, ..]| Some(x(a).sqrt().recip())));
+        all.push(within(3, over_root("afn", "%b"), ty, move |[a, b, _]| {
+            Some(moderate(b)? / moderate(a)?.sqrt())
+        }));
     }
     for (name, reference) in [("sin", f64::sin as fn(f64) -> f64), ("cos", f64::cos)] {
         let turns = move |[a, ..]: Row| {
@@ -219,7 +232,6 @@ fn approximations(ty: &'static str) -> Vec<Operation> {
             Some(reference(x(a)))
         }));
     }
-    all.push(within(3, "%r = fdiv afn T %a, %b", ty, move |[a, b, _]| Some(moderate(a)? / moderate(b)?)));
     all
 }
 

@@ -1,5 +1,7 @@
 //! Operations that become a modifier of their neighbour, or one instruction with it.
 
+use wavelift::Target;
+
 use crate::quality::{check, check_with};
 use crate::support::suite;
 
@@ -61,7 +63,77 @@ suite! {
         }
         let half = "%h = bitcast i32 %a to <2 x half>\n%p = extractelement <2 x half> %h, i32 1";
         check("gfx900", &converted(half, "fpext half"), &alone("v_cvt_f32_f16_sdwa"));
+        check("gfx1100", &converted(half, "fpext half"), &alone("v_cvt_f32_f16_e64"));
         check("gfx900", &converted(&part("i16", 8), "uitofp i16"), &[("v_bfe", 1)]);
+    }
+
+    fn a_multiply_add_widens_its_own_halves() {
+        let with_halves = |body: &str| {
+            let halves = "%bits = bitcast float %a to i32
+                %finite = and i32 %bits, u0xbfffbfff
+                %h = bitcast i32 %finite to <2 x half>
+                %l16 = extractelement <2 x half> %h, i32 0
+                %h16 = extractelement <2 x half> %h, i32 1
+                %low = fpext half %l16 to float
+                %high = fpext half %h16 to float
+                %minus = fneg float %c";
+            of_three("float", &format!("{halves}\n{body}"))
+        };
+        let fma = |args: [&str; 3]| format!("%r = call float @llvm.fma.f32(float {})", args.join(", float "));
+        // These products are exact, so fusing them changes nothing.
+        let sum = |factors| format!("%t = uitofp i1 true to float\n%w = call float @llvm.copysign.f32(float %t, float %b)
+            %p = fmul contract float {factors}\n%r = fadd contract float %c, %p");
+        let bodies = [
+            fma(["%low", "%high", "%c"]),
+            fma(["%b", "%high", "%minus"]),
+            fma(["%high", "%minus", "%low"]),
+            sum("%high, %high"),
+            sum("%w, %low"),
+            sum("%low, %w"),
+        ];
+        for target in ["gfx906", "gfx1030", "gfx1100", "gfx1200"] {
+            for body in &bodies {
+                check(target, &with_halves(body), &[("v_fma_mix_f32", 1), ("v_cvt_f32_f16", 0), ("v_xor", 0)]);
+            }
+            check(target, &with_halves(&fma(["%low", "%b", "0.5"])), &[("v_fma_mix", 0)]);
+        }
+        let negated = "%n = fneg float %a\n%h = bitcast float %n to <2 x half>\n%e = extractelement <2 x half> %h, i32 0
+            %x = fpext half %e to float\n%f = call float @llvm.fma.f32(float %x, float %b, float %c)
+            %nan = fcmp uno float %f, 0.0\n%r = select i1 %nan, float 1.0, float %f";
+        check("gfx1100", &of_three("float", negated), &[]);
+    }
+
+    fn bytes_that_stay_in_their_order_are_not_taken_apart() {
+        let body = "%v = load <16 x i8>, ptr addrspace(1) %in\nstore <16 x i8> %v, ptr addrspace(1) %out";
+        check("gfx1100", body, &[("v_perm", 0), ("v_lshr", 0), ("v_lshl_or", 0)]);
+        let exchanged = "%w = bitcast i32 %a to <4 x i8>
+            %s = shufflevector <4 x i8> %w, <4 x i8> poison, <4 x i32> <i32 0, i32 1, i32 3, i32 3>
+            %r = bitcast <4 x i8> %s to i32";
+        check("gfx1100", &of_three("i32", exchanged), &[]);
+    }
+
+    fn every_processor_gets_only_the_forms_that_it_has() {
+        let body = format!(
+            "{}
+             %finite = and i32 %m, u0xbfffbfff
+             %h = bitcast i32 %finite to <2 x half>
+             %h16 = extractelement <2 x half> %h, i32 1
+             %high = fpext half %h16 to float
+             %top = lshr i32 %b, 16
+             %word = uitofp i32 %top to float
+             %low = trunc i32 %c to i8
+             %byte = sitofp i8 %low to float
+             %sum = call float @llvm.fma.f32(float %high, float %word, float %byte)
+             %more = fsub float %sum, %high
+             %twice = fmul nsz float %more, 2.0
+             %bits = bitcast float %twice to i32
+             %n = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %c, i32 177, i32 15, i32 15, i1 true)
+             %r = xor i32 %n, %bits",
+            shifted("0", "i32 15, i32 15, i1 true")
+        );
+        for name in Target::all().map(|it| it.processor()).filter(|name| !name.starts_with("gfx6") && !name.starts_with("gfx7")) {
+            check_with(name, SHADER_MODES, &of_three("i32", &body), &[]);
+        }
     }
 
     fn an_index_into_a_table_is_cut_out_and_scaled_at_once() {

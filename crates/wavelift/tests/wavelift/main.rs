@@ -28,6 +28,7 @@ mod limits;
 mod maths;
 mod matrix;
 mod memory;
+mod merging;
 mod modes;
 mod motion;
 mod numerics;

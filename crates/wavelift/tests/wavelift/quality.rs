@@ -16,6 +16,7 @@ fn kernel(body: &str) -> String {
 fn kernel_with(attributes: &str, body: &str) -> String {
     format!(
         "@lds = addrspace(3) global [4096 x i32] poison, align 16
+         @other = addrspace(3) global [512 x i32] poison, align 16
          define amdgpu_kernel void @k(ptr addrspace(1) noalias %results, ptr addrspace(1) noalias %all) #0 {{
          entry:
            %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -59,30 +60,6 @@ pub fn check_with(target: &'static str, attributes: &str, body: &str, counts: &[
     setups(&[target]).map(check).last().unwrap()
 }
 
-/// Copies elements of type `ty` from `%from` to `%to`, in the order given.
-fn copies(ty: &str, (from, from_space): (&str, u32), (to, to_space): (&str, u32), indexes: &[u32]) -> String {
-    let (mut loads, mut stores) = (String::new(), String::new());
-    for at in indexes {
-        let address = |name: &str, space: u32| {
-            format!("getelementptr inbounds {ty}, ptr addrspace({space}) %{name}, i32 {at}")
-        };
-        let name = format!("%{from}.{to}.{at}");
-        writeln!(
-            loads,
-            "{name}.p = {}\n{name} = load {ty}, ptr addrspace({from_space}) {name}.p",
-            address(from, from_space)
-        )
-        .unwrap();
-        writeln!(
-            stores,
-            "{name}.q = {}\nstore {ty} {name}, ptr addrspace({to_space}) {name}.q",
-            address(to, to_space)
-        )
-        .unwrap();
-    }
-    loads + &stores
-}
-
 fn sum_loop(trips: u32) -> String {
     format!(
         "br label %loop
@@ -103,47 +80,41 @@ fn sum_loop(trips: u32) -> String {
 }
 
 suite! {
-    fn neighbouring_accesses_become_one() {
-        let widest = [("global_load", 1), ("global_load_b128", 1), ("global_store", 1), ("global_store_b128", 1)];
-        check("gfx1100", &copies("i32", ("in", 1), ("out", 1), &[2, 0, 3, 1]), &widest);
-        check("gfx1100", &copies("half", ("in", 1), ("out", 1), &[7, 6, 5, 4, 0, 1, 2, 3]), &widest);
-        let bytes = copies("i8", ("in", 1), ("out", 1), &[1, 2, 3, 4, 5]);
-        check("gfx900", &bytes, &[("global_load_dword ", 1), ("global_load_ubyte", 1), ("global_store", 2)]);
-        check("gfx1100", &copies("i32", ("all", 1), ("out", 1), &[0, 1, 2, 3, 4, 5, 6, 7]), &[("s_load_b256", 1)]);
+    fn chains_of_products_accumulate_in_place_and_in_pairs() {
+        let mut body = "%v = load <16 x float>, ptr addrspace(1) %in
+            %s0 = shufflevector <16 x float> %v, <16 x float> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 3>\n"
+            .to_owned();
+        for at in 0..12 {
+            let lanes = |first: u32| (0..4).map(|lane| format!("i32 {}", 4 + (first + lane) % 12)).collect::<Vec<_>>().join(", ");
+            writeln!(body, "%a{at} = shufflevector <16 x float> %v, <16 x float> poison, <4 x i32> <{}>
+                %b{at} = shufflevector <16 x float> %v, <16 x float> poison, <4 x i32> <{}>
+                %s{} = call <4 x float> @llvm.fma(<4 x float> %a{at}, <4 x float> %b{at}, <4 x float> %s{at})",
+                lanes(at), lanes(at + 4), at + 1).unwrap();
+        }
+        body += "store <4 x float> %s12, ptr addrspace(1) %out";
+        let assembly = check("gfx1100", &body, &[("v_fma_f32", 0)]);
+        assert!(assembly.matches("\tv_dual_fmac").count() >= 20, "{assembly}");
     }
 
-    fn accesses_do_not_merge_across_one_that_may_overlap() {
-        let body = "%bit = and i32 %id, 1
-            %maybe = getelementptr i32, ptr addrspace(1) %out, i32 %bit
-            %second = getelementptr i32, ptr addrspace(1) %out, i32 1
-            store i32 5, ptr addrspace(1) %out
-            store i32 %id, ptr addrspace(1) %maybe
-            store i32 6, ptr addrspace(1) %second";
-        check("gfx1100", body, &[("global_store_b32", 3)]);
+    fn the_first_id_needs_no_mask_where_it_is_alone() {
+        check("gfx1100", "store i32 %id, ptr addrspace(1) %out", &[("v_and", 0)]);
+        let both = "%y = call i32 @llvm.amdgcn.workitem.id.y()\n%r = xor i32 %y, %id\nstore i32 %r, ptr addrspace(1) %out";
+        check("gfx1100", both, &[("v_and", 1)]);
     }
 
-    fn accesses_to_lds_pair_up() {
-        let through_lds = |indexes: &[u32]| {
-            let mut body = "%own = getelementptr inbounds i32, ptr addrspace(3) @lds, i32 %id\n".to_owned();
-            for (at, index) in indexes.iter().enumerate() {
-                writeln!(body, "%p{at} = getelementptr inbounds i32, ptr addrspace(3) %own, i32 {index}
-                    %v{at} = add i32 %id, {index}\nstore i32 %v{at}, ptr addrspace(3) %p{at}").unwrap();
-            }
-            body += "call void @llvm.amdgcn.s.barrier()\n";
-            for at in 0..indexes.len() {
-                writeln!(body, "%w{at} = load i32, ptr addrspace(3) %p{at}
-                    %q{at} = getelementptr i32, ptr addrspace(1) %out, i32 {at}\nstore i32 %w{at}, ptr addrspace(1) %q{at}").unwrap();
-            }
-            body
-        };
-        let counts = [("ds_", 6), ("ds_load_2addr_b32", 2), ("ds_store_2addr_stride64_b32", 1), ("s_barrier", 0)];
-        check("gfx1100", &through_lds(&[0, 33, 640, 1024, 2001, 2040]), &counts);
-    }
-
-    fn far_offsets_share_a_scalar_base() {
-        let mut body = "%far = getelementptr inbounds i32, ptr addrspace(1) %in, i32 5000\n".to_owned();
-        body += &copies("i32", ("far", 1), ("out", 1), &[0, 2, 4, 6]);
-        check("gfx1100", &body, &[("v_add_co", 0), ("s_addc_u32", 1), ("global_load_b32", 4)]);
+    fn reloads_are_on_their_way_together() {
+        let mut body = "%s0 = add i32 %id, 1\n".to_owned();
+        for at in 0..320 {
+            writeln!(body, "%p{at} = getelementptr i32, ptr addrspace(1) %in, i32 {at}
+                %x{at} = load volatile i32, ptr addrspace(1) %p{at}").unwrap();
+        }
+        body += "%t0 = load volatile i32, ptr addrspace(1) %in\n";
+        for at in 0..320 {
+            writeln!(body, "%m{at} = mul i32 %t{at}, %t{at}\n%t{} = sub i32 %x{at}, %m{at}", at + 1).unwrap();
+        }
+        let assembly = check("gfx1100", &(body + "store i32 %t320, ptr addrspace(1) %out"), &[]);
+        let reloads = &assembly[assembly.find("scratch_load").unwrap()..];
+        assert!(reloads.matches("scratch_load").count() > 64 && reloads.matches("vmcnt(0)").count() < 4, "{assembly}");
     }
 
     fn loops_with_a_known_count_are_unrolled() {
@@ -203,31 +174,6 @@ suite! {
         }
     }
 
-    fn an_index_stays_narrow_when_its_constant_becomes_an_offset() {
-        let mut body = "%word = load i32, ptr addrspace(1) %in
-            %row = and i32 %word, 255
-            %column = srem i32 %word, 8
-            %middle = getelementptr inbounds i32, ptr addrspace(1) %all, i32 64
-            %s0 = add i32 %id, 1\n"
-            .to_owned();
-        for at in 0..4 {
-            writeln!(body, "%c{at} = add nsw i32 %column, {}\n%i{at} = add nsw i32 %c{at}, %row
-                %w{at} = sext i32 %i{at} to i64\n%p{at} = getelementptr inbounds i32, ptr addrspace(1) %middle, i64 %w{at}
-                %x{at} = load i32, ptr addrspace(1) %p{at}\n%s{} = sub i32 %x{at}, %s{at}", 2 * at, at + 1).unwrap();
-        }
-        body += "store i32 %s4, ptr addrspace(1) %out";
-        check("gfx1100", &body, &[("v_add_co_ci", 1), ("v_lshlrev_b64", 1)]);
-    }
-
-    fn a_fill_makes_its_data_once() {
-        let body = "call void @llvm.memset.p1.i32(ptr addrspace(1) align 16 %out, i8 7, i32 64, i1 false)";
-        check("gfx1030", body, &[("global_store_dwordx4", 4), ("v_mov_b32", 4)]);
-        let stores = (0..16).map(|at| {
-            format!("%p{at} = getelementptr inbounds i32, ptr addrspace(1) %out, i32 {at}\nstore i32 7, ptr addrspace(1) %p{at}\n")
-        });
-        check("gfx1030", &stores.collect::<String>(), &[("global_store_dwordx4", 4), ("v_mov_b32", 4)]);
-    }
-
     fn a_pair_is_moved_at_once() {
         let body = "store <4 x i32> <i32 0, i32 0, i32 5, i32 0>, ptr addrspace(1) %out";
         check("gfx942", body, &[("v_mov_b64", 2), ("v_mov_b32", 0)]);
@@ -268,36 +214,6 @@ suite! {
             %height = load i16, ptr addrspace(4) %at
             store i16 %height, ptr addrspace(1) %out";
         check("gfx1100", body, &[("global_load", 0)]);
-    }
-}
-
-#[test]
-fn a_load_for_the_whole_wave_does_not_take_its_neighbour_along() {
-    let module = parse(
-        "define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
-           %id = call i32 @llvm.amdgcn.workitem.id.x()
-           %has_next = icmp ult i32 %id, 31
-           br i1 %has_next, label %body, label %end
-         body:
-           %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
-           %at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %lane
-           %after = getelementptr inbounds i32, ptr addrspace(1) %at, i32 1
-           %own = load i32, ptr addrspace(1) %at
-           %next = load i32, ptr addrspace(1) %after
-           %read = call i32 @llvm.amdgcn.readlane.i32(i32 %own, i32 31)
-           %last = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)
-           %sum = add i32 %last, %next
-           %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
-           store i32 %sum, ptr addrspace(1) %to
-           br label %end
-         end:
-           ret void
-         }",
-    );
-    for setup in setups(&["gfx1030"]) {
-        let (mut out, mut input) = (vec![0; 124], bytes_of_u32s(0..32));
-        setup.compile(&module).run((1, 32), &mut [&mut out, &mut input], &[]);
-        assert_eq!(out, bytes_of_u32s(32..63), "{setup}");
     }
 }
 
@@ -358,6 +274,23 @@ fn a_loop_over_an_array_too_large_for_registers_stays_a_loop() {
            %kept = load i32, ptr addrspace(5) %mine
            store i32 %kept, ptr addrspace(1) %out";
     check("gfx1100", body, &[("s_cbranch_scc", 1)]);
+}
+
+#[test]
+fn approximate_divisions_take_the_short_way() {
+    let divided = |ty: &str, divisor: &str| {
+        let body = format!(
+            "%x = load {ty}, ptr addrspace(1) %in\n%y = {divisor}
+             %r = fdiv afn contract {ty} 1.0, %y\nstore {ty} %r, ptr addrspace(1) %out"
+        );
+        Setup::new("gfx1100").compile(&parse(&kernel(&body))).assembly()
+    };
+    let single = divided("float", "call float @llvm.sqrt(float %x)");
+    assert!(
+        single.contains("v_rsq_f32") && !single.contains("v_sqrt") && !single.contains("v_rcp"),
+        "{single}"
+    );
+    assert!(!divided("double", "fneg double %x").contains("v_div_scale"));
 }
 
 #[test]

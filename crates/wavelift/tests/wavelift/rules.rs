@@ -18,6 +18,7 @@ fn every_rule_is_fired_by_each_selector() {
         crate::chains::run_all,
         crate::quality::run_all,
         crate::folding::run_all,
+        crate::merging::run_all,
         crate::packed::run_all,
         integers::run_all,
         flow::run_all,
