@@ -4,12 +4,17 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::{Cfg, Components, Graph, Lists};
-use wavelift_ir::{Constant, Flags, FuncId, Function, Initializer, InlineHint, Linkage, Module, Op, Symbol};
+use wavelift_ir::{
+    AddressSpace, Constant, Flags, FuncId, Function, Initializer, InlineHint, Linkage, Module, Op, Param,
+    Symbol,
+};
 
 /// A function of at most this many instructions costs little more than a call, and is always inlined.
 const TINY: u64 = 64;
 /// One of more than this many, or twice as many with `inlinehint`, is inlined only if that moves its one copy.
-const LARGE: u64 = 2000;
+const LARGE: u64 = 600;
+/// The same for one that may be handed a stack slot, which a call would keep out of registers.
+const LARGE_WITH_SLOTS: u64 = 2000;
 /// The most instructions that the copies of one function may add to a module.
 const MOST_ADDED: u64 = 20_000;
 
@@ -255,12 +260,16 @@ impl Node {
     fn is_worth_inlining(self, function: &Function) -> bool {
         let size = self.size;
         let added_copies = u64::from(self.call_sites).saturating_sub((!self.is_kept).into());
+        let may_take_slot = |param: &Param| {
+            matches!(param.ty.address_space(), Some(AddressSpace::PRIVATE | AddressSpace::FLAT))
+        };
+        let usual = if function.params.iter().any(may_take_slot) { LARGE_WITH_SLOTS } else { LARGE };
         let large = match function.attributes.inline {
             _ if !has_inlinable_body(function) => return false,
             InlineHint::Never => return false,
             InlineHint::Always => return true,
-            InlineHint::Prefer => 2 * LARGE,
-            InlineHint::None => LARGE,
+            InlineHint::Prefer => 2 * usual,
+            InlineHint::None => usual,
         };
         // Only a return frees a dynamic `alloca`.
         let must_be_called =

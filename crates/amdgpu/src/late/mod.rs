@@ -9,7 +9,9 @@ mod delays;
 mod flow;
 mod hazards;
 mod memory_model;
+mod packing;
 mod pairs;
+mod partners;
 mod registers;
 mod shifts;
 mod skips;
@@ -57,9 +59,10 @@ impl Late {
         skips::remove(code, &mut self.edits);
     }
 
-    /// Pairs instructions for dual issue.
+    /// Pairs instructions, for dual issue or into packed ones.
     pub fn pair(&mut self, target: &Target, code: &mut Code) {
         pairs::pair(target, code);
+        packing::pack(target, code, &mut self.edits);
     }
 
     /// Waits for each memory result before it is touched. Waits that are already there are merged with the

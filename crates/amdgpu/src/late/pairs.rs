@@ -1,8 +1,8 @@
 //! Dual issue: from gfx11 on, two simple vector instructions of a wave32 can go as one.
 
-use wavelift_isa::{Code, Dual, Features, Flags, Form, Inst, Opcode, Operand, Reg, Target, Unit};
+use wavelift_isa::{Code, Dual, Features, Form, Inst, Opcode, Operand, Target};
 
-use super::registers::regs;
+use super::partners::find_partner;
 
 /// How many instructions a partner may move up past. Further would undo the scheduler's work.
 const REACH: usize = 4;
@@ -16,7 +16,7 @@ pub(super) fn pair(target: &Target, code: &mut Code) {
         let span = code.span(block);
         let mut rest = &mut code.insts_mut()[span];
         while rest.len() > 1 {
-            let done = match find_partner(target, rest) {
+            let done = match find_partner(rest, REACH, can_be_half, |a, b| Dual::pair(target, a, b)) {
                 Some((index, Dual { x, y })) => {
                     rest.copy_within(1..index, 2);
                     (rest[0], rest[1]) = (x.with_form(Form::Paired), y);
@@ -27,27 +27,6 @@ pub(super) fn pair(target: &Target, code: &mut Code) {
             rest = &mut rest[done..];
         }
     }
-}
-
-/// The index of a partner for the first of `insts`, and the pair.
-#[inline]
-fn find_partner(target: &Target, insts: &[Inst]) -> Option<(usize, Dual)> {
-    let first = Some(&insts[0]).filter(|first| can_be_half(first))?;
-    for (index, inst) in insts.iter().enumerate().take(2 + REACH).skip(1) {
-        if can_be_half(inst) {
-            // The partner may overwrite a source of the first, if the halves can be arranged for that.
-            let is_free = |passed: &Inst| !needs(inst, passed) && !needs(passed, inst);
-            if !touches(inst, first.operands[0].reg()?)
-                && let Some(pair) = Dual::pair(target, first, inst)
-                && insts[1..index].iter().all(is_free)
-            {
-                return Some((index, pair));
-            }
-        } else if !can_be_passed(inst) {
-            break;
-        }
-    }
-    None
 }
 
 #[inline]
@@ -61,28 +40,10 @@ fn can_be_half(inst: &Inst) -> bool {
         && is_known(inst.operands[1])
 }
 
-/// Whether `inst` is arithmetic that touches nothing but its operands.
-fn can_be_passed(inst: &Inst) -> bool {
-    let hidden = Flags::WRITES_EXEC | Flags::SIDE_EFFECTS | Flags::READS_M0 | Flags::ATTRIBUTE;
-    inst.info().unit() == Unit::Valu
-        && !inst.info().flags.intersects(hidden)
-        && !regs(inst.defs()).any(|def| def.overlaps(Reg::EXEC))
-}
-
-/// Whether `inst` reads or writes a result of `other`.
-fn needs(inst: &Inst, other: &Inst) -> bool {
-    regs(other.defs()).any(|result| !result.is_null() && touches(inst, result))
-}
-
-#[inline]
-fn touches(inst: &Inst, result: Reg) -> bool {
-    let (first, end) = (result.index(), result.index() + u16::from(result.dwords()));
-    let overlaps = |reg: Reg| (reg.index() < end) & (first < reg.index() + u16::from(reg.dwords()));
-    inst.operands.iter().fold(false, |any, operand| any | operand.reg().is_some_and(overlaps))
-}
-
 #[cfg(test)]
 mod tests {
+    use wavelift_isa::Reg;
+
     use super::*;
     use crate::late::testing::*;
     use crate::late::{Entry, Late};

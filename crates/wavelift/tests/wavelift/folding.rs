@@ -3,7 +3,7 @@
 use wavelift::Target;
 
 use crate::quality::{check, check_with};
-use crate::support::suite;
+use crate::support::{random_numbers, suite};
 
 /// The modes in which the hardware applies an output modifier.
 const SHADER_MODES: &str = r#""amdgpu-ieee"="false" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
@@ -163,5 +163,57 @@ suite! {
         for moved in [shifted("%c", total), shifted("0", "i32 14, i32 15, i1 true")] {
             check("gfx1100", &of_three("i32", &format!("{moved}\n%r = xor i32 %m, %b")), &[("v_mov_b32_dpp", 1)]);
         }
+    }
+}
+
+/// Steps on four singles, lane by lane, whose sources are in any order and have any signs.
+fn random_steps(seed: u64) -> String {
+    let mut numbers = random_numbers(seed);
+    let mut below = |end: u64| numbers.next().unwrap() % end;
+    let mut body = "%v = load <4 x float>, ptr addrspace(1) %in
+        %u = load <4 x float>, ptr addrspace(1) %all
+        %r0 = fneg <4 x float> %v\n"
+        .to_owned();
+    for step in 0..6 {
+        let (kind, sources) =
+            (below(4), [below(4), below(2)].map(|choice| ["%v", "%u", "%v", ""][choice as usize]));
+        let mut result = "poison".to_owned();
+        for lane in 0..4 {
+            let (name, old) = (format!("%s{step}.{lane}"), format!("%r{step}"));
+            let mut args = [sources[0], sources[1], &old].map(str::to_owned);
+            for (at, arg) in args.iter_mut().enumerate() {
+                let from = if at == 2 { lane } else { lane ^ below(2) };
+                let element = format!("{name}.{at}");
+                if arg.is_empty() {
+                    *arg = ["0.5", "0.5", "3.0"][below(3) as usize].to_owned();
+                    continue;
+                }
+                body += &format!("{element} = extractelement <4 x float> {arg}, i32 {from}\n");
+                body += &format!("{element}.n = fneg float {element}\n");
+                *arg = if below(4) == 0 { element + ".n" } else { element };
+            }
+            let [a, b, c] = args;
+            let [first, second] = if below(2) == 0 { [&a, &c] } else { [&c, &a] };
+            body += &match kind {
+                0 => format!("{name} = call float @llvm.fma.f32(float {a}, float {b}, float {c})\n"),
+                1 => format!("{name} = fmul float {first}, {second}\n"),
+                _ => format!("{name} = {} float {first}, {second}\n", ["fadd", "fsub"][below(2) as usize]),
+            };
+            let next = if lane == 3 { format!("%r{}", step + 1) } else { format!("{name}.r") };
+            body += &format!("{next} = insertelement <4 x float> {result}, float {name}, i32 {lane}\n");
+            result = next;
+        }
+    }
+    body + "store <4 x float> %r6, ptr addrspace(1) %out"
+}
+
+#[test]
+fn operations_on_neighbouring_singles_are_packed() {
+    let assemblies =
+        (0..60).map(|seed| check(["gfx90a", "gfx942"][seed as usize % 2], &random_steps(seed), &[]));
+    let all: String = assemblies.collect();
+    for form in ["v_pk_fma_f32", "v_pk_mul_f32", "v_pk_add_f32", "op_sel:", "neg_lo", "neg_hi", " 0.5 op_sel"]
+    {
+        assert!(all.matches(form).count() >= 3, "{form}");
     }
 }

@@ -206,13 +206,13 @@ suite! {
         let body = "%s = shufflevector T %a, T poison, <4 x i32> <i32 1, i32 2, i32 2, i32 3>
             %x = fmul T %s, %b
             %r = fadd T %x, %c";
-        let counts = [("v_pk_", 2), ("v_mul_f32", 2), ("v_add_f32", 2)];
+        let counts = [("v_pk_", 3), ("v_mul_f32", 2), ("v_mov", 0)];
         Case::singles(body).check_singles(PACKED_SINGLES, &counts, |[a, b, c], at| a[[1, 2, 2, 3][at]] * b[at] + c[at]);
     }
 
     fn packed_products_still_fuse_with_lone_sums() {
         let body = "%m = fmul contract T %a, %b\n%r = fadd contract T %m, splat (float 2.0)";
-        let counts = [("v_pk_", 0), ("v_fma", 4)];
+        let counts = [("v_pk_", 2), ("v_pk_fma", 2)];
         Case::singles(body).check_singles(PACKED_SINGLES, &counts, |[a, b, _], at| a[at].mul_add(b[at], 2.0));
     }
 
