@@ -1,7 +1,7 @@
 //! What a selected instruction may be moved across.
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
-use wavelift_isa::{Flags, Opcode as Isa, Role, Unit};
+use wavelift_isa::{Flags, Info, Opcode as Isa, Role, Unit};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
@@ -43,20 +43,33 @@ pub(crate) fn are_apart(function: &Function, a: Inst, b: Inst) -> bool {
     }
     // A descriptor may map different offsets to the same bytes.
     let has_addresses = first.space == second.space && first.space != AddressSpace::BUFFER_RESOURCE;
-    let extent = |inst: Inst| {
-        let (info, start) = (real_opcode(function, inst)?.info(), function[inst].modifiers.offset);
-        let is_address = |role| matches!(role, Role::Address | Role::Base | Role::ScalarOffset);
-        let uses = info.uses().iter().map(|spec| spec.role).zip(function.uses(inst));
-        let address = uses.filter(move |&(role, _)| is_address(role));
-        (info.access_bytes > 0 && !info.has(Flags::TWO_ADDRESSES))
-            .then(|| (info.format, address, start..start + i32::from(info.access_bytes)))
+    let Some((a_info, b_info)) =
+        real_opcode(function, a).zip(real_opcode(function, b)).map(|(a, b)| (a.info(), b.info()))
+    else {
+        return false;
     };
-    let differ_in_offset = || {
-        let ((format, address, bytes), (other_format, other_address, others)) = (extent(a)?, extent(b)?);
-        let is_clear = bytes.end <= others.start || others.end <= bytes.start;
-        Some(is_clear && format == other_format && address.eq(other_address))
-    };
-    has_addresses && x.bits == y.bits && differ_in_offset() == Some(true)
+    let ends_before = |info: &Info, start: i32, other: i32| start + i32::from(info.access_bytes) <= other;
+    let is_one_piece = |info: &Info| info.access_bytes > 0 && !info.has(Flags::TWO_ADDRESSES);
+    has_addresses
+        && (x.bits, a_info.format) == (y.bits, b_info.format)
+        && is_one_piece(a_info)
+        && is_one_piece(b_info)
+        && (ends_before(a_info, x.offset, y.offset) || ends_before(b_info, y.offset, x.offset))
+        && address(function, a, a_info) == address(function, b, b_info)
+}
+
+/// The operands that make up the address of an access.
+fn address(function: &Function, inst: Inst, info: &Info) -> [Operand; 3] {
+    let mut parts = [Operand::Off; 3];
+    for (spec, &operand) in info.uses().iter().zip(function.uses(inst)) {
+        match spec.role {
+            Role::Address => parts[0] = operand,
+            Role::Base => parts[1] = operand,
+            Role::ScalarOffset => parts[2] = operand,
+            _ => {}
+        }
+    }
+    parts
 }
 
 /// Whether any operand is a physical register.

@@ -44,10 +44,9 @@ impl<T: Target> Translation<'_, T> {
         let ty = self.function.ty(self.function.operand(inst, index));
         let space = ty.address_space().unwrap_or(AddressSpace::FLAT);
         if ty.bits() > 64 || !self.reaches(Op::Load, Ty::I32, space) {
-            let (name, processor) = (self.function.op(inst).name(), self.b.target.name());
+            let (space, processor) = (space.0, self.b.target.name());
             return Err(Error::unsupported(format!(
-                "`{name}` in address space {} is not supported for {processor}",
-                space.0
+                "an access to address space {space} is not supported for {processor}"
             )));
         }
         let objects = self.source.objects(self.function.operand(inst, index));
