@@ -8,7 +8,6 @@ use wavelift_isa::Opcode as Isa;
 use wavelift_mir::{File, Function, Inst, Modifiers, Operand, VReg};
 
 use crate::lanes::{FOLDED_MOVE, TOTAL_MOVE};
-use crate::machine::{Amdgpu, target_opcode};
 use crate::operands::{file_of, real_opcode};
 use crate::pseudo::Pseudo;
 use crate::touch::{is_arithmetic, names_physical};
@@ -34,7 +33,7 @@ pub struct DppFolder {
 
 impl DppFolder {
     /// Runs on code whose EXEC is explicit.
-    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu) {
+    pub fn run(&mut self, function: &mut Function) {
         self.reads.clear();
         for &inst in function.blocks.values().flat_map(|block| &block.insts) {
             function.uses(inst).iter().filter_map(|it| it.as_reg()).for_each(|reg| self.reads[reg.vreg] += 1);
@@ -43,14 +42,14 @@ impl DppFolder {
             let (mut insts, mut kept) = (std::mem::take(&mut function.blocks[block].insts), 0);
             for at in 0..insts.len() {
                 insts[kept] = insts[at];
-                kept += usize::from(self.fold(function, machine, insts[at], &insts[at + 1..]).is_none());
+                kept += usize::from(self.fold(function, insts[at], &insts[at + 1..]).is_none());
             }
             insts.truncate(kept);
             function.blocks[block].insts = insts;
         }
     }
 
-    fn fold(&self, function: &mut Function, machine: &Amdgpu, inst: Inst, later: &[Inst]) -> Option<()> {
+    fn fold(&self, function: &mut Function, inst: Inst, later: &[Inst]) -> Option<()> {
         let data = function[inst];
         let &[moved @ Operand::Reg(result), Operand::Off, source] = function.operands(inst) else {
             return None;
@@ -67,14 +66,14 @@ impl DppFolder {
         let is_plain =
             function[reader].modifiers == Modifiers::default() && function[reader].lanes == data.lanes;
         let opcode = real_opcode(function, reader).filter(|opcode| is_plain && READERS.contains(opcode))?;
-        let (opcode, other) = match *function.uses(reader) {
-            [first, other] if first == moved => (opcode, other),
-            [other, _] => (opcode.info().commuted.filter(|&it| machine.target.supports(it))?, other),
+        let other = match *function.uses(reader) {
+            [first, other] if first == moved => other,
+            // The hardware applies the move to the wrong operand of a reversed subtraction.
+            [other, _] if opcode.info().commuted == Some(opcode) => other,
             _ => return None,
         };
         (file_of(function, other) == Some(File::Vector)).then(|| {
             function.set_uses(reader, &[source, other]);
-            function[reader].opcode = target_opcode(opcode);
             function[reader].modifiers.offset = data.modifiers.offset | FOLDED_MOVE;
         })
     }

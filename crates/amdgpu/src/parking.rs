@@ -18,7 +18,7 @@ fn access(function: &Function, inst: Inst, slot: Slot) -> Option<(Phys, u16)> {
 /// Moves the first dwords of an allocated function's spills from the frame to AGPRs, of which it may use `limit`.
 pub fn park_spills(function: &mut Function, limit: u16, usage: &mut Usage) {
     let mut count = limit.saturating_sub(usage.accumulators);
-    // With AGPRs to spare none was spilled, so the last slot is that of the VGPRs.
+    // The spills of VGPRs have the last slot, unless AGPRs were spilled too, and then few are to spare.
     let Some(slot) = function.slots.keys().next_back().filter(|_| usage.vector_spills > 0 && count > 0)
     else {
         return;

@@ -245,6 +245,18 @@ impl Attributes {
         self.target_specific.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    /// Whether `target-features` turns `feature` on or off. Its last word on that counts.
+    pub fn feature(&self, feature: &str) -> Option<bool> {
+        let mut words =
+            self.target_features.as_deref()?.rsplit(',').filter_map(|word| word.split_at_checked(1));
+        words.find(|&(sign, name)| name == feature && matches!(sign, "+" | "-")).map(|(sign, _)| sign == "+")
+    }
+
+    /// Whether one instruction may work on two singles, where the processor can.
+    pub fn allows_packed_singles(&self) -> bool {
+        self.feature("packed-fp32-ops") != Some(false)
+    }
+
     /// Sets the least waves on one SIMD, and raises the most if that is less.
     pub fn set_min_waves(&mut self, waves: u32) {
         let (least, most) = (waves.max(1), self.waves_per_eu.and_then(|(_, most)| most));

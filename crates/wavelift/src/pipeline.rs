@@ -48,6 +48,7 @@ const CODE_PASSES: &[(&str, bool, Pass)] = &[
     ("shifts",  false, |p, u| { p.late.move_shift_amounts(u.machine().target(), &mut u.code); Ok(()) }),
     ("skips",   true,  |p, u| { p.late.remove_skips(&mut u.code); Ok(()) }),
     ("pairs",   true,  |p, u| { p.late.pair(u.machine().target(), &mut u.code); Ok(()) }),
+    ("pack",    true,  pack),
     ("waits",   false, |p, u| { p.late.insert_waits(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
     ("hazards", false, |p, u| { p.late.cure_hazards(u.machine().target(), &mut u.code, u.abi.entry()); Ok(()) }),
     ("hints",   true,  |p, u| { p.late.add_hints(u.machine().target(), &mut u.code); Ok(()) }),
@@ -212,9 +213,9 @@ fn choose_lanes(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.modes.run(&mut passes.mir, unit.machine(), unit.source.function(), unit.job.options.verify)
 }
 
-fn fold_moves(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+fn fold_moves(passes: &mut Passes, _: &mut Unit) -> Result<()> {
     if passes.operands.saw_exchange {
-        passes.dpp.run(&mut passes.mir, unit.machine());
+        passes.dpp.run(&mut passes.mir);
     }
     Ok(())
 }
@@ -237,6 +238,11 @@ fn lower(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     unit.code.begin_block();
     let frame = unit.abi.start_code(&passes.mir, &unit.usage, &mut unit.code)?;
     passes.lowering.run(&passes.mir, unit.machine(), &frame, &mut unit.code)
+}
+
+fn pack(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.late.pack(unit.machine().target(), &mut unit.code, &unit.source.function().attributes);
+    Ok(())
 }
 
 fn relax_branches(passes: &mut Passes, unit: &mut Unit) -> Result<()> {

@@ -147,15 +147,12 @@ impl Target {
     }
 }
 
-/// Whether the module's entry points, or its functions if it has none, turn a feature on or off in their `target-features`. They must agree.
+/// Whether the module's entry points, or its functions if it has none, turn a feature on or off. They must agree.
 fn feature(module: &ir::Module, name: &str) -> Result<Option<bool>> {
     let kernels = module.functions.values().filter(|function| !function.is_declaration());
     let has_entry = kernels.clone().any(|function| !function.call_conv.is_callable());
     let kernels = kernels.filter(|function| function.call_conv.is_callable() != has_entry);
-    let mut settings = kernels.filter_map(|kernel| {
-        let mut features = kernel.attributes.target_features.as_deref()?.rsplit(',');
-        features.find(|feature| feature.get(1..) == Some(name)).map(|feature| feature.starts_with('+'))
-    });
+    let mut settings = kernels.filter_map(|kernel| kernel.attributes.feature(name));
     let first = settings.next();
     if settings.any(|setting| Some(setting) != first) {
         return Err(Error::unsupported(format!("the kernels of one module disagree on `{name}`")));

@@ -198,6 +198,7 @@ impl Footprint {
         let mut footprint = Footprint::default();
         let (swaps, moves_agprs) =
             (machine.target.supports(Isa::V_SWAP_B32), machine.has(Features::CDNA2_PLUS));
+        let is_vgpr = |operand: &Operand| matches!(operand, Operand::Phys(reg) if reg.file == File::Vector);
         for &inst in function.blocks.values().flat_map(|block| &block.insts) {
             let (data, def_count) = (&function[inst], function.defs(inst).len());
             for (index, operand) in function.operands(inst).iter().enumerate() {
@@ -212,7 +213,9 @@ impl Footprint {
                 }
                 let spares = match (reg.file, data.opcode) {
                     (File::Accumulator, Opcode::Swap) => 2,
-                    (File::Accumulator, Opcode::Copy) => 1,
+                    (File::Accumulator, Opcode::Copy) => {
+                        usize::from(!function.operands(inst).iter().any(is_vgpr))
+                    }
                     (File::Accumulator, Opcode::Spill | Opcode::Reload) => usize::from(!moves_agprs),
                     (File::Vector, Opcode::Swap) => usize::from(!swaps),
                     _ => 0,

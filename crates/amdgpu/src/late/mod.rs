@@ -19,7 +19,8 @@ mod skips;
 mod testing;
 mod waits;
 
-use wavelift_isa::{Code, Edit, Target};
+use wavelift_ir::Attributes;
+use wavelift_isa::{Code, Edit, Opcode, Target};
 
 pub use branches::BranchError;
 pub use memory_model::{MemoryAccess, push_access, push_barrier, push_fence, push_scalar_load_wait};
@@ -59,10 +60,16 @@ impl Late {
         skips::remove(code, &mut self.edits);
     }
 
-    /// Pairs instructions, for dual issue or into packed ones.
+    /// Pairs instructions for dual issue.
     pub fn pair(&mut self, target: &Target, code: &mut Code) {
         pairs::pair(target, code);
-        packing::pack(target, code, &mut self.edits);
+    }
+
+    /// Joins operations on singles into packed ones, in a function with these attributes.
+    pub fn pack(&mut self, target: &Target, code: &mut Code, attributes: &Attributes) {
+        if target.supports(Opcode::V_PK_FMA_F32) && attributes.allows_packed_singles() {
+            packing::pack(target, code, &mut self.edits);
+        }
     }
 
     /// Waits for each memory result before it is touched. Waits that are already there are merged with the

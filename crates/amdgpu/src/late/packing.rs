@@ -1,6 +1,6 @@
 //! From gfx90a on, one instruction does the arithmetic of two on singles, if their registers lie in pairs.
 
-use wavelift_isa::{Code, Edit, Flags, Inst, Modifiers, Opcode, Operand, Reg, Target, check};
+use wavelift_isa::{Code, Edit, Features, Flags, Inst, Modifiers, Opcode, Operand, Reg, Target, check};
 
 use super::partners::find_partner;
 
@@ -9,9 +9,6 @@ const REACH: usize = 6;
 
 /// Joins the instructions whose results are the halves of a pair.
 pub(super) fn pack(target: &Target, code: &mut Code, edits: &mut Vec<Edit>) {
-    if !target.supports(Opcode::V_PK_FMA_F32) {
-        return;
-    }
     edits.clear();
     for block in code.blocks() {
         // Packed arithmetic cannot issue in the shadow of a matrix instruction.
@@ -82,5 +79,7 @@ fn join(target: &Target, a: &Inst, b: &Inst) -> Option<Inst> {
         }
         Some(packed)
     };
-    in_order([0, 1, 2]).or_else(|| in_order([1, 0, 2])).filter(|packed| check(target, packed).is_ok())
+    // gfx950 is reported to lose low results that come from high halves.
+    let is_sound = |packed: &Inst| packed.modifiers.op_sel == 0 || !target.has(Features::CDNA4_PLUS);
+    in_order([0, 1, 2]).or_else(|| in_order([1, 0, 2])).filter(|it| is_sound(it) && check(target, it).is_ok())
 }

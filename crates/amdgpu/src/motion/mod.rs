@@ -127,8 +127,8 @@ impl CodeMotion {
             }
             self.movable[inst] = movable & has_result;
             if !movable {
-                self.is_on &=
-                    !sets_mode(function, inst) && !(block != function.entry() && sets_exec(function, inst));
+                let widens_lanes = block != function.entry() && sets_exec(function, inst);
+                self.is_on &= !(widens_lanes || sets_mode(function, inst));
                 let reads_flag = constraints.reads_flag || matches!(data.opcode, Opcode::BranchFlag);
                 if let Some(writer) = flag_writer.filter(|_| reads_flag) {
                     self.movable[writer] = false;

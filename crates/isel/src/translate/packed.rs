@@ -102,7 +102,9 @@ impl<T: Target> Translation<'_, T> {
     #[inline]
     pub(super) fn packed_singles(&mut self, inst: Value, op: Op) -> bool {
         let packed = if op == Op::FMulAdd { Op::Fma } else { op };
-        let can_pack = self.function.ty(inst).lanes().is_multiple_of(2) && self.has_rules(packed, Ty::V2F32);
+        let can_pack = self.function.ty(inst).lanes().is_multiple_of(2)
+            && self.has_rules(packed, Ty::V2F32)
+            && self.function.attributes.allows_packed_singles();
         let applies = can_pack || self.first_packed_product.is_some();
         if applies {
             self.singles_by_pairs(inst, op, can_pack.then_some(packed));

@@ -68,6 +68,8 @@ impl Walk<'_> {
             }
             _ => None,
         };
+        // Otherwise the constant itself may have wrapped.
+        (self.function.ty(wide[0]).bits() > narrow.bits() + 2).then_some(())?;
         let [a, b] = [term(wide[0])?, term(wide[1])?];
         // Leaving out a positive constant can only take the sum below the least number.
         let step = 1u64.checked_shl((self.possible_bits(a) | self.possible_bits(b)).trailing_zeros());

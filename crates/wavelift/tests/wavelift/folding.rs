@@ -151,13 +151,15 @@ suite! {
     fn a_move_between_lanes_joins_its_one_reader() {
         let (total, filling) = ("i32 15, i32 15, i1 false", "i32 15, i32 15, i1 true");
         for target in ["gfx900", "gfx1030", "gfx1100", "gfx1200"] {
-            for reader in ["sub i32 %m, %b", "sub i32 %b, %m", "xor i32 %a, %m", "call i32 @llvm.smax.i32(i32 %m, i32 %b)"] {
+            for reader in ["sub i32 %m, %b", "add i32 %b, %m", "xor i32 %a, %m", "call i32 @llvm.smax.i32(i32 %m, i32 %b)"] {
                 for moved in [shifted("0", total), shifted("%c", filling)] {
                     let assembly = check(target, &of_three("i32", &format!("{moved}\n%r = {reader}")), &[("v_mov_b32_dpp", 0)]);
                     assert!(assembly.contains("row_shr:1"), "{assembly}");
                 }
             }
         }
+        let reversed = format!("{}\n%r = sub i32 %b, %m", shifted("0", total));
+        check("gfx1100", &of_three("i32", &reversed), &[("v_mov_b32_dpp", 1)]);
         let readers = "%x = add i32 %m, %b\n%r = mul i32 %x, %m";
         check("gfx1100", &of_three("i32", &format!("{}\n{readers}", shifted("0", total))), &[("v_mov_b32_dpp", 1)]);
         for moved in [shifted("%c", total), shifted("0", "i32 14, i32 15, i1 true")] {
@@ -215,5 +217,18 @@ fn operations_on_neighbouring_singles_are_packed() {
     for form in ["v_pk_fma_f32", "v_pk_mul_f32", "v_pk_add_f32", "op_sel:", "neg_lo", "neg_hi", " 0.5 op_sel"]
     {
         assert!(all.matches(form).count() >= 3, "{form}");
+    }
+}
+
+#[test]
+fn packing_keeps_to_what_the_processor_and_the_function_allow() {
+    let vectors = "%v = load <4 x float>, ptr addrspace(1) %in\n%r = fmul <4 x float> %v, %v
+        store <4 x float> %r, ptr addrspace(1) %out";
+    let forbidden = r#""target-features"="+packed-fp32-ops,-packed-fp32-ops""#;
+    check_with("gfx942", forbidden, vectors, &[("v_pk_", 0)]);
+    check("gfx950", vectors, &[("v_pk_", 2)]);
+    for body in (0..12).map(random_steps) {
+        check_with("gfx942", forbidden, &body, &[("v_pk_", 0)]);
+        assert!(!check("gfx950", &body, &[]).contains("op_sel:"));
     }
 }

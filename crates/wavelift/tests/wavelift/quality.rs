@@ -203,6 +203,12 @@ suite! {
             // Of 600 dwords, about 512 are in registers.
             assert!((88..=128).contains(&program.kernel("k").unwrap().vgpr_spills()));
             check(target, &crowd(150), &[]);
+            let growing = "%size = load volatile i8, ptr addrspace(1) %all
+                %slot = alloca i32, i8 %size, addrspace(5)
+                store volatile ptr addrspace(5) %slot, ptr addrspace(3) @lds\n";
+            for tuples in [70, 150] {
+                Setup::new(target).compile(&parse(&kernel(&(growing.to_owned() + &crowd(tuples)))));
+            }
         }
         let program = Setup::new("gfx1100").compile(&parse(&kernel(&crowd(150)))).program;
         assert!((344..=384).contains(&program.kernel("k").unwrap().vgpr_spills()));
