@@ -2,7 +2,8 @@
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
 use wavelift_isa::{self as isa, Features, Flags, Kind, Opcode as Isa, Target, Type};
-use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess, Rule};
+use wavelift_isel::rule::Ranked;
+use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess};
 use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
 
 use crate::pseudo::Pseudo;
@@ -170,7 +171,7 @@ impl wavelift_isel::Target for Amdgpu {
     const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
     const STACK_ALIGN: u32 = crate::frame::STACK_ALIGN;
 
-    fn rules() -> &'static [&'static Rule<Self>] {
+    fn rules() -> &'static [Ranked<Self>] {
         &rules::ALL
     }
 

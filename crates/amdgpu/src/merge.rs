@@ -13,7 +13,8 @@ use wavelift_mir::{Bank, Function, Inst, Memory, Modifiers, Opcode, Operand, Reg
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modes::mark_strict_sources;
 use crate::operands::real_opcode;
-use crate::touch::{Touch, are_apart, is_arithmetic, names_physical, touch};
+use crate::touch::{Touch, address_different_objects, are_apart, bytes_past_address, share_address};
+use crate::touch::{is_arithmetic, names_physical, touch};
 
 /// Merging accesses further apart than this would keep their data in registers for too long.
 const FARTHEST: usize = 256;
@@ -69,6 +70,16 @@ struct Group {
     family: Family,
     touch: Touch,
     members: SmallVec<[Member; 8]>,
+}
+
+impl Group {
+    fn may_overlap(&self, function: &Function, inst: Inst) -> bool {
+        let bytes = bytes_past_address(function, inst)
+            .filter(|_| share_address(function, self.members[0].inst, inst));
+        let is_beside =
+            |it: &Member| bytes.as_ref().is_some_and(|own| it.end() <= own.start || own.end <= it.offset);
+        !self.members.iter().all(|it| is_beside(it) || address_different_objects(function, it.inst, inst))
+    }
 }
 
 /// A store that later loads may have to pass.
@@ -178,10 +189,9 @@ impl Site<'_> {
             self.close(|_, group| group.touch.conflicts_with(touch));
         } else if touch != Touch::default() {
             self.close(|function, group| {
-                let overlaps = |member: &Member| !are_apart(function, member.inst, inst);
                 group.touch.writes != 0
                     && group.touch.conflicts_with(touch)
-                    && group.members.iter().any(overlaps)
+                    && group.may_overlap(function, inst)
             });
             let since = group.as_ref().map_or(index, |group| group.members[0].index);
             self.state.writes.extend((touch.writes != 0).then_some(Write { inst, touch, index, since }));
@@ -212,6 +222,9 @@ impl Site<'_> {
     }
 
     fn admits(&self, group: &Group, family: Family, touch: Touch, member: Member) -> bool {
+        if (group.family[0], group.touch) != (family[0], touch) {
+            return false;
+        }
         let (first, data) = (group.members[0], data_index(member.opcode));
         let pairs = self.function.uses(first.inst).iter().zip(self.function.uses(member.inst));
         let traits = |member: Member| {
@@ -219,8 +232,7 @@ impl Site<'_> {
             (space, flags & IrFlags::NONTEMPORAL, self.function[member.inst].modifiers.bits)
         };
         let is_apart = |other: &Member| other.end() <= member.offset || member.end() <= other.offset;
-        (group.family[0], group.touch) == (family[0], touch)
-            && pairs.enumerate().all(|(at, (a, b))| a == b || Some(at) == data)
+        pairs.enumerate().all(|(at, (a, b))| a == b || Some(at) == data)
             && traits(first) == traits(member)
             && member.index - first.index <= FARTHEST
             && group.members.len() < MOST_MEMBERS

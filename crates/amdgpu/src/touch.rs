@@ -1,5 +1,7 @@
 //! What a selected instruction may be moved across.
 
+use std::ops::Range;
+
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
 use wavelift_isa::{Flags, Info, Opcode as Isa, Role, Unit};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
@@ -36,26 +38,34 @@ impl Touch {
 
 /// Whether two accesses that are neither atomic nor volatile cannot overlap, though they touch one kind of memory.
 pub(crate) fn are_apart(function: &Function, a: Inst, b: Inst) -> bool {
-    let [x, y] = [a, b].map(|inst| function[inst].modifiers);
-    let Some((first, second)) = function.memory(x).zip(function.memory(y)) else { return false };
-    if first.objects & second.objects == 0 {
-        return true;
-    }
-    // A descriptor may map different offsets to the same bytes.
-    let has_addresses = first.space == second.space && first.space != AddressSpace::BUFFER_RESOURCE;
-    let Some((a_info, b_info)) =
-        real_opcode(function, a).zip(real_opcode(function, b)).map(|(a, b)| (a.info(), b.info()))
-    else {
-        return false;
+    let bytes = |inst| bytes_past_address(function, inst);
+    address_different_objects(function, a, b)
+        || bytes(a).zip(bytes(b)).is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
+            && share_address(function, a, b)
+}
+
+pub(crate) fn address_different_objects(function: &Function, a: Inst, b: Inst) -> bool {
+    let objects = |inst: Inst| function.memory(function[inst].modifiers).map(|memory| memory.objects);
+    objects(a).zip(objects(b)).is_some_and(|(a, b)| a & b == 0)
+}
+
+/// The offsets of the bytes that an access touches, if they are in one piece.
+pub(crate) fn bytes_past_address(function: &Function, inst: Inst) -> Option<Range<i32>> {
+    let (info, start) = (real_opcode(function, inst)?.info(), function[inst].modifiers.offset);
+    (info.access_bytes > 0 && !info.has(Flags::TWO_ADDRESSES))
+        .then(|| start..start + i32::from(info.access_bytes))
+}
+
+/// Whether two accesses count their offsets from the same place.
+pub(crate) fn share_address(function: &Function, a: Inst, b: Inst) -> bool {
+    let describe = |inst: Inst| {
+        let (modifiers, info) = (function[inst].modifiers, real_opcode(function, inst)?.info());
+        // A descriptor may map different offsets to the same bytes.
+        let space =
+            Some(function.memory(modifiers)?.space).filter(|&it| it != AddressSpace::BUFFER_RESOURCE)?;
+        Some((space, modifiers.bits, info.format, address(function, inst, info)))
     };
-    let ends_before = |info: &Info, start: i32, other: i32| start + i32::from(info.access_bytes) <= other;
-    let is_one_piece = |info: &Info| info.access_bytes > 0 && !info.has(Flags::TWO_ADDRESSES);
-    has_addresses
-        && (x.bits, a_info.format) == (y.bits, b_info.format)
-        && is_one_piece(a_info)
-        && is_one_piece(b_info)
-        && (ends_before(a_info, x.offset, y.offset) || ends_before(b_info, y.offset, x.offset))
-        && address(function, a, a_info) == address(function, b, b_info)
+    describe(a).is_some_and(|first| Some(first) == describe(b))
 }
 
 /// The operands that make up the address of an access.
@@ -75,7 +85,7 @@ fn address(function: &Function, inst: Inst, info: &Info) -> [Operand; 3] {
 /// Whether any operand is a physical register.
 #[inline]
 pub(crate) fn names_physical(operands: &[Operand]) -> bool {
-    operands.iter().fold(false, |any, operand| any | matches!(operand, Operand::Phys(_)))
+    operands.iter().any(|operand| matches!(operand, Operand::Phys(_)))
 }
 
 /// Whether `inst` is arithmetic that anything may cross, unless it names physical registers.

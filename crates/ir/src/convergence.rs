@@ -26,6 +26,6 @@ impl Function {
 
     /// Whether the function makes a token, or once did.
     pub fn has_tokens(&self) -> bool {
-        self.values().any(|value| self.ty(value) == Type::TOKEN)
+        self.unusual_values().any(|value| self.ty(value) == Type::TOKEN)
     }
 }

@@ -98,6 +98,7 @@ pub struct Function {
     /// May be shorter than `values`, so that code with no source pays nothing.
     positions: Vec<Position>,
     pool: Vec<Value>,
+    unusual: Vec<Value>,
     blocks: Vec<BlockData>,
     pub(crate) constants: ConstantPool,
     pub(crate) assemblies: Vec<Arc<Assembly>>,
@@ -130,6 +131,7 @@ impl Clone for Function {
         self.values.clone_from(&source.values);
         self.positions.clone_from(&source.positions);
         self.pool.clone_from(&source.pool);
+        self.unusual.clone_from(&source.unusual);
         self.blocks.clone_from(&source.blocks);
         self.constants.copy_from(&source.constants);
         self.assemblies.clone_from(&source.assemblies);
@@ -153,6 +155,7 @@ impl Function {
             visibility: Visibility::Default,
             call_conv,
             values: (0..).zip(&params).map(record).collect(),
+            unusual: (0..params.len()).filter(|&at| params[at].ty.is_unusual()).map(Value::new).collect(),
             params,
             result,
             result_flags: ParamFlags::empty(),
@@ -197,6 +200,12 @@ impl Function {
         Keys::with_len(self.values.len())
     }
 
+    /// Every value that has or once had an [unusual operation](Op::is_unusual) or [type](Type::is_unusual). A
+    /// pass that has work only where there is one of these can tell from this list, without a walk over the code.
+    pub fn unusual_values(&self) -> impl Iterator<Item = Value> {
+        self.unusual.iter().copied()
+    }
+
     /// Makes room for about `values` more values.
     pub fn reserve(&mut self, values: usize) {
         self.values.reserve(values);
@@ -209,7 +218,8 @@ impl Function {
         &self.values[value.index()]
     }
 
-    /// The record of `value`, to change. To or from a phi, change the operation with [`Self::replace`].
+    /// The record of `value`, to change. To or from a phi, or from a usual operation to an unusual one, change
+    /// the operation with [`Self::replace`].
     #[inline]
     pub fn inst_mut(&mut self, value: Value) -> &mut Inst {
         &mut self.values[value.index()]
@@ -269,8 +279,12 @@ impl Function {
             [a, b] => self.pool.extend_from_slice(&[a, b]),
             _ => operands.iter().for_each(|&operand| self.pool.push(operand)),
         }
+        let value = Value::new(self.values.len());
         self.values.push(Inst { op, ty, flags, start, len: operands.len() as u32 });
-        Value::new(self.values.len() - 1)
+        if op.is_unusual() || ty.is_unusual() {
+            self.unusual.push(value);
+        }
+        value
     }
 
     /// Makes an instruction at the end of `block`, without checking it.
@@ -284,6 +298,7 @@ impl Function {
     /// Turns the instruction `value` into another with the same type, place and uses.
     pub fn replace(&mut self, value: Value, op: Op, flags: Flags, operands: &[Value]) {
         debug_assert!(op != Op::Phi || operands.is_empty());
+        self.unusual.extend(op.is_unusual().then_some(value));
         let inst = &mut self.values[value.index()];
         let fits = operands.len() <= inst.len as usize;
         (inst.op, inst.flags, inst.len) = (op, flags, operands.len() as u32);

@@ -155,6 +155,20 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it is anything but what most code is made of: arithmetic that every processor has, the parts of
+    /// vectors and aggregates, plain accesses and control flow.
+    #[inline]
+    pub const fn is_unusual(self) -> bool {
+        use Op::*;
+        match self {
+            Load(access) | Store(access) => access.ordering.is_some(),
+            FRem | Freeze | Alloca { .. } | AtomicRmw(..) | CmpXchg(..) | Fence(..) => true,
+            MemCpy(..) | MemMove(..) | MemSet(_) | Image(_) | Intrinsic(_) => true,
+            Call(_) | CallIndirect(_) | Assembly(_) => true,
+            _ => false,
+        }
+    }
+
     /// Whether this is an instruction, and not a parameter or a constant.
     #[inline]
     pub const fn is_instruction(self) -> bool {

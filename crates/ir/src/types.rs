@@ -231,6 +231,18 @@ impl Type {
         self.is(TypeKind::Aggregate)
     }
 
+    /// Whether it is a token, or has elements that are flat pointers or are wider than 64 bits.
+    #[inline]
+    pub const fn is_unusual(self) -> bool {
+        match self.kind() {
+            TypeKind::Int => self.element_bits() > 64,
+            TypeKind::Pointer => {
+                self.0 >> PAYLOAD_SHIFT == AddressSpace::FLAT.0 as u32 || self.element_bits() > 64
+            }
+            kind => matches!(kind, TypeKind::Token),
+        }
+    }
+
     /// Whether values of this type can be kept in memory.
     #[inline]
     pub const fn is_sized(self) -> bool {

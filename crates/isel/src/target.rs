@@ -3,7 +3,8 @@
 use wavelift_ir::{AddressSpace, Flags};
 use wavelift_mir::{Bank, Machine, Op, Operand, Ty};
 
-use crate::{Builder, Converting, FormatAccess, ImageAccess, Rule};
+use crate::rule::Ranked;
+use crate::{Builder, Converting, FormatAccess, ImageAccess};
 
 /// A processor: its instructions and how to do without those it lacks.
 pub trait Target: Machine + Sized + 'static {
@@ -15,7 +16,7 @@ pub trait Target: Machine + Sized + 'static {
     const STACK_ALIGN: u32;
 
     /// The rules of every processor, [`sorted`](crate::rule::sorted). Of those that match, the first wins.
-    fn rules() -> &'static [&'static Rule<Self>];
+    fn rules() -> &'static [Ranked<Self>];
 
     /// The processor's name, for errors.
     fn name(&self) -> &'static str;

@@ -226,7 +226,12 @@ impl Function {
         let (defs, len) =
             (data.first as usize..(data.first + data.defs) as usize, data.defs + uses.len() as u32);
         if len <= std::mem::replace(&mut data.len, len) {
-            return self.operands[defs.end..][..uses.len()].copy_from_slice(uses);
+            return match (&mut self.operands[defs.end..][..uses.len()], uses) {
+                ([to], &[a]) => *to = a,
+                ([x, y], &[a, b]) => (*x, *y) = (a, b),
+                ([x, y, z], &[a, b, c]) => (*x, *y, *z) = (a, b, c),
+                (to, _) => to.copy_from_slice(uses),
+            };
         }
         data.first = self.operands.len() as u32;
         self.operands.extend_from_within(defs);

@@ -66,7 +66,9 @@ impl AddressSpaces {
                 .iter()
                 .any(|&it| function.ty(it) == Type::FLAT_PTR)
         };
-        if !function.blocks().any(|block| function.insts(block).iter().any(is_flat_access)) {
+        if !function.unusual_values().any(|value| function.ty(value) == Type::FLAT_PTR)
+            || !function.blocks().any(|block| function.insts(block).iter().any(is_flat_access))
+        {
             return;
         }
         flow.need_cfg(function);

@@ -27,7 +27,7 @@ fn extracted_lane(function: &Function, inst: Value) -> Option<u64> {
 
 impl Channels {
     pub fn run(&mut self, function: &mut Function) {
-        if !function.values().any(|value| reads_channels(function, value)) {
+        if !function.unusual_values().any(|value| reads_channels(function, value)) {
             return;
         }
         refill(&mut self.used, function.value_count(), 0);

@@ -10,6 +10,9 @@ pub(crate) fn sets_exec(function: &Function, inst: Value) -> bool {
 ///
 /// Such a one may switch lanes on, so what dominates an instruction need not have run in its lanes.
 pub(crate) fn move_up(function: &mut Function) -> bool {
+    if !function.unusual_values().any(|value| sets_exec(function, value)) {
+        return false;
+    }
     let mut is_late = false;
     for block in function.blocks() {
         if function.insts(block).iter().any(|&inst| sets_exec(function, inst)) {

@@ -48,6 +48,9 @@ pub(crate) fn expand_lanes(body: &mut Body, target: &dyn Target) -> Result<()> {
         _ => false,
     };
     let Body { function, tails, replacements, flow, .. } = body;
+    if !function.unusual_values().any(|value| is_wanted(function, value)) {
+        return Ok(());
+    }
     tails.clear();
     for block in function.blocks() {
         tails.expand_block(function, block, is_wanted, |cursor, inst| {

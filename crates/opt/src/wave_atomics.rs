@@ -39,7 +39,9 @@ impl WaveAtomics {
     /// Only a function with an atomic of the right kind pays for `layout` and `uniformity`, which are left stale.
     pub fn run(&mut self, body: &mut Body, layout: &mut Layout, uniformity: &mut Uniformity, lanes: u32) {
         let function = &body.function;
-        if !function.values().any(|value| candidate(function, value).is_some()) || !is_suitable(function) {
+        if !function.unusual_values().any(|value| candidate(function, value).is_some())
+            || !is_suitable(function)
+        {
             return;
         }
         layout.run(body);

@@ -129,7 +129,8 @@ impl Bundles {
         self.leaders.clear();
         self.leaders.extend(0..self.tuple_of.len() as Part);
         if mode != Coalescing::None {
-            self.affinities.sort_by_key(|affinity| Reverse((affinity.depth, affinity.size)));
+            self.affinities
+                .sort_by_key(|affinity| Reverse(u16::from_be_bytes([affinity.depth, affinity.size])));
             for index in 0..self.affinities.len() {
                 self.try_merge(self.affinities[index], mode);
             }
@@ -182,11 +183,15 @@ impl Bundles {
         self.tuples[self.tuple_of[part as usize] as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_tuple(&mut self, machine: &dyn Machine, bank: Bank, size: u8) -> Part {
         let first = self.tuple_of.len() as Part;
-        let align = if size == 1 { 1 } else { machine.alignment(bank.file(), size) };
-        (0..size).for_each(|_| self.tuple_of.push(self.tuples.len() as u32));
+        let (number, mut align) = (self.tuples.len() as u32, 1);
+        self.tuple_of.push(number);
+        if size > 1 {
+            (1..size).for_each(|_| self.tuple_of.push(number));
+            align = machine.alignment(bank.file(), size);
+        }
         self.tuples.push(Tuple { first, size, align, bank });
         first
     }
@@ -253,9 +258,10 @@ impl Bundles {
         }
     }
 
+    #[inline]
     fn attract(&mut self, parts: [Part; 2], size: u8, depth: u8) -> Option<[Part; 2]> {
-        let [a, b] = parts.map(|part| self.tuple(part).bank).map(|bank| (bank.file(), bank.graph()));
-        (a == b).then(|| {
+        let [a, b] = parts.map(|part| self.tuple(part).bank);
+        (a == b || (a.file(), a.graph()) == (b.file(), b.graph())).then(|| {
             self.affinities.push(Affinity { parts, size, depth });
             parts
         })

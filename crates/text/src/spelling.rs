@@ -82,7 +82,7 @@ pub(crate) fn sync_scope(name: &str) -> Option<SyncScope> {
 
 /// Whether `byte` may be in a name that has no quotes.
 #[inline(always)]
-pub(crate) fn is_name_byte(byte: u8) -> bool {
+pub(crate) const fn is_name_byte(byte: u8) -> bool {
     // With no branch and no table, this is done for many bytes at once.
     let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
     let is_numeric = (byte.wrapping_sub(b'-') <= b'9' - b'-') & (byte != b'/');

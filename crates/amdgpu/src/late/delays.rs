@@ -44,9 +44,11 @@ impl Pipes {
     #[inline]
     fn producers(&self, inst: &Inst, earlier: [u32; 2]) -> [u32; 2] {
         let mut latest = earlier;
+        let mut note = |writers: &[u32; 2]| latest = [latest[0].max(writers[0]), latest[1].max(writers[1])];
         for reg in regs(inst.uses()) {
-            for writers in &self.writers[reg.indexes()] {
-                latest = [latest[0].max(writers[0]), latest[1].max(writers[1])];
+            match reg.dwords() {
+                1 => note(&self.writers[usize::from(reg.index())]),
+                _ => self.writers[reg.indexes()].iter().for_each(&mut note),
             }
         }
         latest
@@ -54,8 +56,12 @@ impl Pipes {
 
     #[inline]
     fn note_results(&mut self, inst: &Inst, pipe: usize) {
+        let count = self.pipes[pipe].count;
         for reg in regs(inst.defs()).filter(|reg| !reg.is_null()) {
-            self.writers[reg.indexes()].iter_mut().for_each(|writers| writers[pipe] = self.pipes[pipe].count);
+            match reg.dwords() {
+                1 => self.writers[usize::from(reg.index())][pipe] = count,
+                _ => self.writers[reg.indexes()].iter_mut().for_each(|writers| writers[pipe] = count),
+            }
         }
     }
 }

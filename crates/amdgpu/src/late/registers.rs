@@ -16,11 +16,11 @@ impl RegSet {
         }
     }
 
-    /// Whether it may hold any of `reg`. It says so of every run that is not within one word.
+    /// Whether it may hold any of `reg`. It says so of every run that reaches the last bit of a word.
     #[inline]
     pub(super) fn may_hold(&self, reg: Reg) -> bool {
         let (word, bit) = (usize::from(reg.index() / 64), u32::from(reg.index() % 64));
-        let is_clear = |word: &u64| (word >> bit).trailing_zeros().min(64 - bit) >= reg.dwords().into();
+        let is_clear = |word: &u64| ((word | 1 << 63) >> bit).trailing_zeros() >= reg.dwords().into();
         !self.0.get(word).is_some_and(is_clear)
     }
 

@@ -23,7 +23,7 @@ mod packed;
 mod terms;
 mod wave;
 
-use wavelift_isel::rule::{Families, count, sorted};
+use wavelift_isel::rule::{Families, Ranked, count, sorted};
 
 use crate::Amdgpu;
 
@@ -59,4 +59,4 @@ static FAMILIES: &Families<Amdgpu> = &[
     &[modes::RULES],
 ];
 
-pub(crate) static ALL: [&Rule; count(FAMILIES)] = sorted(FAMILIES);
+pub(crate) static ALL: [Ranked<Amdgpu>; count(FAMILIES)] = sorted(FAMILIES);

@@ -117,6 +117,7 @@ pub(super) struct Hider {
     /// The nodes whose predecessors have all issued, and the loads and addresses among them.
     open: Turns,
     urgent: Turns,
+    urgent_count: usize,
     /// The first turn that has not been taken, and the first of a load.
     head: usize,
     next_load: usize,
@@ -180,6 +181,8 @@ impl Hider {
         self.open.flip(turn);
         if self.slots[turn].class != Class::Other {
             self.urgent.flip(turn);
+            self.urgent_count =
+                if self.slots[turn].is_issued { self.urgent_count - 1 } else { self.urgent_count + 1 };
         }
     }
 
@@ -194,7 +197,7 @@ impl Hider {
 
     /// Loads go first, in the order in which they are needed. Then goes whatever has the longest way to the end.
     fn pick(&mut self, graph: &Graph, lives: &Lives, budget: Budget) -> usize {
-        let Self { slots, profile, open, urgent, head, next_load, cycle, .. } = self;
+        let Self { slots, profile, open, urgent, urgent_count, head, next_load, cycle, .. } = self;
         let (head, cycle) = (*head, *cycle);
         let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
             let growth = graph.nodes[slot.node as usize].growth;
@@ -214,7 +217,7 @@ impl Hider {
             overflow.is_none()
         };
         let mut best = (head, slots[head].merit(cycle));
-        for turn in urgent.from(head).take(LOADS_TRIED) {
+        for turn in urgent.from(head).take(LOADS_TRIED.min(*urgent_count)) {
             let slot = &mut slots[turn];
             if slot.class == Class::Address && turn > *next_load + ADDRESS_REACH {
                 continue;

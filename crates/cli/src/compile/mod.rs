@@ -86,6 +86,10 @@ impl Batch<'_> {
         if self.options.stats || self.options.remarks {
             program.remarks().iter().for_each(|remark| self.say(&source.remark(remark)));
         }
+        if self.progress.is_none() {
+            // There is no other input, so the process is about to end.
+            std::mem::forget((module, program));
+        }
         Ok(bytes)
     }
 

@@ -42,6 +42,7 @@ pub(crate) struct Applier<'a, T: 'static> {
 
 impl<T: Target> Applier<'_, T> {
     /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
+    #[inline]
     pub fn cover(&mut self, inst: Inst) -> Result<()> {
         let Some(root) = Root::of(self.function, inst) else {
             self.keep(inst);
@@ -143,16 +144,26 @@ impl<T: Target> Applier<'_, T> {
     }
 
     /// Writes out one step. Its first results are those of `selected`, and any others are new registers.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, step: &Step<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<()> {
         // The operands are bound by now, so nothing asks for the root.
         let probe = self.probe(const { &Root::bare(Op::Fence, Ty::Bool, &[]) });
         let uses = &mut [Operand::Off; MOST_ARGS][..step.args.len()];
-        uses.iter_mut().zip(step.args).for_each(|(operand, arg)| *operand = value(&probe, arg, bound));
+        let mut negated = 0;
+        for (at, (operand, arg)) in (0..).zip(uses.iter_mut().zip(step.args)) {
+            *operand = match *arg {
+                Arg::Var(Var(slot)) => bound.vars[usize::from(slot)],
+                _ => {
+                    negated |= u32::from(matches!(arg, Arg::Negated(_))) << at;
+                    value(&probe, arg, bound)
+                }
+            };
+        }
         let (opcode, modifiers, results) = match step.action {
             Action::SetFlag => return self.set_flag(uses[0]),
             Action::Emit(opcode) => {
                 let mut modifiers = modifiers(&probe, step, bound);
+                modifiers.bits |= negated << T::NEGATE_SHIFT;
                 fold_source_modifiers(&probe, opcode, uses, &mut modifiers);
                 debug_assert!(self.target.result(opcode, MOST_RESULTS).is_none());
                 let results = [self.target.result(opcode, 0), self.target.result(opcode, 1)];
@@ -172,7 +183,7 @@ impl<T: Target> Applier<'_, T> {
                 )
             }
         };
-        let count = results.iter().flatten().count();
+        let count = usize::from(results[0].is_some()) + usize::from(results[1].is_some());
         if let Some(inst) = selected.filter(|_| self.in_place)
             && self.function.defs(inst).len() == count
             && self.function[inst].token.is_none()
@@ -220,11 +231,6 @@ fn modifiers<T: Target>(probe: &Probe<T>, step: &Step<T>, bound: &Bindings) -> M
         match *field {
             Field::Offset => modifiers.offset = value as i32,
             Field::Bits(shift) => modifiers.bits |= value << shift,
-        }
-    }
-    for (at, arg) in (0..).zip(step.args) {
-        if matches!(arg, Arg::Negated(_)) {
-            modifiers.bits |= 1 << (T::NEGATE_SHIFT + at);
         }
     }
     modifiers

@@ -1,11 +1,11 @@
 //! The rules of one processor, by the operation that they select.
 //!
 //! A small kernel uses a few dozen of the rules, and reading them all would take longer than compiling it. So
-//! the table is sorted when the compiler is built, and an operation's rules are picked out on first use.
+//! the table is sorted when the compiler is built, and the rules for an operation on a type are picked out on first use.
 
 use std::sync::OnceLock;
 
-use wavelift_ir::Intrinsic;
+use wavelift_ir::{AddressSpace, Intrinsic};
 use wavelift_mir::{Op, Ty};
 
 use super::apply::MOST_ARGS;
@@ -13,6 +13,11 @@ use super::{Action, Head, Rule, Unit};
 use crate::Target;
 
 const OPERATIONS: usize = Op::ALL.len() + Intrinsic::ALL.len();
+const TYPES: usize = Ty::ALL.len();
+const UNITS: usize = 3;
+
+/// A rule after its place in the order of operations, types and units, so that a search need not read the rule.
+pub type Ranked<T> = (u32, &'static Rule<T>);
 
 /// Rules as they are written: tables of them, in groups.
 pub type Families<T> = [&'static [&'static [Rule<T>]]];
@@ -24,6 +29,11 @@ impl Head {
             Head::Op(op, ty) => (op as usize, ty as usize),
             Head::Intrinsic(intrinsic) => (Op::ALL.len() + intrinsic as usize, 0),
         }
+    }
+
+    const fn rank(self, unit: usize) -> usize {
+        let (operation, ty) = self.key();
+        (operation * TYPES + ty) * UNITS + unit
     }
 }
 
@@ -53,110 +63,116 @@ pub const fn count<T>(families: &Families<T>) -> usize {
     count
 }
 
-/// All `N` rules by operation, and otherwise in the order in which they are written.
-pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [&'static Rule<T>; N] {
-    let mut starts = [0; OPERATIONS + 1];
-    each_rule!(rule in families => { starts[rule.head.key().0 + 1] += 1 });
-    let mut operation = 0;
-    while operation < OPERATIONS {
-        starts[operation + 1] += starts[operation];
-        operation += 1;
+/// All `N` rules by rank, and otherwise in the order in which they are written.
+pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [Ranked<T>; N] {
+    let mut starts = [0u16; OPERATIONS * TYPES * UNITS + 1];
+    each_rule!(rule in families => { starts[rule.head.rank(rule.unit as usize) + 1] += 1 });
+    let mut rank = 1;
+    while rank < OPERATIONS * TYPES * UNITS {
+        starts[rank] += starts[rank - 1];
+        rank += 1;
     }
-    let mut sorted = [&families[0][0][0]; N];
+    let mut sorted = [(0, &families[0][0][0]); N];
     each_rule!(rule in families => {
         let mut steps = rule.steps;
         while let [step, later @ ..] = steps {
             assert!(step.args.len() <= MOST_ARGS, "a step has too many operands");
             steps = later;
         }
-        let start = &mut starts[rule.head.key().0];
-        sorted[*start] = rule;
-        *start += 1;
+        let rank = rule.head.rank(rule.unit as usize);
+        sorted[starts[rank] as usize] = (rank as u32, rule);
+        starts[rank] += 1;
     });
     sorted
 }
 
-#[derive(Clone, Default)]
-struct Entry {
+/// The rules for one operation on one type.
+struct Entry<T: 'static> {
+    rules: Vec<&'static Rule<T>>,
     /// Where the rules of each unit start, and where the last end.
-    bounds: [u16; 4],
+    bounds: [u16; UNITS + 1],
     /// For each unit, whether a rule accepts any operands.
-    total: [bool; 3],
+    total: [bool; UNITS],
+    /// A bit for each address space that a rule is for.
+    spaces: u32,
 }
 
-/// The rules for one operation, by type.
-struct Group<T: 'static> {
-    rules: Vec<&'static Rule<T>>,
-    entries: [Entry; Ty::ALL.len()],
-}
+type ByType<T> = [OnceLock<Entry<T>>; TYPES];
 
 /// The rules that apply on one processor.
 pub struct RuleIndex<T: 'static> {
     target: T,
-    groups: Vec<OnceLock<Box<Group<T>>>>,
+    operations: Box<[OnceLock<Box<ByType<T>>>; OPERATIONS]>,
+}
+
+fn space_bit(space: AddressSpace) -> u32 {
+    1u32.unbounded_shl(space.0.into())
 }
 
 impl<T: Target> RuleIndex<T> {
     /// The rules for `target`.
     pub fn new(target: T) -> Self {
-        Self { target, groups: (0..OPERATIONS).map(|_| OnceLock::new()).collect() }
+        Self { target, operations: Box::new([const { OnceLock::new() }; OPERATIONS]) }
     }
 
     #[inline]
-    fn group(&self, operation: usize) -> &Group<T> {
-        self.groups[operation].get_or_init(|| self.pick_out(operation))
+    fn entry(&self, head: Head) -> &Entry<T> {
+        let (operation, ty) = head.key();
+        let known = self.operations[operation].get().and_then(|by_type| by_type[ty].get());
+        known.unwrap_or_else(|| self.first_use(head))
     }
 
-    fn pick_out(&self, operation: usize) -> Box<Group<T>> {
-        let is_available = |rule: &&Rule<T>| {
+    #[cold]
+    fn first_use(&self, head: Head) -> &Entry<T> {
+        let (operation, ty) = head.key();
+        let by_type = self.operations[operation].get_or_init(|| Box::new([const { OnceLock::new() }; TYPES]));
+        by_type[ty].get_or_init(|| self.pick_out(head))
+    }
+
+    fn pick_out(&self, head: Head) -> Entry<T> {
+        let is_available = |rule: &Rule<T>| {
             let is_missing = |action| matches!(action, Action::Emit(opcode) if !self.target.supports(opcode));
             rule.requires.iter().all(|holds| holds(&self.target))
                 && !rule.steps.iter().any(|step| is_missing(step.action))
         };
-        let from_first =
-            T::rules()[T::rules().partition_point(|rule| rule.head.key().0 < operation)..].iter().copied();
-        let mut rules: Vec<_> =
-            from_first.take_while(|rule| rule.head.key().0 == operation).filter(is_available).collect();
-        let key = |rule: &&Rule<T>| (rule.head.key().1, rule.unit as usize);
-        rules.sort_by_key(key);
-        let mut entries = <[Entry; Ty::ALL.len()]>::default();
-        for (at, rule) in (0..).zip(&rules) {
-            let (ty, unit) = key(rule);
-            if entries[ty].bounds[3] == 0 {
-                entries[ty].bounds.fill(at);
-            }
-            entries[ty].bounds[unit + 1..].fill(at + 1);
-            entries[ty].total[unit] |= rule.is_total();
+        let later = &T::rules()[T::rules().partition_point(|row| (row.0 as usize) < head.rank(0))..];
+        let written = &later[..later.iter().take_while(|row| (row.0 as usize) < head.rank(UNITS)).count()];
+        let mut rules = Vec::with_capacity(written.len());
+        let (mut bounds, mut total, mut spaces) = ([0; UNITS + 1], [false; UNITS], 0);
+        for &(_, rule) in written.iter().filter(|row| is_available(row.1)) {
+            rules.push(rule);
+            bounds[rule.unit as usize + 1..].fill(rules.len() as u16);
+            total[rule.unit as usize] |= rule.is_total();
+            spaces = rule.spaces.iter().fold(spaces, |spaces, &space| spaces | space_bit(space));
         }
-        Box::new(Group { rules, entries })
+        Entry { rules, bounds, total, spaces }
     }
 
     /// The rules for an operation.
     pub fn rules(&self, head: Head) -> &[&'static Rule<T>] {
-        self.between(head, 0, 3)
+        &self.entry(head).rules
     }
 
     /// Those of one unit, best first.
     #[inline]
     pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> &[&'static Rule<T>] {
-        self.between(head, unit as usize, unit as usize + 1)
-    }
-
-    #[inline]
-    fn between(&self, head: Head, first: usize, end: usize) -> &[&'static Rule<T>] {
-        let (operation, ty) = head.key();
-        let group = self.group(operation);
-        let bounds = &group.entries[ty].bounds;
-        &group.rules[bounds[first].into()..bounds[end].into()]
+        let Entry { rules, bounds, .. } = self.entry(head);
+        &rules[bounds[unit as usize].into()..bounds[unit as usize + 1].into()]
     }
 
     /// Whether `unit` can carry out the operation on any operands.
+    #[inline]
     pub fn has(&self, head: Head, unit: Unit) -> bool {
-        let (operation, ty) = head.key();
-        self.group(operation).entries[ty].total[unit as usize]
+        self.entry(head).total[unit as usize]
+    }
+
+    /// Whether any rule does the operation in `space`.
+    pub(crate) fn reaches(&self, op: Op, ty: Ty, space: AddressSpace) -> bool {
+        self.entry(Head::Op(op, ty)).spaces & space_bit(space) != 0
     }
 
     /// Whether the operation can be selected, however its operands are spread over the lanes.
+    #[inline]
     pub fn is_legal(&self, op: Op, ty: Ty) -> bool {
         self.has(Head::Op(op, ty), if is_scalar_only(op, ty) { Unit::Scalar } else { Unit::Vector })
     }

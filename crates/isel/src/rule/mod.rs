@@ -10,7 +10,7 @@ use wavelift_mir::{Op, Operand, Ty};
 
 pub(crate) use self::apply::Applier;
 pub(crate) use self::index::is_scalar_only;
-pub use self::index::{Families, RuleIndex, count, sorted};
+pub use self::index::{Families, Ranked, RuleIndex, count, sorted};
 pub(crate) use self::probe::Reach;
 pub use self::probe::{Node, Probe, Root};
 

@@ -40,8 +40,8 @@ impl<'a> Root<'a> {
             Opcode::Intrinsic(intrinsic) => Head::Intrinsic(intrinsic),
             _ => return None,
         };
-        let modifiers = function[inst].modifiers;
-        Some(Root { head, modifiers, defs: function.defs(inst), uses: function.uses(inst) })
+        let (defs, uses) = function.defs_and_uses(inst);
+        Some(Root { head, modifiers: function[inst].modifiers, defs, uses })
     }
 }
 

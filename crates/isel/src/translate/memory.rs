@@ -9,7 +9,6 @@ use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 use super::buffer::Buffer;
 use super::parts::{Span, float_type, part_type};
 use super::{Translation, address};
-use crate::rule::Head;
 use crate::{Known, Target};
 
 const WIDEST_SCALAR_LOAD: u32 = 64;
@@ -35,15 +34,10 @@ pub fn atomic_type(op: RmwOp, ty: Type) -> Option<Ty> {
 }
 
 impl<T: Target> Translation<'_, T> {
-    /// Whether any rule does the operation in `space`.
-    fn reaches(&self, op: Op, ty: Ty, space: AddressSpace) -> bool {
-        self.b.rules.rules(Head::Op(op, ty)).iter().any(|rule| rule.spaces.contains(&space))
-    }
-
     pub(super) fn place(&self, inst: Value, index: usize, access: Access) -> Result<Place> {
         let ty = self.function.ty(self.function.operand(inst, index));
         let space = ty.address_space().unwrap_or(AddressSpace::FLAT);
-        if ty.bits() > 64 || !self.reaches(Op::Load, Ty::I32, space) {
+        if ty.bits() > 64 || !self.b.rules.reaches(Op::Load, Ty::I32, space) {
             let (space, processor) = (space.0, self.b.target.name());
             return Err(Error::unsupported(format!(
                 "an access to address space {space} is not supported for {processor}"
@@ -215,7 +209,7 @@ impl<T: Target> Translation<'_, T> {
         data: &[usize],
     ) -> Result<Operand> {
         let value_type = self.function.ty(self.function.operand(inst, data[0]));
-        let ty = atomic_type(rmw, value_type).filter(|&ty| self.reaches(op, ty, place.memory.space));
+        let ty = atomic_type(rmw, value_type).filter(|&ty| self.b.rules.reaches(op, ty, place.memory.space));
         let ty = ty.ok_or_else(|| self.unsupported(inst))?;
         self.next_piece(place, 0, ty.bits() / 8, false)?;
         let data: SmallVec<[_; 2]> = data.iter().map(|&index| self.operand_tuple(inst, index)).collect();

@@ -80,6 +80,7 @@ struct Translation<'a, T: 'static> {
     tables: &'a mut Tables,
     /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
     undefined: Operand,
+    has_wide_values: bool,
     /// In a function that frees dynamic objects, the slot in which each lane keeps the top of its own.
     own_top: Option<Operand>,
     /// The last block with a packed product of singles that may be fused, and the first such product in it.
@@ -115,8 +116,9 @@ impl Translator {
         function.name.clone_from(&source.function().name);
         function.reserve(source.function().instruction_count() * 3 / 2);
         let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
-        let freezes =
-            source.function().values().any(|value| matches!(source.function().op(value), ir::Op::Freeze));
+        let (code, unusual) = (source.function(), || source.function().unusual_values());
+        let freezes = unusual().any(|value| matches!(code.op(value), ir::Op::Freeze));
+        let has_wide_values = unusual().any(|value| code.ty(value).element_bits() > 64);
         let undefined = if freezes { Operand::imm(0) } else { Operand::Undef };
         let types = &module.types;
         Translation {
@@ -128,6 +130,7 @@ impl Translator {
             types,
             tables,
             undefined,
+            has_wide_values,
             own_top: None,
             first_packed_product: None,
         }
@@ -204,7 +207,7 @@ impl<T: Target> Translation<'_, T> {
         let (start, made) = (self.tables.parts.len(), self.b.function.inst_count());
         match inst.op {
             Assembly(number) => self.inline_assembly(value, self.function.assembly(number))?,
-            _ if self.is_wide(value) => self.wide_integer(value)?,
+            _ if self.has_wide_values && self.is_wide(value) => self.wide_integer(value)?,
             op if op.is_int_binary() => self.integer_binary(value)?,
             op if op.is_float_binary() => self.float_arithmetic(value)?,
             op if op.is_cast() => self.cast(value)?,

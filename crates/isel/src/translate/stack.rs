@@ -17,7 +17,9 @@ impl<T: Target> Translation<'_, T> {
         let function = self.function;
         let insts =
             || function.blocks().flat_map(|block| function.insts(block).iter().map(move |&it| (block, it)));
-        if insts().any(|(_, inst)| function.op(inst) == ir::Op::Intrinsic(Intrinsic::StackRestore))
+        let restores = |inst| matches!(function.op(inst), ir::Op::Intrinsic(Intrinsic::StackRestore));
+        if function.unusual_values().any(restores)
+            && insts().any(|(_, inst)| restores(inst))
             && insts().any(|(block, inst)| self.is_dynamic_alloca(block, inst))
         {
             self.b.function.has_dynamic_stack = true;

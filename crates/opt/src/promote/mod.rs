@@ -27,8 +27,9 @@ pub(crate) struct Promoter {
 }
 
 fn has_slots(function: &Function) -> bool {
+    let is_slot = |value| matches!(function.op(value), Op::Alloca { .. });
     let mut insts = function.blocks().flat_map(|block| function.insts(block));
-    insts.any(|&inst| matches!(function.op(inst), Op::Alloca { .. }))
+    function.unusual_values().any(is_slot) && insts.any(|&inst| is_slot(inst))
 }
 
 impl Promoter {

@@ -8,12 +8,17 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::instruction::{binary_op, cast_op};
-use crate::spelling::is_name_byte;
 
 /// Takes a decimal number, or the bits of an `f64` in hexadecimal.
 pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
+    if let Some(digits) = cursor.rest().strip_prefix(b"0x").and_then(<[u8]>::first_chunk)
+        && let Some(bits) = hexadecimal(digits).filter(|_| cursor.ends_name("0x".len() + digits.len()))
+    {
+        cursor.advance("0x".len() + digits.len());
+        return Some(f64::from_bits(bits));
+    }
     if let Some(hex) = cursor.peek_word().strip_prefix("0x") {
-        let bits = hexadecimal(hex)?;
+        let bits = u64::from_str_radix(hex, 16).ok()?;
         cursor.advance("0x".len() + hex.len());
         return Some(f64::from_bits(bits));
     }
@@ -25,10 +30,7 @@ pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
     Some(value)
 }
 
-fn hexadecimal(digits: &str) -> Option<u64> {
-    let Ok(digits) = <&[u8; 16]>::try_from(digits.as_bytes()) else {
-        return u64::from_str_radix(digits, 16).ok();
-    };
+fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
     let is_valid = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
     let nibbles = u128::from_be_bytes(digits.map(|digit| (digit & 15) + 9 * (digit >> 6)));
     let gather = |nibbles: u64| {
@@ -92,11 +94,11 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn integer_bits(&mut self, ty: Type) -> Option<u64> {
         let negative = self.cursor.peek() == b'-';
-        let sign = usize::from(negative);
+        let (sign, width) = (usize::from(negative), ty.element_bits());
         let (magnitude, len) = self.cursor.digits(sign)?;
-        (ty.bits() <= 64 && !is_name_byte(self.cursor.peek_at(sign + len))).then(|| {
+        (width <= 64 && self.cursor.ends_name(sign + len)).then(|| {
             self.cursor.advance(sign + len);
-            (if negative { magnitude.wrapping_neg() } else { magnitude }) & u64::MAX >> (64 - ty.bits())
+            (if negative { magnitude.wrapping_neg() } else { magnitude }) & u64::MAX >> (64 - width)
         })
     }
 
@@ -247,11 +249,17 @@ impl<'a> Reader<'a> {
         let wrong_count = || start.invalid(format_args!("this constant must have {count} elements"));
         open.iter().try_for_each(|&bracket| self.cursor.expect(bracket))?;
         let mut index = 0;
+        let repeated = match self.module.types.aggregate(ty) {
+            Some(&Aggregate::Array { element, .. }) => Some((element, self.module.types.size(element))),
+            Some(Aggregate::Struct { .. }) => None,
+            None => Some((ty.element(), 0)),
+        };
         self.list(close[0], |reader| {
-            if index == count {
-                return Err(wrong_count());
-            }
-            let (member_type, offset) = reader.module.types.member(ty, index).unwrap_or((ty.element(), 0));
+            let next = match repeated {
+                Some((element, stride)) => (index < count).then(|| (element, index * stride)),
+                None => reader.module.types.member(ty, index),
+            };
+            let (member_type, offset) = next.ok_or_else(wrong_count)?;
             index += 1;
             reader.expect_type(member_type)?;
             member(reader, member_type, offset)

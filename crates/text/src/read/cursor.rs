@@ -8,8 +8,9 @@ use std::fmt;
 
 use wavelift_ir::{Error, Position, Result};
 
-use super::scan::{distance_to, end_of_line, length_before, name_length, short_number};
-use crate::spelling::is_name_byte;
+use super::lines::LineCounter;
+use super::scan::{continues_name, distance_to, length_before, name_length, short_number};
+use super::scan::{end_of_line, starts_token};
 
 /// What follows `%` or `@`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +52,6 @@ impl<'a> Cursor<'a> {
         distance_to(self.rest(), |byte| byte == b'}')
     }
 
-    /// Whether `needle` is anywhere in the text.
-    pub(super) fn contains(&self, needle: &str) -> bool {
-        self.text.contains(needle)
-    }
-
     pub(super) fn at_end(&self) -> bool {
         self.offset == self.text.len()
     }
@@ -80,16 +76,18 @@ impl<'a> Cursor<'a> {
     /// Moves past a token of `len` bytes and the blanks and comments after it.
     #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
-        let mut offset = self.offset + len;
-        if let Some(&[first, second]) = self.text.as_bytes().get(offset..offset + 2) {
-            let next = if first == b' ' { second } else { first };
-            offset += usize::from(first == b' ');
-            if next > b' ' && next != b';' && next != b'/' {
-                self.offset = offset;
-                return;
-            }
-        }
-        self.offset = skip_blanks(self.text, offset);
+        let offset = self.offset + len;
+        self.offset = match self.text.as_bytes().get(offset..offset + 2) {
+            Some(&[b' ', next]) if starts_token(next) => offset + 1,
+            Some(&[next, _]) if starts_token(next) => offset,
+            _ => skip_blanks(self.text, offset),
+        };
+    }
+
+    /// Whether a name that has reached `distance` bytes ahead ends there.
+    #[inline(always)]
+    pub(super) fn ends_name(&self, distance: usize) -> bool {
+        !continues_name(self.peek_at(distance))
     }
 
     /// Takes the punctuation `byte` if it is next.
@@ -104,6 +102,15 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
+        match self.text.as_bytes().get(self.offset..self.offset + 3) {
+            Some(&[found, b' ', next]) if found == byte && starts_token(next) => self.offset += 2,
+            _ => return self.expect_with_any_spacing(byte),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn expect_with_any_spacing(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(byte)))) }
     }
 
@@ -141,7 +148,7 @@ impl<'a> Cursor<'a> {
     /// Takes the keyword `word` if it is next.
     #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.rest().starts_with(word.as_bytes()) && !is_name_byte(self.peek_at(word.len()));
+        let found = self.rest().starts_with(word.as_bytes()) && self.ends_name(word.len());
         if found {
             self.advance(word.len());
         }
@@ -249,11 +256,23 @@ impl<'a> Cursor<'a> {
         self.bare_name()
     }
 
+    /// Takes `%N =`, if that is next and is spaced as LLVM prints it.
+    #[inline(always)]
+    pub(super) fn numbered_result(&mut self) -> Option<u32> {
+        let (number, len @ 1..) = self.short_digits(1)? else { return None };
+        let end = self.offset + 1 + len;
+        let &[b' ', b'=', b' ', next] = self.text.as_bytes().get(end..end + 4)? else { return None };
+        starts_token(next).then(|| {
+            self.offset = end + 3;
+            number
+        })
+    }
+
     /// Takes a name that has no sigil, as in a label.
     #[inline(always)]
     pub(super) fn bare_name(&mut self) -> Result<Name<'a>> {
         if let Some((number, len)) = self.digits(0)
-            && !is_name_byte(self.peek_at(len))
+            && self.ends_name(len)
             && let Ok(number) = u32::try_from(number)
         {
             self.advance(len);
@@ -271,7 +290,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether a block's label is next.
     pub(super) fn at_label(mut self) -> bool {
-        (self.peek() == b'"' || is_name_byte(self.peek())) && self.bare_name().is_ok() && self.peek() == b':'
+        (self.peek() == b'"' || !self.ends_name(0)) && self.bare_name().is_ok() && self.peek() == b':'
     }
 
     /// Skips one token of any kind.
@@ -322,7 +341,7 @@ impl<'a> Cursor<'a> {
     /// The line and column, found by counting from the start of the text.
     #[cold]
     pub(super) fn position(&self) -> Position {
-        LineCounter::default().position(self)
+        LineCounter::new(self.text).position(self.offset)
     }
 
     /// An error here, for input that is wrong.
@@ -350,7 +369,7 @@ impl<'a> Cursor<'a> {
         let Some(first) = self.text[self.offset..].chars().next() else {
             return self.invalid(format_args!("expected {what}, found the end of the file"));
         };
-        let has_tail = u8::try_from(first).is_ok_and(|byte| is_name_byte(byte) || b"%@!#".contains(&byte));
+        let has_tail = u8::try_from(first).is_ok_and(|byte| continues_name(byte) || b"%@!#".contains(&byte));
         let tail = if has_tail { self.run(1) } else { "" };
         let tail = &tail[..tail.len().min(LONGEST_QUOTE)];
         let first =
@@ -360,12 +379,18 @@ impl<'a> Cursor<'a> {
 }
 
 /// The first offset from `offset` on that is in no blank or comment.
-fn skip_blanks(text: &str, mut offset: usize) -> usize {
-    let bytes = text.as_bytes();
-    // This is how LLVM starts an instruction.
-    if let Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z']) = bytes.get(offset..offset + 4) {
-        return offset + 3;
+#[inline(never)]
+fn skip_blanks(text: &str, offset: usize) -> usize {
+    match text.as_bytes().get(offset..offset + 4) {
+        // This is how LLVM starts an instruction.
+        Some(&[b'\n', b' ', b' ', next]) if starts_token(next) => offset + 3,
+        _ => skip_any_blanks(text, offset),
     }
+}
+
+#[inline(never)]
+fn skip_any_blanks(text: &str, mut offset: usize) -> usize {
+    let bytes = text.as_bytes();
     loop {
         offset = match bytes.get(offset) {
             Some(b' ' | b'\n' | b'\r' | b'\t') => offset + 1,
@@ -399,33 +424,4 @@ fn unescape(raw: &str) -> Vec<u8> {
         rest = &rest[len..];
     }
     bytes
-}
-
-/// Turns ever later cursors into lines and columns, looking at each byte once.
-#[derive(Default)]
-pub(super) struct LineCounter {
-    /// The line that was reached, counted from 1, and the offset of the one after it.
-    line: u32,
-    next_line: usize,
-    /// How far that line's characters have been counted, and how many there were.
-    counted: usize,
-    characters: u32,
-}
-
-impl LineCounter {
-    #[inline]
-    pub(super) fn position(&mut self, cursor: &Cursor<'_>) -> Position {
-        let bytes = cursor.text.as_bytes();
-        while self.next_line <= cursor.offset {
-            (self.line, self.counted, self.characters) = (self.line + 1, self.next_line, 0);
-            let end = end_of_line(bytes, self.next_line);
-            self.next_line = end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
-        }
-        while self.counted < cursor.offset {
-            // Every byte but a UTF-8 continuation starts a character.
-            self.characters += u32::from(bytes[self.counted] & 0xc0 != 0x80);
-            self.counted += 1;
-        }
-        Position::new(self.line, self.characters + 1)
-    }
 }

@@ -87,7 +87,8 @@ impl<'a> Reader<'a> {
     pub(super) fn call_conv(&mut self) -> Result<CallConv> {
         let start = self.cursor;
         let word = start.peek_word();
-        if let Some(known) = self.cursor.eat_keyword(CallConv::from_keyword) {
+        if let Some(known) = CallConv::from_keyword(word) {
+            self.cursor.advance(word.len());
             Ok(known)
         } else if self.cursor.eat_word("cc") {
             let number = self.cursor.number()?;
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
 
     /// Reads up to the body, and makes [`Reader::function`] the function with that signature.
     fn header(&mut self, start: Cursor<'a>) -> Result<FuncId> {
-        let position = self.lines.position(&start);
+        let position = self.lines.position(start.offset());
         let (linkage, visibility) = self.linkage();
         let call_conv = self.call_conv()?;
         let mut result = Param::new(Type::VOID);
@@ -207,8 +208,11 @@ impl<'a> Reader<'a> {
         let place = self.cursor;
         let mut name = None;
         if place.peek() == b'%' {
-            name = Some(self.cursor.name(b'%')?);
-            self.cursor.expect(b'=')?;
+            name = self.cursor.numbered_result().map(Name::Number);
+            if name.is_none() {
+                name = Some(self.cursor.name(b'%')?);
+                self.cursor.expect(b'=')?;
+            }
         } else if place.rest().starts_with(b"#dbg_") {
             self.cursor.name(b'#')?;
             self.cursor.skip_group()?;
@@ -220,7 +224,7 @@ impl<'a> Reader<'a> {
         while self.cursor.eat(b',') {
             self.instruction_attachment(value)?;
         }
-        let position = self.lines.position(&place);
+        let position = self.lines.position(place.offset());
         self.function.set_positions_from(Value::new(first), position);
         self.locals.end_instruction(first..self.function.value_count());
 

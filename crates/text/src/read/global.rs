@@ -19,8 +19,12 @@ struct Data {
 }
 
 impl Data {
-    /// Writes the low `width` bits of `bits` at the bit offset `at`, where there are only zeros so far.
+    /// Writes a number of `width` bits at the bit offset `at`, where there are only zeros so far.
     fn write(&mut self, at: u64, bits: u64, width: u32) {
+        if let (0, Some(word)) = (at % 8, self.bytes[(at / 8) as usize..].first_chunk_mut()) {
+            *word = (u64::from_le_bytes(*word) | bits).to_le_bytes();
+            return;
+        }
         let shifted = u128::from(bits) << (at % 8);
         let len = ((at % 8) as u32 + width).div_ceil(8) as usize;
         for (byte, part) in self.bytes[(at / 8) as usize..][..len].iter_mut().zip(shifted.to_le_bytes()) {
@@ -32,7 +36,7 @@ impl Data {
 impl<'a> Reader<'a> {
     pub(super) fn global(&mut self) -> Result<()> {
         let start = self.cursor;
-        let position = self.lines.position(&start);
+        let position = self.lines.position(start.offset());
         let name = self.cursor.name(b'@')?;
         self.cursor.expect(b'=')?;
         let (linkage, visibility) = self.linkage();

@@ -9,7 +9,6 @@ use wavelift_ir::{Block, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
-use crate::spelling::is_name_byte;
 
 #[derive(Clone, Copy, Default)]
 enum Slot {
@@ -130,7 +129,7 @@ impl<'a> Reader<'a> {
         if let Some((number, len @ 1..)) = self.cursor.short_digits(1)
             && let Some(&Slot::Value(value)) = self.locals.numbered.get(number as usize)
             && self.function.ty(value) == ty
-            && !is_name_byte(self.cursor.peek_at(1 + len))
+            && self.cursor.ends_name(1 + len)
         {
             self.cursor.advance(1 + len);
             return Ok(value);

@@ -16,6 +16,7 @@ mod function_call;
 mod global;
 mod instruction;
 mod lanes;
+mod lines;
 mod lists;
 mod locals;
 mod memory;
@@ -30,8 +31,9 @@ use hashbrown::HashMap;
 use wavelift_ir::{Block, Flags, FuncId, Function, Module, Op, Result, Type, Value, verify};
 
 use call::Callee;
-use cursor::{Cursor, LineCounter, Name};
+use cursor::{Cursor, Name};
 use function_call::NamedCall;
+use lines::LineCounter;
 use locals::Locals;
 use metadata::Metadata;
 use symbols::Symbols;
@@ -39,7 +41,16 @@ use types::NamedType;
 
 /// Reads a module from LLVM IR text, and verifies it.
 pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
-    let module = Reader::new(&source::decode(source.as_ref())?).module()?;
+    let text = source::decode(source.as_ref())?;
+    // An alias may be used before it is defined. Few modules have any, so the first reading assumes none.
+    let module = Reader::new(&text).module().or_else(|error| {
+        if !text.contains("alias") {
+            return Err(error);
+        }
+        let mut reader = Reader::new(&text);
+        reader.look_ahead();
+        reader.module()
+    })?;
     verify(&module)?;
     Ok(module)
 }
@@ -53,7 +64,7 @@ const SURE_NESTING: u32 = 24;
 
 struct Reader<'a> {
     cursor: Cursor<'a>,
-    lines: LineCounter,
+    lines: LineCounter<'a>,
     nesting: u32,
     /// Where the stack stood when the outermost level began.
     stack_start: usize,
@@ -81,7 +92,7 @@ impl<'a> Reader<'a> {
     fn new(text: &'a str) -> Self {
         Self {
             cursor: Cursor::new(text),
-            lines: LineCounter::default(),
+            lines: LineCounter::new(text),
             nesting: 0,
             stack_start: 0,
             module: Module::default(),
@@ -101,9 +112,6 @@ impl<'a> Reader<'a> {
     }
 
     fn module(mut self) -> Result<Module> {
-        if self.cursor.contains(" alias ") {
-            self.look_ahead();
-        }
         while !self.cursor.at_end() {
             self.symbols.resume = Some(self.cursor);
             self.entity()?;

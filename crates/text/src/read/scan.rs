@@ -4,6 +4,42 @@ use crate::spelling::is_name_byte;
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 
+/// A table of what `$test` says of each byte.
+macro_rules! for_each_byte {
+    ($byte:ident => $test:expr) => {{
+        let (mut table, mut $byte) = ([false; 256], 0u8);
+        while let Some(next) = $byte.checked_add(1) {
+            table[$byte as usize] = $test;
+            $byte = next;
+        }
+        table
+    }};
+}
+
+/// As [`is_name_byte`], and quicker for one byte alone.
+#[inline(always)]
+pub(super) fn continues_name(byte: u8) -> bool {
+    static TABLE: [bool; 256] = for_each_byte!(byte => is_name_byte(byte));
+    TABLE[usize::from(byte)]
+}
+
+/// Whether `byte` is sure to start no blank and no comment.
+#[inline(always)]
+pub(super) fn starts_token(byte: u8) -> bool {
+    static TABLE: [bool; 256] = for_each_byte!(byte => byte > b' ' && byte != b';' && byte != b'/');
+    TABLE[usize::from(byte)]
+}
+
+/// Whether any byte is below a space, as those that end a line are.
+#[inline(always)]
+pub(super) fn has_control_byte(bytes: &[u8]) -> bool {
+    let has_any = |bytes: &[u8]| bytes.iter().fold(false, |any, &byte| any | (byte < b' '));
+    match bytes.last_chunk::<16>() {
+        Some(last) => has_any(last) || bytes.as_chunks::<16>().0.iter().any(|window| has_any(window)),
+        None => has_any(bytes),
+    }
+}
+
 /// How many bytes come before the first that `ends` them. It must have no branches.
 ///
 /// `memchr` would first ask the processor what it has, which in a virtual machine takes longer than a small file.

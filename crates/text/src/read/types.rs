@@ -5,6 +5,7 @@ use wavelift_ir::{AddressSpace, Result, Type};
 
 use super::Reader;
 use super::cursor::Cursor;
+use super::scan::{continues_name, short_number};
 
 /// What is known of a `%name = type ...`.
 #[derive(Clone, Copy)]
@@ -14,6 +15,36 @@ pub(super) enum NamedType<'a> {
     /// Its body is being read.
     Open,
     Read(Type),
+}
+
+#[inline(always)]
+fn common_scalar(text: &[u8]) -> Option<(Type, usize)> {
+    const POINTER: &[u8] = b"ptr addrspace(";
+    let text = text.first_chunk::<16>()?;
+    let is = |name: &[u8], ty| {
+        (text.starts_with(name) && !continues_name(text[name.len()])).then_some((ty, name.len()))
+    };
+    match *text {
+        [b'i', b'3', ..] => is(b"i32", Type::I32),
+        [b'i', b'6', ..] => is(b"i64", Type::I64),
+        [b'i', ..] => is(b"i1", Type::I1).or(is(b"i8", Type::I8)).or(is(b"i16", Type::I16)),
+        [b'f', ..] => is(b"float", Type::F32),
+        [b'd', ..] => is(b"double", Type::F64),
+        [b'h', ..] => is(b"half", Type::F16),
+        [.., space @ b'0'..=b'9', b')'] if text.starts_with(POINTER) => {
+            Some((Type::pointer(AddressSpace((space - b'0').into())), text.len()))
+        }
+        _ => None,
+    }
+}
+
+/// The same for what follows the `<` of a vector.
+#[inline(never)]
+fn common_vector(text: &[u8]) -> Option<(Type, usize)> {
+    let (lanes @ 1..=Type::MAX_LANES, digits) = short_number(text)? else { return None };
+    let rest = text[digits..].strip_prefix(b" x ")?;
+    let (element, len) = common_scalar(rest)?;
+    (rest.get(len) == Some(&b'>')).then(|| (element.vector(lanes), text.len() - rest.len() + len + 1))
 }
 
 impl<'a> Reader<'a> {
@@ -33,19 +64,9 @@ impl<'a> Reader<'a> {
     /// Most types are one of a few, spelled as LLVM prints them. Gives the type and the length of its text.
     #[inline(always)]
     fn common_type(&self) -> Option<(Type, usize)> {
-        const POINTER: &[u8] = b"ptr addrspace(";
-        match *self.cursor.rest() {
-            [b'i', b'3', b'2', b' ' | b',', ..] => Some((Type::I32, 3)),
-            [b'i', b'6', b'4', b' ' | b',', ..] => Some((Type::I64, 3)),
-            [b'i', b'1', b' ', ..] => Some((Type::I1, 2)),
-            [b'f', b'l', b'o', b'a', b't', b' ' | b',' | b'*', ..] => Some((Type::F32, 5)),
-            [b'd', b'o', b'u', b'b', b'l', b'e', b' ' | b',', ..] => Some((Type::F64, 6)),
-            _ => match self.cursor.rest().strip_prefix(POINTER)? {
-                [space @ b'0'..=b'9', b')', ..] => {
-                    Some((Type::pointer(AddressSpace((space - b'0').into())), POINTER.len() + 2))
-                }
-                _ => None,
-            },
+        match self.cursor.rest() {
+            [b'<', text @ ..] => common_vector(text).map(|(ty, len)| (ty, 1 + len)),
+            text => common_scalar(text),
         }
     }
 

@@ -321,7 +321,7 @@ impl Spacing {
 
     #[inline]
     fn note_valu(&mut self, chip: &Chip, at: &Step) {
-        for reg in regs(at.defs).chain(at.has(Flags::WRITES_EXEC).then_some(Reg::EXEC)) {
+        for reg in regs(at.defs()).chain(at.has(Flags::WRITES_EXEC).then_some(Reg::EXEC)) {
             let mut note = |cause| self.note(chip, at, cause, reg);
             if reg.is_scalar() {
                 note(Cause::ValuWritesScalar);
@@ -378,7 +378,7 @@ impl Spacing {
 
     #[inline]
     fn note_salu(&mut self, chip: &Chip, at: &Step) {
-        for reg in regs(at.defs) {
+        for reg in regs(at.defs()) {
             self.note(chip, at, Cause::SaluWritesScalar, reg);
         }
         if at.writes(Reg::M0)
@@ -391,7 +391,7 @@ impl Spacing {
     }
 
     fn note_memory(&mut self, chip: &Chip, at: &Step) {
-        for reg in regs(at.defs) {
+        for reg in regs(at.defs()) {
             self.note(chip, at, Cause::LoadWritesVector, reg);
         }
         if at.unit == Unit::Vmem

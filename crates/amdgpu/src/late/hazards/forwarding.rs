@@ -28,16 +28,34 @@ pub(super) struct Transcendentals(Recent<(Reg, bool)>);
 impl Rules for Transcendentals {
     #[inline(always)]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
-        if self.0.iter().any(|((result, _), _)| at.is_valu() && at.reads(result) || at.leaves()) {
+        if !self.0.is_empty() && self.endanger(at) {
             cure.drain(Depctr::VaVdst);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, chip: &Chip, at: &Step) {
+        if !self.0.is_empty() || at.has(Flags::TRANSCENDENTAL) {
+            self.pass(chip, at);
+        }
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        self.0.join(&other.0)
+    }
+}
+
+impl Transcendentals {
+    #[inline(never)]
+    fn endanger(&self, at: &Step) -> bool {
+        at.leaves() || at.is_valu() && self.0.iter().any(|((result, _), _)| at.reads(result))
+    }
+
+    #[inline(never)]
+    fn pass(&mut self, chip: &Chip, at: &Step) {
         if awaits_results(at) {
             self.0.clear();
-        } else if at.is_valu() && at.inst.form != Form::Paired && !self.0.is_empty() {
+        } else if at.is_valu() && at.inst.form != Form::Paired {
             // A pair counts once, at its second half.
             self.0.tick(1);
         }
@@ -47,12 +65,8 @@ impl Rules for Transcendentals {
                     *lifetime = 0;
                 }
             });
-            regs(at.defs).for_each(|result| self.0.push((result, false), TRANSCENDENTAL_LIFETIME));
+            regs(at.defs()).for_each(|result| self.0.push((result, false), TRANSCENDENTAL_LIFETIME));
         }
-    }
-
-    fn join(&mut self, other: &Self) -> bool {
-        self.0.join(&other.0)
     }
 }
 
@@ -116,7 +130,7 @@ impl Rules for PartialForwarding {
             return;
         }
         if at.is_valu() {
-            let written = regs(at.defs).fold(0, |all, reg| all | vgprs(reg));
+            let written = regs(at.defs()).fold(0, |all, reg| all | vgprs(reg));
             let earlier = if written != 0 { any(&self.before_exec) } else { 0 };
             shift(&mut self.firsts, earlier);
             shift(&mut self.seconds, if earlier != 0 { written } else { 0 });

@@ -17,8 +17,8 @@ pub(super) struct Replay {
 
 impl Replay {
     fn add(&mut self, at: &Step) {
-        regs(at.uses).for_each(|reg| self.reads.insert(reg));
-        regs(at.defs).for_each(|reg| self.writes.insert(reg));
+        regs(at.uses()).for_each(|reg| self.reads.insert(reg));
+        regs(at.defs()).for_each(|reg| self.writes.insert(reg));
     }
 }
 

@@ -79,7 +79,7 @@ impl Rules for MaskWrites {
     #[inline]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
         if !self.0.is_settled() {
-            self.0.check(at, scalars_of(at.uses), cure);
+            self.0.check(at, scalars_of(at.uses()), cure);
         }
     }
 
@@ -94,7 +94,7 @@ impl Rules for MaskWrites {
             Unit::Salu => self.0.settle(at, 0),
             _ => return,
         }
-        let writes = scalars_of(at.defs);
+        let writes = scalars_of(at.defs());
         if writes & self.0.held != 0 {
             self.0.write(at, writes);
             self.0.held &= !writes;
@@ -103,7 +103,7 @@ impl Rules for MaskWrites {
         let takes_mask =
             at.info.uses().last().is_some_and(|spec| matches!(spec.kind, Kind::LaneMask | Kind::Vcc));
         if takes_mask && at.is_valu() {
-            self.0.held |= scalars_of(&at.uses[at.uses.len() - 1..]) & AFFECTED;
+            self.0.held |= scalars_of(&at.uses()[at.uses().len() - 1..]) & AFFECTED;
         }
         if at.has(Flags::CALL) {
             self.0.held = AFFECTED;
@@ -141,15 +141,15 @@ impl Rules for PairWrites {
     #[inline]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
         if !self.0.is_settled() && matches!(at.unit, Unit::Salu | Unit::Valu) {
-            self.0.check(at, scalars_of(at.uses), cure);
+            self.0.check(at, scalars_of(at.uses()), cure);
         }
     }
 
     #[inline]
     fn advance(&mut self, _: &Chip, at: &Step) {
         match at.unit {
-            Unit::Valu => self.0.held |= whole_pairs(scalars_of(at.uses)) & AFFECTED,
-            Unit::Salu => self.0.settle(at, with_whole_vcc(scalars_of(at.uses))),
+            Unit::Valu => self.0.held |= whole_pairs(scalars_of(at.uses())) & AFFECTED,
+            Unit::Salu => self.0.settle(at, with_whole_vcc(scalars_of(at.uses()))),
             _ => {
                 // These wait for every scalar write before they start.
                 if matches!(at.info.format, Format::Smem | Format::Buffer | Format::Image) {
@@ -161,7 +161,7 @@ impl Rules for PairWrites {
         if at.has(Flags::CALL) {
             self.0.held = AFFECTED;
         }
-        let writes = with_whole_vcc(scalars_of(at.defs) & self.0.held);
+        let writes = with_whole_vcc(scalars_of(at.defs()) & self.0.held);
         // A later write to VCC settles the SALU's. The VALU's may still be on its way, so it keeps its wait.
         self.0.salu_written &= !(writes & VCC);
         self.0.write(at, writes);

@@ -12,16 +12,23 @@ pub(super) struct Step<'a> {
     pub inst: &'a Inst,
     pub info: &'static Info,
     pub unit: Unit,
-    pub defs: &'a [Operand],
-    pub uses: &'a [Operand],
 }
 
 impl<'a> Step<'a> {
     #[inline]
     pub(super) fn new(inst: &'a Inst) -> Self {
         let info = inst.info();
-        let (defs, uses) = inst.operands[..info.operands().len()].split_at(info.defs().len());
-        Self { inst, info, unit: info.unit(), defs, uses }
+        Self { inst, info, unit: info.unit() }
+    }
+
+    #[inline]
+    pub(super) fn defs(&self) -> &'a [Operand] {
+        &self.inst.operands[..self.info.defs().len()]
+    }
+
+    #[inline]
+    pub(super) fn uses(&self) -> &'a [Operand] {
+        &self.inst.operands[self.info.defs().len()..self.info.operands().len()]
     }
 
     pub(super) fn is(&self, opcode: Opcode) -> bool {
@@ -67,8 +74,8 @@ impl<'a> Step<'a> {
             Control::Sdwa { dst, .. } => dst.fill() == Fill::Preserve,
             _ => self.is_dpp() || self.has(Flags::WMMA),
         };
-        let kept = if keeps_result { self.defs } else { &[] };
-        regs(self.uses).chain(regs(kept).filter(|reg| reg.is_vgpr()))
+        let kept = if keeps_result { self.defs() } else { &[] };
+        regs(self.uses()).chain(regs(kept).filter(|reg| reg.is_vgpr()))
     }
 
     #[inline]
@@ -83,7 +90,7 @@ impl<'a> Step<'a> {
 
     #[inline]
     pub(super) fn writes(&self, reg: Reg) -> bool {
-        regs(self.defs).any(|def| def.overlaps(reg))
+        regs(self.defs()).any(|def| def.overlaps(reg))
     }
 
     pub(super) fn writes_exec(&self) -> bool {
@@ -93,7 +100,7 @@ impl<'a> Step<'a> {
     /// The scalar registers that it reads, EXEC and M0 included.
     #[inline]
     pub(super) fn scalar_reads(&self) -> Scalars {
-        scalars_of(self.uses)
+        scalars_of(self.uses())
             | self.implied(Flags::READS_EXEC, Reg::EXEC)
             | self.implied(Flags::READS_M0, Reg::M0)
     }
@@ -101,7 +108,7 @@ impl<'a> Step<'a> {
     /// The scalar registers that it writes, EXEC included.
     #[inline]
     pub(super) fn scalar_writes(&self) -> Scalars {
-        scalars_of(self.defs) | self.implied(Flags::WRITES_EXEC, Reg::EXEC)
+        scalars_of(self.defs()) | self.implied(Flags::WRITES_EXEC, Reg::EXEC)
     }
 
     fn implied(&self, flag: Flags, reg: Reg) -> Scalars {

@@ -74,7 +74,7 @@ impl Rules for Successors {
             self.denorm_mode_delay = 0;
             self.wmma_results.clear();
             if at.has(Flags::WMMA) {
-                regs(at.defs).for_each(|result| self.wmma_results.push(result, 1));
+                regs(at.defs()).for_each(|result| self.wmma_results.push(result, 1));
             }
             return;
         }

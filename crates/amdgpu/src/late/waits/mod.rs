@@ -111,6 +111,41 @@ impl Tracker for Inserter<'_> {
     #[inline]
     fn step(&mut self, inst: &Inst, site: &mut Site) {
         let info = inst.info();
+        // Most instructions are arithmetic on registers that nothing guards.
+        let is_plain = info.unit() == Unit::Valu
+            && info.format != Format::Vinterp
+            && !info.flags.intersects(Flags::SIDE_EFFECTS | Flags::STORE);
+        if !(is_plain && self.requested == Wait::NONE && self.board.leaves_alone(inst)) {
+            self.step_with_care(inst, info, site);
+        } else if self.target.has(Features::BEFORE_GFX10) {
+            self.track_vccz(inst, info, site);
+        }
+    }
+
+    fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site) {
+        for half in halves {
+            if !self.board.leaves_alone(half) {
+                self.require_operands(half, half.info());
+            }
+        }
+        self.flush(site);
+    }
+
+    fn enter_epilog(&mut self, site: &mut Site) {
+        self.requested = Wait::ALL_BUT_STORES;
+        self.flush(site);
+    }
+
+    fn join_into(&mut self, state: &mut State) -> bool {
+        let newly_stale = self.stale_vccz && !state.stale_vccz;
+        state.stale_vccz |= self.stale_vccz;
+        self.board.join_into(&mut state.in_flight) | newly_stale
+    }
+}
+
+impl Inserter<'_> {
+    #[inline(never)]
+    fn step_with_care(&mut self, inst: &Inst, info: &Info, site: &mut Site) {
         if info.has(Flags::WAIT)
             && let Some(wait) = Wait::decode(self.target, inst)
         {
@@ -140,24 +175,6 @@ impl Tracker for Inserter<'_> {
         self.issue(inst, info);
     }
 
-    fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site) {
-        halves.into_iter().for_each(|half| self.require_operands(half, half.info()));
-        self.flush(site);
-    }
-
-    fn enter_epilog(&mut self, site: &mut Site) {
-        self.requested = Wait::ALL_BUT_STORES;
-        self.flush(site);
-    }
-
-    fn join_into(&mut self, state: &mut State) -> bool {
-        let newly_stale = self.stale_vccz && !state.stale_vccz;
-        state.stale_vccz |= self.stale_vccz;
-        self.board.join_into(&mut state.in_flight) | newly_stale
-    }
-}
-
-impl Inserter<'_> {
     #[inline]
     fn flush(&mut self, site: &mut Site) {
         if self.requested != Wait::NONE {

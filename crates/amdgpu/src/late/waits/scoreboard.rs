@@ -1,10 +1,10 @@
 //! Which registers wait on which counter, and how many later operations have joined it.
 
 use smallvec::SmallVec;
-use wavelift_isa::{Features, Reg, Target};
+use wavelift_isa::{Features, Inst, Reg, Target};
 
 use super::counters::{Counter, Wait};
-use crate::late::registers::RegSet;
+use crate::late::registers::{RegSet, regs};
 
 /// The counters that can guard a register: all but `Store`.
 const GUARDS: usize = 5;
@@ -149,6 +149,14 @@ impl Scoreboard {
         events.intersects(Events::UNORDERED)
             || counter == Counter::Export && events.bits().count_ones() > 1
             || may_be_generic && self.ages(GENERIC_ACCESS.indexes()).is_some()
+    }
+
+    /// Whether it is plain at a glance that nothing in flight has to do with the registers of `inst`.
+    #[inline]
+    pub(super) fn leaves_alone(&self, inst: &Inst) -> bool {
+        self.events.is_empty()
+            || !self.events.intersects(Events::READS_EXEC)
+                && !regs(&inst.operands).any(|reg| self.guarded.may_hold(reg))
     }
 
     /// Tightens `wait` until no counter but `exempt` guards `reg`.
