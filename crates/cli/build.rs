@@ -14,6 +14,16 @@ const STAND_INS: [(&str, &str); 3] = [
     ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
 ];
 
+/// Parts of the mangled names of functions that a plain compilation does not run. They are linked apart, so
+/// that it has fewer pages of code to map. A name that is wrong or out of date only costs time.
+#[rustfmt::skip]
+const SELDOM_RUN: [&str; 26] = [
+    "unlikely.", "drop_in_place", "3fmt", "5print", "8assembly",
+    "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
+    "annotate_snippets", "indicatif", "clap_builder6output", "clap_builder5error", "gimli", "addr2line", "apfloat",
+    "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
+];
+
 fn has_archive(name: &str) -> bool {
     let found = Command::new("cc").arg(format!("-print-file-name={name}")).output();
     found.is_ok_and(|found| Path::new(String::from_utf8_lossy(&found.stdout).trim()).is_absolute())
@@ -35,7 +45,10 @@ fn main() -> io::Result<()> {
         for (name, script) in STAND_INS {
             fs::write(Path::new(&folder).join(name), script)?;
         }
-        for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
+        let script = Path::new(&folder).join("seldom.ld");
+        let patterns = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
+        fs::write(&script, format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;"))?;
+        for argument in [&format!("-L{folder}"), &format!("-T{}", script.display()), "-static", "-no-pie"] {
             println!("cargo::rustc-link-arg-bins={argument}");
         }
     }

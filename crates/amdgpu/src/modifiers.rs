@@ -115,7 +115,7 @@ pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
     Modifiers { offset: access.offset as i32, bits, ..Modifiers::default() }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let is_plain = (modifiers.bits, modifiers.offset) == (0, 0)
         && matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);

@@ -48,6 +48,7 @@ enum Argument {
 }
 
 /// Runs the kernel and writes back the buffers that it changed.
+#[inline(never)]
 pub fn run(options: &Options) -> Result<(), Failure> {
     let is_piped = |argument: &Argument| matches!(argument, Argument::Buffer(path) if path == "-");
     if options.stats && options.arguments.iter().any(is_piped) {

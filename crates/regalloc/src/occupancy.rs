@@ -24,15 +24,8 @@ impl Known {
     #[inline(always)]
     fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
         // In this shape the comparisons become a few vector instructions.
-        let mut marks = [0; GROUP];
-        for (at, mark) in marks.iter_mut().enumerate() {
-            let is_clear = (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
-            *mark = if is_clear { u8::MAX } else { 0 };
-        }
-        let marks = u128::from_le_bytes(marks);
-        let bit_of_each_byte =
-            |word: u64| ((word & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 255) >> 56) as u32;
-        bit_of_each_byte(marks as u64) | bit_of_each_byte((marks >> 64) as u64) << 8
+        let is_clear = |at: usize| (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
+        (0..GROUP).fold(0u16, |bits, at| bits | u16::from(is_clear(at)) << at).into()
     }
 }
 

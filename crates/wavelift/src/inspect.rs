@@ -90,6 +90,7 @@ impl Observer {
     }
 
     /// Prints `module` as it is after the pass named `stop_after`, or else after the last that has `form`.
+    #[inline(never)]
     pub fn print(
         &mut self,
         compiler: &mut Compiler,

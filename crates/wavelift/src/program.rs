@@ -35,6 +35,7 @@ impl Program {
     }
 
     /// The assembly in LLVM's syntax, which assembles to the contents of the relocatable file.
+    #[inline(never)]
     pub fn assembly(&self) -> Result<String> {
         self.output.assembly().map_err(from_emit)
     }

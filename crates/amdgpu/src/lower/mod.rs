@@ -115,6 +115,14 @@ fn physical(operand: Operand) -> isa::Operand {
     }
 }
 
+#[inline(always)]
+fn set_operands(inst: &mut isa::Inst, operands: &[Operand], frame: &Frame) {
+    let count = inst.info().operands().len();
+    for (to, &from) in inst.operands[..count].iter_mut().zip(operands) {
+        *to = physical(frame.resolve(from));
+    }
+}
+
 impl Writer<'_> {
     fn push(&mut self, opcode: Isa, operands: &[isa::Operand]) {
         isa::shrink(self.target, self.code.push_mut(isa::Inst::new(opcode, operands)));
@@ -176,19 +184,13 @@ impl Writer<'_> {
     fn real(&mut self, inst: Inst, opcode: Isa) {
         let (modifiers, info) = (self.function[inst].modifiers, opcode.info());
         let bare = isa::Inst { modifiers: unpack(opcode, modifiers), ..isa::Inst::new(opcode, &[]) };
-        let fill = |real: &mut isa::Inst| {
-            for (to, &from) in
-                real.operands[..info.operands().len()].iter_mut().zip(self.function.operands(inst))
-            {
-                *to = physical(self.frame.resolve(from));
-            }
-        };
+        let (operands, frame) = (self.function.operands(inst), self.frame);
         if matches!(info.unit(), Unit::Salu | Unit::Valu)
             && !info.flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
         {
             // Building it in its place saves copying it.
             let real = self.code.push_mut(bare);
-            fill(real);
+            set_operands(real, operands, frame);
             if modifiers.offset != 0
                 && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
             {
@@ -197,7 +199,7 @@ impl Writer<'_> {
             return isa::shrink(self.target, real);
         }
         let mut real = bare;
-        fill(&mut real);
+        set_operands(&mut real, operands, frame);
         let m0 = m0_operand(self.function, inst, opcode).map(physical);
         if m0.is_some() || opcode == Isa::EXP {
             return self.with_state(real, m0);

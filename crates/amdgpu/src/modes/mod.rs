@@ -89,6 +89,12 @@ impl WaveModes {
         {
             return Ok(());
         }
+        self.switch_modes(function, shader, verify)
+    }
+
+    #[inline(never)]
+    fn switch_modes(&mut self, function: &mut Function, shader: Shader, verify: bool) -> Result<()> {
+        let machine = shader.machine;
         let check = |editor: &mut Editor| {
             if !verify {
                 return Ok(());

@@ -6,6 +6,7 @@ use wavelift::{Error, ErrorKind, Module, Position, Result};
 
 use super::options::{Language, Options};
 
+#[inline(never)]
 pub fn read(bytes: &[u8], language: Language, flags: &Options) -> Result<Module> {
     let text = match language {
         Language::Spirv => None,

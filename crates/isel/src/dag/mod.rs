@@ -55,6 +55,7 @@ impl Selector {
     ///
     /// The order aims to need no more than `registers`: scalar ones, then vector ones. `drawing` receives each
     /// block's graph before and after it is covered, in the language of Graphviz.
+    #[inline(never)]
     pub fn select_dag<T: Target>(
         &mut self,
         function: &mut Function,

@@ -38,8 +38,9 @@ impl Numbering {
     ) -> Option<Value> {
         let (record, operands) = (function.inst(inst), key(function, inst));
         let mut hasher = self.hasher.build_hasher();
-        (record.op, record.ty).hash(&mut hasher);
-        operands.0.iter().flatten().chain(operands.1).for_each(|operand| operand.hash(&mut hasher));
+        let [a, b] = operands.0.map_or([0; 2], |pair| pair.map(|operand| u64::from(operand.as_u32())));
+        (a << 32 | b, record.ty, record.op).hash(&mut hasher);
+        operands.1.iter().for_each(|operand| operand.hash(&mut hasher));
         let hash = hasher.finish();
         let is_same = |&(other_hash, other): &(u64, Value)| {
             other_hash == hash

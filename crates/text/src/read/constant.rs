@@ -8,6 +8,7 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::instruction::{binary_op, cast_op};
+use super::scan::hexadecimal;
 
 /// Takes a decimal number, or the bits of an `f64` in hexadecimal.
 pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
@@ -28,17 +29,6 @@ pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
     let value = str::from_utf8(&rest[..len]).ok()?.parse().ok()?;
     cursor.advance(len);
     Some(value)
-}
-
-fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
-    let is_valid = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
-    let nibbles = u128::from_be_bytes(digits.map(|digit| (digit & 15) + 9 * (digit >> 6)));
-    let gather = |nibbles: u64| {
-        let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
-        let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
-        u64::from((halves | halves >> 16) as u32)
-    };
-    is_valid.then(|| gather((nibbles >> 64) as u64) << 32 | gather(nibbles as u64))
 }
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.

@@ -79,6 +79,21 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
     Some((join(quads, 10_000, 32) as u32, count as usize))
 }
 
+/// The number that sixteen hexadecimal digits spell, if that is what they are.
+#[inline]
+pub(super) fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
+    let half = |text: u64| {
+        let nibbles = (text & (ONES * 15)) + 9 * (text >> 6 & ONES);
+        let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
+        let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
+        u64::from((halves | halves >> 16) as u32)
+    };
+    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
+    let text = u128::from_be_bytes(*digits);
+    (length_before(digits, |byte| !is_digit(byte)) == digits.len())
+        .then(|| half((text >> 64) as u64) << 32 | half(text as u64))
+}
+
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.
 #[inline]
 pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
@@ -97,6 +112,16 @@ pub(super) fn distance_to(bytes: &[u8], ends: impl Fn(u8) -> bool + Copy) -> usi
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_byte_among_hexadecimal_digits_is_read_as_by_the_library() {
+        for (at, byte) in (0..16).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
+            let mut digits = *b"0123456789aBcDeF";
+            digits[at] = byte;
+            let text = str::from_utf8(&digits).ok().filter(|_| byte != b'+');
+            assert_eq!(hexadecimal(&digits), text.and_then(|text| u64::from_str_radix(text, 16).ok()));
+        }
+    }
 
     #[test]
     fn any_byte_ends_a_token_as_in_a_plain_search() {

@@ -62,6 +62,7 @@ struct Chip<'a> {
 }
 
 impl Chip<'_> {
+    #[inline(never)]
     fn run<R: Rules>(&self, flow: &mut Flow<R>, code: &mut Code, entry: Entry) {
         let mut at_entry = R::default();
         if entry == Entry::Called {
