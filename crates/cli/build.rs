@@ -24,9 +24,19 @@ const SELDOM_RUN: [&str; 26] = [
     "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
 ];
 
+fn ask_cc(question: &str) -> String {
+    let answer = Command::new("cc").arg(question).output();
+    answer.map(|answer| String::from_utf8_lossy(&answer.stdout).trim().to_owned()).unwrap_or_default()
+}
+
 fn has_archive(name: &str) -> bool {
-    let found = Command::new("cc").arg(format!("-print-file-name={name}")).output();
-    found.is_ok_and(|found| Path::new(String::from_utf8_lossy(&found.stdout).trim()).is_absolute())
+    Path::new(&ask_cc(&format!("-print-file-name={name}"))).is_absolute()
+}
+
+/// Other linkers refuse a script that adds to their own layout.
+fn takes_script() -> bool {
+    let linker = ask_cc("-Wl,--version");
+    linker.starts_with("GNU ld") || linker.contains("LLD")
 }
 
 fn main() -> io::Result<()> {
@@ -45,11 +55,17 @@ fn main() -> io::Result<()> {
         for (name, script) in STAND_INS {
             fs::write(Path::new(&folder).join(name), script)?;
         }
-        let script = Path::new(&folder).join("seldom.ld");
-        let patterns = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
-        fs::write(&script, format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;"))?;
-        for argument in [&format!("-L{folder}"), &format!("-T{}", script.display()), "-static", "-no-pie"] {
+        for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
             println!("cargo::rustc-link-arg-bins={argument}");
+        }
+        if takes_script() {
+            let script = Path::new(&folder).join("seldom.ld");
+            let patterns = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
+            fs::write(
+                &script,
+                format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;"),
+            )?;
+            println!("cargo::rustc-link-arg-bins=-T{}", script.display());
         }
     }
     Ok(())

@@ -574,4 +574,16 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn a_value_is_listed_as_unusual_however_it_became_so() {
+        let params = [Type::F32, Type::FLAT_PTR, Type::GLOBAL_PTR].map(Param::new).into();
+        let mut function = Function::new("f", CallConv::C, params, Type::VOID);
+        let x = function.param(0);
+        let mut create = |op, ty| function.create(op, ty, Flags::empty(), &[x]);
+        let [_, replaced] = [create(Op::FpToUi, Type::I64), create(Op::FNeg, Type::F32)];
+        let [wide, frozen] = [create(Op::FpToUi, Type::int(65)), create(Op::Freeze, Type::F32)];
+        function.replace(replaced, Op::FRem, Flags::empty(), &[x, x]);
+        assert!(function.clone().unusual_values().eq([function.param(1), wide, frozen, replaced]));
+    }
 }
