@@ -115,6 +115,11 @@ pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
     Modifiers { offset: access.offset as i32, bits, ..Modifiers::default() }
 }
 
+#[inline]
+pub(crate) fn is_sdwa(opcode: Isa, modifiers: Modifiers) -> bool {
+    modifiers.bits >> SDWA_SHIFT != 0 && matches!(unpack_any(opcode, modifiers).control, Control::Sdwa { .. })
+}
+
 #[inline(always)]
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let is_plain = (modifiers.bits, modifiers.offset) == (0, 0)

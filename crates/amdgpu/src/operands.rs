@@ -6,7 +6,7 @@ use wavelift_isa::{self as isa, Features, Format, Kind, Opcode as Isa, OperandSp
 use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand};
 
 use crate::machine::{Amdgpu, target_opcode};
-use crate::modifiers::unpack;
+use crate::modifiers::{is_sdwa, unpack};
 use crate::pseudo::Pseudo;
 
 /// How many copies are remembered. An older one is made again, which is cheaper than keeping it alive.
@@ -102,6 +102,7 @@ fn is_plainly_legal(function: &Function, target: &isa::Target, inst: Inst, opcod
     };
     let is_arithmetic = (is_scalar || info.unit() == Unit::Valu) && uses.len() == info.uses().len();
     is_arithmetic
+        && !is_sdwa(opcode, function[inst].modifiers)
         && info.uses().iter().zip(uses).all(fits)
         && literals <= u32::from(is_scalar || target.has_vop3_literals() && info.format != Format::Vop3p)
         && (is_scalar || on_bus + literals <= target.constant_bus_limit(opcode))
@@ -211,6 +212,8 @@ impl Site<'_> {
             (Kind::Source, None) if spec.ty == isa::Type::F16 && self.machine.has(Features::BEFORE_GFX8) => {
                 Bank::Scalar
             }
+            // SDWA has no literal, and LLVM's verifier refuses it an inline constant too.
+            (Kind::Source, None) if is_sdwa(opcode, self.function[inst].modifiers) => Bank::Scalar,
             (Kind::Imm16 | Kind::Literal | Kind::Label, _)
             | (Kind::Source, None)
             | (Kind::LaneMask, Some(_)) => return Ok(operand),

@@ -47,7 +47,7 @@ pub(super) mod on {
         machine.has(Features::generations(11, 11))
     }
 
-    /// Whether there is SDWA whose sources may be constants.
+    /// Whether there is SDWA whose sources may be SGPRs.
     pub fn sdwa(machine: &Amdgpu) -> bool {
         machine.has(Features::generations(9, 10))
     }

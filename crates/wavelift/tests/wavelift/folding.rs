@@ -138,7 +138,9 @@ suite! {
 
     fn an_index_into_a_table_is_cut_out_and_scaled_at_once() {
         let body = of_three("i32", "%s = lshr i32 %a, 8\n%p = and i32 %s, 255\n%r = shl i32 %p, 2");
-        check("gfx1030", &body, &[("v_lshlrev_b32_sdwa", 1), ("v_bfe", 0)]);
+        let assembly = check_with("gfx1030", "", &body, &[("v_lshlrev_b32_sdwa", 1), ("v_bfe", 0)]);
+        let shift = assembly.lines().find(|line| line.contains("_sdwa")).unwrap();
+        assert!(shift.contains(", s"), "the amount must be in a register: {shift}");
     }
 
     fn opposite_shifts_are_one_funnel_shift() {
