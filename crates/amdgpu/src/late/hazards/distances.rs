@@ -212,6 +212,8 @@ impl Victim {
         use Victim::*;
         let multiplies = || at.multiplies(reg);
         match self {
+            // LLVM takes a write to either half of VCC for one to both, and nothing shows that it need not.
+            ValuReads if reg.overlaps(Reg::VCC) => at.reads(Reg::VCC),
             ScalarLoadReads
             | ScalarBufferLoadReads
             | MemoryReads

@@ -71,6 +71,7 @@ fn gcn_distances() {
         ("gfx700", "gfx600", wide_store(OFF), write, 1),
         ("gfx942", "gfx1030", wide_store(OFF), write, 2),
         ("gfx942", "gfx90a", wide_store(s(9).into()), write, 1),
+        ("gfx942", "gfx90a", inst!(V_READLANE_B32 Reg::VCC_HI, v(0), ZERO), mov(v(9), Reg::VCC_LO), 2),
         ("gfx803", "gfx1030", write, dpp(v(0)), 2),
         ("gfx803", "gfx1030", cmpx(), dpp(v(0)), 5),
         ("gfx600", "gfx1030", clear(Reg::M0), inst!(S_SENDMSG ZERO), 1),
