@@ -167,6 +167,7 @@ fn broken_by(pass: &str, problem: impl std::fmt::Display) -> Error {
 fn translate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let Backend { machine, rules } = unit.job.backend;
     passes.mir.clear();
+    passes.translator.repeat_offsets(unit.job.options.selector == Selector::Dag);
     passes.translator.translate(
         unit.source,
         unit.job.module,
@@ -183,6 +184,8 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         Selector::Dag => {
             let limits = unit.abi.register_options(&passes.mir);
             let registers = [limits.scalars, limits.preferred_vectors.unwrap_or(limits.vectors)];
+            // Where the machine scheduler follows, it does better from the order of the source.
+            let registers = (unit.job.options.level == OptLevel::O0).then_some(registers);
             let drawing = unit.drawing.as_mut();
             passes.selector.select_dag(&mut passes.mir, machine, rules, facts, registers, drawing)?
         }

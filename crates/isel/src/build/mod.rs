@@ -263,6 +263,16 @@ impl<'a, T: Target> Builder<'a, T> {
         }
     }
 
+    /// `address`, added up again in the current block if it is a constant offset from another.
+    pub(crate) fn repeat_offset(&mut self, address: Operand) -> Operand {
+        match self.definition(address) {
+            Some((Op::Add, ty, flags, &[base, offset @ Operand::Imm(_)])) => {
+                self.verbatim(Op::Add, ty, flags, &[base, offset])
+            }
+            _ => address,
+        }
+    }
+
     /// The operands of the operation that defines `operand`, if it is this one.
     pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
         self.definition(operand).filter(|found| (found.0, found.1) == (op, ty))?.3.try_into().ok()

@@ -3,7 +3,8 @@
 //! 1. Each instruction becomes a node of the [`graph`], unless a [`combine`] makes it needless or it can
 //!    [`share`] an equal node.
 //! 2. The rules cover the graph from its roots, and a node that all of its readers have folded is dropped.
-//! 3. The machine instructions form a second graph, from which [`schedule`] makes a list.
+//! 3. The machine instructions form a second graph, from which [`schedule`] makes a list, unless a later pass
+//!    will order them.
 //!
 //! The counts of readers in [`Usage`] are kept exact throughout, and take in those in other blocks.
 
@@ -53,8 +54,9 @@ struct BlockSelection<'a, T: 'static> {
 impl Selector {
     /// Replaces every generic operation by machine instructions, and orders those within each block.
     ///
-    /// The order aims to need no more than `registers`: scalar ones, then vector ones. `drawing` receives each
-    /// block's graph before and after it is covered, in the language of Graphviz.
+    /// The order aims to need no more than `registers`: scalar ones, then vector ones. Without them it is that of
+    /// the source. `drawing` receives each block's graph before and after it is covered, in the language of
+    /// Graphviz.
     #[inline(never)]
     pub fn select_dag<T: Target>(
         &mut self,
@@ -62,7 +64,7 @@ impl Selector {
         target: &T,
         rules: &RuleIndex<T>,
         facts: &Facts,
-        registers: [u16; 2],
+        registers: Option<[u16; 2]>,
         mut drawing: Option<&mut String>,
     ) -> Result<()> {
         if let Some(out) = &mut drawing {
@@ -70,12 +72,12 @@ impl Selector {
         }
         self.dag.stand_ins.clear();
         self.dag.graph.begin_function(function);
-        self.dag.scheduler.aim_for(registers);
         for block in function.blocks.keys() {
             let reach = self.usage.reach(function, block, false);
             let (usage, scratch) = (&mut self.usage, &mut self.dag);
             let (log, drawing) = (self.log.as_mut(), drawing.as_deref_mut());
-            BlockSelection { function, target, rules, facts, usage, reach, scratch, log, drawing }.run()?;
+            BlockSelection { function, target, rules, facts, usage, reach, scratch, log, drawing }
+                .run(registers)?;
         }
         // The values on back edges get their stand-ins only after the phis that read them were seen.
         for block in function.blocks.keys() {
@@ -107,7 +109,7 @@ impl Scratch {
 }
 
 impl<T: Target> BlockSelection<'_, T> {
-    fn run(&mut self) -> Result<()> {
+    fn run(&mut self, registers: Option<[u16; 2]>) -> Result<()> {
         let mut insts = std::mem::take(&mut self.function.blocks[self.reach.block].insts);
         self.scratch.graph.clear();
         self.scratch.twins.reset(insts.len());
@@ -115,13 +117,23 @@ impl<T: Target> BlockSelection<'_, T> {
         self.draw("combined")?;
 
         self.cover()?;
-        self.scratch.graph.clear();
-        while let Some((inst, order)) = self.scratch.cover.pop() {
-            self.scratch.graph.add(self.function, self.target, inst, order);
+        if registers.is_some() || self.drawing.is_some() {
+            self.scratch.graph.clear();
+            for &(inst, order) in self.scratch.cover.iter().rev() {
+                self.scratch.graph.add(self.function, self.target, inst, order);
+            }
+            self.draw("covered")?;
         }
-        self.draw("covered")?;
 
-        self.scratch.scheduler.run(self.function, self.usage, &self.scratch.graph, &mut insts);
+        let Scratch { scheduler, graph, cover, .. } = self.scratch;
+        insts.clear();
+        match registers {
+            Some(registers) => {
+                scheduler.aim_for(registers);
+                scheduler.run(self.function, self.usage, graph, &mut insts);
+            }
+            None => insts.extend(cover.iter().rev().map(|&(inst, _)| inst)),
+        }
         self.function.blocks[self.reach.block].insts = insts;
         Ok(())
     }
@@ -189,6 +201,7 @@ impl<T: Target> BlockSelection<'_, T> {
     fn cover(&mut self) -> Result<()> {
         let Self { target, rules, facts, reach, .. } = *self;
         let Scratch { graph, steps, cover, .. } = self.scratch;
+        cover.clear();
         for node in graph.nodes.values().rev() {
             let (function, inst) = (&mut *self.function, node.inst);
             let is_read = |def: &Operand| def.as_reg().is_none_or(|reg| self.usage.site(reg.vreg).uses > 0);

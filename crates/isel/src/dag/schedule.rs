@@ -56,9 +56,8 @@ impl Scheduler {
         self.budget = registers.map(|count| i32::from(count) * 2 / 3);
     }
 
-    /// Fills `list` with the instructions of `graph`, whose last node is the terminator.
+    /// Fills the empty `list` with the instructions of `graph`, whose last node is the terminator.
     pub fn run(&mut self, function: &Function, usage: &Usage, graph: &Graph, list: &mut Vec<Inst>) {
-        list.clear();
         let Some(terminator) = graph.nodes.keys().next_back() else { return };
         self.measure(function, usage, graph);
         self.count_edges(graph);

@@ -61,6 +61,7 @@ impl<T: Target> Translation<'_, T> {
             Operand::Reg(_) if offset == 0 => place.pointer,
             _ => self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]),
         };
+        let address = if self.tables.repeats_offsets { self.b.repeat_offset(address) } else { address };
         let mut access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };
         if place.buffer.is_some_and(|buffer| buffer.is_atomic) {
             access.ordering = Some(Ordering::Unordered);

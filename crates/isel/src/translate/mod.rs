@@ -67,6 +67,7 @@ struct Tables {
     /// The mask of the lanes that entered the function, if a tail call may need it.
     entering_lanes: Option<Operand>,
     remarks: Vec<Remark>,
+    repeats_offsets: bool,
 }
 
 /// The translation of one function.
@@ -135,6 +136,12 @@ impl Translator {
             first_packed_product: None,
         }
         .run()
+    }
+
+    /// Sets whether each block adds the constant offsets of its own accesses. A selector that sees one block at a
+    /// time would otherwise keep each such address in a register.
+    pub fn repeat_offsets(&mut self, repeats: bool) {
+        self.tables.repeats_offsets = repeats;
     }
 
     /// The remarks on the function that was translated last.

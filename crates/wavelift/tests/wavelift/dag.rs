@@ -202,3 +202,16 @@ fn loads_rise_together_until_registers_run_short() {
     let kernel = all_loads_first.kernel("k").unwrap();
     assert!(kernel.vgprs() <= 64 && kernel.vgpr_spills() == 0, "{} VGPRs", kernel.vgprs());
 }
+
+#[test]
+fn an_offset_from_another_block_is_folded_into_its_access() {
+    let body = "%before = getelementptr i8, ptr addrspace(1) %px, i32 -8;
+                %uniform = icmp eq i32 %n, 5; br i1 %uniform, label %then, label %join;
+                then: %far = getelementptr i8, ptr addrspace(1) %before, i32 8;
+                %again = load volatile i32, ptr addrspace(1) %far; br label %join;
+                join: %r = phi i32 [ %again, %then ], [ %y, %0 ]";
+    check(body, |x, _| x);
+    let body = body.replace("ptr addrspace(1) %far", "ptr addrspace(1) %before");
+    let assembly = setup().compile(&kernel(&body)).assembly();
+    assert!(assembly.contains("offset:-8"), "{assembly}");
+}
