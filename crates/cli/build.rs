@@ -15,7 +15,8 @@ const STAND_INS: [(&str, &str); 3] = [
 ];
 
 /// Parts of the mangled names of functions that a plain compilation does not run. They are linked apart, so
-/// that it has fewer pages of code to map. A name that is wrong or out of date only costs time.
+/// that it has fewer pages of code to map. A name that is wrong or out of date only costs time. Their
+/// entry points are `#[inline(never)]`, or their code would land in a function that does run.
 #[rustfmt::skip]
 const SELDOM_RUN: [&str; 26] = [
     "unlikely.", "drop_in_place", "3fmt", "5print", "8assembly",

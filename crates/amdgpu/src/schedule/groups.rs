@@ -38,10 +38,7 @@ pub(super) fn find_groups(function: &Function, machine: &Amdgpu, insts: &[Inst],
     for (index, &inst) in (0..).zip(insts) {
         let constraints = function.constraints(machine, inst);
         let (defs, uses) = function.defs_and_uses(inst);
-        let dwords = match defs {
-            [only] => only.size().into(),
-            _ => defs.iter().map(|def| u32::from(def.size())).sum(),
-        };
+        let dwords = defs.iter().map(|def| u32::from(def.size())).sum();
         let mut group = Group { indexes: index..index + 1, touch: Some(Touch::default()), dwords };
         let reads_flag = constraints.reads_flag || matches!(function[inst].opcode, Opcode::BranchFlag);
         let mut start = if reads_flag { flag_writer } else { index };

@@ -117,7 +117,6 @@ pub(super) struct Hider {
     /// The nodes whose predecessors have all issued, and the loads and addresses among them.
     open: Turns,
     urgent: Turns,
-    urgent_count: usize,
     /// The first turn that has not been taken, and the first of a load.
     head: usize,
     next_load: usize,
@@ -181,8 +180,6 @@ impl Hider {
         self.open.flip(turn);
         if self.slots[turn].class != Class::Other {
             self.urgent.flip(turn);
-            self.urgent_count =
-                if self.slots[turn].is_issued { self.urgent_count - 1 } else { self.urgent_count + 1 };
         }
     }
 
@@ -197,7 +194,7 @@ impl Hider {
 
     /// Loads go first, in the order in which they are needed. Then goes whatever has the longest way to the end.
     fn pick(&mut self, graph: &Graph, lives: &Lives, budget: Budget) -> usize {
-        let Self { slots, profile, open, urgent, urgent_count, head, next_load, cycle, .. } = self;
+        let Self { slots, profile, open, urgent, head, next_load, cycle, .. } = self;
         let (head, cycle) = (*head, *cycle);
         let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
             let growth = graph.nodes[slot.node as usize].growth;
@@ -217,7 +214,7 @@ impl Hider {
             overflow.is_none()
         };
         let mut best = (head, slots[head].merit(cycle));
-        for turn in urgent.from(head).take(LOADS_TRIED.min(*urgent_count)) {
+        for turn in urgent.from(head).take(LOADS_TRIED) {
             let slot = &mut slots[turn];
             if slot.class == Class::Address && turn > *next_load + ADDRESS_REACH {
                 continue;

@@ -23,12 +23,12 @@ impl<'a> Step<'a> {
 
     #[inline]
     pub(super) fn defs(&self) -> &'a [Operand] {
-        &self.inst.operands[..self.info.defs().len()]
+        self.inst.defs()
     }
 
     #[inline]
     pub(super) fn uses(&self) -> &'a [Operand] {
-        &self.inst.operands[self.info.defs().len()..self.info.operands().len()]
+        self.inst.uses()
     }
 
     pub(super) fn is(&self, opcode: Opcode) -> bool {
