@@ -30,6 +30,10 @@ impl Touch {
     /// It keeps its order with every access to memory that can change.
     pub const EVERYTHING: Self = Self { reads: 0, writes: EVERYWHERE };
 
+    pub fn union(self, other: Self) -> Self {
+        Self { reads: self.reads | other.reads, writes: self.writes | other.writes }
+    }
+
     /// Whether the two must keep their order.
     pub fn conflicts_with(self, other: Self) -> bool {
         self.writes & (other.reads | other.writes) | self.reads & other.writes != 0

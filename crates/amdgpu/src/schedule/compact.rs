@@ -26,9 +26,7 @@ pub(super) struct Compactor {
 impl Compactor {
     /// Appends the better order of the region's nodes, and gives the VGPRs that it needs.
     pub fn run(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) -> i16 {
-        let start = order.len();
-        let in_source =
-            region.positions.clone().fold(0, |peak, position| lives.before(position + 1)[1].max(peak));
+        let (start, in_source) = (order.len(), lives.peak(&region.positions));
         if in_source > FREE_VGPRS {
             self.arrange(graph, region, lives, order);
             if self.peak < in_source {
@@ -43,14 +41,14 @@ impl Compactor {
     fn arrange(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) {
         let nodes = region.first..region.end;
         self.waiting.clear();
-        self.waiting.extend(nodes.clone().map(|node| graph.preds(node).len() as u32));
-        nodes.clone().for_each(|node| _ = lives.expect(node, graph.reads(node), 0));
+        self.waiting.extend(graph.nodes[region.nodes()].iter().map(|node| node.preds.len() as u32));
+        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, 0));
         self.live = lives.before(region.positions.start)[1];
         self.peak = self.live;
         let is_eager = |&node: &u32| {
             let data = &graph.nodes[node as usize];
-            let is_constant =
-                data.growth[1] > 0 && graph.preds(node).is_empty() && graph.reads(node).is_empty();
+            let frees_nothing = || graph.reads(data).iter().all(|read| read.weight == [0; 2]);
+            let is_constant = data.growth[1] > 0 && data.preds.is_empty() && frees_nothing();
             data.class == Class::Other && !is_constant
         };
         for root in nodes.clone().filter(is_eager).chain(nodes) {
@@ -59,7 +57,10 @@ impl Compactor {
                 match self.waiting[(node - region.first) as usize] {
                     PLACED => {}
                     0 => self.place(graph, region, lives, node, order),
-                    _ => self.wanted.extend([(node, seen + 1), (graph.preds(node)[seen].node, 0)]),
+                    _ => {
+                        self.wanted.push((node, seen + 1));
+                        first = Some((graph.preds(&graph.nodes[node as usize])[seen].from, 0));
+                    }
                 }
             }
         }
@@ -72,27 +73,30 @@ impl Compactor {
         while let Some(node) = next {
             order.push(node);
             self.waiting[index(node)] = PLACED;
-            for &dword in graph.reads(node) {
-                let dword = lives.read(node, dword);
-                self.live -= i16::from(dword.readers == 0) * dword.weight[1];
-                if dword.readers == 1 {
+            let data = &graph.nodes[node as usize];
+            for &read in graph.reads(data) {
+                let dword = lives.read(read);
+                self.live -= i16::from(dword.readers == 0) * read.weight[1];
+                if (dword.readers == 1) & (read.weight != [0; 2]) {
                     self.hopeful.push(dword.reader);
                 }
             }
-            self.live += graph.nodes[node as usize].growth[1];
+            self.live += data.growth[1];
             self.peak = self.peak.max(self.live);
-            for edge in graph.succs(node).iter().rev() {
-                let waiting = &mut self.waiting[index(edge.node)];
+            let older = self.hopeful.len();
+            for edge in graph.succs(data) {
+                let waiting = &mut self.waiting[index(edge.to)];
                 *waiting -= 1;
                 if *waiting == 0 {
-                    self.hopeful.push(edge.node);
+                    self.hopeful.push(edge.to);
                 }
             }
+            self.hopeful[older..].reverse();
             let is_free = |&node: &u32| {
                 let data = &graph.nodes[node as usize];
                 self.waiting[index(node)] == 0
                     && data.class != Class::Load
-                    && lives.change(graph.reads(node), data.growth).iter().all(|&dwords| dwords <= 0)
+                    && lives.change(graph.reads(data), data.growth).iter().all(|&dwords| dwords <= 0)
             };
             next = std::iter::from_fn(|| self.hopeful.pop()).find(is_free);
         }

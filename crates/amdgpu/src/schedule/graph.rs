@@ -1,19 +1,27 @@
 //! What must precede what.
+//!
+//! Operands are looked at in one walk. What depends on later code is added by sweeps over flat lists.
 
 use std::ops::Range;
 
-use wavelift_isa::{Opcode as Isa, Unit};
-use wavelift_mir::{Block, Function, Inst, Opcode};
+use wavelift_isa::Unit;
+use wavelift_mir::{Block, Function, Inst, Operand};
 
-use super::groups::{Group, find_groups, fitting};
-use super::lives::{Dword, Lives};
+use super::groups::find_groups;
+use super::lives::{Lives, Place, Read};
 use super::timing::Timing;
 use super::{Pressure, plus};
 use crate::Amdgpu;
-use crate::touch::{Touch, are_apart};
+use crate::operands::real_opcode;
+use crate::touch::{Touch, are_apart, is_arithmetic, touch};
 
 /// How many writes a read may pass.
 const MOST_PASSED: usize = 16;
+/// A longer run of instructions is cut, which keeps the time linear.
+const MOST_NODES: u32 = 2048;
+/// The same for the dwords that it defines, so that a pressure cannot overflow.
+const MOST_DWORDS: u32 = 1 << 14;
+const NO_EDGE: u32 = u32::MAX;
 
 /// Consecutive instructions of one block that may be reordered among themselves.
 pub(super) struct Region {
@@ -24,6 +32,8 @@ pub(super) struct Region {
     pub positions: Range<u32>,
     pub first: u32,
     pub end: u32,
+    preds: Range<u32>,
+    reads: Range<u32>,
 }
 
 impl Region {
@@ -48,17 +58,26 @@ pub(super) struct Node {
     pub height: u32,
     /// Those of its results that anything reads.
     pub growth: Pressure,
-    insts: Range<u32>,
-    preds: Range<u32>,
-    succs: Range<u32>,
+    pub insts: Range<u32>,
+    pub preds: Range<u32>,
     reads: Range<u32>,
+    first_succ: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Edge {
-    pub node: u32,
+    pub from: u32,
+    pub to: u32,
     /// Whether a value flows along it.
     pub carries: bool,
+    /// The next edge from the same node.
+    next: u32,
+}
+
+impl Edge {
+    fn order(from: u32, to: u32) -> Self {
+        Self { from, to, carries: false, next: NO_EDGE }
+    }
 }
 
 /// The accesses to one kind of memory that later ones must follow.
@@ -74,14 +93,17 @@ struct Chain {
 #[derive(Default)]
 pub(super) struct Graph {
     pub regions: Vec<Region>,
+    /// Those between regions too.
     pub nodes: Vec<Node>,
     /// Every instruction, by position.
     insts: Vec<Inst>,
-    preds: Vec<Edge>,
-    succs: Vec<Edge>,
-    reads: Vec<u32>,
+    edges: Vec<Edge>,
+    reads: Vec<Read>,
     chains: [Chain; 3],
-    groups: Vec<Group>,
+    groups: Vec<Range<usize>>,
+    /// The first node of the region that is being built, and the dwords that it defines so far.
+    open: u32,
+    defined: u32,
 }
 
 #[inline(always)]
@@ -90,182 +112,214 @@ fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
 }
 
 impl Graph {
-    pub fn insts(&self, node: u32) -> &[Inst] {
-        slice(&self.insts, &self.nodes[node as usize].insts)
+    pub fn insts(&self, node: &Node) -> &[Inst] {
+        slice(&self.insts, &node.insts)
     }
 
-    pub fn preds(&self, node: u32) -> &[Edge] {
-        slice(&self.preds, &self.nodes[node as usize].preds)
+    pub fn preds(&self, node: &Node) -> &[Edge] {
+        slice(&self.edges, &node.preds)
     }
 
-    pub fn succs(&self, node: u32) -> &[Edge] {
-        slice(&self.succs, &self.nodes[node as usize].succs)
+    /// The edges that leave `node`, in the order of their ends.
+    #[inline(always)]
+    pub fn succs(&self, node: &Node) -> impl Iterator<Item = &Edge> {
+        let mut next = node.first_succ;
+        std::iter::from_fn(move || self.edges.get(next as usize).inspect(|edge| next = edge.next))
     }
 
-    /// The dwords that `node` reads and that are dead by the end of its region, each once.
-    pub fn reads(&self, node: u32) -> &[u32] {
-        slice(&self.reads, &self.nodes[node as usize].reads)
+    /// The dwords that `node` reads, each once.
+    pub fn reads(&self, node: &Node) -> &[Read] {
+        slice(&self.reads, &node.reads)
+    }
+
+    pub fn reads_in(&self, region: &Region) -> &[Read] {
+        slice(&self.reads, &region.reads)
     }
 
     pub fn build(&mut self, function: &Function, machine: &Amdgpu, lives: &mut Lives) {
         self.regions.clear();
         self.nodes.clear();
         self.insts.clear();
-        self.preds.clear();
-        self.succs.clear();
+        self.edges.clear();
         self.reads.clear();
-        let (timing, count) =
-            (Timing::new(&machine.target), function.blocks.values().map(|it| it.insts.len()).sum());
+        let count = lives.start(function);
         self.nodes.reserve(count);
         self.insts.reserve(count);
-        self.preds.reserve(2 * count);
-        self.reads.reserve(3 * count);
-        let mut groups = std::mem::take(&mut self.groups);
-        for (block, data) in function.blocks.iter() {
-            let offset = self.insts.len() as u32;
-            self.insts.extend_from_slice(&data.insts);
-            find_groups(function, machine, &data.insts, &mut groups);
-            for run in groups.split(|group| group.touch.is_none()) {
-                let mut rest = run;
-                while rest.len() > 1 {
-                    let (own, later) = rest.split_at(fitting(rest));
-                    self.add_region(function, timing, lives, (block, offset), own);
-                    rest = later;
-                }
+        self.edges.reserve(count * 3 / 2);
+        self.reads.reserve(2 * count);
+        self.open = 0;
+        for block in function.blocks.keys() {
+            self.add_block(function, machine, lives, block);
+        }
+        lives.finish(function);
+        for dword in &lives.dwords {
+            if let Some(node) = self.nodes.get_mut(dword.definer.wrapping_sub(1) as usize) {
+                node.growth = plus(node.growth, dword.weight, (dword.last >= node.insts.end).into());
             }
         }
-        self.groups = groups;
+        let regions = std::mem::take(&mut self.regions);
+        regions.iter().for_each(|region| self.complete(region, lives));
+        self.regions = regions;
     }
 
-    fn add_region(
-        &mut self,
-        function: &Function,
-        timing: Timing,
-        lives: &mut Lives,
-        (block, offset): (Block, u32),
-        groups: &[Group],
-    ) {
-        let (start, first) = (groups[0].indexes.start, self.nodes.len() as u32);
-        let positions = offset + start..offset + groups[groups.len() - 1].indexes.end;
-        let region = Region { block, start, positions, first, end: first + groups.len() as u32 };
+    fn add_block(&mut self, function: &Function, machine: &Amdgpu, lives: &mut Lives, block: Block) {
+        let (insts, offset) = (&function.blocks[block].insts, self.insts.len() as u32);
+        let (timing, mut place) = (Timing::new(&machine.target), lives.place(block, offset));
+        self.insts.extend_from_slice(insts);
+        let phis = function.phis(block);
+        for &phi in phis {
+            let results = function.defs(phi).iter().filter_map(|def| def.as_reg());
+            results.for_each(|reg| lives.define(function, reg, place, 0));
+            place.position += 1;
+        }
+        let mut rest = &insts[phis.len()..];
+        find_groups(function, machine, rest, &mut self.groups);
+        let (len, mut done) = (rest.len(), 0);
+        while done < len {
+            let size = self.groups.pop_if(|group| group.start == done).map_or(1, |group| group.len());
+            let own;
+            (own, rest) = rest.split_at(size);
+            let may_move = self.add_node(function, machine, timing, lives, own, place);
+            (done, place.position) = (done + size, place.position + size as u32);
+            let end = self.nodes.len() as u32;
+            if !may_move || done == len || end - self.open == MOST_NODES || self.defined >= MOST_DWORDS {
+                self.close_region(block, offset, end - u32::from(!may_move));
+            }
+        }
+    }
+
+    /// Makes a region of the open nodes before `end`, in the block that starts at the position `offset`.
+    fn close_region(&mut self, block: Block, offset: u32, end: u32) {
+        if let [first, .., last] = slice(&self.nodes, &(self.open..end)) {
+            self.regions.push(Region {
+                block,
+                start: first.insts.start - offset,
+                positions: first.insts.start..last.insts.end,
+                first: self.open,
+                end,
+                preds: first.preds.start..last.preds.end,
+                reads: first.reads.start..last.reads.end,
+            });
+        }
+        (self.open, self.defined) = (self.nodes.len() as u32, 0);
         for chain in &mut self.chains {
             chain.writes.clear();
             chain.reads.clear();
         }
-        for group in groups {
-            let insts = offset + group.indexes.start..offset + group.indexes.end;
-            self.add_node(function, timing, lives, &region, insts, group.touch.unwrap_or_default());
-        }
-        self.link_successors(&region);
-        self.regions.push(region);
     }
 
+    /// Says whether anything may cross the new node.
+    #[inline(always)]
     fn add_node(
         &mut self,
         function: &Function,
+        machine: &Amdgpu,
         timing: Timing,
         lives: &mut Lives,
-        region: &Region,
-        insts: Range<u32>,
-        touch: Touch,
-    ) {
-        let (node, preds, reads) = (self.nodes.len() as u32, self.preds.len(), self.reads.len() as u32);
-        let (mut latency, mut class, mut growth) = (0, Class::Other, [0; 2]);
-        // Edges from the same node, or from none in the region, are left out.
+        insts: &[Inst],
+        mut place: Place,
+    ) -> bool {
+        let (node, start) = (self.nodes.len() as u32, place.position);
+        let (preds, reads) = (self.edges.len() as u32, self.reads.len() as u32);
+        let (mut latency, mut class, mut touched) = (0, Class::Other, Some(Touch::default()));
+        // A run of edges from one node is made only once.
         let mut last_definer = 0;
-        for &inst in slice(&self.insts, &insts) {
-            let (defs, uses) = function.defs_and_uses(inst);
+        for &inst in insts {
+            let ((defs, uses), mut names_physical) = (function.defs_and_uses(inst), false);
             for &operand in uses {
+                names_physical |= matches!(operand, Operand::Phys(_));
                 for index in lives.of(operand) {
-                    let dword = &mut lives.dwords[index];
+                    let dword = lives.extend(index, place);
                     if dword.definer == node + 1
                         || std::mem::replace(&mut dword.latest_reader, node + 1) == node + 1
                     {
                         continue;
                     }
-                    if dword.last < region.positions.end {
-                        self.reads.push(index as u32);
-                    }
-                    if (dword.definer > region.first) & (dword.definer != last_definer) {
+                    self.reads.push(Read { node, dword: index as u32, weight: dword.weight });
+                    if (dword.definer > self.open) & (dword.definer != last_definer) {
                         last_definer = dword.definer;
-                        self.preds.push(Edge { node: last_definer - 1, carries: true });
+                        self.edges.push(Edge { carries: true, ..Edge::order(last_definer - 1, node) });
                     }
                 }
             }
             for &operand in defs {
-                for index in lives.of(operand) {
-                    lives.dwords[index].definer = node + 1;
-                    let Dword { replaces, weight, last, .. } = lives.dwords[index];
-                    growth = plus(growth, weight, (last >= insts.end).into());
+                names_physical |= matches!(operand, Operand::Phys(_));
+                let Operand::Reg(reg) = operand else { continue };
+                lives.define(function, reg, place, node + 1);
+                self.defined += u32::from(reg.size);
+                for dword in &lives.dwords[lives.of(operand)] {
                     // Going ahead of the last reader of the old value would cost a copy in every iteration.
-                    if let Some(old) = replaces.checked_sub(1)
+                    if let Some(old) = dword.replaces.checked_sub(1)
                         && let reader = lives.dwords[old as usize].latest_reader
-                        && (region.first + 1..=node).contains(&reader)
+                        && (self.open + 1..=node).contains(&reader)
                     {
                         last_definer = reader;
-                        self.preds.push(Edge { node: reader - 1, carries: false });
+                        self.edges.push(Edge::order(reader - 1, node));
                     }
                 }
             }
-            if let Opcode::Target(opcode) = function[inst].opcode {
-                let opcode = Isa::from_index(opcode).unwrap_or(Isa::V_MOV_B32);
-                latency = timing.latency(opcode).max(latency);
-                let is_slow = !matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);
+            let opcode = real_opcode(function, inst);
+            latency = timing.latency(function[inst].opcode).max(latency);
+            if names_physical || !is_arithmetic(function, inst) {
+                touched = touched.zip(touch(function, machine, inst)).map(|(a, b)| a.union(b));
+                let is_slow = opcode.is_some_and(|it| !matches!(it.info().unit(), Unit::Salu | Unit::Valu));
                 if is_slow && defs.iter().any(|def| def.as_reg().is_some()) {
                     class = Class::Load;
                 }
             }
+            place.position += 1;
         }
-        if touch != Touch::default() {
+        if let Some(touch) = touched.filter(|&touch| touch != Touch::default()) {
             let is_plain = insts.len() == 1 && touch != Touch::EVERYTHING;
-            self.chain(function, node, is_plain.then(|| self.insts[insts.start as usize]), touch);
+            self.chain(function, node, is_plain.then_some(insts[0]), touch);
         }
-        let (preds, reads) = (preds as u32..self.preds.len() as u32, reads..self.reads.len() as u32);
-        self.nodes.push(Node { class, latency, height: 0, growth, insts, preds, succs: 0..0, reads });
+        self.nodes.push(Node {
+            class,
+            latency,
+            height: latency.into(),
+            growth: [0; 2],
+            insts: start..place.position,
+            preds: preds..self.edges.len() as u32,
+            reads: reads..self.reads.len() as u32,
+            first_succ: NO_EDGE,
+        });
+        touched.is_some()
     }
 
     fn chain(&mut self, function: &Function, node: u32, plain: Option<Inst>, Touch { reads, writes }: Touch) {
-        let edge = |node| Edge { node, carries: false };
+        let edge = |from| Edge::order(from, node);
         for (kind, chain) in self.chains.iter_mut().enumerate() {
             if writes >> kind & 1 != 0 {
-                let previous = chain.writes.last().map(|write| write.0);
-                self.preds.extend(previous.into_iter().chain(chain.reads.drain(..)).map(edge));
+                self.edges.extend(chain.writes.last().map(|write| edge(write.0)));
+                self.edges.extend(chain.reads.drain(..).map(edge));
                 chain.writes.push((node, plain));
             } else if reads >> kind & 1 != 0 {
                 let is_passed =
                     |write: Option<Inst>| write.zip(plain).is_some_and(|(a, b)| are_apart(function, a, b));
                 let mut earlier = chain.writes.iter().rev().enumerate();
                 let found = earlier.find(|&(count, write)| count == MOST_PASSED || !is_passed(write.1));
-                self.preds.extend(found.map(|(_, write)| edge(write.0)));
+                self.edges.extend(found.map(|(_, write)| edge(write.0)));
                 chain.reads.push(node);
             }
         }
     }
 
-    /// Turns the edges round, and passes heights and classes back along them.
-    fn link_successors(&mut self, region: &Region) {
-        let Self { nodes, preds, succs, .. } = self;
-        let edges = &preds[nodes[region.first as usize].preds.start as usize..];
-        edges.iter().for_each(|edge| nodes[edge.node as usize].succs.end += 1);
-        let mut end = succs.len() as u32;
-        for node in &mut nodes[region.nodes()] {
-            end += node.succs.end;
-            node.succs = end..end;
-        }
-        succs.resize(end as usize, Edge::default());
-        for node in region.nodes().rev() {
-            let own = &mut nodes[node];
-            own.height = own.height.max(own.latency.into());
-            let (height, is_urgent, range) = (own.height, own.class != Class::Other, own.preds.clone());
-            for edge in slice(preds, &range) {
-                let pred = &mut nodes[edge.node as usize];
-                pred.succs.start -= 1;
-                succs[pred.succs.start as usize] = Edge { node: node as u32, ..*edge };
-                pred.height = pred.height.max(height + if edge.carries { pred.latency.into() } else { 0 });
-                if edge.carries && is_urgent && pred.class == Class::Other {
-                    pred.class = Class::Address;
-                }
+    /// Turns the edges round, passes heights and classes back along them, and finds the reads that may be last.
+    fn complete(&mut self, region: &Region, lives: &Lives) {
+        let Self { nodes, edges, reads, .. } = self;
+        for index in region.preds.clone().rev() {
+            let edge = &mut edges[index as usize];
+            let Node { height, class, .. } = nodes[edge.to as usize];
+            let from = &mut nodes[edge.from as usize];
+            edge.next = std::mem::replace(&mut from.first_succ, index);
+            from.height = from.height.max(height + u32::from(from.latency) * u32::from(edge.carries));
+            if edge.carries & (class != Class::Other) & (from.class == Class::Other) {
+                from.class = Class::Address;
             }
+        }
+        for read in &mut reads[region.reads.start as usize..region.reads.end as usize] {
+            let dies = lives.dwords[read.dword as usize].last < region.positions.end;
+            read.weight = plus([0; 2], read.weight, dies.into());
         }
     }
 }

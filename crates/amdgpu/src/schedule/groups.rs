@@ -2,58 +2,52 @@
 
 use std::ops::Range;
 
+use wavelift_isa::{Flags, Kind, Opcode as Isa};
 use wavelift_mir::{Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
-use crate::touch::{Touch, is_arithmetic, names_physical, touch};
 
-/// A longer run of instructions is cut, which keeps the time linear.
-const MOST_NODES: u32 = 2048;
-/// The same for the dwords that it defines, so that a pressure cannot overflow.
-const MOST_DWORDS: u32 = 1 << 14;
+const SCC: u8 = 1;
+const VCC: u8 = 2;
 
-/// Instructions of one block that move as one.
-pub(super) struct Group {
-    pub indexes: Range<u32>,
-    pub touch: Option<Touch>,
-    /// How many dwords they define.
-    dwords: u32,
+/// Which of the two each instruction reads.
+static READS: [u8; Isa::COUNT] = {
+    let (mut table, mut index) = ([0; Isa::COUNT], 0);
+    while index < Isa::COUNT {
+        let info = Isa::ALL[index].info();
+        let reads_vcc = matches!(info.uses().last(), Some(spec) if matches!(spec.kind, Kind::Vcc));
+        table[index] = SCC * info.has(Flags::READS_SCC) as u8 + VCC * reads_vcc as u8;
+        index += 1;
+    }
+    table
+};
+
+#[inline]
+fn reads(function: &Function, inst: Inst) -> u8 {
+    match function[inst].opcode {
+        Opcode::Target(opcode) => READS.get(usize::from(opcode)).copied().unwrap_or(0),
+        opcode => SCC * u8::from(matches!(opcode, Opcode::BranchFlag)),
+    }
 }
 
-/// How many of `groups` make one region.
-pub(super) fn fitting(groups: &[Group]) -> usize {
-    let mut dwords = 0;
-    let fits = |group: &&Group| {
-        dwords += group.dwords;
-        dwords < MOST_DWORDS
-    };
-    groups.iter().take(MOST_NODES as usize).take_while(fits).count().max(1)
-}
-
-/// Cuts a block into groups, which keep each reader of SCC or VCC with its writer.
-pub(super) fn find_groups(function: &Function, machine: &Amdgpu, insts: &[Inst], groups: &mut Vec<Group>) {
-    groups.clear();
+/// Lists, last first, the runs of `insts` that go from a writer of SCC or VCC to its readers.
+pub(super) fn find_groups(
+    function: &Function,
+    machine: &Amdgpu,
+    mut insts: &[Inst],
+    groups: &mut Vec<Range<usize>>,
+) {
     let vcc = Operand::Phys(machine.vcc());
-    let (mut flag_writer, mut vcc_writer) = (0, 0);
-    for (index, &inst) in (0..).zip(insts) {
-        let constraints = function.constraints(machine, inst);
-        let (defs, uses) = function.defs_and_uses(inst);
-        let dwords = defs.iter().map(|def| u32::from(def.size())).sum();
-        let mut group = Group { indexes: index..index + 1, touch: Some(Touch::default()), dwords };
-        let reads_flag = constraints.reads_flag || matches!(function[inst].opcode, Opcode::BranchFlag);
-        let mut start = if reads_flag { flag_writer } else { index };
-        if !is_arithmetic(function, inst) || names_physical(function.operands(inst)) {
-            group.touch = touch(function, machine, inst);
-            start = if uses.contains(&vcc) { start.min(vcc_writer) } else { start };
-            vcc_writer = if defs.contains(&vcc) { index } else { vcc_writer };
+    while let Some(last) = insts.iter().rposition(|&inst| reads(function, inst) != 0) {
+        let (mut first, mut wanted) = (last, reads(function, insts[last]));
+        while wanted != 0 && first > 0 {
+            first -= 1;
+            let inst = insts[first];
+            let written = SCC * u8::from(function.constraints(machine, inst).writes_flag)
+                + VCC * u8::from(function.defs(inst).contains(&vcc));
+            wanted = wanted & !written | reads(function, inst);
         }
-        while let Some(earlier) = groups.pop_if(|_| group.indexes.start > start) {
-            group.indexes.start = earlier.indexes.start;
-            group.dwords += earlier.dwords;
-            group.touch = (group.touch.zip(earlier.touch))
-                .map(|(a, b)| Touch { reads: a.reads | b.reads, writes: a.writes | b.writes });
-        }
-        groups.push(group);
-        flag_writer = if constraints.writes_flag { index } else { flag_writer };
+        groups.push(first..last + 1);
+        insts = &insts[..first];
     }
 }

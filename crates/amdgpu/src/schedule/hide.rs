@@ -5,6 +5,8 @@
 
 use std::ops::RangeInclusive;
 
+use wavelift_mir::Inst;
+
 use super::graph::{Class, Graph, Node, Region};
 use super::lives::Lives;
 use super::{Pressure, plus};
@@ -36,8 +38,8 @@ impl Turns {
     }
 
     #[inline]
-    fn flip(&mut self, turn: usize) {
-        self.0[turn / 64] ^= 1 << (turn % 64);
+    fn flip_if(&mut self, turn: usize, condition: bool) {
+        self.0[turn / 64] ^= u64::from(condition) << (turn % 64);
     }
 
     /// The members from `turn` on.
@@ -121,11 +123,10 @@ pub(super) struct Hider {
     head: usize,
     next_load: usize,
     cycle: u32,
-    order: Vec<u32>,
 }
 
 impl Hider {
-    /// The nodes of `base` in the order in which to issue them.
+    /// Writes the instructions of `base` to `places`, in the order in which to issue them.
     pub fn run(
         &mut self,
         graph: &Graph,
@@ -133,40 +134,44 @@ impl Hider {
         lives: &mut Lives,
         base: &[u32],
         mut budget: Budget,
-    ) -> &[u32] {
+        places: &mut [Inst],
+    ) {
         self.start(graph, region, lives, base);
+        let mut places = places.iter_mut();
         while self.head < base.len() {
             let turn = self.pick(graph, lives, budget);
-            if self.slots[turn].class == Class::Load {
-                let growth = graph.nodes[self.slots[turn].node as usize].growth[1];
-                let taken = (self.profile.0[self.head][1] + growth).min(budget.for_loads[1]);
+            let node = &graph.nodes[self.slots[turn].node as usize];
+            if node.class == Class::Load {
+                let taken = (self.profile.0[self.head][1] + node.growth[1]).min(budget.for_loads[1]);
                 budget.otherwise[1] = budget.otherwise[1].max(taken + budget.beyond_loads);
             }
-            self.issue(graph, region, lives, turn);
+            self.issue(graph, region, lives, node, turn);
+            graph.insts(node).iter().zip(&mut places).for_each(|(&inst, place)| *place = inst);
         }
-        &self.order
     }
 
     fn start(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, base: &[u32]) {
         (self.head, self.next_load, self.cycle) = (0, 0, 0);
-        self.order.clear();
         self.slots.clear();
         self.turns.resize(base.len(), 0);
         self.open.reset(base.len());
         self.urgent.reset(base.len());
-        self.slots.extend(base.iter().map(|&node| {
-            let (&Node { class, height, .. }, waiting) =
-                (&graph.nodes[node as usize], graph.preds(node).len() as u32);
+        self.profile.0.resize(base.len(), [0; 2]);
+        self.slots.extend(base.iter().zip(&mut self.profile.0).enumerate().map(|(turn, (&node, change))| {
+            let Node { class, height, growth, ref preds, .. } = graph.nodes[node as usize];
+            let waiting = preds.end - preds.start;
+            (self.turns[(node - region.first) as usize], *change) = (turn as u16, growth);
+            self.open.flip_if(turn, waiting == 0);
+            self.urgent.flip_if(turn, (waiting == 0) & (class != Class::Other));
             Slot { node, class, height, waiting, ready: 0, blocked_by: None, is_issued: false }
         }));
-        self.profile.0.resize(base.len(), [0; 2]);
-        for (turn, &node) in base.iter().enumerate().rev() {
-            self.turns[(node - region.first) as usize] = turn as u16;
-            let freed = lives.expect(node, graph.reads(node), turn as u16);
-            self.profile.0[turn] = plus(graph.nodes[node as usize].growth, freed, -1);
-            if self.slots[turn].waiting == 0 {
-                self.flip_open(turn);
-            }
+        let turn_of = |node: u32| self.turns[(node - region.first) as usize];
+        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, turn_of(read.node)));
+        for read in graph.reads_in(region) {
+            let turn = turn_of(read.node);
+            let change = &mut self.profile.0[usize::from(turn)];
+            *change =
+                plus(*change, read.weight, -i16::from(lives.dwords[read.dword as usize].last_turn == turn));
         }
         let mut live = lives.before(region.positions.start);
         for entry in &mut self.profile.0 {
@@ -176,11 +181,9 @@ impl Hider {
     }
 
     #[inline]
-    fn flip_open(&mut self, turn: usize) {
-        self.open.flip(turn);
-        if self.slots[turn].class != Class::Other {
-            self.urgent.flip(turn);
-        }
+    fn flip_open_if(&mut self, turn: usize, condition: bool) {
+        self.open.flip_if(turn, condition);
+        self.urgent.flip_if(turn, condition & (self.slots[turn].class != Class::Other));
     }
 
     fn advance(&mut self) {
@@ -197,11 +200,11 @@ impl Hider {
         let Self { slots, profile, open, urgent, head, next_load, cycle, .. } = self;
         let (head, cycle) = (*head, *cycle);
         let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
-            let growth = graph.nodes[slot.node as usize].growth;
-            if turn == head || growth == [0; 2] {
+            let node = &graph.nodes[slot.node as usize];
+            if turn == head || node.growth == [0; 2] {
                 return true;
             }
-            let change = lives.change(graph.reads(slot.node), growth);
+            let change = lives.change(graph.reads(node), node.growth);
             if change[0] <= 0 && change[1] <= 0 {
                 return true;
             } else if slot.blocked_by.is_some_and(|by| usize::from(by) >= head) {
@@ -237,37 +240,33 @@ impl Hider {
         best.0
     }
 
-    fn issue(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, turn: usize) {
-        let Slot { node, ready, .. } = self.slots[turn];
-        let data = &graph.nodes[node as usize];
-        let mut change = data.growth;
-        for &dword in graph.reads(node) {
-            let dword = lives.read(node, dword);
+    fn issue(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, data: &Node, turn: usize) {
+        let (ready, mut change) = (self.slots[turn].ready, data.growth);
+        for &read in graph.reads(data) {
+            let dword = lives.read(read);
             let (dies, last) = (dword.readers == 0, usize::from(dword.last_turn));
-            change = plus(change, dword.weight, -i16::from(dies));
+            change = plus(change, read.weight, -i16::from(dies));
             if dies & (last > turn) {
-                self.profile.add(turn + 1..=last, dword.weight.map(|weight| -weight));
+                self.profile.add(turn + 1..=last, read.weight.map(|weight| -weight));
             }
         }
         // What the first turn meets matters no more once it is taken.
         if (turn != self.head) & (change != [0; 2]) {
             self.profile.add(self.head..=turn, change);
         }
-        self.order.push(node);
         self.slots[turn].is_issued = true;
-        self.flip_open(turn);
+        self.flip_open_if(turn, true);
 
         // A copy takes no time, since allocation mostly removes it. Its readers wait for its source instead.
         let issued = if data.latency == 0 { ready } else { ready.max(self.cycle) };
-        self.cycle = if data.latency == 0 { self.cycle } else { issued + graph.insts(node).len() as u32 };
-        for edge in graph.succs(node) {
-            let later = usize::from(self.turns[(edge.node - region.first) as usize]);
+        self.cycle = if data.latency == 0 { self.cycle } else { issued + data.insts.len() as u32 };
+        for edge in graph.succs(data) {
+            let later = usize::from(self.turns[(edge.to - region.first) as usize]);
             let slot = &mut self.slots[later];
-            slot.ready = slot.ready.max(if edge.carries { issued + u32::from(data.latency) } else { 0 });
+            slot.ready = slot.ready.max((issued + u32::from(data.latency)) * u32::from(edge.carries));
             slot.waiting -= 1;
-            if slot.waiting == 0 {
-                self.flip_open(later);
-            }
+            let is_open = slot.waiting == 0;
+            self.flip_open_if(later, is_open);
         }
         self.advance();
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::refill;
-use wavelift_mir::{Bank, Block, Function, Inst, LoopRanges, Operand};
+use wavelift_mir::{Bank, Block, Function, LoopRanges, Operand, Reg};
 
 use super::{Pressure, plus};
 
@@ -18,6 +18,8 @@ pub(super) struct Dword {
     pub weight: Pressure,
     /// The dword of the loop's phi that it becomes in the next iteration.
     pub replaces: u32,
+    /// The block of its definition.
+    home: u32,
     /// The position of its last use.
     pub last: u32,
     /// The node that defines it, and the latest to read it, as far as the graph is built.
@@ -28,21 +30,31 @@ pub(super) struct Dword {
     pub reader: u32,
     /// The last of those in the base order.
     pub last_turn: u16,
-    last_block: u32,
 }
 
-/// A virtual register.
+/// A node's use of a dword.
 #[derive(Clone, Copy)]
-struct Tuple {
-    first: u32,
-    /// The block and the position of its definition.
-    birth: Option<(Block, u32)>,
+pub(super) struct Read {
+    pub node: u32,
+    pub dword: u32,
+    /// That of the dword if it is dead by the end of the region, and else none.
+    pub weight: Pressure,
+}
+
+/// An instruction's place in the layout.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub position: u32,
+    pub block: Block,
+    /// The header of the innermost loop, or else the entry.
+    header: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Lives {
     pub dwords: Vec<Dword>,
-    tuples: Vec<Tuple>,
+    /// The first dword of each register.
+    firsts: Vec<u32>,
     /// The position of the end of each block.
     ends: SecondaryMap<Block, u32>,
     /// The pressure before each position.
@@ -51,77 +63,99 @@ pub(super) struct Lives {
 }
 
 impl Lives {
-    pub fn compute(&mut self, function: &Function) {
+    /// Starts a function, and counts its instructions. Each definition, and each use but those of phis, must then
+    /// be told in layout order.
+    pub fn start(&mut self, function: &Function) -> usize {
         let mut count = 0;
-        self.tuples.clear();
-        self.tuples.extend(function.regs.values().map(|data| {
+        self.firsts.clear();
+        self.firsts.extend(function.regs.values().map(|data| {
             count += u32::from(data.size);
-            Tuple { first: count - u32::from(data.size), birth: None }
+            count - u32::from(data.size)
         }));
         refill(&mut self.dwords, count as usize, Dword::default());
+        self.loops.compute(function);
+        self.ends.resize(function.blocks.len());
         let mut end = 0;
         for (block, data) in function.blocks.iter() {
             end += data.insts.len() as u32;
             self.ends[block] = end;
-        }
-        self.find_uses(function);
-        self.loops.compute(function);
-        self.add_up(function, end);
-    }
-
-    fn find_uses(&mut self, function: &Function) {
-        for (block, data) in function.blocks.iter() {
-            for (position, &inst) in (self.ends[block] - data.insts.len() as u32..).zip(&data.insts) {
-                let (defs, uses) = function.defs_and_uses(inst);
-                for reg in defs.iter().filter_map(|def| def.as_reg()) {
-                    self.tuples[reg.vreg.index()].birth = Some((block, position));
-                }
-                if function[inst].is_phi() {
-                    self.note_phi(function, block, inst);
-                } else {
-                    uses.iter().for_each(|&value| self.note_use(value, block, position));
-                }
+            if self.loops.innermost(block).is_some_and(|range| range.header == block) {
+                self.note_replacements(function, block);
             }
         }
-    }
-
-    #[inline(never)]
-    fn note_phi(&mut self, function: &Function, block: Block, phi: Inst) {
-        for (pred, value) in function.incoming(phi) {
-            for (next, own) in self.of(value).zip(self.of(function.defs(phi)[0])).filter(|_| pred >= block) {
-                self.dwords[next].replaces = own as u32 + 1;
-            }
-            self.note_use(value, pred, self.ends[pred] - 1);
-        }
-    }
-
-    #[inline(always)]
-    fn note_use(&mut self, operand: Operand, block: Block, position: u32) {
-        let dwords = self.of(operand);
-        for dword in &mut self.dwords[dwords] {
-            (dword.last, dword.last_block) = (dword.last.max(position), dword.last_block.max(block.as_u32()));
-        }
-    }
-
-    fn add_up(&mut self, function: &Function, end: u32) {
         refill(&mut self.pressures, end as usize + 2, [0; 2]);
-        for (tuple, data) in self.tuples.iter().zip(function.regs.values()) {
-            let Some((home, birth)) = tuple.birth else { continue };
-            let weight = match data.bank {
-                Bank::Scalar | Bank::Mask => [1, 0],
-                Bank::Vector | Bank::WholeWave => [0, 1],
-                Bank::Accumulator => [0, 0],
-            };
-            for dword in &mut self.dwords[tuple.first as usize..][..data.size.into()] {
-                dword.weight = weight;
-                if let Some(range) = self.loops.entered_after(Block::from_u32(dword.last_block), home) {
-                    dword.last = self.ends[range.latch] - 1;
-                }
-                for (position, sign) in [(birth, 1), (dword.last.max(birth), -1)] {
-                    let change = &mut self.pressures[position as usize + 1];
-                    *change = [0, 1].map(|file| change[file] + sign * i32::from(weight[file]));
+        end as usize
+    }
+
+    fn note_replacements(&mut self, function: &Function, header: Block) {
+        for &phi in function.phis(header) {
+            for (_, value) in function.incoming(phi).filter(|&(pred, _)| pred >= header) {
+                for (next, own) in self.of(value).zip(self.of(function.defs(phi)[0])) {
+                    self.dwords[next].replaces = own as u32 + 1;
                 }
             }
+        }
+    }
+
+    pub fn place(&self, block: Block, position: u32) -> Place {
+        Place {
+            position,
+            block,
+            header: self.loops.innermost(block).map_or(0, |range| range.header.as_u32()),
+        }
+    }
+
+    /// The dwords of an operand.
+    #[inline(always)]
+    pub fn of(&self, operand: Operand) -> Range<usize> {
+        operand.as_reg().map_or(0..0, |reg| {
+            let first = self.firsts[reg.vreg.index()] as usize + usize::from(reg.offset);
+            first..first + usize::from(reg.size)
+        })
+    }
+
+    /// Notes that `reg` is defined at `place` by the node with the name `definer`.
+    #[inline(always)]
+    pub fn define(&mut self, function: &Function, reg: Reg, place: Place, definer: u32) {
+        let weight = match function.regs[reg.vreg].bank {
+            Bank::Scalar | Bank::Mask => [1, 0],
+            Bank::Vector | Bank::WholeWave => [0, 1],
+            Bank::Accumulator => [0, 0],
+        };
+        let change = &mut self.pressures[place.position as usize + 1];
+        *change = [0, 1].map(|file| change[file] + i32::from(weight[file]) * i32::from(reg.size));
+        let own = self.of(reg.into());
+        for dword in &mut self.dwords[own] {
+            (dword.weight, dword.definer) = (weight, definer);
+            (dword.home, dword.last) = (place.block.as_u32(), place.position);
+        }
+    }
+
+    /// Notes a use of a dword at `place`.
+    #[inline(always)]
+    pub fn extend(&mut self, dword: usize, place: Place) -> &mut Dword {
+        let dword = &mut self.dwords[dword];
+        if dword.home >= place.header {
+            dword.last = dword.last.max(place.position);
+        } else if dword.last <= place.position
+            && let Some(range) = self.loops.entered_after(place.block, Block::from_u32(dword.home))
+        {
+            dword.last = self.ends[range.latch] - 1;
+        }
+        dword
+    }
+
+    /// Ends the walk over the function.
+    pub fn finish(&mut self, function: &Function) {
+        for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
+            for (pred, value) in function.incoming(phi) {
+                let place = self.place(pred, self.ends[pred] - 1);
+                self.of(value).for_each(|dword| _ = self.extend(dword, place));
+            }
+        }
+        for dword in &self.dwords {
+            let change = &mut self.pressures[dword.last as usize + 1];
+            *change = [0, 1].map(|file| change[file] - i32::from(dword.weight[file]));
         }
         let mut sum = [0; 2];
         for change in &mut self.pressures {
@@ -130,48 +164,44 @@ impl Lives {
         }
     }
 
-    /// The dwords of an operand.
-    #[inline(always)]
-    pub fn of(&self, operand: Operand) -> Range<usize> {
-        operand.as_reg().map_or(0..0, |reg| {
-            let first = self.tuples[reg.vreg.index()].first as usize + usize::from(reg.offset);
-            first..first + usize::from(reg.size)
-        })
-    }
-
     /// The pressure before `position`, short of numbers that could overflow.
     pub fn before(&self, position: u32) -> Pressure {
-        self.pressures[position as usize].map(|dwords| dwords.min(1 << 12) as i16)
+        self.pressures[position as usize].map(bounded)
     }
+
+    /// The most VGPRs that are live after any of `positions`.
+    pub fn peak(&self, positions: &Range<u32>) -> i16 {
+        let after = &self.pressures[positions.start as usize + 1..=positions.end as usize];
+        bounded(after.iter().fold(0, |peak, live| live[1].max(peak)))
+    }
+}
+
+fn bounded(dwords: i32) -> i16 {
+    dwords.min(1 << 12) as i16
 }
 
 /// Following the pressure while the nodes of a region are placed one by one.
 impl Lives {
-    /// Counts `node` among the readers of `dwords`, and gives the weight of those that had none. Nodes that come
-    /// last first thus learn what they free.
+    /// Counts one more reader of a dword, which has `turn` in the base order.
     #[inline]
-    pub fn expect(&mut self, node: u32, dwords: &[u32], turn: u16) -> Pressure {
-        dwords.iter().fold([0; 2], |freed, &dword| {
-            let dword = &mut self.dwords[dword as usize];
-            let is_last = dword.readers == 0;
-            dword.last_turn = if is_last { turn } else { dword.last_turn };
-            (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ node);
-            plus(freed, dword.weight, is_last.into())
-        })
+    pub fn expect(&mut self, read: Read, turn: u16) {
+        let dword = &mut self.dwords[read.dword as usize];
+        dword.last_turn = turn.max(dword.last_turn * u16::from(dword.readers != 0));
+        (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ read.node);
     }
 
-    /// How the pressure would change by a node that reads `dwords` and defines `growth`.
+    /// How the pressure would change by a node that has these `reads` and defines `growth`.
     #[inline]
-    pub fn change(&self, dwords: &[u32], growth: Pressure) -> Pressure {
-        let dwords = dwords.iter().map(|&dword| &self.dwords[dword as usize]);
-        dwords.fold(growth, |change, dword| plus(change, dword.weight, -i16::from(dword.readers == 1)))
+    pub fn change(&self, reads: &[Read], growth: Pressure) -> Pressure {
+        let is_last = |read: &Read| self.dwords[read.dword as usize].readers == 1;
+        reads.iter().fold(growth, |change, read| plus(change, read.weight, -i16::from(is_last(read))))
     }
 
-    /// Takes `node` from the readers of `dword`, and gives what is left.
+    /// Takes one from the readers of a dword, and gives what is left.
     #[inline]
-    pub fn read(&mut self, node: u32, dword: u32) -> &Dword {
-        let dword = &mut self.dwords[dword as usize];
-        (dword.readers, dword.reader) = (dword.readers - 1, dword.reader ^ node);
+    pub fn read(&mut self, read: Read) -> &Dword {
+        let dword = &mut self.dwords[read.dword as usize];
+        (dword.readers, dword.reader) = (dword.readers - 1, dword.reader ^ read.node);
         dword
     }
 }

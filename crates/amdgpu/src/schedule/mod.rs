@@ -55,7 +55,6 @@ pub struct Scheduler {
 impl Scheduler {
     /// Reorders selected code that may use the registers of `limits`.
     pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, limits: &Options) {
-        self.lives.compute(function);
         self.graph.build(function, machine, &mut self.lives);
         self.order.clear();
         let mut peak = 0;
@@ -63,14 +62,12 @@ impl Scheduler {
             peak = self.compactor.run(&self.graph, region, &mut self.lives, &mut self.order).max(peak);
         }
         let budget = budget(&machine.target, limits, peak);
+        let mut bases = &self.order[..];
         for region in &self.graph.regions {
-            let base = &self.order[region.nodes()];
-            let order = self.hider.run(&self.graph, region, &mut self.lives, base, budget);
-            let (places, mut next) = (&mut function.blocks[region.block].insts, region.start as usize);
-            order.iter().flat_map(|&node| self.graph.insts(node)).for_each(|&inst| {
-                places[next] = inst;
-                next += 1;
-            });
+            let base;
+            (base, bases) = bases.split_at(region.nodes().len());
+            let places = &mut function.blocks[region.block].insts[region.start as usize..];
+            self.hider.run(&self.graph, region, &mut self.lives, base, budget, places);
         }
     }
 }

@@ -66,9 +66,11 @@ impl<'a> Timing<'a> {
         Self { target, latencies: tables.iter().find(|row| target.has(row.0)).map_or(&GCN, |row| row.1) }
     }
 
-    /// The latency of the result of `opcode`.
+    /// The latency of the result of `opcode`. A pseudo instruction counts as a move, and a copy as nothing.
     #[inline]
-    pub fn latency(self, opcode: Opcode) -> u16 {
+    pub fn latency(self, opcode: wavelift_mir::Opcode) -> u16 {
+        let wavelift_mir::Opcode::Target(opcode) = opcode else { return 0 };
+        let opcode = Opcode::from_index(opcode).unwrap_or(Opcode::V_MOV_B32);
         let of_matrix = || self.target.mfma_passes(opcode) as u16 + 3;
         self.latencies.get(SPEEDS[opcode as usize] as usize).copied().unwrap_or_else(of_matrix)
     }
