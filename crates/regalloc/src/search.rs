@@ -47,7 +47,7 @@ impl Workspace {
         options: &Options,
     ) -> Result<Usage, Error> {
         let mut search =
-            Search { workspace: self, function, machine, options, unspilled: None, analysed: None };
+            Search { workspace: self, function, machine, options, spilled: None, analysed: None };
         let mut strategy = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
         loop {
             match search.attempt(strategy) {
@@ -68,13 +68,29 @@ struct Strategy {
     spills: [Option<Goal>; 3],
 }
 
+/// The spill code that a function has been given.
+struct Spilled {
+    strategy: Strategy,
+    /// The dwords that it stores, by file.
+    stored: [u32; 3],
+    /// The function as it came.
+    original: Function,
+}
+
+impl Strategy {
+    /// Whether this does all that `earlier` does, and beyond that spills only later files.
+    fn extends(self, earlier: Self) -> bool {
+        let done = earlier.spills.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        self.coalescing == earlier.coalescing && self.spills[..done] == earlier.spills[..done]
+    }
+}
+
 struct Search<'a> {
     workspace: &'a mut Workspace,
     function: &'a mut Function,
     machine: &'a dyn Machine,
     options: &'a Options,
-    /// The function as it came, once spill code has been added.
-    unspilled: Option<Function>,
+    spilled: Option<Spilled>,
     /// How the bundles were made, if they are up to date.
     analysed: Option<Coalescing>,
 }
@@ -124,14 +140,17 @@ impl Search<'_> {
 
     /// Spills and assigns as a strategy says, or names a file that overflows.
     fn attempt(&mut self, strategy: Strategy) -> Result<Usage, File> {
-        if let Some(unspilled) = self.unspilled.take() {
-            (*self.function, self.analysed) = (unspilled, None);
+        if let Some(spilled) = self.spilled.take_if(|spilled| !strategy.extends(spilled.strategy)) {
+            (*self.function, self.analysed) = (spilled.original, None);
         }
-        let mut stored = [0; 3];
         for (file, goal) in FILES.into_iter().zip(strategy.spills) {
-            stored[file as usize] = goal.map_or(0, |goal| self.spill(file, goal, strategy.coalescing));
+            let done = self.spilled.as_ref().and_then(|spilled| spilled.strategy.spills[file as usize]);
+            if let (Some(goal), None) = (goal, done) {
+                self.spill(file, goal, strategy.coalescing);
+            }
         }
         self.analyse(strategy.coalescing);
+        let stored = self.spilled.as_ref().map_or([0; 3], |spilled| spilled.stored);
 
         let Workspace { analysis, assigner, .. } = &mut *self.workspace;
         let mut counts = [0; 3];
@@ -152,15 +171,19 @@ impl Search<'_> {
         })
     }
 
-    /// Adds one file's spill code, and returns how many dwords it stores.
-    fn spill(&mut self, file: File, goal: Goal, coalescing: Coalescing) -> u32 {
+    /// Adds one file's spill code.
+    fn spill(&mut self, file: File, goal: Goal, coalescing: Coalescing) {
         self.analyse(coalescing);
-        self.unspilled.get_or_insert_with(|| self.function.clone());
-        self.analysed = None;
+        let spilled = self.spilled.get_or_insert_with(|| Spilled {
+            strategy: Strategy { coalescing, spills: [None; 3] },
+            stored: [0; 3],
+            original: self.function.clone(),
+        });
+        (spilled.strategy.spills[file as usize], self.analysed) = (Some(goal), None);
         let Workspace { analysis, spiller, .. } = &mut *self.workspace;
         let problem = analysis.problem(self.options, file);
         spiller.plan(self.function, self.machine, problem, goal);
-        spiller.insert(self.function, self.machine, problem)
+        spilled.stored[file as usize] = spiller.insert(self.function, self.machine, problem);
     }
 
     fn analyse(&mut self, coalescing: Coalescing) {

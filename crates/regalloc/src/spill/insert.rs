@@ -1,5 +1,6 @@
 //! Carries out a plan: adds stores, reloads and constants, and keeps the function in SSA form.
 
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
 
@@ -22,6 +23,8 @@ struct Held {
 #[derive(Default)]
 pub(super) struct Inserter {
     held: Vec<Held>,
+    /// By register.
+    is_spilled: Vec<bool>,
     insts: Vec<Inst>,
     out: Vec<Inst>,
     moves: ParallelMoves,
@@ -44,8 +47,14 @@ impl Inserter {
     ) -> u32 {
         self.held.clear();
         self.held.resize(problem.bundles.part_count(), Held { epoch: 0, dword: Operand::Undef });
-        let Inserter { held, insts, out, moves } = self;
-        let mut writer = Writer { function, machine, problem, plan, memory, held, out, epoch: 0, stored: 0 };
+        self.is_spilled.clear();
+        self.is_spilled.extend(function.regs.iter().map(|(vreg, data)| {
+            let first = || problem.live.part(Reg { vreg, offset: 0, size: data.size });
+            data.bank.file() == problem.file && first().is_some_and(|it| plan.cell(problem, it).is_some())
+        }));
+        let Inserter { held, is_spilled, insts, out, moves } = self;
+        let mut writer =
+            Writer { function, machine, problem, plan, memory, held, is_spilled, out, epoch: 0, stored: 0 };
 
         let (mut webs, mut incoming) = (&problem.bundles.webs[..], &problem.bundles.incoming[..]);
         let mut evictions = plan.evictions.iter().peekable();
@@ -61,7 +70,8 @@ impl Inserter {
                 }
                 writer.epoch += u32::from(plan.evicts_always);
                 let changed = writer.holder_to_store(inst, insts.get(position + 1).copied());
-                for index in 0..writer.function.uses(inst).len() {
+                let names_spilled = writer.names_spilled(inst);
+                for index in (0..writer.function.uses(inst).len()).filter(|_| names_spilled) {
                     writer.function.uses_mut(inst)[index] = writer.fetch(writer.function.uses(inst)[index]);
                 }
                 if writer.function[inst].opcode.is_terminator() {
@@ -71,7 +81,7 @@ impl Inserter {
                 if let Some(cell) = changed {
                     writer.store(writer.function.uses(inst)[1], cell);
                 }
-                for index in 0..writer.function.defs(inst).len() {
+                for index in (0..writer.function.defs(inst).len()).filter(|_| names_spilled) {
                     writer.define(writer.function.defs(inst)[index]);
                 }
             }
@@ -96,6 +106,7 @@ struct Writer<'a> {
     plan: &'a Plan,
     memory: Memory<'a>,
     held: &'a mut [Held],
+    is_spilled: &'a [bool],
     out: &'a mut Vec<Inst>,
     epoch: u32,
     stored: u32,
@@ -106,6 +117,11 @@ impl Writer<'_> {
     fn spilled(&self, operand: Operand) -> Option<(Part, u32)> {
         let first = parts(self.problem, operand).next()?;
         Some((first, self.plan.cell(self.problem, first)?))
+    }
+
+    fn names_spilled(&self, inst: Inst) -> bool {
+        let is_spilled = |reg: Reg| self.is_spilled[reg.vreg.index()];
+        self.function.operands(inst).iter().any(|operand| operand.as_reg().is_some_and(is_spilled))
     }
 
     /// The cell of the spilled holder that `inst` writes a lane of, unless `next` goes on to write another.

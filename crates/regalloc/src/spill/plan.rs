@@ -132,6 +132,10 @@ impl Plan {
         block: Block,
         inst: Inst,
     ) {
+        let is_ours = |&operand: &Operand| function.bank(operand).is_some_and(|it| it.file() == problem.file);
+        if !function.operands(inst).iter().any(is_ours) {
+            return;
+        }
         let read = problem.live.indexes().of(inst);
         let constraints = function.constraints(machine, inst);
         let mut add = |operand, start, end, reads| {
@@ -221,8 +225,9 @@ impl Plan {
         // A margin that was added for the sake of tuples is needed among the survivors of a clobber too.
         let margin = if may_store { usize::from(first_target(options, file)) - target } else { 0 };
         let (mut block, mut access) = (Block::new(0), 0);
-        for point in 0..live.indexes().limit() {
-            if point == live.indexes().end(block) {
+        let mut point = 0;
+        while point < live.indexes().limit() {
+            while point >= live.indexes().end(block) {
                 block = Block::new(block.index() + 1);
             }
             while let Some(&(segment, column)) = starting.next_if(|(segment, _)| segment.start == point) {
@@ -254,6 +259,14 @@ impl Plan {
                     None => return false,
                 }
             }
+            // Until more is wanted or there is less room, what fits now goes on fitting.
+            let changes = [
+                starting.peek().map(|(segment, _)| segment.start),
+                self.accesses.get(access).map(|access| access.during.start),
+                clobbers.peek().map(|clobber| clobber.segment.start),
+                (self.listed.len() > room).then_some(point),
+            ];
+            point = changes.into_iter().flatten().min().unwrap_or(NEVER).max(point + 1);
         }
         true
     }
@@ -409,6 +422,7 @@ fn survivors(Problem { options, file, .. }: Problem<'_>, clobber: &Clobber) -> u
 }
 
 /// The parts of an operand, if it is a virtual register of the file being spilled.
+#[inline]
 pub(super) fn parts(problem: Problem<'_>, operand: Operand) -> std::ops::Range<Part> {
     let first = operand.as_reg().and_then(|reg| problem.live.part(reg));
     let first = first.filter(|&part| problem.bundles.bundle(part).bank.file() == problem.file);
