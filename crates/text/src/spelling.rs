@@ -2,40 +2,25 @@
 
 use wavelift_ir::{Flags, Op, ParamFlags, Scope, SyncScope};
 
-macro_rules! flag_words {
-    ($($word:literal = $flag:ident),* $(,)?) => {
-        /// The flags that are written after an opcode, in the order in which LLVM prints them.
-        pub(crate) const FLAGS: &[(&str, Flags)] = &[$(($word, Flags::$flag)),*];
-
-        /// The flag among [`FLAGS`] that is spelled `word`.
-        #[inline]
-        pub(crate) fn flag(word: &str) -> Option<Flags> {
-            match word {
-                $($word => Some(Flags::$flag),)*
-                _ => None,
-            }
-        }
-    };
-}
-
-flag_words! {
-    "inbounds" = INBOUNDS,
-    "nuw" = NUW,
-    "nsw" = NSW,
-    "exact" = EXACT,
-    "disjoint" = DISJOINT,
-    "nneg" = NNEG,
-    "fast" = FAST,
-    "reassoc" = REASSOC,
-    "nnan" = NNAN,
-    "ninf" = NINF,
-    "nsz" = NSZ,
-    "arcp" = ARCP,
-    "contract" = CONTRACT,
-    "afn" = AFN,
-    "weak" = WEAK,
-    "volatile" = VOLATILE,
-}
+/// The flags that are written after an opcode, in the order in which LLVM prints them.
+pub(crate) const FLAGS: [(&str, Flags); 16] = [
+    ("inbounds", Flags::INBOUNDS),
+    ("nuw", Flags::NUW),
+    ("nsw", Flags::NSW),
+    ("exact", Flags::EXACT),
+    ("disjoint", Flags::DISJOINT),
+    ("nneg", Flags::NNEG),
+    ("fast", Flags::FAST),
+    ("reassoc", Flags::REASSOC),
+    ("nnan", Flags::NNAN),
+    ("ninf", Flags::NINF),
+    ("nsz", Flags::NSZ),
+    ("arcp", Flags::ARCP),
+    ("contract", Flags::CONTRACT),
+    ("afn", Flags::AFN),
+    ("weak", Flags::WEAK),
+    ("volatile", Flags::VOLATILE),
+];
 
 /// The metadata whose presence alone sets a flag, with the node that is printed for it.
 pub(crate) const MARKERS: &[(&str, Flags, &str)] = &[

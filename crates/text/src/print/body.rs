@@ -111,7 +111,7 @@ impl<'a> Body<'a> {
         }
         fmt::from_fn(move |f| {
             let mut left = flags;
-            for &(word, flag) in FLAGS {
+            for (word, flag) in FLAGS {
                 if left.contains(flag) {
                     left.remove(flag);
                     write!(f, " {word}")?;

@@ -4,7 +4,7 @@ use wavelift_ir::{Alias, Constant, Function, Linkage, Op, Result, Symbol, Value,
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
-use super::instruction::cast_op;
+use super::instruction::plain_op;
 use super::symbols::symbol_name;
 
 /// What an alias stands for.
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
 
     /// An expression has no type before it here.
     fn pointer_constant(&mut self) -> Result<Value> {
-        let expression = |word| cast_op(word).or((word == "getelementptr").then_some(Op::PtrAdd));
+        let expression = |word| plain_op(word).filter(|&op| op.is_cast() || op == Op::PtrAdd);
         let Some(op) = self.cursor.eat_keyword(expression) else { return self.typed_value() };
         let flags = self.flags(op)?;
         self.cursor.expect(b'(')?;

@@ -8,7 +8,6 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::rewrite::Rewrite;
-use crate::spelling::CALL_MARKERS;
 
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
@@ -124,12 +123,6 @@ pub(super) struct Arguments<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads what follows `tail`, `musttail` or `notail`.
-    pub(super) fn marked_call(&mut self, marker: &str) -> Result<Option<Value>> {
-        self.cursor.expect_word("call")?;
-        self.call(CALL_MARKERS.iter().find(|row| row.0 == marker).map_or(Flags::empty(), |row| row.1))
-    }
-
     /// Reads what follows `call`. Returns `None` if the call is dropped.
     pub(super) fn call(&mut self, marker: Flags) -> Result<Option<Value>> {
         let flags = self.flags_among(Flags::FAST)?;

@@ -7,7 +7,7 @@ use wavelift_ir::{
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::instruction::{binary_op, cast_op};
+use super::instruction::plain_op;
 use super::scan::hexadecimal;
 
 /// Takes a decimal number, or the bits of an `f64` in hexadecimal.
@@ -50,7 +50,6 @@ fn has_top_bit(words: &[u64], bits: u32) -> bool {
 
 impl<'a> Reader<'a> {
     /// Reads an operand of type `ty`.
-    #[inline]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         match self.cursor.peek() {
             b'%' if self.nesting == 0 && self.function_id.is_some() => self.local(ty),
@@ -191,11 +190,10 @@ impl<'a> Reader<'a> {
     }
 
     fn constant_expression(&mut self, start: Cursor<'a>, word: &str, ty: Type) -> Result<Value> {
-        let op = match word {
-            "getelementptr" => Op::PtrAdd,
-            "add" | "sub" | "mul" | "shl" | "xor" => binary_op(word).unwrap_or(Op::Add),
-            _ => cast_op(word).ok_or_else(|| self.not_a_value(&start, ty))?,
+        let is_allowed = |op: &Op| {
+            op.is_cast() || matches!(op, Op::PtrAdd | Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Xor)
         };
+        let op = plain_op(word).filter(is_allowed).ok_or_else(|| self.not_a_value(&start, ty))?;
         let flags = self.flags(op)?;
         self.cursor.expect(b'(')?;
         let value = match op {

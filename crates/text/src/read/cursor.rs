@@ -84,6 +84,18 @@ impl<'a> Cursor<'a> {
         };
     }
 
+    /// Moves past a token of `len` bytes and says so, if the next is at most a space away and not `excluded`.
+    #[inline(always)]
+    pub(super) fn advance_unless(&mut self, len: usize, excluded: impl Fn(u8) -> bool) -> bool {
+        let offset = self.offset + len + usize::from(self.peek_at(len) == b' ');
+        let is_plain =
+            self.text.as_bytes().get(offset).is_some_and(|&next| starts_token(next) && !excluded(next));
+        if is_plain {
+            self.offset = offset;
+        }
+        is_plain
+    }
+
     /// Whether a name that has reached `distance` bytes ahead ends there.
     #[inline(always)]
     pub(super) fn ends_name(&self, distance: usize) -> bool {

@@ -7,95 +7,123 @@ use wavelift_ir::{Block, Flags, FloatCmp, IntCmp, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
-use crate::spelling::{allowed_flags, flag};
+use super::keywords::Keywords;
+use crate::spelling::{CALL_MARKERS, FLAGS, allowed_flags};
 
-#[inline]
-pub(super) fn binary_op(word: &str) -> Option<Op> {
-    Some(match word {
-        "add" => Op::Add,
-        "sub" => Op::Sub,
-        "mul" => Op::Mul,
-        "udiv" => Op::UDiv,
-        "sdiv" => Op::SDiv,
-        "urem" => Op::URem,
-        "srem" => Op::SRem,
-        "shl" => Op::Shl,
-        "lshr" => Op::LShr,
-        "ashr" => Op::AShr,
-        "and" => Op::And,
-        "or" => Op::Or,
-        "xor" => Op::Xor,
-        "fadd" => Op::FAdd,
-        "fsub" => Op::FSub,
-        "fmul" => Op::FMul,
-        "fdiv" => Op::FDiv,
-        "frem" => Op::FRem,
-        _ => return None,
-    })
+/// What follows an opcode.
+#[derive(Clone, Copy)]
+enum Syntax {
+    Binary(Op),
+    Cast(Op),
+    Unary(Op),
+    Address,
+    Load,
+    Store,
+    Alloca,
+    AtomicRmw,
+    CmpXchg,
+    Fence,
+    Call,
+    /// `call` comes next, and gets these flags.
+    MarkedCall(Flags),
+    ICmp,
+    FCmp,
+    Phi,
+    Select,
+    ExtractElement,
+    InsertElement,
+    Shuffle,
+    ExtractValue,
+    InsertValue,
+    Branch,
+    Switch,
+    Ret,
+    Unreachable,
 }
 
-#[inline]
-pub(super) fn cast_op(word: &str) -> Option<Op> {
-    Some(match word {
-        "trunc" => Op::Trunc,
-        "zext" => Op::ZExt,
-        "sext" => Op::SExt,
-        "fptrunc" => Op::FpTrunc,
-        "fpext" => Op::FpExt,
-        "fptoui" => Op::FpToUi,
-        "fptosi" => Op::FpToSi,
-        "uitofp" => Op::UiToFp,
-        "sitofp" => Op::SiToFp,
-        "ptrtoint" | "ptrtoaddr" => Op::PtrToInt,
-        "inttoptr" => Op::IntToPtr,
-        "bitcast" => Op::Bitcast,
-        "addrspacecast" => Op::AddrSpaceCast,
-        _ => return None,
-    })
+#[rustfmt::skip]
+static OPCODES: Keywords<Syntax, 58> = {
+    use Syntax::*;
+    Keywords::new([
+        ("add", Binary(Op::Add)), ("sub", Binary(Op::Sub)), ("mul", Binary(Op::Mul)),
+        ("udiv", Binary(Op::UDiv)), ("sdiv", Binary(Op::SDiv)),
+        ("urem", Binary(Op::URem)), ("srem", Binary(Op::SRem)),
+        ("shl", Binary(Op::Shl)), ("lshr", Binary(Op::LShr)), ("ashr", Binary(Op::AShr)),
+        ("and", Binary(Op::And)), ("or", Binary(Op::Or)), ("xor", Binary(Op::Xor)),
+        ("fadd", Binary(Op::FAdd)), ("fsub", Binary(Op::FSub)), ("fmul", Binary(Op::FMul)),
+        ("fdiv", Binary(Op::FDiv)), ("frem", Binary(Op::FRem)),
+        ("trunc", Cast(Op::Trunc)), ("zext", Cast(Op::ZExt)), ("sext", Cast(Op::SExt)),
+        ("fptrunc", Cast(Op::FpTrunc)), ("fpext", Cast(Op::FpExt)),
+        ("fptoui", Cast(Op::FpToUi)), ("fptosi", Cast(Op::FpToSi)),
+        ("uitofp", Cast(Op::UiToFp)), ("sitofp", Cast(Op::SiToFp)),
+        ("ptrtoint", Cast(Op::PtrToInt)), ("ptrtoaddr", Cast(Op::PtrToInt)), ("inttoptr", Cast(Op::IntToPtr)),
+        ("bitcast", Cast(Op::Bitcast)), ("addrspacecast", Cast(Op::AddrSpaceCast)),
+        ("fneg", Unary(Op::FNeg)), ("freeze", Unary(Op::Freeze)),
+        ("getelementptr", Address), ("load", Load), ("store", Store), ("alloca", Alloca),
+        ("atomicrmw", AtomicRmw), ("cmpxchg", CmpXchg), ("fence", Fence),
+        ("call", Call),
+        (CALL_MARKERS[0].0, MarkedCall(CALL_MARKERS[0].1)),
+        (CALL_MARKERS[1].0, MarkedCall(CALL_MARKERS[1].1)),
+        (CALL_MARKERS[2].0, MarkedCall(CALL_MARKERS[2].1)),
+        ("icmp", ICmp), ("fcmp", FCmp), ("phi", Phi), ("select", Select),
+        ("extractelement", ExtractElement), ("insertelement", InsertElement), ("shufflevector", Shuffle),
+        ("extractvalue", ExtractValue), ("insertvalue", InsertValue),
+        ("br", Branch), ("switch", Switch), ("ret", Ret), ("unreachable", Unreachable),
+    ])
+};
+
+/// The operation that `word` names, if it is a binary one, a cast or an address.
+pub(super) fn plain_op(word: &str) -> Option<Op> {
+    match OPCODES.find(word.as_bytes())?.0 {
+        Syntax::Binary(op) | Syntax::Cast(op) => Some(op),
+        Syntax::Address => Some(Op::PtrAdd),
+        _ => None,
+    }
 }
+
+static FLAG_WORDS: Keywords<Flags, { FLAGS.len() }> = Keywords::new(FLAGS);
 
 impl<'a> Reader<'a> {
     /// Reads an instruction from its opcode on. Returns `None` for one that is dropped.
     pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
-        let start = self.cursor;
-        let word = self.cursor.word();
-        if let Some(op) = binary_op(word) {
-            let flags = self.flags(op)?;
-            let (ty, operands) = self.operand_pair()?;
-            return Ok(Some(self.emit(op, ty, flags, &operands)));
-        }
-        if let Some(op) = cast_op(word) {
-            let flags = self.flags(op)?;
-            return self.cast(op, flags).map(Some);
-        }
-        let value = match word {
-            "getelementptr" => self.flags(Op::PtrAdd).and_then(|flags| self.getelementptr(flags)),
-            "load" => self.load(),
-            "store" => self.store(),
-            "alloca" => self.alloca(),
-            "atomicrmw" => self.atomic_rmw(),
-            "cmpxchg" => self.cmpxchg(),
-            "fence" => self.fence(),
-            "call" => return self.call(Flags::empty()),
-            "tail" | "musttail" | "notail" => return self.marked_call(word),
-            "icmp" => self.icmp(),
-            "fcmp" => self.fcmp(),
-            "phi" => self.phi(),
-            "fneg" => self.with_typed_operands(Op::FNeg, |[a]| a),
-            "freeze" => self.with_typed_operands(Op::Freeze, |[a]| a),
-            "select" => self.with_typed_operands(Op::Select, |[_, a, _]| a),
-            "extractelement" => self.with_typed_operands(Op::ExtractElement, |[vector, _]| vector.element()),
-            "insertelement" => self.with_typed_operands(Op::InsertElement, |[vector, _, _]| vector),
-            "shufflevector" => self.with_typed_operands(Op::ShuffleVector, |[a, _, mask]| {
+        let (syntax, len) =
+            OPCODES.find(self.cursor.rest()).ok_or_else(|| not_an_instruction(self.cursor))?;
+        self.cursor.advance(len);
+        let value = match syntax {
+            Syntax::Binary(op) => {
+                let flags = self.flags(op)?;
+                self.operand_pair().map(|(ty, operands)| self.emit(op, ty, flags, &operands))
+            }
+            Syntax::Cast(op) => self.flags(op).and_then(|flags| self.cast(op, flags)),
+            Syntax::Unary(op) => self.with_typed_operands(op, |[a]| a),
+            Syntax::Address => self.flags(Op::PtrAdd).and_then(|flags| self.getelementptr(flags)),
+            Syntax::Load => self.load(),
+            Syntax::Store => self.store(),
+            Syntax::Alloca => self.alloca(),
+            Syntax::AtomicRmw => self.atomic_rmw(),
+            Syntax::CmpXchg => self.cmpxchg(),
+            Syntax::Fence => self.fence(),
+            Syntax::Call => return self.call(Flags::empty()),
+            Syntax::MarkedCall(marker) => {
+                return self.cursor.expect_word("call").and_then(|()| self.call(marker));
+            }
+            Syntax::ICmp => self.icmp(),
+            Syntax::FCmp => self.fcmp(),
+            Syntax::Phi => self.phi(),
+            Syntax::Select => self.with_typed_operands(Op::Select, |[_, a, _]| a),
+            Syntax::ExtractElement => {
+                self.with_typed_operands(Op::ExtractElement, |[vector, _]| vector.element())
+            }
+            Syntax::InsertElement => self.with_typed_operands(Op::InsertElement, |[vector, _, _]| vector),
+            Syntax::Shuffle => self.with_typed_operands(Op::ShuffleVector, |[a, _, mask]| {
                 if a.is_vector() { a.vector(mask.lanes()) } else { a }
             }),
-            "extractvalue" => self.extract_value(),
-            "insertvalue" => self.insert_value(),
-            "br" => self.branch(),
-            "switch" => self.switch(),
-            "ret" => self.ret(),
-            "unreachable" => Ok(self.terminate(Op::Unreachable, &[], &[])),
-            _ => Err(not_an_instruction(start, word)),
+            Syntax::ExtractValue => self.extract_value(),
+            Syntax::InsertValue => self.insert_value(),
+            Syntax::Branch => self.branch(),
+            Syntax::Switch => self.switch(),
+            Syntax::Ret => self.ret(),
+            Syntax::Unreachable => Ok(self.terminate(Op::Unreachable, &[], &[])),
         };
         value.map(Some)
     }
@@ -109,24 +137,26 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn flags_among(&mut self, allowed: Flags) -> Result<Flags> {
         let mut flags = Flags::empty();
-        // Most often a type follows, and no flag starts like `i32`, `<4`, `float` or `ptr`.
-        while self.cursor.peek_at(1).is_ascii_lowercase() && !matches!(self.cursor.peek_at(1), b'l' | b't') {
-            let word = self.cursor.peek_word();
-            match flag(word) {
-                Some(flag) if allowed.contains(flag) => flags |= flag,
-                Some(_) => {
-                    return Err(self.cursor.invalid(format_args!("this instruction cannot be `{word}`")));
+        loop {
+            while let Some((flag, len)) = FLAG_WORDS.find(self.cursor.rest()) {
+                if !allowed.contains(flag) {
+                    return Err(misplaced_flag(self.cursor));
                 }
-                // Promises that the IR has no flag for.
-                None if matches!(word, "nusw" | "inrange") && allowed.contains(Flags::INBOUNDS) => {}
-                None => break,
+                flags |= flag;
+                self.cursor.advance(len);
             }
-            self.cursor.advance(word.len());
-            if word == "inrange" {
-                self.cursor.skip_arguments()?;
+            if !(allowed.contains(Flags::INBOUNDS) && self.skip_promise()?) {
+                return Ok(flags);
             }
         }
-        Ok(flags)
+    }
+
+    /// Skips a promise about an address that the IR has no flag for, and says whether there was one.
+    fn skip_promise(&mut self) -> Result<bool> {
+        if self.cursor.eat_word("inrange") {
+            return self.cursor.skip_arguments().map(|()| true);
+        }
+        Ok(self.cursor.eat_word("nusw"))
     }
 
     /// `type a, b`.
@@ -285,7 +315,13 @@ impl<'a> Reader<'a> {
 }
 
 #[cold]
-fn not_an_instruction(start: Cursor<'_>, word: &str) -> wavelift_ir::Error {
+fn misplaced_flag(start: Cursor<'_>) -> wavelift_ir::Error {
+    start.invalid(format_args!("this instruction cannot be `{}`", start.peek_word()))
+}
+
+#[cold]
+fn not_an_instruction(start: Cursor<'_>) -> wavelift_ir::Error {
+    let word = start.peek_word();
     const REFUSED: &str = "invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret va_arg";
     if start.at_label() || start.peek() == b'}' {
         start.expected("an instruction that ends the block, such as `br` or `ret`")

@@ -15,6 +15,7 @@ mod function;
 mod function_call;
 mod global;
 mod instruction;
+mod keywords;
 mod lanes;
 mod lines;
 mod lists;

@@ -8,7 +8,7 @@ use wavelift_ir::{
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::instruction::{binary_op, cast_op};
+use super::instruction::plain_op;
 use super::lanes::Pattern;
 use crate::spelling::allowed_flags;
 
@@ -60,7 +60,7 @@ impl Rewrite {
             return match name {
                 "fcmp" | "fcmps" => Some(Self::Compare),
                 "lround" | "llround" | "lrint" | "llrint" => Self::find(name),
-                _ => binary_op(name).or_else(|| cast_op(name)).or_else(intrinsic).map(Self::Plain),
+                _ => plain_op(name).filter(|&op| op != Op::PtrAdd).or_else(intrinsic).map(Self::Plain),
             };
         }
         Some(match name {

@@ -2,7 +2,7 @@
 
 use crate::spelling::is_name_byte;
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
+pub(super) const ONES: u64 = u64::from_le_bytes([1; 8]);
 
 /// A table of what `$test` says of each byte.
 macro_rules! for_each_byte {
@@ -83,15 +83,18 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
 #[inline]
 pub(super) fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
     let half = |text: u64| {
-        let nibbles = (text & (ONES * 15)) + 9 * (text >> 6 & ONES);
+        let letters = text >> 6 & ONES;
+        let nibbles = (text & (ONES * 15)) + 9 * letters;
+        // Only digits give the same text when their values are spelled again.
+        let spelled =
+            nibbles + ONES * u64::from(b'0') + ((nibbles + ONES * 6) >> 4 & ONES) * u64::from(b'a' - b':');
+        let is_valid = (text | letters << 5 == spelled) & (nibbles & ONES << 4 == 0);
         let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
         let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
-        u64::from((halves | halves >> 16) as u32)
+        is_valid.then_some(u64::from((halves | halves >> 16) as u32))
     };
-    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
     let text = u128::from_be_bytes(*digits);
-    (length_before(digits, |byte| !is_digit(byte)) == digits.len())
-        .then(|| half((text >> 64) as u64) << 32 | half(text as u64))
+    Some(half((text >> 64) as u64)? << 32 | half(text as u64)?)
 }
 
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.

@@ -5,7 +5,8 @@ use wavelift_ir::{AddressSpace, Result, Type};
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::scan::{continues_name, short_number};
+use super::keywords::Keywords;
+use super::scan::short_number;
 
 /// What is known of a `%name = type ...`.
 #[derive(Clone, Copy)]
@@ -17,28 +18,35 @@ pub(super) enum NamedType<'a> {
     Read(Type),
 }
 
+static COMMON_SCALARS: Keywords<Type, 8> = Keywords::new([
+    ("i1", Type::I1),
+    ("i8", Type::I8),
+    ("i16", Type::I16),
+    ("i32", Type::I32),
+    ("i64", Type::I64),
+    ("half", Type::F16),
+    ("float", Type::F32),
+    ("double", Type::F64),
+]);
+
 #[inline(always)]
 fn common_scalar(text: &[u8]) -> Option<(Type, usize)> {
-    const POINTER: &[u8] = b"ptr addrspace(";
     let text = text.first_chunk::<16>()?;
-    let is = |name: &[u8], ty| {
-        (text.starts_with(name) && !continues_name(text[name.len()])).then_some((ty, name.len()))
-    };
-    match *text {
-        [b'i', b'3', ..] => is(b"i32", Type::I32),
-        [b'i', b'6', ..] => is(b"i64", Type::I64),
-        [b'i', ..] => is(b"i1", Type::I1).or(is(b"i8", Type::I8)).or(is(b"i16", Type::I16)),
-        [b'f', ..] => is(b"float", Type::F32),
-        [b'd', ..] => is(b"double", Type::F64),
-        [b'h', ..] => is(b"half", Type::F16),
-        [.., space @ b'0'..=b'9', b')'] if text.starts_with(POINTER) => {
+    COMMON_SCALARS.find(text).or_else(|| match *text {
+        [.., space @ b'0'..=b'9', b')'] if text.starts_with(b"ptr addrspace(") => {
             Some((Type::pointer(AddressSpace((space - b'0').into())), text.len()))
         }
         _ => None,
-    }
+    })
 }
 
-/// The same for what follows the `<` of a vector.
+/// Whether `byte` may start what makes a type into a typed pointer.
+#[inline(always)]
+fn starts_suffix(byte: u8) -> bool {
+    matches!(byte, b'*' | b'a' | b'(')
+}
+
+/// As [`common_scalar`], for what follows the `<` of a vector.
 #[inline(never)]
 fn common_vector(text: &[u8]) -> Option<(Type, usize)> {
     let (lanes @ 1..=Type::MAX_LANES, digits) = short_number(text)? else { return None };
@@ -49,7 +57,7 @@ fn common_vector(text: &[u8]) -> Option<(Type, usize)> {
 
 impl<'a> Reader<'a> {
     /// Reads a type, which may be `void`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn ty(&mut self) -> Result<Type> {
         let ty = match self.common_type() {
             Some((ty, len)) => {
@@ -58,7 +66,7 @@ impl<'a> Reader<'a> {
             }
             None => self.base_type()?,
         };
-        Ok(if matches!(self.cursor.peek(), b'*' | b'a' | b'(') { self.pointer_suffixes(ty) } else { ty })
+        Ok(if starts_suffix(self.cursor.peek()) { self.pointer_suffixes(ty) } else { ty })
     }
 
     /// Most types are one of a few, spelled as LLVM prints them. Gives the type and the length of its text.
@@ -71,8 +79,19 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a type whose values can be kept in memory.
-    #[inline]
     pub(super) fn sized_type(&mut self) -> Result<Type> {
+        self.plain_type().map_or_else(|| self.any_sized_type(), Ok)
+    }
+
+    /// Takes a common scalar type that has no suffix.
+    #[inline(always)]
+    fn plain_type(&mut self) -> Option<Type> {
+        let (ty, len) = common_scalar(self.cursor.rest())?;
+        self.cursor.advance_unless(len, starts_suffix).then_some(ty)
+    }
+
+    #[inline(never)]
+    fn any_sized_type(&mut self) -> Result<Type> {
         let start = self.cursor;
         let ty = self.ty()?;
         if ty.is_sized() { Ok(ty) } else { Err(start.expected("the type of a value")) }
@@ -212,7 +231,7 @@ impl<'a> Reader<'a> {
     /// The address space and the end of a `*`, `addrspace(N)*` or `(parameters)*` at `place`.
     #[inline]
     fn pointer_suffix(&mut self, place: Cursor<'a>) -> Option<(AddressSpace, Cursor<'a>)> {
-        if !matches!(place.peek(), b'*' | b'a' | b'(') {
+        if !starts_suffix(place.peek()) {
             return None;
         }
         let suffix = self.read_at(place, |reader| {
@@ -237,7 +256,7 @@ impl<'a> Reader<'a> {
     /// Reads a type that must be `expected`.
     pub(super) fn expect_type(&mut self, expected: Type) -> Result<()> {
         let start = self.cursor;
-        let found = self.ty()?;
+        let found = self.plain_type().map_or_else(|| self.ty(), Ok)?;
         self.check_type(&start, found, expected)
     }
 
