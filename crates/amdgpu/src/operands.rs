@@ -131,7 +131,8 @@ pub(crate) fn file_of(function: &Function, operand: Operand) -> Option<File> {
 /// The size of the operand at `index` among the definitions and uses.
 pub(crate) fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
     let (info, spec) = (opcode.info(), &opcode.info().operands()[index]);
-    if spec.role != Role::Address && info.format != Format::Image && !info.has(isa::Flags::FORMATTED) {
+    let has_modes = spec.role == Role::Address && matches!(info.format, Format::Global | Format::Buffer);
+    if !has_modes && info.format != Format::Image && !info.has(isa::Flags::FORMATTED) {
         return spec.dwords(&machine.target);
     }
     // An address, or data that is converted, has the size that the other operands and the modifiers give it.

@@ -7,8 +7,9 @@
 #![expect(unsafe_code, reason = "neither the allocator nor the C library has a safe interface")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 const HUGE_PAGE: usize = 2 << 20;
 /// The heap that is put on huge pages. Only the part that is touched takes memory.
@@ -24,12 +25,15 @@ const GRAIN: usize = 16;
 
 struct Heap {
     slab: AtomicPtr<u8>,
-    /// The bytes at the start of the slab that are still free. There are none until there is a slab.
-    left: AtomicUsize,
+}
+
+thread_local! {
+    /// The bytes at the start of the slab that are still free. Only the thread that made the slab has any.
+    static LEFT: Cell<usize> = const { Cell::new(0) };
 }
 
 #[global_allocator]
-static HEAP: Heap = Heap { slab: AtomicPtr::new(std::ptr::null_mut()), left: AtomicUsize::new(0) };
+static HEAP: Heap = Heap { slab: AtomicPtr::new(std::ptr::null_mut()) };
 
 impl Heap {
     fn is_in_slab(&self, block: *mut u8) -> bool {
@@ -42,11 +46,12 @@ impl Heap {
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if layout.size() <= SMALL && layout.align() <= GRAIN {
-            let size = layout.size().next_multiple_of(GRAIN);
-            if let Ok(left) = self.left.try_update(Relaxed, Relaxed, |left| left.checked_sub(size)) {
-                return self.slab.load(Relaxed).wrapping_add(left - size);
-            }
+        if layout.size() <= SMALL
+            && layout.align() <= GRAIN
+            && let Some(left) = LEFT.get().checked_sub(layout.size().next_multiple_of(GRAIN))
+        {
+            LEFT.set(left);
+            return self.slab.load(Relaxed).wrapping_add(left);
         }
         // SAFETY: the caller's promise is passed on.
         unsafe { System.alloc(layout) }
@@ -104,6 +109,6 @@ pub fn prepare() {
     let slab: *mut u8 = unsafe { libc::aligned_alloc(GRAIN, SLAB) }.cast();
     if !slab.is_null() {
         HEAP.slab.store(slab, Relaxed);
-        HEAP.left.store(SLAB, Relaxed);
+        LEFT.set(SLAB);
     }
 }

@@ -318,32 +318,34 @@ pub struct Encoding {
 
 /// The description of an operation.
 #[derive(Clone, Copy, Debug)]
+// What every pass asks for comes first, and fills one cache line.
+#[repr(C, align(64))]
 pub struct Info {
-    /// The name of the [`Opcode`] variant.
-    pub name: &'static str,
-    /// The usual format. It can vary: [`Opcode::encoding`] gives it for a target.
-    pub format: Format,
     /// Facts about it.
     pub flags: Flags,
+    /// The usual format. It can vary: [`Opcode::encoding`] gives it for a target.
+    pub format: Format,
+    pub(crate) unit: Unit,
+    pub(crate) operand_count: u8,
+    pub(crate) def_count: u8,
     /// The operation that does the same with the first two sources exchanged: itself if it commutes.
     pub commuted: Option<Opcode>,
+    pub(crate) specs: [OperandSpec; MAX_OPERANDS],
+    /// How each group of processors encodes it.
+    pub encodings: &'static [Encoding],
     /// The bytes that each lane reads or writes in memory, at each address. Where a format decides that, it is
     /// the bytes in registers, and for an image those of one channel.
     pub access_bytes: u8,
-    /// What an image operation takes.
-    pub sampling: Sampling,
-    pub(crate) unit: Unit,
-    pub(crate) specs: [OperandSpec; MAX_OPERANDS],
-    pub(crate) operand_count: u8,
-    pub(crate) def_count: u8,
-    /// What a target must have for the definitions to be early clobbers, if they ever are.
-    pub(crate) early_clobber: Option<Features>,
     /// The passes of an MFMA before gfx942, on gfx942 and on gfx950.
     pub(crate) passes: [u8; 3],
+    /// What an image operation takes.
+    pub sampling: Sampling,
+    /// What a target must have for the definitions to be early clobbers, if they ever are.
+    pub(crate) early_clobber: Option<&'static Features>,
+    /// The name of the [`Opcode`] variant.
+    pub name: &'static str,
     /// The mnemonic before gfx11, where it is not the operation's name.
     pub(crate) old_mnemonic: Option<&'static str>,
-    /// How each group of processors encodes it.
-    pub encodings: &'static [Encoding],
 }
 
 impl Info {
@@ -387,7 +389,7 @@ impl Info {
     /// the very same registers.
     #[inline]
     pub fn is_early_clobber(&self, target: &Target) -> bool {
-        self.early_clobber.is_some_and(|features| target.has(features))
+        self.early_clobber.is_some_and(|&features| target.has(features))
     }
 
     /// Whether it [is an early clobber](Self::is_early_clobber) on any target.
@@ -426,3 +428,6 @@ impl Info {
         }
     }
 }
+
+const _: () =
+    assert!(std::mem::offset_of!(Info, encodings) == 64 && size_of::<Info>() == 128 || usize::BITS < 64);

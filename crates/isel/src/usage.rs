@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Flags;
-use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, VReg};
+use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, Ty, VReg};
 
 use crate::rule::{Reach, Unit};
 
@@ -10,6 +10,8 @@ use crate::rule::{Reach, Unit};
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
     pub inst: Option<Inst>,
+    /// What `inst` does, if it is a generic operation.
+    pub source: Option<(Op, Ty)>,
     pub block: Block,
     /// The last block of the innermost loop around the definition, or of the function.
     pub loop_end: Block,
@@ -18,7 +20,7 @@ pub(crate) struct Site {
 
 impl Default for Site {
     fn default() -> Self {
-        Site { inst: None, block: Block::new(0), loop_end: Block::new(0), uses: 0 }
+        Site { inst: None, source: None, block: Block::new(0), loop_end: Block::new(0), uses: 0 }
     }
 }
 
@@ -54,6 +56,17 @@ impl Usage {
         }
     }
 
+    /// Makes `inst` into another operation on `args`.
+    pub fn replace(&mut self, function: &mut Function, inst: Inst, (op, ty): (Op, Ty), args: &[Operand]) {
+        self.add_reads(args, 1);
+        self.remove_reads(function.uses(inst));
+        (function[inst].opcode, function[inst].modifiers) = (Opcode::Generic(op, ty), Default::default());
+        function.set_uses(inst, args);
+        for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
+            self.sites[reg.vreg].source = Some((op, ty));
+        }
+    }
+
     pub fn unit_of(&self, operand: Operand) -> Unit {
         operand
             .as_reg()
@@ -84,9 +97,11 @@ impl Usage {
             let (loop_end, mut has_dead) = (self.reach(function, block, true).loop_end, false);
             for &inst in data.insts.iter().rev() {
                 let ((defs, uses), mut is_read) = (function.defs_and_uses(inst), false);
+                let source =
+                    if let Opcode::Generic(op, ty) = function[inst].opcode { Some((op, ty)) } else { None };
                 for reg in defs.iter().filter_map(|def| def.as_reg()) {
                     let site = &mut self.sites[reg.vreg];
-                    *site = Site { inst: Some(inst), block, loop_end, uses: site.uses };
+                    *site = Site { inst: Some(inst), source, block, loop_end, uses: site.uses };
                     is_read |= site.uses > 0;
                 }
                 if is_read || has_effects(function, inst) {

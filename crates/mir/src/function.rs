@@ -201,7 +201,7 @@ impl Function {
         defs: &[Operand],
         uses: &[Operand],
     ) -> Inst {
-        let (first, len) = (self.operands.len() as u32, (defs.len() + uses.len()) as u32);
+        let first = self.operands.len() as u32;
         match (defs, uses) {
             // A copy of a known length needs no call.
             (&[def], &[a]) => self.operands.extend_from_slice(&[def, a]),
@@ -216,17 +216,16 @@ impl Function {
             token: None,
             first,
             defs: defs.len() as u32,
-            len,
+            uses: uses.len() as u32,
         })
     }
 
     /// Gives an instruction a new list of uses, of any length.
     pub fn set_uses(&mut self, inst: Inst, uses: &[Operand]) {
         let data = &mut self.insts[inst];
-        let (defs, len) =
-            (data.first as usize..(data.first + data.defs) as usize, data.defs + uses.len() as u32);
-        if len <= std::mem::replace(&mut data.len, len) {
-            return match (&mut self.operands[defs.end..][..uses.len()], uses) {
+        let defs = data.defs();
+        if uses.len() as u32 <= std::mem::replace(&mut data.uses, uses.len() as u32) {
+            return match (&mut self.operands[data.uses()], uses) {
                 ([to], &[a]) => *to = a,
                 ([x, y], &[a, b]) => (*x, *y) = (a, b),
                 ([x, y, z], &[a, b, c]) => (*x, *y, *z) = (a, b, c),
@@ -252,29 +251,25 @@ impl Function {
     /// An instruction's definitions, then its uses.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
-        let data = &self.insts[inst];
-        &self.operands[data.first as usize..][..data.len as usize]
+        &self.operands[self.insts[inst].operands()]
     }
 
     /// An instruction's definitions, then its uses, to change in place.
     #[inline]
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
-        let data = &self.insts[inst];
-        &mut self.operands[data.first as usize..][..data.len as usize]
+        &mut self.operands[self.insts[inst].operands()]
     }
 
     /// What an instruction writes.
     #[inline]
     pub fn defs(&self, inst: Inst) -> &[Operand] {
-        let data = &self.insts[inst];
-        &self.operands[data.first as usize..][..data.defs as usize]
+        &self.operands[self.insts[inst].defs()]
     }
 
     /// What an instruction reads.
     #[inline]
     pub fn uses(&self, inst: Inst) -> &[Operand] {
-        let data = &self.insts[inst];
-        &self.operands[data.uses()]
+        &self.operands[self.insts[inst].uses()]
     }
 
     /// What an instruction writes, and what it reads. This is quicker than asking for each.
@@ -286,8 +281,7 @@ impl Function {
     /// What an instruction reads, to change in place.
     #[inline]
     pub fn uses_mut(&mut self, inst: Inst) -> &mut [Operand] {
-        let data = &self.insts[inst];
-        &mut self.operands[data.uses()]
+        &mut self.operands[self.insts[inst].uses()]
     }
 
     /// A phi's predecessors, each with the value that comes from it.

@@ -166,7 +166,7 @@ pub struct InstData {
     pub token: Option<Token>,
     pub(crate) first: u32,
     pub(crate) defs: u32,
-    pub(crate) len: u32,
+    pub(crate) uses: u32,
 }
 
 impl InstData {
@@ -176,9 +176,19 @@ impl InstData {
         matches!(self.opcode, Opcode::Phi)
     }
 
-    /// Where its uses are in the pool.
+    /// Where its operands are in the pool. A range that is made of sums needs only one check.
+    #[inline]
+    pub(crate) fn operands(&self) -> std::ops::Range<usize> {
+        self.first as usize..self.uses().end
+    }
+
+    #[inline]
+    pub(crate) fn defs(&self) -> std::ops::Range<usize> {
+        self.first as usize..self.first as usize + self.defs as usize
+    }
+
     #[inline]
     pub(crate) fn uses(&self) -> std::ops::Range<usize> {
-        self.first as usize + self.defs as usize..self.first as usize + self.len as usize
+        self.defs().end..self.defs().end + self.uses as usize
     }
 }

@@ -9,7 +9,7 @@ rows! {
     // The bit that takes a row from M0 serves as the opcode.
     EXP_ROW = export(), READS_M0, Export { 11: 1 as "exp", 12: 1 as "export" };
 
-    V_INTERP_P1_F32 = interpolate().early_clobber_if(Features::LDS_16_BANKS),
+    V_INTERP_P1_F32 = interpolate().early_clobber_if(&Features::LDS_16_BANKS),
         Vintrp { 6..=10: 0 if NOT_CDNA2_PLUS };
     V_INTERP_P2_F32 = interpolate().keeps_old(), Vintrp { 6..=10: 1 if NOT_CDNA2_PLUS };
     // The first source is 0 for P10, 1 for P20 and 2 for P0.

@@ -156,13 +156,13 @@ impl Info {
     }
 
     /// The result must not overlap a source on targets with `features`.
-    pub(super) const fn early_clobber_if(self, features: Features) -> Self {
+    pub(super) const fn early_clobber_if(self, features: &'static Features) -> Self {
         Self { early_clobber: Some(features), ..self }
     }
 
     /// The result must not overlap a source.
     pub(super) const fn early_clobber(self) -> Self {
-        self.early_clobber_if(Features::empty())
+        self.early_clobber_if(const { &Features::empty() })
     }
 
     /// `opcode` does the same with the first two sources exchanged.

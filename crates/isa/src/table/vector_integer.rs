@@ -151,10 +151,10 @@ rows! {
     V_MINMAX_U32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x263 };
     V_MAXMIN_I32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x264 };
     V_MINMAX_I32 = valu(B32, &[B32, B32, B32]), COMMUTES, Vop3 { 11..=12: 0x265 };
-    V_MAD_U64_U32 = valu(B64, &[B32, B32, B64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG),
+    V_MAD_U64_U32 = valu(B64, &[B32, B32, B64]).carry_out().early_clobber_if(&Features::MAD64_OVERLAP_BUG),
         CLAMP | COMMUTES,
         Vop3 { 7: 0x176, 8..=9: 0x1e8, 10: 0x176, 11: 0x2fe, 12: 0x2fe as "v_mad_co_u64_u32" };
-    V_MAD_I64_I32 = valu(I64, &[B32, B32, I64]).carry_out().early_clobber_if(Features::MAD64_OVERLAP_BUG),
+    V_MAD_I64_I32 = valu(I64, &[B32, B32, I64]).carry_out().early_clobber_if(&Features::MAD64_OVERLAP_BUG),
         CLAMP | COMMUTES,
         Vop3 { 7: 0x177, 8..=9: 0x1e9, 10: 0x177, 11: 0x2ff, 12: 0x2ff as "v_mad_co_i64_i32" };
     V_ADD_CO_U32 = valu(B32, &[B32, B32]).carry_out(), CLAMP | COMMUTES,

@@ -16,7 +16,7 @@ mod share;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{Error, Result};
-use wavelift_mir::{Function, Inst, Modifiers, Opcode, Operand, Stage, VReg};
+use wavelift_mir::{Function, Inst, Operand, Stage, VReg};
 
 use self::combine::Combined;
 use self::graph::{Graph, Order};
@@ -177,11 +177,7 @@ impl<T: Target> BlockSelection<'_, T> {
         match (combine::combine(&probe, &self.scratch.graph, unit)?, root.head) {
             (Combined::Value(value), _) if can_stand_in(self.function, value, root.defs[0]) => Some(value),
             (Combined::Op(op, args), Head::Op(_, ty)) if self.rules.has(Head::Op(op, ty), unit) => {
-                self.usage.add_reads(&args, 1);
-                self.usage.remove_reads(root.uses);
-                self.function[inst].opcode = Opcode::Generic(op, ty);
-                self.function[inst].modifiers = Modifiers::default();
-                self.function.set_uses(inst, &args);
+                self.usage.replace(self.function, inst, (op, ty), &args);
                 None
             }
             _ => None,

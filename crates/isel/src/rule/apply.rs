@@ -58,10 +58,32 @@ impl<T: Target> Applier<'_, T> {
                 self.apply(first, &mut bound, None)?;
                 self.apply(second, &mut Bindings::new(), Some(inst))?;
             }
-            (_, unit) => self.apply(self.find(&root, unit, &mut bound)?, &mut bound, Some(inst))?,
+            (_, unit) => {
+                let rule = self.find(&root, unit, &mut bound)?;
+                if let Some(opcode) = rule.renames.filter(|&opcode| self.may_rename(inst, &root, opcode)) {
+                    let data = &mut self.function[inst];
+                    data.opcode = Opcode::Target(opcode);
+                    data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
+                    self.out.push(inst);
+                    return Ok(());
+                }
+                self.apply(rule, &mut bound, Some(inst))?
+            }
         }
         self.function.control_since(self.target, made, self.function[inst].token);
         Ok(())
+    }
+
+    /// Whether `inst` needs nothing but a new opcode: no other result, no modifier and no record.
+    #[inline]
+    fn may_rename(&self, inst: Inst, root: &Root, opcode: u16) -> bool {
+        let is_modifier =
+            |&operand: &Operand| matches!(self.probe(root).source(operand), Some((Op::FNeg | Op::FAbs, _)));
+        self.in_place
+            && self.log.is_none()
+            && self.function[inst].token.is_none()
+            && (root.defs.len(), self.target.result_count(opcode)) == (1, 1)
+            && !root.uses.iter().any(is_modifier)
     }
 
     /// Writes out an instruction that is no operation.
@@ -106,7 +128,7 @@ impl<T: Target> Applier<'_, T> {
         let probe = self.probe(root);
         let commutes = matches!(root.head, Head::Op(op, _) if op.is_commutative());
         bound.access = root.modifiers.access;
-        bound.divergent = root.uses.iter().any(|&operand| probe.is_divergent(operand));
+        bound.divergent = root.uses.iter().fold(false, |any, &operand| any | probe.is_divergent(operand));
         let reaches =
             |rule: &Rule<T>| probe.memory().is_some_and(|memory| rule.spaces.contains(&memory.space));
         let rule = self.rules.rules_of(root.head, unit).iter().copied().find(|rule| {

@@ -132,9 +132,24 @@ pub struct Rule<T: 'static> {
     pub steps: &'static [Step<T>],
     /// The rule as it is written, for reports.
     pub text: &'static str,
+    /// The instruction that is all its output, if that takes the operation's operands as they are.
+    pub renames: Option<u16>,
 }
 
 impl<T> Rule<T> {
+    /// Fills in what follows from the other fields.
+    pub const fn finished(self) -> Self {
+        let [Step { action: Action::Emit(opcode), args, fields: [], .. }] = self.steps else { return self };
+        let (mut patterns, mut args) = (self.operands, *args);
+        while let ([Pattern::Bind(Var(a)), later_patterns @ ..], [Arg::Var(Var(b)), later_args @ ..]) =
+            (patterns, args)
+            && *a == *b
+        {
+            (patterns, args) = (later_patterns, later_args);
+        }
+        Self { renames: if patterns.is_empty() && args.is_empty() { Some(*opcode) } else { None }, ..self }
+    }
+
     /// Whether it accepts its operation whatever the operands are.
     fn is_total(&self) -> bool {
         self.guards.is_empty() && self.operands.iter().all(|operand| matches!(operand, Pattern::Bind(_)))

@@ -42,7 +42,8 @@ macro_rules! rules {
                 $unit $($intrinsic)? $($op.$ty)?($($operands)*)
                 $(in $($space)|+)? $(on $($predicate)&+)? $(if $($guard)&+)? => $($action),+
             ),
-        }),*]
+            renames: None,
+        }.finished()),*]
     };
 }
 

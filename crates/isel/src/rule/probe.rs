@@ -92,10 +92,7 @@ impl<'a, T> Probe<'a, T> {
     /// The operation that writes the register of `operand`, wherever it is. This rules out most patterns quickly.
     #[inline]
     pub(super) fn source(&self, operand: Operand) -> Option<(Op, Ty)> {
-        match self.function[self.usage.site(operand.as_reg()?.vreg).inst?].opcode {
-            Opcode::Generic(op, ty) => Some((op, ty)),
-            _ => None,
-        }
+        self.usage.site(operand.as_reg()?.vreg).source
     }
 
     /// The operands of the operation that defines `operand`, if it is this one.
