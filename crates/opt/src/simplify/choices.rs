@@ -99,6 +99,8 @@ impl Walk<'_> {
             (Some(_), Some(otherwise)) if ty == Type::I1 => {
                 Some(self.make_with_constant(Op::Xor, Flags::empty(), condition, otherwise))
             }
+            (None, Some(0)) if ty == Type::I1 => self.range_test(Op::And, [condition, a]),
+            (Some(1), None) if ty == Type::I1 => self.range_test(Op::Or, [condition, b]),
             _ => self.extremum(condition, a, b),
         }
     }

@@ -37,15 +37,40 @@ impl Walk<'_> {
         match op {
             Op::Sub | Op::Xor if a == b => Some(self.function.const_zero(ty)),
             Op::And | Op::Or if a == b => Some(a),
+            Op::And | Op::Or if ty == Type::I1 => self.range_test(op, [a, b]),
+            Op::Mul => self.product_with_bit(a, b).or_else(|| self.product_with_bit(b, a)),
+            Op::Sub
+                if self.function.is_zero(a)
+                    && let Some(bit) = self.widened_bit(b) =>
+            {
+                Some(self.make(Op::SExt, ty, NO_FLAGS, &[bit]))
+            }
             Op::Sub => other(Op::Add, a, b),
             Op::Xor => other(Op::Xor, a, b).or_else(|| other(Op::Xor, b, a)),
             Op::Add => match (self.operands_if(Op::Sub, a), self.operands_if(Op::Sub, b)) {
                 (Some([x, y]), _) if y == b => Some(x),
                 (_, Some([x, y])) if y == a => Some(x),
+                (Some([x, y]), _) if self.function.is_zero(x) => {
+                    Some(self.make(Op::Sub, ty, NO_FLAGS, &[b, y]))
+                }
+                (_, Some([x, y])) if self.function.is_zero(x) => {
+                    Some(self.make(Op::Sub, ty, NO_FLAGS, &[a, y]))
+                }
                 _ => None,
             },
             _ => None,
         }
+    }
+
+    /// The condition that `value` is the zero or the one of.
+    fn widened_bit(&self, value: Value) -> Option<Value> {
+        self.operands_if(Op::ZExt, value).map(|[bit]| bit).filter(|&bit| self.function.ty(bit) == Type::I1)
+    }
+
+    fn product_with_bit(&mut self, factor: Value, other: Value) -> Option<Value> {
+        let (bit, ty) = (self.widened_bit(factor)?, self.function.ty(other));
+        let zero = self.function.const_zero(ty);
+        Some(self.make(Op::Select, ty, NO_FLAGS, &[bit, other, zero]))
     }
 
     /// 64-bit arithmetic on widened dwords whose result fits a dword too.

@@ -79,6 +79,10 @@ impl Walk<'_> {
             Op::Phi => (self.counter_bits(inst))
                 .unwrap_or_else(|| (0..operands.len()).fold(0, |any, index| any | bits(index))),
             Op::Intrinsic(Intrinsic::UMin) => up_to(bits(0).min(bits(1))),
+            Op::Intrinsic(Intrinsic::SMin) if bits(0) | bits(1) <= all >> 1 => up_to(bits(0).min(bits(1))),
+            Op::Intrinsic(Intrinsic::SMax) if bits(0).min(bits(1)) <= all >> 1 => {
+                (bits(0) | bits(1)) & all >> 1
+            }
             Op::Intrinsic(Intrinsic::UMax | Intrinsic::SMin | Intrinsic::SMax) => bits(0) | bits(1),
             Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz) => up_to(ty.bits().into()),
             Op::Intrinsic(Intrinsic::WorkitemIdX) => self.workitem_bits(0),

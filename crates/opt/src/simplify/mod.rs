@@ -5,6 +5,7 @@
 //! the edges that constant conditions rule out, and those edges go when the walk ends.
 
 mod addresses;
+mod bounds;
 mod casts;
 mod choices;
 mod counters;
@@ -162,6 +163,7 @@ impl Walk<'_> {
             Op::ExtractElement => self.extract_element(inst),
             Op::InsertElement => self.insert_element(inst),
             Op::ExtractValue(index) => self.extract_value(inst, index),
+            Op::Intrinsic(intrinsic) => self.idle_bound(inst, intrinsic),
             _ => None,
         }
     }
