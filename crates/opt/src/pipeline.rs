@@ -86,6 +86,7 @@ const PASSES: &[(&str, When, Run)] = &[
     ("simplify",        AtO2OrIfInlined, Plain(Optimizer::simplify)),
     ("promote-more",    AtO2,      Enabling(Optimizer::promote_more)),
     ("unroll",          AtO2,      Plain(Optimizer::unroll)),
+    ("promote-indexed", AtO2,      Enabling(Optimizer::promote_indexed)),
     ("expand",          Always,    Fallible(|o, job| expand(&mut o.body, job.target))),
     ("branches",        AtO2,      Enabling(|o, _| o.branches.simplify(&mut o.body))),
     ("simplify-again",  IfEnabled, Plain(Optimizer::simplify)),
@@ -215,6 +216,10 @@ impl Optimizer {
         promoted
     }
 
+    fn promote_indexed(&mut self, job: &Job) -> bool {
+        self.promoter.run_on_indexed(&mut self.body, &job.module.types, &mut self.dead_code)
+    }
+
     fn join_narrow_accesses(&mut self, job: &Job) {
         if job.target.has_unaligned_access() {
             self.narrow_accesses.run(&mut self.body.function);
@@ -227,6 +232,7 @@ impl Optimizer {
 
     /// A loop becomes an innermost one when those inside it are gone.
     fn unroll(&mut self, job: &Job) {
+        self.unroller.reset();
         for _ in 0..UNROLLED_LEVELS {
             if !self.unroller.run(&mut self.body) {
                 break;

@@ -5,6 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_flow::{Loop, refill};
 use wavelift_ir::{AddressSpace, Block, Flags, Function, Op, Type, Value};
@@ -28,6 +29,8 @@ const MOST_SLOT_BYTES: u32 = 1024;
 const INEXACT_FACTOR: u64 = 8;
 /// The most instructions that a loop may grow to if it stays.
 const PARTIAL: u64 = 150;
+/// The most copies of the body in a loop that stays, over all rounds. A loop that has some disappears only if
+/// twice as many are all.
 const MOST_FACTOR: u64 = 32;
 /// The counter's addition, its comparison and the branch, which the copies lose.
 const OVERHEAD: u64 = 3;
@@ -42,6 +45,8 @@ struct Plan {
     /// In reverse postorder.
     blocks: SmallVec<[Block; 4]>,
     factor: u64,
+    /// The copies that earlier rounds have left in the loop, or one.
+    copies: u64,
     /// The iterations that go ahead of the loop.
     peeled: u64,
     is_whole: bool,
@@ -55,6 +60,8 @@ pub(crate) struct Unroller {
     /// What stands for each value and block in the iteration that is being copied.
     values: Vec<PackedOption<Value>>,
     blocks: Vec<Block>,
+    /// The copies in each loop that was unrolled in part, by its back branch.
+    copies: HashMap<Value, u64>,
 }
 
 /// The cost of one iteration, and the most that all of them may cost; or `None` if it cannot be copied.
@@ -95,7 +102,13 @@ fn is_in_large_slot(function: &Function, pointer: Value) -> bool {
     bases.any(|base| matches!(function.op(base), Op::Alloca { size, .. } if size > MOST_SLOT_BYTES))
 }
 
-fn plan(function: &Function, flow: &Flow, each: Loop, blocks: &[Block]) -> Option<Plan> {
+fn plan(
+    function: &Function,
+    flow: &Flow,
+    each: Loop,
+    blocks: &[Block],
+    copies: &HashMap<Value, u64>,
+) -> Option<Plan> {
     let (header, (preheader, latch)) = (flow.loops.header(each), neighbors(flow, each));
     let exits = |&block: &Block| function.successors(block).iter().any(|&to| !flow.loops.contains(each, to));
     if blocks.is_empty() || blocks.iter().any(|block| exits(block) != (*block == latch)) {
@@ -103,15 +116,23 @@ fn plan(function: &Function, flow: &Flow, each: Loop, blocks: &[Block]) -> Optio
     }
     let trips = trip_count(function, [preheader, header, latch])?;
     let (cost, limit) = measure(function, blocks)?;
-    let is_whole = trips.saturating_mul(cost) <= if trips <= MOST_TRIPS_OVER_ARRAY { limit } else { WHOLE };
-    let most = (PARTIAL / cost).min(MOST_FACTOR);
+    let copies = copies.get(&function.terminator(latch)?).copied().unwrap_or(1);
+    let is_whole = trips.saturating_mul(cost) <= if trips <= MOST_TRIPS_OVER_ARRAY { limit } else { WHOLE }
+        && (copies == 1 || limit == WHOLE_WITH_STACK || trips * copies <= 2 * MOST_FACTOR);
+    let most = (PARTIAL / cost).min(MOST_FACTOR / copies);
     let exact = (2..=most).rfind(|&factor| trips.is_multiple_of(factor));
     let factor =
         if is_whole { trips } else { exact.or((most >= INEXACT_FACTOR).then_some(INEXACT_FACTOR))? };
-    Some(Plan { preheader, header, latch, blocks: blocks.into(), factor, peeled: trips % factor, is_whole })
+    let (blocks, peeled) = (blocks.into(), trips % factor);
+    Some(Plan { preheader, header, latch, blocks, factor, copies, peeled, is_whole })
 }
 
 impl Unroller {
+    /// Starts on another function.
+    pub fn reset(&mut self) {
+        self.copies.clear();
+    }
+
     /// Says whether it unrolled any loop.
     pub fn run(&mut self, body: &mut Body) -> bool {
         body.flow.need_loops(&body.function);
@@ -131,6 +152,8 @@ impl Unroller {
             let own: usize = plan.blocks.iter().map(|&block| body.function.insts(block).len()).sum();
             if size + own * plan.factor as usize <= LARGEST_FUNCTION {
                 size += own * plan.factor as usize;
+                let branch = body.function.terminator(plan.latch).filter(|_| !plan.is_whole);
+                self.copies.extend(branch.map(|branch| (branch, plan.copies * plan.factor)));
                 self.unroll(&mut body.function, &plan);
                 changed = true;
             }
@@ -152,7 +175,9 @@ impl Unroller {
             self.members[outer.index()].clear();
         }
         self.plans.extend(
-            flow.loops.loops().filter_map(|each| plan(function, flow, each, &self.members[each.index()])),
+            flow.loops
+                .loops()
+                .filter_map(|each| plan(function, flow, each, &self.members[each.index()], &self.copies)),
         );
         refill(&mut self.values, function.value_count(), None.into());
         refill(&mut self.blocks, function.block_count(), Block::ENTRY);

@@ -1,9 +1,11 @@
 //! Turns stack slots into values.
 //!
 //! A slot qualifies if it is only read and written, at constant offsets. Its bytes are divided into
-//! variables so that each access covers whole ones, and the variables are put into SSA form.
+//! variables so that each access covers whole ones, and the variables are put into SSA form. A small slot may
+//! also have variable offsets.
 
 mod bulk;
+mod indexed;
 mod rename;
 mod slots;
 mod variables;
@@ -26,16 +28,31 @@ pub(crate) struct Promoter {
     renamer: Renamer,
 }
 
-fn has_slots(function: &Function) -> bool {
-    let is_slot = |value| matches!(function.op(value), Op::Alloca { .. });
+fn has_slots(function: &Function, most_bytes: u32) -> bool {
+    let is_slot = |value| matches!(function.op(value), Op::Alloca { size, .. } if size <= most_bytes);
     let mut insts = function.blocks().flat_map(|block| function.insts(block));
     function.unusual_values().any(is_slot) && insts.any(|&inst| is_slot(inst))
 }
 
 impl Promoter {
+    /// Promotes the small slots whose offsets will not become constants. Says whether anything changed.
+    pub fn run_on_indexed(&mut self, body: &mut Body, types: &Types, dead_code: &mut DeadCode) -> bool {
+        if !has_slots(&body.function, indexed::MOST_BYTES) {
+            return false;
+        }
+        body.flow.need_dominators(&body.function);
+        self.slots.scan(body, types);
+        let changed = indexed::spell_out(body, types, &self.slots);
+        if changed {
+            dead_code.run(&mut body.function);
+            self.run(body, types, dead_code);
+        }
+        changed
+    }
+
     /// Says whether anything changed.
     pub fn run(&mut self, body: &mut Body, types: &Types, dead_code: &mut DeadCode) -> bool {
-        if !has_slots(&body.function) {
+        if !has_slots(&body.function, u32::MAX) {
             return false;
         }
         body.flow.need_dominators(&body.function);
