@@ -1,6 +1,7 @@
 //! Makes generic operations. Each is simplified, expanded if the target lacks it, and shared with an equal
 //! one earlier in its block, so that everything that is made is legal.
 
+mod halves;
 mod integer;
 mod known;
 mod simplify;
@@ -16,6 +17,7 @@ pub use self::known::low_bits;
 pub use self::known::{Facts, Known};
 pub(crate) use self::tuple::piece_of_tuple;
 pub use self::waterfall::Waterfall;
+use crate::rule::Head;
 use crate::{RuleIndex, Target};
 
 const RECENT_SLOTS: usize = 512;
@@ -110,6 +112,11 @@ impl<'a, T: Target> Builder<'a, T> {
     /// Whether the target has this operation, so that making it will not expand it.
     pub fn is_legal(&self, op: Op, ty: Ty) -> bool {
         self.rules.is_legal(op, ty)
+    }
+
+    /// Whether any rule does this operation, if only on some operands.
+    pub(crate) fn has_rules(&self, op: Op, ty: Ty) -> bool {
+        !self.rules.rules(Head::Op(op, ty)).is_empty()
     }
 
     /// The `Bool` constant.

@@ -144,6 +144,7 @@ impl<T: Target> Builder<'_, T> {
             Op::Add | Op::Or | Op::Xor => self.funnel(a, b).or_else(|| self.funnel(b, a)),
             Op::Pack if self.args_of(b, Op::LShr, Ty::I32) == Some([a, 16.into()]) => Some(a),
             Op::Pack if a == ZERO => Some(self.op(Op::Shl, Ty::I32, [b, 16.into()])),
+            Op::Pack => self.join_halves(a, b),
             Op::MulHiU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => Some(ZERO),
             Op::MulWideU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => {
                 let product = self.op(Op::Mul, Ty::I32, [a, b]);

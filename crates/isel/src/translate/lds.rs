@@ -7,7 +7,6 @@ use wavelift_mir::{Memory, Modifiers, Op, Opcode, Operand, Ty};
 use super::Translation;
 use super::buffer::{defined, described_memory};
 use crate::Target;
-use crate::rule::Head;
 
 const ZERO: Operand = Operand::imm(0);
 /// The largest offset that every such load has room for. It moves both the source and the destination.
@@ -37,8 +36,7 @@ impl<T: Target> Translation<'_, T> {
             matches!(intrinsic, Intrinsic::RawBufferLoadToLds | Intrinsic::StructBufferLoadToLds);
         let is_global = !has_descriptor && space == Some(AddressSpace::GLOBAL);
         let memory = described_memory(policy, false);
-        let ty = Ty::of_bytes(bytes.min(64))
-            .filter(|&ty| !self.b.rules.rules(Head::Op(Op::LoadToLds, ty)).is_empty());
+        let ty = Ty::of_bytes(bytes.min(64)).filter(|&ty| self.b.has_rules(Op::LoadToLds, ty));
         let is_supported = (has_descriptor || is_global || space == Some(AddressSpace::BUFFER_FAT))
             && !memory.flags.contains(Flags::VOLATILE);
         let ty = ty.filter(|_| is_supported).ok_or_else(|| self.unsupported(inst))?;

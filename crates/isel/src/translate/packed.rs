@@ -5,7 +5,6 @@ use wavelift_ir::{Flags, Type, TypeKind, Value};
 use wavelift_mir::{Op, Operand, Reg, Ty, VReg};
 
 use super::Translation;
-use crate::rule::Head;
 use crate::{Builder, Target};
 
 /// The sign bits of both halves.
@@ -34,10 +33,6 @@ fn aligned_pair<T: Target>(b: &Builder<T>, [low, high]: [Operand; 2]) -> Option<
 }
 
 impl<T: Target> Translation<'_, T> {
-    fn has_rules(&self, op: Op, ty: Ty) -> bool {
-        !self.b.rules.rules(Head::Op(op, ty)).is_empty()
-    }
-
     /// Does `op` on whole dwords if the target can, and says whether it did.
     pub(super) fn packed_halves(&mut self, inst: Value, op: Op) -> bool {
         let (ty, flags) = (self.function.ty(inst), self.function.flags(inst));
@@ -46,7 +41,7 @@ impl<T: Target> Translation<'_, T> {
             Op::FMulAdd => Op::Fma,
             _ => op,
         };
-        if ty.kind() != TypeKind::F16 || ty.lanes() % 2 != 0 || !self.has_rules(packed, Ty::V2F16) {
+        if ty.kind() != TypeKind::F16 || ty.lanes() % 2 != 0 || !self.b.has_rules(packed, Ty::V2F16) {
             return false;
         }
         for at in 0..ty.lanes() / 2 {
@@ -75,7 +70,7 @@ impl<T: Target> Translation<'_, T> {
         lane: impl Fn(&mut Builder<T>, &[Operand]) -> Operand,
     ) {
         let is_bitwise = matches!(op, Op::And | Op::Or | Op::Xor);
-        let can_pack = self.has_rules(op, Ty::V2I16);
+        let can_pack = self.b.has_rules(op, Ty::V2I16);
         for at in 0..self.function.ty(inst).lanes() / 2 {
             let args = [0, 1].map(|index| self.part(self.span(inst, index), at));
             let b = &mut self.b;
@@ -103,7 +98,7 @@ impl<T: Target> Translation<'_, T> {
     pub(super) fn packed_singles(&mut self, inst: Value, op: Op) -> bool {
         let packed = if op == Op::FMulAdd { Op::Fma } else { op };
         let can_pack = self.function.ty(inst).lanes().is_multiple_of(2)
-            && self.has_rules(packed, Ty::V2F32)
+            && self.b.has_rules(packed, Ty::V2F32)
             && self.function.attributes.allows_packed_singles();
         let applies = can_pack || self.first_packed_product.is_some();
         if applies {
