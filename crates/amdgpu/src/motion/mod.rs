@@ -36,6 +36,8 @@ pub struct CodeMotion {
     movable: SecondaryMap<Inst, bool>,
     /// The registers that are read by a move or a tie, and so may take their reader's place for nothing.
     coalescible: SecondaryMap<VReg, bool>,
+    /// The registers that a load from memory writes, and the phis of those.
+    loaded: SecondaryMap<VReg, bool>,
     cfg: Cfg<Block>,
     dominators: DomTree<Block>,
     twins: Vec<Twin>,
@@ -100,6 +102,7 @@ impl CodeMotion {
         self.movable.resize(function.inst_count());
         self.coalescible.clear();
         self.coalescible.resize(function.regs.len());
+        self.loaded.clear();
         self.loops.compute(function);
         self.pressure.start(function);
         for block in function.blocks.keys() {
@@ -129,6 +132,10 @@ impl CodeMotion {
             if !movable {
                 let widens_lanes = block != function.entry() && sets_exec(function, inst);
                 self.is_on &= !(widens_lanes || sets_mode(function, inst));
+                let is_load = real_opcode(function, inst).is_some_and(|it| it.info().unit() == Unit::Vmem);
+                if is_load || data.is_phi() && vregs(uses).any(|vreg| self.loaded[vreg]) {
+                    vregs(defs).for_each(|vreg| self.loaded[vreg] = true);
+                }
                 let reads_flag = constraints.reads_flag || matches!(data.opcode, Opcode::BranchFlag);
                 if let Some(writer) = flag_writer.filter(|_| reads_flag) {
                     self.movable[writer] = false;

@@ -34,7 +34,7 @@ impl Readers {
 }
 
 impl CodeMotion {
-    /// Moves instructions to the one block that reads them, where that needs no more registers.
+    /// Moves instructions to the one block that reads them, where that pays for its registers.
     pub fn sink(&mut self, function: &mut Function, machine: &Amdgpu) {
         if !self.is_on {
             return;
@@ -85,16 +85,20 @@ impl CodeMotion {
         }
     }
 
-    /// The operands that come to live longer must be no larger than the results, which live less long.
+    /// The operands that come to live longer must be no larger than the results, which live less long. Spare
+    /// registers go to an instruction that would hold its block up for a load.
     fn may_sink(&mut self, function: &Function, inst: Inst, from: Block, to: Block) -> bool {
         if !self.movable[inst] || self.loops.innermost(from) != self.loops.innermost(to) {
             return false;
         }
-        let (lives, operands) = (&mut self.pressure.lives, || vregs(function.uses(inst)));
+        let (lives, operands) = (&self.pressure.lives, || vregs(function.uses(inst)));
         let gained = dwords(function, operands().filter(|&vreg| lives[vreg].end < (to, 0)));
         let freed = dwords(function, vregs(function.defs(inst)));
-        let fits = (0..2).all(|file| gained[file] <= freed[file]);
+        let excess = [0, 1].map(|file| (gained[file] - freed[file]).max(0));
+        let awaits_load = || operands().any(|vreg| self.loaded[vreg] && lives[vreg].start.0 == from);
+        let fits = excess == [0; 2] || awaits_load() && self.pressure.reserve(from, to, excess);
         if fits {
+            let lives = &mut self.pressure.lives;
             operands().for_each(|vreg| lives[vreg].end = lives[vreg].end.max((to, 0)));
         }
         fits

@@ -89,6 +89,22 @@ impl Body<'_, '_> {
         self.convert(sum.expect("a run is not empty"), stored, kind)
     }
 
+    /// An element of a small array on the stack, one of whose elements has been replaced.
+    pub(super) fn looked_up(&mut self, kind: Kind) -> Value {
+        let len = 2 + self.dice.below(4);
+        let array = self.f.stack_slot(kind.ty(), len);
+        for at in 0..=len {
+            let value = self.value(kind);
+            let value = self.settled(value, kind);
+            let index = if at < len { self.number(at) } else { self.index(len) };
+            let address = self.f.element(kind.ty(), array, index);
+            self.f.store(value, address);
+        }
+        let index = self.index(len);
+        let address = self.f.element(kind.ty(), array, index);
+        self.f.load(kind.ty(), address)
+    }
+
     pub(super) fn store(&mut self) {
         let kind = Kind::any(&mut self.dice).in_memory();
         let (align, options) = self.options(kind);

@@ -96,6 +96,67 @@ suite! {
         assert!(assembly.matches("\tv_dual_fmac").count() >= 20, "{assembly}");
     }
 
+    fn a_small_array_with_variable_indexes_stays_in_registers() {
+        let array = |len: u32, align: u32| format!(
+            "%array = alloca [{len} x i32], align 4, addrspace(5)
+             %v = load <{len} x i32>, ptr addrspace(1) %in, align 4
+             store <{len} x i32> %v, ptr addrspace(5) %array, align 4
+             %i = and i32 %id, 3
+             %to = getelementptr [2 x i32], ptr addrspace(5) %array, i32 %i, i32 1
+             store i32 %id, ptr addrspace(5) %to, align {align}
+             %j = urem i32 %id, 7
+             %from = getelementptr i32, ptr addrspace(5) %array, i32 %j
+             %x = load i32, ptr addrspace(5) %from
+             store i32 %x, ptr addrspace(1) %out"
+        );
+        check("gfx1100", &array(8, 4), &[("scratch_", 0)]);
+        // One is too large, and in the other a store may straddle two elements.
+        check("gfx1100", &array(32, 4), &[("scratch_load", 1)]);
+        check("gfx1100", &array(8, 2), &[("scratch_load", 1)]);
+    }
+
+    fn arithmetic_on_each_half_is_joined() {
+        let by_lanes = |ty: &str, [inner, outer]: [&str; 2]| {
+            let mut body = format!("%v = load <8 x {ty}>, ptr addrspace(1) %in\n");
+            for (name, lanes) in [("low", [0, 3, 4]), ("high", [1, 2, 4])] {
+                for (part, lane) in ["a", "b", "c"].into_iter().zip(lanes) {
+                    writeln!(body, "%{name}.{part} = extractelement <8 x {ty}> %v, i32 {lane}").unwrap();
+                }
+                writeln!(body, "%{name}.ab = {inner} {ty} %{name}.a, %{name}.b
+                    %{name} = {outer} {ty} %{name}.ab, %{name}.c").unwrap();
+            }
+            body + &format!("%half = insertelement <2 x {ty}> poison, {ty} %low, i32 0
+                %r = insertelement <2 x {ty}> %half, {ty} %high, i32 1
+                store <2 x {ty}> %r, ptr addrspace(1) %out")
+        };
+        for target in ["gfx900", "gfx1100"] {
+            check(target, &by_lanes("i16", ["mul", "add"]), &[("v_pk_mad_u16", 1), ("v_perm", 0)]);
+            check(target, &by_lanes("half", ["fmul", "fsub"]), &[("v_pk_", 2), ("v_perm", 0)]);
+        }
+    }
+
+    fn a_test_of_both_bounds_is_one_comparison() {
+        let test = |lower: &str, upper: &str, join: &str| format!(
+            "%x = sub i32 %id, 9\n%a = icmp {lower}\n%b = icmp {upper}\n%c = {join}
+             %r = select i1 %c, i32 %id, i32 77\nstore i32 %r, ptr addrspace(1) %out"
+        );
+        check("gfx1100", &test("sgt i32 %x, -1", "slt i32 %x, 11", "and i1 %a, %b"), &[("v_cmp", 1)]);
+        check("gfx1100", &test("slt i32 %x, 0", "sgt i32 %x, 11", "select i1 %b, i1 true, i1 %a"), &[("v_cmp", 1)]);
+        check("gfx1100", &test("sge i32 %x, 0", "slt i32 %x, -3", "and i1 %a, %b"), &[("v_cmp", 2)]);
+    }
+
+    fn guarded_loads_are_on_their_way_together() {
+        let mut body = "%s0 = add i32 %id, 1\nbr label %j0\nj0:\n".to_owned();
+        for (at, next) in (0..4).zip(1..) {
+            writeln!(body, "%c{at} = icmp ugt i32 %id, {at}\nbr i1 %c{at}, label %l{at}, label %j{next}
+                l{at}:\n%p{at} = getelementptr i32, ptr addrspace(1) %in, i32 {at}
+                %x{at} = load i32, ptr addrspace(1) %p{at}\nbr label %j{next}
+                j{next}:\n%y{at} = phi i32 [%x{at}, %l{at}], [0, %j{at}]\n%s{next} = sub i32 %y{at}, %s{at}").unwrap();
+        }
+        let assembly = check("gfx1100", &(body + "store i32 %s4, ptr addrspace(1) %out"), &[]);
+        assert!(assembly.rfind("global_load") < assembly.find("vmcnt"), "{assembly}");
+    }
+
     fn the_first_id_needs_no_mask_where_it_is_alone() {
         check("gfx1100", "store i32 %id, ptr addrspace(1) %out", &[("v_and", 0)]);
         let both = "%y = call i32 @llvm.amdgcn.workitem.id.y()\n%r = xor i32 %y, %id\nstore i32 %r, ptr addrspace(1) %out";
@@ -121,6 +182,8 @@ suite! {
         check("gfx1100", &sum_loop(12), &[("s_cbranch", 0), ("global_load_b128", 3)]);
         check("gfx1100", &sum_loop(128), &[("s_cbranch", 1), ("global_load_b128", 8), ("v_lshlrev_b64", 0)]);
         check("gfx1100", &sum_loop(131), &[("s_cbranch", 1), ("global_load_b96", 1), ("global_load_b128", 8)]);
+        // A second round must not copy the copies.
+        check("gfx1100", &sum_loop(96), &[("s_cbranch", 1), ("global_load_b128", 8)]);
     }
 
     fn loads_start_before_the_first_is_needed_within_the_registers() {
