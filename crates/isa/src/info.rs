@@ -429,5 +429,6 @@ impl Info {
     }
 }
 
+// One cache line holds what the passes ask, and another what only the encoder does.
 const _: () =
     assert!(std::mem::offset_of!(Info, encodings) == 64 && size_of::<Info>() == 128 || usize::BITS < 64);

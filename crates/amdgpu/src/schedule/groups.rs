@@ -15,7 +15,10 @@ static READS: [u8; Isa::COUNT] = {
     let (mut table, mut index) = ([0; Isa::COUNT], 0);
     while index < Isa::COUNT {
         let info = Isa::ALL[index].info();
-        let reads_vcc = matches!(info.uses().last(), Some(spec) if matches!(spec.kind, Kind::Vcc));
+        let (mut uses, mut reads_vcc) = (info.uses(), false);
+        while let [spec, rest @ ..] = uses {
+            (uses, reads_vcc) = (rest, reads_vcc || matches!(spec.kind, Kind::Vcc));
+        }
         table[index] = SCC * info.has(Flags::READS_SCC) as u8 + VCC * reads_vcc as u8;
         index += 1;
     }

@@ -29,8 +29,8 @@ const MOST_SLOT_BYTES: u32 = 1024;
 const INEXACT_FACTOR: u64 = 8;
 /// The most instructions that a loop may grow to if it stays.
 const PARTIAL: u64 = 150;
-/// The most copies of the body in a loop that stays, over all rounds. A loop that has some disappears only if
-/// twice as many are all.
+/// The most copies of the body in a loop that stays, over all rounds. A later round unrolls such a loop whole
+/// only if that makes at most twice as many, or frees a stack slot.
 const MOST_FACTOR: u64 = 32;
 /// The counter's addition, its comparison and the branch, which the copies lose.
 const OVERHEAD: u64 = 3;

@@ -3,10 +3,13 @@
 use wavelift_ir::{Access, Align, Function, IntCmp, Op, Type, Types, Value};
 
 use super::slots::{Slot, Slots};
+use super::variables::is_convertible;
 use crate::edit::{Body, Cursor};
 
 /// The largest slot that is worth its registers.
 pub(super) const MOST_BYTES: u32 = 64;
+/// The most bytes of all such slots in a function. They may well be live together.
+const MOST_BYTES_IN_ALL: u32 = 256;
 /// The most dwords that one access may choose among, and that all accesses to a slot may.
 const MOST_CHOICES: u32 = 16;
 const MOST_CHOICES_IN_ALL: u32 = 96;
@@ -20,7 +23,8 @@ struct Places {
 }
 
 impl Places {
-    /// Gives `None` if its places could overlap, or it fits none.
+    /// Gives `None` if its places could overlap, if it fits none, or if its type would not carry all the bits of
+    /// the places that a store leaves alone.
     fn of(function: &Function, types: &Types, inst: Value, slot: &Slot) -> Option<Self> {
         let (ty, access) = match function.op(inst) {
             Op::Store(access) => (function.ty(function.operand(inst, 0)), access),
@@ -28,7 +32,8 @@ impl Places {
         };
         let (size, step) = (types.store_size(ty), access.align.min(slot.align));
         let count = u64::from(slot.size).checked_sub(size)? / step.bytes() + 1;
-        (size <= step.bytes()).then_some(Places { ty, step, count: count as u32 })
+        let is_lossless = u64::from(ty.bits()) == 8 * size && is_convertible(types, ty);
+        (is_lossless && size <= step.bytes()).then_some(Places { ty, step, count: count as u32 })
     }
 
     fn choices(self) -> Option<u32> {
@@ -42,11 +47,23 @@ pub(super) fn spell_out(body: &mut Body, types: &Types, slots: &Slots) -> bool {
     let is_fit = |slot: &Slot| !slot.is_opaque && slot.size <= MOST_BYTES;
     let mut budgets: Vec<_> =
         slots.slots.iter().map(|slot| is_fit(slot).then_some(MOST_CHOICES_IN_ALL)).collect();
+    for access in slots.accesses.iter().filter(|access| !is_convertible(types, access.ty)) {
+        budgets[access.slot] = None;
+    }
     let mut accesses = Vec::new();
     for &(inst, slot) in &slots.indexed {
         let places = Places::of(function, types, inst, &slots.slots[slot]);
         budgets[slot] = budgets[slot].and_then(|left| left.checked_sub(places?.choices()?));
         accesses.extend(places.map(|places| (inst, slot, places)));
+    }
+    let mut room = MOST_BYTES_IN_ALL;
+    for (slot, budget) in slots.slots.iter().zip(&mut budgets) {
+        if budget.is_some_and(|left| left < MOST_CHOICES_IN_ALL) {
+            match room.checked_sub(slot.size) {
+                Some(left) => room = left,
+                None => *budget = None,
+            }
+        }
     }
     accesses.retain(|&(_, slot, _)| budgets[slot].is_some());
     if accesses.is_empty() {
@@ -72,6 +89,9 @@ pub(super) fn spell_out(body: &mut Body, types: &Types, slots: &Slots) -> bool {
 }
 
 /// Does what the access `inst` does, and gives the result if it is a load.
+///
+/// A store writes back what the other places held. That relies on no fold making a whole value undefined
+/// because some of its bytes are.
 fn choose(cursor: &mut Cursor, inst: Value, Places { ty, step, count }: Places) -> Option<Value> {
     let (&address, stored) = cursor.function.operands(inst).split_last()?;
     let (stored, access) = (stored.first().copied(), Access::plain(step));

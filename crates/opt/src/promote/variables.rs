@@ -25,6 +25,14 @@ pub(super) struct Variables {
     mixed: Vec<usize>,
 }
 
+/// Whether an access of this type may share its bytes with one of another.
+pub(super) fn is_convertible(types: &Types, ty: Type) -> bool {
+    let bits = ty.element_bits();
+    types.store_size(ty) <= WIDEST_ACCESS
+        && (bits.is_multiple_of(8) || !ty.is_vector())
+        && (bits <= 64 || !ty.is_pointer())
+}
+
 impl Variables {
     /// Gives each access its variables, and forgets the accesses to slots that stay in memory.
     pub fn assign(&mut self, slots: &mut Slots, types: &Types) {
@@ -73,14 +81,9 @@ impl Variables {
         let members = || cluster.iter().map(|&index| &accesses[index]);
         let size = |access: &Access| types.store_size(access.ty) as u32;
         let (start, first_ty) = (accesses[cluster[0]].offset, accesses[cluster[0]].ty);
-        let is_convertible = |access: &Access| {
-            let (ty, bits) = (access.ty, access.ty.element_bits());
-            types.store_size(ty) <= WIDEST_ACCESS
-                && (bits.is_multiple_of(8) || !ty.is_vector())
-                && (bits <= 64 || !ty.is_pointer())
-        };
+        let converts = |access: &Access| is_convertible(types, access.ty);
         let is_whole = members().all(|access| size(access) == end - start);
-        if !(is_whole && members().all(|access| access.ty == first_ty) || members().all(is_convertible)) {
+        if !(is_whole && members().all(|access| access.ty == first_ty) || members().all(converts)) {
             return None;
         }
         // Floats and pointers say more about a variable than the integers that copy it.

@@ -47,6 +47,12 @@ impl<T: Copy, const N: usize> Keywords<T, N> {
             text.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
             let mask = (1 << (8 * word.len())) - 1;
             entries[index] = Entry { text: u128::from_le_bytes(text), mask, len: word.len() as u8, meaning };
+            let mut earlier = 0;
+            while earlier < index {
+                let is_alike = entries[earlier].text as u64 == entries[index].text as u64;
+                assert!(!is_alike, "two keywords start with the same eight bytes");
+                earlier += 1;
+            }
             index += 1;
         }
         let mut multiplier = 1u64;
