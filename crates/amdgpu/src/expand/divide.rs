@@ -11,6 +11,7 @@ const FLOAT_BITS: u32 = 18;
 pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) -> Operand {
     let (x_known, y_known) = (b.known(x, ty), b.known(y, ty));
     let bits = x_known.bits().max(y_known.bits());
+    let signed_bits = x_known.signed_bits.max(y_known.signed_bits);
     let remainder = matches!(op, Op::URem | Op::SRem);
     let is_signed = matches!(op, Op::SDiv | Op::SRem) && bits == ty.bits();
     let unsigned_op = if remainder { Op::URem } else { Op::UDiv };
@@ -28,22 +29,24 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) ->
                 if is_signed { by_signed(b, ty, x, divisor) } else { by_unsigned(b, ty, x, divisor) };
             if remainder { what_is_left(b, ty, x, y, quotient) } else { quotient }
         }
+        None if bits <= FLOAT_BITS || is_signed && ty == Ty::I32 && signed_bits <= FLOAT_BITS => {
+            let quotient = by_float(b, x, y, is_signed);
+            if remainder { what_is_left(b, ty, x, y, quotient) } else { quotient }
+        }
         None if is_signed => {
-            let signs = [x, y].map(|value| sign_mask(b, ty, value));
-            let mut magnitudes = [apply_sign(b, ty, x, signs[0]), apply_sign(b, ty, y, signs[1])];
-            let signed_bits = x_known.signed_bits.max(y_known.signed_bits);
-            if signed_bits <= FLOAT_BITS {
-                // The mask changes nothing, but shows how narrow they are.
-                magnitudes =
-                    magnitudes.map(|it| b.op(Op::And, ty, [it, Operand::imm(low_bits(signed_bits))]));
-            }
+            let magnitudes = [x, y].map(|value| magnitude(b, ty, value));
             let magnitude = b.op(unsigned_op, ty, magnitudes);
-            let sign = if remainder { signs[0] } else { b.op(Op::Xor, ty, signs) };
+            let signed = if remainder { x } else { b.op(Op::Xor, ty, [x, y]) };
+            let sign = sign_mask(b, ty, signed);
             apply_sign(b, ty, magnitude, sign)
         }
-        None if bits <= FLOAT_BITS => {
-            let quotient = by_float(b, x, y);
-            if remainder { what_is_left(b, ty, x, y, quotient) } else { quotient }
+        // A divisor that is wider than the dividend does not go into it.
+        None if ty == Ty::I64 && x_known.bits() <= 32 => {
+            let (x, [low, high]) = (b.dword(x, 0), b.halves(y));
+            let (narrow, is_wider) =
+                (b.op(unsigned_op, Ty::I32, [x, low]), b.op(Op::INe, Ty::I32, [high, ZERO]));
+            let result = b.op(Op::Select, Ty::I32, [is_wider, if remainder { x } else { ZERO }, narrow]);
+            b.widen(result, false)
         }
         None => by_variable(b, ty, x, y, remainder),
     };
@@ -55,6 +58,22 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, x: Operand, y: Operand) ->
         Some(_) if remainder => b.assume(result, Known::below(y_known.bits().min(x_known.bits()))),
         _ => result,
     }
+}
+
+fn magnitude(b: &mut Builder, ty: Ty, value: Operand) -> Operand {
+    let known = b.known(value, ty);
+    if known.bits() < ty.bits() {
+        return value;
+    }
+    if known.signed_bits > 32 {
+        let sign = sign_mask(b, ty, value);
+        return apply_sign(b, ty, value, sign);
+    }
+    let low = b.dword(value, 0);
+    let negated = b.op(Op::Sub, Ty::I32, [ZERO, low]);
+    let larger = b.op(Op::SMax, Ty::I32, [low, negated]);
+    let larger = b.assume(larger, Known::below(known.signed_bits));
+    if ty == Ty::I64 { b.widen(larger, false) } else { larger }
 }
 
 fn what_is_left(b: &mut Builder, ty: Ty, x: Operand, y: Operand, quotient: Operand) -> Operand {
@@ -116,13 +135,16 @@ fn by_signed(b: &mut Builder, ty: Ty, x: Operand, divisor: u64) -> Operand {
     if is_negative { b.op(Op::Sub, ty, [ZERO, quotient]) } else { quotient }
 }
 
-/// `(x + 0.5) / y` is further from a whole number, by several times, than the roundings can move it.
-fn by_float(b: &mut Builder, x: Operand, y: Operand) -> Operand {
-    let [dividend, divisor] = [x, y].map(|value| b.op(Op::FromU32, Ty::F32, [value]));
-    let centred = b.op(Op::FAdd, Ty::F32, [dividend, number(Ty::F32, 0.5)]);
+/// `(|x| + 0.5) / y` is further from a whole number, by several times, than the roundings can move it.
+fn by_float(b: &mut Builder, x: Operand, y: Operand, is_signed: bool) -> Operand {
+    let [from, to] = if is_signed { [Op::FromS32, Op::ToS32] } else { [Op::FromU32, Op::ToU32] };
+    let [dividend, divisor] = [x, y].map(|value| b.op(from, Ty::F32, [value]));
+    let half = number(Ty::F32, 0.5);
+    let outward = if is_signed { b.op(Op::CopySign, Ty::F32, [half, dividend]) } else { half };
+    let centred = b.op(Op::FAdd, Ty::F32, [dividend, outward]);
     let reciprocal = b.op(Op::RawRcp, Ty::F32, [divisor]);
     let quotient = b.op(Op::FMul, Ty::F32, [centred, reciprocal]);
-    b.op(Op::ToU32, Ty::F32, [quotient])
+    b.op(to, Ty::F32, [quotient])
 }
 
 /// A value a little under two to the power of the width, divided by `y`.
@@ -159,18 +181,32 @@ fn by_variable(b: &mut Builder, ty: Ty, x: Operand, y: Operand, remainder: bool)
         let step = b.op(Op::MulHiU, ty, [reciprocal, error]);
         reciprocal = b.op(Op::Add, ty, [reciprocal, step]);
     }
-    let mut quotient = b.op(Op::MulHiU, ty, [x, reciprocal]);
-    let mut left = what_is_left(b, ty, x, y, quotient);
-    for is_last in [false, true] {
-        let fits_again = b.op(Op::IUge, ty, [left, y]);
-        if !remainder {
-            let next = b.op(Op::Add, ty, [quotient, 1.into()]);
-            quotient = b.op(Op::Select, ty, [fits_again, next, quotient]);
-        }
-        if remainder || !is_last {
-            let less = b.op(Op::Sub, ty, [left, y]);
-            left = b.op(Op::Select, ty, [fits_again, less, left]);
-        }
+    let estimate = b.op(Op::MulHiU, ty, [x, reciprocal]);
+    let left = what_is_left(b, ty, x, y, estimate);
+    let less = take_off_once(b, ty, left, y);
+    if remainder {
+        return take_off_once(b, ty, less, y);
     }
-    if remainder { left } else { quotient }
+    let [first, second] = [left, less].map(|rest| {
+        let fits_again = b.op(Op::IUge, ty, [rest, y]);
+        b.op(Op::Select, Ty::I32, [fits_again, 1.into(), ZERO])
+    });
+    if ty == Ty::I32 {
+        let closer = b.op(Op::Add, ty, [estimate, first]);
+        return b.op(Op::Add, ty, [closer, second]);
+    }
+    let both = b.op(Op::Add, Ty::I32, [first, second]);
+    let both = b.widen(both, false);
+    b.op(Op::Add, ty, [estimate, both])
+}
+
+/// `left - y`, or `left` if that is less than `y`.
+fn take_off_once(b: &mut Builder, ty: Ty, left: Operand, y: Operand) -> Operand {
+    let less = b.op(Op::Sub, ty, [left, y]);
+    if ty == Ty::I32 {
+        // A difference that wraps round is larger than what it was taken from.
+        return b.op(Op::UMin, ty, [left, less]);
+    }
+    let fits = b.op(Op::IUge, ty, [left, y]);
+    b.op(Op::Select, ty, [fits, less, left])
 }

@@ -3,13 +3,22 @@
 use super::prelude::{Rule, extract, field, inst, rules};
 
 pub(super) static RULES: &[Rule] = &rules! {
+    Scalar Add.I32(Shl.I32(a, 1), b) => S_LSHL1_ADD_U32(a, b);
+    Scalar Add.I32(Shl.I32(a, 2), b) => S_LSHL2_ADD_U32(a, b);
+    Scalar Add.I32(Shl.I32(a, 3), b) => S_LSHL3_ADD_U32(a, b);
+    Scalar Add.I32(Shl.I32(a, 4), b) => S_LSHL4_ADD_U32(a, b);
     Scalar Add.I32(a, b) => S_ADD_I32(a, b);
+    Vector Add.I32(Select.I32(c, 1, 0), a) => V_ADD_CO_CI_U32(0, a, c);
+    Vector Add.I32(Select.I32(c, 0xffff_ffff, 0), a) => V_SUB_CO_CI_U32(a, 0, c);
     Vector Add.I32(Mul.I32(u24(a), u24(b)), c) => V_MAD_U32_U24(a, b, c);
+    Vector Add.I32(Mul.I32(i24(a), i24(b)), c) => V_MAD_I32_I24(a, b, c);
     Vector Add.I32(Shl.I32(a, b), c) => V_LSHL_ADD_U32(a, b, c);
     Vector Add.I32(Add.I32(a, b), c) => V_ADD3_U32(a, b, c);
+    Vector Add.I32(Xor.I32(a, b), c) => V_XAD_U32(a, b, c);
     Vector Add.I32(a, b) => V_ADD_NC_U32(a, b);
     Vector Add.I32(a, b) => V_ADD_CO_U32(a, b);
     Scalar Sub.I32(a, b) => S_SUB_I32(a, b);
+    Vector Sub.I32(a, Select.I32(c, 1, 0)) => V_SUB_CO_CI_U32(a, 0, c);
     Vector Sub.I32(a, b) => V_SUB_NC_U32(a, b);
     Vector Sub.I32(a, b) => V_SUB_CO_U32(a, b);
 
@@ -47,15 +56,21 @@ pub(super) static RULES: &[Rule] = &rules! {
 
     Scalar SMin.I32(a, b) => S_MIN_I32(a, b);
     Vector SMin.I32(SMin.I32(a, b), c) => V_MIN3_I32(a, b, c);
+    Vector SMin.I32(SMax.I32(a, b), c) => V_MAXMIN_I32(a, b, c);
+    Vector SMin.I32(SMax.I32(a, 0), u24(c)) => V_MED3_I32(a, 0, c);
     Vector SMin.I32(a, b) => V_MIN_I32(a, b);
     Scalar SMax.I32(a, b) => S_MAX_I32(a, b);
+    Vector SMax.I32(SMin.I32(a, b), c) => V_MINMAX_I32(a, b, c);
+    Vector SMax.I32(SMin.I32(a, u24(b)), 0) => V_MED3_I32(a, 0, b);
     Vector SMax.I32(SMax.I32(a, b), c) => V_MAX3_I32(a, b, c);
     Vector SMax.I32(a, b) => V_MAX_I32(a, b);
     Scalar UMin.I32(a, b) => S_MIN_U32(a, b);
     Vector UMin.I32(UMin.I32(a, b), c) => V_MIN3_U32(a, b, c);
+    Vector UMin.I32(UMax.I32(a, b), c) => V_MAXMIN_U32(a, b, c);
     Vector UMin.I32(a, b) => V_MIN_U32(a, b);
     Scalar UMax.I32(a, b) => S_MAX_U32(a, b);
     Vector UMax.I32(UMax.I32(a, b), c) => V_MAX3_U32(a, b, c);
+    Vector UMax.I32(UMin.I32(a, b), c) => V_MINMAX_U32(a, b, c);
     Vector UMax.I32(a, b) => V_MAX_U32(a, b);
 
     Scalar And.I32(a, Xor.I32(b, 0xffff_ffff)) => S_AND_NOT1_B32(a, b);

@@ -6,11 +6,11 @@ use super::Body;
 use super::kind::{Kind, Scalar};
 
 type Unary<'m> = fn(&mut FunctionBuilder<'m>, Value) -> Value;
-type Binary<'m> = fn(&mut FunctionBuilder<'m>, Value, Value) -> Value;
+pub(super) type Binary<'m> = fn(&mut FunctionBuilder<'m>, Value, Value) -> Value;
 type Overflowing<'m> = fn(&mut FunctionBuilder<'m>, Value, Value) -> (Value, Value);
 type Form<'a, 'm> = fn(&mut Body<'a, 'm>, Kind) -> Value;
 
-const INT_COMPARISONS: &[IntCmp] = {
+pub(super) const INT_COMPARISONS: &[IntCmp] = {
     use IntCmp::*;
     &[Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
 };
@@ -60,7 +60,7 @@ impl<'a, 'm> Body<'a, 'm> {
     fn operation(&mut self, kind: Kind) -> Value {
         let when = |applies: bool, weight: u32| if applies { weight } else { 0 };
         let (is_int, is_bool) = (!kind.is_float(), kind.scalar == Scalar::Int(1));
-        let forms: [(u32, Form<'a, 'm>); 17] = [
+        let forms: [(u32, Form<'a, 'm>); 20] = [
             (when(is_int, 30), Self::integer),
             (when(is_int && !is_bool, 10), Self::shift),
             (when(is_int && !is_bool, 3), Self::division),
@@ -75,6 +75,9 @@ impl<'a, 'm> Body<'a, 'm> {
             (when(kind.lanes == 1, 2), Self::extracted),
             (when(kind.lanes > 1 && kind.bits() == 16, 15), Self::lane_by_lane),
             (when(is_bool, 10), Self::range_test),
+            (when(is_int && !is_bool, 2), Self::clamped),
+            (when(is_int && !is_bool, 2), Self::counted),
+            (when(is_int && !is_bool, 1), Self::two_rows),
             (when(kind == kind.in_memory(), 1), Self::looked_up),
             (4, Self::loaded),
             (when(self.may_converge, 3), Self::across_lanes),
@@ -138,8 +141,8 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     fn division(&mut self, kind: Kind) -> Value {
-        let (a, b) =
-            (self.value(kind), if self.dice.one_in(2) { self.constant(kind) } else { self.value(kind) });
+        let a = self.often_narrow(kind);
+        let b = if self.dice.one_in(2) { self.constant(kind) } else { self.often_narrow(kind) };
         let [zero, one, all] = [0, 1, u128::MAX].map(|bits| self.with_bits(kind, bits));
         let mut traps = self.f.icmp(IntCmp::Eq, b, zero);
         let is_signed = self.dice.one_in(2);
@@ -192,41 +195,6 @@ impl<'a, 'm> Body<'a, 'm> {
         let compared = Kind::any_scalar(&mut self.dice).with_lanes(kind.lanes);
         let (a, b) = (self.value(compared), self.value(compared));
         self.compare(compared, a, b)
-    }
-
-    /// Two comparisons of one value with constants, often with those that test a sign.
-    fn range_test(&mut self, kind: Kind) -> Value {
-        let compared = kind.with_int(self.dice.pick(&[8, 32, 32, 64]));
-        let (value, any) = (self.value(compared), self.constant(compared));
-        let edge = self.dice.pick(&[0, u128::MAX]);
-        let [a, b] = [self.with_bits(compared, edge), any]
-            .map(|bound| self.f.icmp(self.dice.pick(&INT_COMPARISONS[6..]), value, bound));
-        let [no, yes] = [0, 1].map(|bit| self.with_bits(kind, bit));
-        match self.dice.below(4) {
-            0 => self.f.and(a, b),
-            1 => self.f.or(b, a),
-            2 => self.f.select(b, a, no),
-            _ => self.f.select(a, yes, b),
-        }
-    }
-
-    /// Arithmetic on vectors, written as a front end does that knows only scalars.
-    fn lane_by_lane(&mut self, kind: Kind) -> Value {
-        use FunctionBuilder as F;
-        let choices: [Binary<'m>; 3] =
-            if kind.is_float() { [F::fadd, F::fsub, F::fmul] } else { [F::add, F::sub, F::mul] };
-        let operations = [(); 2].map(|()| self.dice.pick(&choices));
-        let vectors = [(); 3].map(|()| self.value(kind));
-        let shifts = [(); 3].map(|()| self.dice.pick(&[0, 0, 0, 1]));
-        (0..kind.lanes).fold(vectors[0], |result, lane| {
-            let [a, b, c] = [0, 1, 2].map(|at| {
-                let lane = self.number((lane ^ shifts[at]) % kind.lanes);
-                self.f.extract_element(vectors[at], lane)
-            });
-            let inner = operations[0](&mut self.f, a, b);
-            let (element, lane) = (operations[1](&mut self.f, c, inner), self.number(lane));
-            self.f.insert_element(result, element, lane)
-        })
     }
 
     fn compare(&mut self, kind: Kind, a: Value, b: Value) -> Value {

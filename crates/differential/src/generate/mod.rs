@@ -8,6 +8,7 @@ mod control;
 mod convert;
 mod dice;
 mod expression;
+mod idioms;
 mod kind;
 mod lanes;
 mod memory;

@@ -4,6 +4,7 @@
 mod halves;
 mod integer;
 mod known;
+mod recent;
 mod simplify;
 mod tuple;
 mod waterfall;
@@ -15,12 +16,11 @@ use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, 
 
 pub use self::known::low_bits;
 pub use self::known::{Facts, Known};
+use self::recent::Recent;
 pub(crate) use self::tuple::piece_of_tuple;
 pub use self::waterfall::Waterfall;
 use crate::rule::Head;
 use crate::{RuleIndex, Target};
-
-const RECENT_SLOTS: usize = 512;
 
 /// The builder's memory, kept from one function to the next.
 #[derive(Default)]
@@ -28,8 +28,7 @@ pub(crate) struct Scratch {
     pub facts: Facts,
     /// The definitions that may be looked through.
     definitions: SecondaryMap<VReg, Option<Inst>>,
-    /// Recent pure instructions by hash. A collision only loses a chance to share.
-    recent: Vec<Option<Inst>>,
+    recent: Recent,
     prologue: Vec<Inst>,
 }
 
@@ -61,7 +60,6 @@ impl<'a, T: Target> Builder<'a, T> {
         scratch.facts.clear();
         scratch.definitions.clear();
         scratch.recent.clear();
-        scratch.recent.resize(RECENT_SLOTS, None);
         scratch.prologue.clear();
         let block = function.add_block();
         Self { function, target, rules, scratch, block, block_start: 0, flushes, refused: false }
@@ -238,22 +236,29 @@ impl<'a, T: Target> Builder<'a, T> {
     /// The result of an equal instruction earlier in the block, or else of a new one; and whether it is new.
     fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> (Operand, bool) {
         let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
-        let slot = opcode.hash_with(args) % RECENT_SLOTS;
-        if let Some(inst) = self.scratch.recent[slot]
-            && inst.index() >= self.block_start
-            && (self.function[inst].opcode, self.function[inst].modifiers) == (opcode, modifiers)
-            && self.function.uses(inst) == args
-            && self.function.bank(self.function.defs(inst)[0]) == Some(like.bank)
+        let hash = opcode.hash_with(args);
+        if let Some(result) = self
+            .earlier(hash, opcode, args)
+            .filter(|&inst| self.function[inst].modifiers == modifiers)
+            .map(|inst| self.function.defs(inst)[0])
+            && self.function.bank(result) == Some(like.bank)
         {
-            return (self.function.defs(inst)[0], false);
+            return (result, false);
         }
         let result = self.new_register(like);
         let inst = self.push(opcode, modifiers, &[result], args);
-        self.scratch.recent[slot] = Some(inst);
+        self.scratch.recent.insert(hash, inst);
         if let Some(reg) = result.as_reg() {
             set_growing(&mut self.scratch.definitions, reg.vreg, Some(inst));
         }
         (result, true)
+    }
+
+    /// A recent instruction of the block that does this, with whatever flags.
+    #[inline]
+    fn earlier(&self, hash: usize, opcode: Opcode, args: &[Operand]) -> Option<Inst> {
+        let inst = self.scratch.recent.find(hash, self.block_start..self.function.inst_count())?;
+        (self.function[inst].opcode == opcode && self.function.uses(inst) == args).then_some(inst)
     }
 
     /// The pure operation that defines all of `operand`, with its flags and operands.

@@ -1,7 +1,7 @@
 //! Removes what cutting values into registers leaves behind: constants, needless extensions, empty halves.
 
 use wavelift_ir::Flags;
-use wavelift_mir::{Op, Operand, Ty};
+use wavelift_mir::{Op, Opcode, Operand, Ty};
 use wavelift_opt::{compare_integers, sign_extend};
 
 use super::{Builder, low_bits};
@@ -145,6 +145,7 @@ impl<T: Target> Builder<'_, T> {
             Op::Pack if self.args_of(b, Op::LShr, Ty::I32) == Some([a, 16.into()]) => Some(a),
             Op::Pack if a == ZERO => Some(self.op(Op::Shl, Ty::I32, [b, 16.into()])),
             Op::Pack => self.join_halves(a, b),
+            Op::Mul => self.next_row(a, b).or_else(|| self.next_row(b, a)),
             Op::MulHiU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => Some(ZERO),
             Op::MulWideU if self.known(a, Ty::I32).bits() + self.known(b, Ty::I32).bits() <= 32 => {
                 let product = self.op(Op::Mul, Ty::I32, [a, b]);
@@ -152,6 +153,20 @@ impl<T: Target> Builder<'_, T> {
             }
             _ => None,
         }
+    }
+
+    /// `(x + k) * stride` from an earlier `x * stride`, which leaves the multiplying to the scalar unit.
+    fn next_row(&mut self, row: Operand, stride: Operand) -> Option<Operand> {
+        let (op, Ty::I32, _, &[x, k @ Operand::Imm(rows)]) = self.definition(row)? else { return None };
+        let adds = op == Op::Add || op == Op::Or && self.known(x, Ty::I32).maybe & rows.bits() == 0;
+        if !adds || !self.is_divergent(x) || self.is_divergent(stride) {
+            return None;
+        }
+        let multiply = Opcode::Generic(Op::Mul, Ty::I32);
+        let earlier = |args: [Operand; 2]| self.earlier(multiply.hash_with(&args), multiply, &args);
+        let start = self.function.defs(earlier([x, stride]).or_else(|| earlier([stride, x]))?)[0];
+        let distance = self.op(Op::Mul, Ty::I32, [stride, k]);
+        Some(self.op(Op::Add, Ty::I32, [start, distance]))
     }
 
     /// The one shift that brings together the results of two opposite ones. The scalar unit has none.

@@ -6,7 +6,18 @@ use wavelift_ir::{self as ir, Result, Value};
 use wavelift_mir::{Block, Graph, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
 use super::Translation;
-use crate::Target;
+use crate::{Known, Target, low_bits};
+
+/// How many low bits are zero in a 32-bit counter with constant steps. Addresses get their alignment from it.
+fn counter_zeros(function: &ir::Function, phi: Value) -> Option<u32> {
+    let zeros = |&value: &Value| match (function.op(value), function.operands(value)) {
+        (ir::Op::Add, &[base, step]) if base == phi => function.as_int(step).map(u64::trailing_zeros),
+        (ir::Op::Shl, &[_, amount]) => function.as_int(amount).map(|amount| amount as u32 % 32),
+        _ => function.as_int(value).map(u64::trailing_zeros),
+    };
+    let sources = (function.ty(phi) == ir::Type::I32).then(|| function.operands(phi))?;
+    sources.iter().try_fold(31, |fewest, source| Some(zeros(source)?.min(fewest)))
+}
 
 impl<T: Target> Translation<'_, T> {
     /// The targets are still the numbers of IR blocks.
@@ -42,6 +53,9 @@ impl<T: Target> Translation<'_, T> {
         for ty in types {
             let result = self.b.new_register(self.b.register_for(ty, self.source.is_divergent(phi)));
             self.b.push(Opcode::Phi, Modifiers::default(), &[result], &[]);
+            if let Some(zeros @ 1..) = counter_zeros(self.function, phi) {
+                self.b.assume(result, Known { maybe: !low_bits(zeros), ..Known::default() });
+            }
             self.push(result);
         }
     }

@@ -101,6 +101,10 @@ impl Walk<'_> {
             }
             (None, Some(0)) if ty == Type::I1 => self.range_test(Op::And, [condition, a]),
             (Some(1), None) if ty == Type::I1 => self.range_test(Op::Or, [condition, b]),
+            _ if ty == Type::I32 && self.with_constant(Op::Add, a) == Some((b, 1)) => {
+                let step = self.make(Op::ZExt, ty, Flags::empty(), &[condition]);
+                Some(self.make(Op::Add, ty, Flags::empty(), &[b, step]))
+            }
             _ => self.extremum(condition, a, b),
         }
     }

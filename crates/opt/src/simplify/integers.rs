@@ -109,6 +109,10 @@ impl Walk<'_> {
             Op::URem if bits < c => a,
             Op::Sub => self.make_with_constant(Op::Add, kept - Flags::NUW, a, c.wrapping_neg()),
             Op::Mul if c.is_power_of_two() => self.make_with_constant(Op::Shl, kept, a, log2),
+            Op::Mul if c == ones => {
+                let zero = self.function.const_zero(ty);
+                self.make(Op::Sub, ty, NO_FLAGS, &[zero, a])
+            }
             Op::UDiv if c.is_power_of_two() => self.make_with_constant(Op::LShr, flags, a, log2),
             Op::URem if c.is_power_of_two() => self.make_with_constant(Op::And, NO_FLAGS, a, c - 1),
             Op::Xor if c == ones => {

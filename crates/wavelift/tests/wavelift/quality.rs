@@ -115,6 +115,127 @@ suite! {
         check("gfx1100", &array(8, 2), &[("scratch_load", 1)]);
     }
 
+    fn an_indexed_store_of_few_bits_leaves_the_other_fields_whole() {
+        for ty in ["i1", "i4", "i12", "<4 x i1>"] {
+            let body = format!(
+                "%slot = alloca [8 x i16], align 4, addrspace(5)
+                 %field = getelementptr i8, ptr addrspace(5) %slot, i32 8
+                 %x = load i64, ptr addrspace(1) %in
+                 store i64 %x, ptr addrspace(5) %field, align 4
+                 %i = and i32 %id, 3
+                 %to = getelementptr i16, ptr addrspace(5) %slot, i32 %i
+                 store {ty} zeroinitializer, ptr addrspace(5) %to, align 2
+                 %y = load i64, ptr addrspace(5) %field, align 4
+                 store i64 %y, ptr addrspace(1) %out"
+            );
+            check("gfx1100", &body, &[]);
+        }
+    }
+
+    fn only_a_few_indexed_arrays_get_registers() {
+        let mut body = "%v = load <16 x i32>, ptr addrspace(1) %in\n%i = and i32 %id, 15\n%s0 = add i32 %id, 1\n".to_owned();
+        for (at, next) in (0..6).zip(1..) {
+            writeln!(body, "%a{at} = alloca [16 x i32], align 4, addrspace(5)
+                store <16 x i32> %v, ptr addrspace(5) %a{at}, align 4
+                %p{at} = getelementptr i32, ptr addrspace(5) %a{at}, i32 %i
+                %x{at} = load i32, ptr addrspace(5) %p{at}\n%s{next} = mul i32 %x{at}, %s{at}").unwrap();
+        }
+        check("gfx1100", &(body + "store i32 %s6, ptr addrspace(1) %out"), &[("scratch_load", 2)]);
+    }
+
+    fn quotients_and_remainders_share_their_work() {
+        let all = |op: &str| {
+            let mut body = String::new();
+            for lane in 0..8 {
+                writeln!(body, "%{op}{lane} = {op} i32 %x{lane}, %y{lane}
+                    %to.{op}{lane} = getelementptr i32, ptr addrspace(1) %out, i32 {}
+                    store i32 %{op}{lane}, ptr addrspace(1) %to.{op}{lane}", 2 * lane + u32::from(op == "srem")).unwrap();
+            }
+            body
+        };
+        let mut body = "%v = load <16 x i32>, ptr addrspace(1) %in\n".to_owned();
+        for lane in 0..8 {
+            writeln!(body, "%x{lane} = extractelement <16 x i32> %v, i32 {lane}
+                %any{lane} = extractelement <16 x i32> %v, i32 {}
+                %small{lane} = ashr i32 %any{lane}, 9\n%y{lane} = or i32 %small{lane}, 1", lane + 8).unwrap();
+        }
+        check("gfx1030", &(body + &all("sdiv") + &all("srem")), &[("v_rcp", 8), ("v_mul_hi", 16), ("v_cndmask", 0)]);
+    }
+
+    fn narrow_operands_make_a_division_short() {
+        let divide = |op: &str, ty: &str, x: &str, y: &str| format!(
+            "%v = load <2 x i64>, ptr addrspace(1) %in
+             %a = extractelement <2 x i64> %v, i32 0\n%b = extractelement <2 x i64> %v, i32 1
+             %shift = zext i32 %id to i64\n%amount = shl i64 %shift, 1\n%any = lshr i64 %b, %amount\n%odd = or i64 %any, 1
+             %a16 = trunc i64 %a to i16\n%a32 = trunc i64 %a to i32\n%b8 = trunc i64 %odd to i8\n%b32 = trunc i64 %odd to i32
+             %x = {x} to {ty}\n%y = {y} to {ty}\n%r = {op} {ty} %x, %y\nstore {ty} %r, ptr addrspace(1) %out"
+        );
+        for [unsigned, signed] in [["udiv", "sdiv"], ["urem", "srem"]] {
+            check("gfx1030", &divide(unsigned, "i64", "zext i32 %a32", "bitcast i64 %odd"), &[("v_mul_hi", 2)]);
+            check("gfx1030", &divide(signed, "i64", "sext i32 %a32", "sext i32 %b32"), &[("v_mul_hi", 2)]);
+            check("gfx1030", &divide(signed, "i32", "sext i16 %a16", "sext i8 %b8"), &[("v_mul_hi", 0), ("v_xor", 0)]);
+        }
+    }
+
+    fn a_condition_is_added_as_a_carry() {
+        let count = |how: &str| format!(
+            "%x = load i32, ptr addrspace(1) %in\n%c = icmp ult i32 %id, 9\n%bit = zext i1 %c to i32\n%next = add i32 %x, 1
+             %r = {how}\nstore i32 %r, ptr addrspace(1) %out"
+        );
+        for how in ["add i32 %x, %bit", "sub i32 %x, %bit", "select i1 %c, i32 %next, i32 %x"] {
+            check("gfx900", &count(how), &[("v_cndmask", 0)]);
+            check("gfx1100", &count(how), &[("v_cndmask", 0)]);
+        }
+    }
+
+    fn a_clamp_is_one_instruction() {
+        let clamp = |[first, second]: [(&str, u32); 2]| format!(
+            "%x = load i32, ptr addrspace(1) %in\n%y = ashr i32 %x, 22
+             %z = call i32 @llvm.{}.i32(i32 %y, i32 {})\n%r = call i32 @llvm.{}.i32(i32 %z, i32 {})
+             store i32 %r, ptr addrspace(1) %out", first.0, first.1, second.0, second.1
+        );
+        for (steps, name) in [([("smax", 0), ("smin", 255)], "v_maxmin_i32"), ([("smin", 255), ("smax", 0)], "v_minmax_i32")] {
+            check("gfx900", &clamp(steps), &[("v_med3_i32", 1)]);
+            check("gfx1100", &clamp(steps), &[(name, 1)]);
+        }
+        check("gfx1100", &clamp([("umax", 60), ("umin", 255)]), &[("v_maxmin_u32", 1)]);
+        check("gfx1100", &clamp([("umin", 255), ("umax", 60)]), &[("v_minmax_u32", 1)]);
+        // The middle of three is another number if the bounds are the wrong way round.
+        check("gfx900", &clamp([("smax", 0), ("smin", -7i32 as u32)]), &[("v_med3_i32", 0)]);
+    }
+
+    fn a_sum_takes_in_a_scaled_term() {
+        for amount in 1..=4 {
+            let body = format!(
+                "%v = load <2 x i32>, ptr addrspace(1) %all
+                 %a = extractelement <2 x i32> %v, i32 0\n%b = extractelement <2 x i32> %v, i32 1
+                 %scaled = shl i32 %a, {amount}\n%sum = add i32 %b, %scaled
+                 %signed = sub i32 %id, 16\n%product = mul i32 %signed, -33\n%r = add i32 %product, %sum
+                 store i32 %r, ptr addrspace(1) %out"
+            );
+            check("gfx1030", &body, &[(&format!("s_lshl{amount}_add_u32"), 1), ("v_mad_i32_i24", 1)]);
+        }
+    }
+
+    fn neighbouring_rows_share_one_product() {
+        let body = "%stride = load i32, ptr addrspace(1) %all\n%row = shl i32 %id, 2\n%next = or i32 %row, 1\n%last = add i32 %row, 7
+            %a = mul i32 %row, %stride\n%b = mul i32 %stride, %next\n%c = mul i32 %last, %stride
+            %ab = xor i32 %a, %b\n%r = xor i32 %ab, %c\nstore i32 %r, ptr addrspace(1) %out";
+        check("gfx1100", body, &[("v_mul_lo", 1)]);
+    }
+
+    fn a_counter_passes_its_alignment_on() {
+        let body = "%x = load <16 x i32>, ptr addrspace(1) %in
+            %own = getelementptr <16 x i32>, ptr addrspace(3) @other, i32 %id
+            store <16 x i32> %x, ptr addrspace(3) %own, align 16
+            fence release\ncall void @llvm.amdgcn.s.barrier()\nfence acquire\nbr label %loop
+            loop:\n%i = phi i32 [0, %entry], [%next, %loop]\n%sum = phi i32 [%id, %entry], [%more, %loop]
+            %at = getelementptr inbounds i32, ptr addrspace(3) @other, i32 %i\n%y = load i32, ptr addrspace(3) %at
+            %more = sub i32 %y, %sum\n%next = add i32 %i, 1\n%again = icmp ult i32 %next, 512
+            br i1 %again, label %loop, label %done\ndone:\nstore i32 %more, ptr addrspace(1) %out";
+        check("gfx1100", body, &[("ds_load_b128", 8), ("s_cbranch", 1)]);
+    }
+
     fn arithmetic_on_each_half_is_joined() {
         let by_lanes = |ty: &str, [inner, outer]: [&str; 2]| {
             let mut body = format!("%v = load <8 x {ty}>, ptr addrspace(1) %in\n");
