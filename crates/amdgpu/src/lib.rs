@@ -31,6 +31,7 @@ mod pseudo;
 mod rules;
 mod schedule;
 mod shader;
+mod siblings;
 mod symbols;
 mod touch;
 
@@ -48,4 +49,5 @@ pub use motion::CodeMotion;
 pub use operands::OperandLegalizer;
 pub use parking::park_spills;
 pub use schedule::Scheduler;
+pub use siblings::SiblingJoiner;
 pub use symbols::link;

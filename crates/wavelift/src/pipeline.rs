@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use wavelift_amdgpu::late::Late;
 use wavelift_amdgpu::{
     AccessMerger, AccumulatorBanks, Amdgpu, CodeMotion, Compiled, DppFolder, ExecLowering, FunctionAbi,
-    Lowering, NativeAtomics, OperandLegalizer, Scheduler, Summary, WaveModes, fit_assembly, park_spills,
+    Lowering, NativeAtomics, OperandLegalizer, Scheduler, SiblingJoiner, Summary, WaveModes, fit_assembly,
+    park_spills,
 };
 use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
 use wavelift_isa::Code;
@@ -29,6 +30,7 @@ const MIR_PASSES: &[(&str, Pass)] = &[
     ("machine-cse",      share),
     ("machine-licm",     |p, _| { p.motion.hoist(&mut p.mir); Ok(()) }),
     ("machine-sink",     |p, u| { p.motion.sink(&mut p.mir, u.machine()); Ok(()) }),
+    ("machine-pack",     join_siblings),
     ("machine-schedule", schedule),
     ("modes",            choose_lanes),
     ("exec",             |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
@@ -79,6 +81,7 @@ pub(crate) struct Passes {
     translator: Translator,
     selector: wavelift_isel::Selector,
     merger: AccessMerger,
+    siblings: SiblingJoiner,
     scheduler: Scheduler,
     accumulators: AccumulatorBanks,
     operands: OperandLegalizer,
@@ -201,6 +204,13 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 fn share(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.motion.survey(&passes.mir, unit.machine(), &unit.abi.register_options(&passes.mir));
     passes.motion.share(&mut passes.mir);
+    Ok(())
+}
+
+fn join_siblings(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    if unit.source.function().attributes.allows_packed_singles() {
+        passes.siblings.run(&mut passes.mir, unit.machine());
+    }
     Ok(())
 }
 

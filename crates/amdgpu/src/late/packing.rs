@@ -1,8 +1,9 @@
 //! From gfx90a on, one instruction does the arithmetic of two on singles, if their registers lie in pairs.
 
-use wavelift_isa::{Code, Edit, Features, Flags, Inst, Modifiers, Opcode, Operand, Reg, Target, check};
+use wavelift_isa::{Code, Edit, Features, Flags, Inst, Modifiers, Operand, Reg, Target, check};
 
 use super::partners::find_partner;
+use crate::siblings::packed_form;
 
 /// How many instructions a partner may move up past.
 const REACH: usize = 6;
@@ -29,20 +30,6 @@ pub(super) fn pack(target: &Target, code: &mut Code, edits: &mut Vec<Edit>) {
         }
     }
     code.apply(edits);
-}
-
-/// The packed form of an operation, and the sources that it negates.
-#[inline]
-fn packed_form(opcode: Opcode) -> Option<(Opcode, u8)> {
-    use Opcode::*;
-    Some(match opcode {
-        V_FMA_F32 | V_FMAC_F32 => (V_PK_FMA_F32, 0),
-        V_MUL_F32 => (V_PK_MUL_F32, 0),
-        V_ADD_F32 => (V_PK_ADD_F32, 0),
-        V_SUB_F32 => (V_PK_ADD_F32, 0b10),
-        V_SUBREV_F32 => (V_PK_ADD_F32, 0b01),
-        _ => return None,
-    })
 }
 
 #[inline]

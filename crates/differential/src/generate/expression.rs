@@ -73,7 +73,10 @@ impl<'a, 'm> Body<'a, 'm> {
             (2, Self::reinterpreted),
             (when(kind.lanes > 1, 10), Self::rearranged),
             (when(kind.lanes == 1, 2), Self::extracted),
-            (when(kind.lanes > 1 && kind.bits() == 16, 15), Self::lane_by_lane),
+            (
+                when(kind.lanes > 1 && (kind.bits() == 16 || kind.scalar == Scalar::F32), 15),
+                Self::lane_by_lane,
+            ),
             (when(is_bool, 10), Self::range_test),
             (when(is_int && !is_bool, 2), Self::clamped),
             (when(is_int && !is_bool, 2), Self::counted),

@@ -256,6 +256,28 @@ suite! {
         }
     }
 
+    fn chains_on_neighbouring_singles_are_joined() {
+        let chains = |factor: &str, scale: u32| {
+            let mut body = format!("%v = load <16 x float>, ptr addrspace(1) %in\n%r0 = freeze <4 x float> poison
+                %scale = extractelement <16 x float> %v, i32 {scale}\n");
+            for (lane, next) in (0..4).zip(1..) {
+                for (part, first) in [("a", 0), ("b", 4), ("c", 8)] {
+                    writeln!(body, "%{part}{lane} = extractelement <16 x float> %v, i32 {}", first + lane).unwrap();
+                }
+                writeln!(body, "%m{lane} = fmul float {factor}, %a{lane}\n%s{lane} = fsub float %b{lane}, %m{lane}
+                    %f{lane} = call float @llvm.fma.f32(float %s{lane}, float %scale, float %c{lane})
+                    %r{next} = insertelement <4 x float> %r{lane}, float %f{lane}, i32 {lane}").unwrap();
+            }
+            body + "store <4 x float> %r4, ptr addrspace(1) %out"
+        };
+        check("gfx90a", &chains("%scale", 13), &[("v_pk_", 6), ("v_mov", 0)]);
+        check("gfx942", &chains("-4.0", 12), &[("v_pk_", 6), ("v_mov", 0)]);
+        check("gfx942", &chains("3.0", 12), &[("v_mul_f32", 4)]);
+        check("gfx950", &chains("%scale", 12), &[("v_pk_", 6)]);
+        assert!(!check("gfx950", &chains("%scale", 13), &[]).contains("op_sel:"));
+        check_with("gfx942", r#""target-features"="-packed-fp32-ops""#, &chains("%scale", 13), &[("v_pk_", 0)]);
+    }
+
     fn a_test_of_both_bounds_is_one_comparison() {
         let test = |lower: &str, upper: &str, join: &str| format!(
             "%x = sub i32 %id, 9\n%a = icmp {lower}\n%b = icmp {upper}\n%c = {join}
