@@ -32,8 +32,12 @@ impl Places {
         };
         let (size, step) = (types.store_size(ty), access.align.min(slot.align));
         let count = u64::from(slot.size).checked_sub(size)? / step.bytes() + 1;
-        let is_lossless = u64::from(ty.bits()) == 8 * size && is_convertible(types, ty);
-        (is_lossless && size <= step.bytes()).then_some(Places { ty, step, count: count as u32 })
+        let is_lossless = u64::from(ty.bits()) == 8 * size || matches!(function.op(inst), Op::Load(_));
+        (is_lossless && is_convertible(types, ty) && size <= step.bytes()).then_some(Places {
+            ty,
+            step,
+            count: count as u32,
+        })
     }
 
     fn choices(self) -> Option<u32> {
