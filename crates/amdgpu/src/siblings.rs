@@ -2,18 +2,23 @@
 //!
 //! The result is a pair in turn, so whole chains follow their first links, and nothing has to be copied together.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
+use wavelift_flow::refill;
 use wavelift_isa::{Features, Flags, Opcode as Isa};
 use wavelift_mir::{Bank, Block, Function, Inst, Lanes, Modifiers, Opcode, Operand, Reg, VReg};
 
 use crate::Amdgpu;
 use crate::modifiers::{NEG_SHIFT, pack_halves};
 use crate::operands::real_opcode;
-use crate::touch::{is_arithmetic, touch};
+use crate::touch::{is_arithmetic, names_physical, touch};
 
-/// How many instructions the later of two may move up past. Its result needs a register all that way.
+/// How many instructions the later of two may move up past.
 const REACH: u32 = 96;
+/// How many results may be ahead of their time at once. Each needs a register, and may leave a hole beside it.
+const MOST_EARLY: u8 = 3;
 
 /// The packed form of an operation, and the sources that it negates.
 #[inline]
@@ -58,6 +63,10 @@ pub struct SiblingJoiner {
     /// The depth and the position of each operation since the last that nothing may cross.
     candidates: Vec<(u32, u32)>,
     layer: Vec<Half>,
+    /// For each position in the block, the results that have moved up past it.
+    early: Vec<u8>,
+    /// The positions that a half of each pair has moved up past, until its reader follows.
+    moves: SecondaryMap<VReg, Range<usize>>,
     has_joined: bool,
 }
 
@@ -89,6 +98,8 @@ impl SiblingJoiner {
 
     fn join_in(&mut self, function: &mut Function, machine: &Amdgpu, block: Block) {
         let mut insts: Vec<_> = function.blocks[block].insts.iter().copied().map(Some).collect();
+        refill(&mut self.early, insts.len(), 0);
+        self.moves.clear();
         for at in 0..insts.len() {
             let inst = function.blocks[block].insts[at];
             if let Some(result) = result_of_candidate(function, inst) {
@@ -96,7 +107,9 @@ impl SiblingJoiner {
                 let depth = sources.map(|source| self.depths[source.vreg]).max().unwrap_or(0) + 1;
                 self.depths[result.vreg] = depth;
                 self.candidates.push((depth, at as u32));
-            } else if !is_arithmetic(function, inst) && touch(function, machine, inst).is_none() {
+            } else if (!is_arithmetic(function, inst) || names_physical(function.operands(inst)))
+                && touch(function, machine, inst).is_none()
+            {
                 self.join_candidates(function, machine, &mut insts);
             }
         }
@@ -132,14 +145,14 @@ impl SiblingJoiner {
 
     fn describe(&self, function: &Function, inst: Inst, at: u32) -> Option<Half> {
         let (opcode, signs) = packed_form(real_opcode(function, inst)?)?;
-        let signs = u32::from(signs) ^ function[inst].modifiers.bits >> NEG_SHIFT;
+        let signs = u32::from(signs) ^ (function[inst].modifiers.bits >> NEG_SHIFT);
         let mut sources = [((Origin::None, false), false); 3];
         for (index, (source, &operand)) in sources.iter_mut().zip(function.uses(inst)).enumerate() {
             let (origin, is_high) = match operand {
                 Operand::Imm(imm) => (Origin::Constant(imm.bits() as u32), false),
                 _ => {
                     let reg = operand.as_reg().map(|reg| self.halves[reg.vreg].unwrap_or(reg))?;
-                    let has_neighbor = reg.offset | 1 < function.regs[reg.vreg].size;
+                    let has_neighbor = (reg.offset | 1) < function.regs[reg.vreg].size;
                     (has_neighbor.then_some(Origin::Pair(reg.vreg, reg.offset & !1))?, reg.offset % 2 == 1)
                 }
             };
@@ -181,7 +194,10 @@ impl SiblingJoiner {
         }
         let results = [low, high].map(|half| function.defs(insts[half.at as usize]?)[0].as_reg());
         let results = [results[0]?.vreg, results[1]?.vreg];
+        let passed = first.at as usize + 1..second.at as usize;
+        self.make_room(&sources, passed.clone())?;
         let pair = function.add_reg(Bank::Vector, 2);
+        self.moves[pair.vreg] = passed;
         function.regs[pair.vreg].divergent = results.iter().any(|&vreg| function.regs[vreg].divergent);
         let packed = function.add_inst_with(Opcode::Target(low.opcode), modifiers, &[pair.into()], &sources);
         (insts[first.at as usize], insts[second.at as usize]) = (Some(packed), None);
@@ -189,6 +205,18 @@ impl SiblingJoiner {
             self.halves[vreg] = Some(Reg { offset, size: 1, ..pair });
         }
         self.has_joined = true;
+        Some(())
+    }
+
+    /// Counts a result as early at `passed`, if there is room. It takes over from its sources that were early.
+    fn make_room(&mut self, sources: &[Operand], passed: Range<usize>) -> Option<()> {
+        let pairs = || sources.iter().filter_map(|source| Some(source.as_reg()?.vreg));
+        let takes_over = |at: usize| pairs().any(|pair| self.moves[pair].contains(&at));
+        passed.clone().all(|at| self.early[at] < MOST_EARLY || takes_over(at)).then_some(())?;
+        for pair in pairs() {
+            self.early[std::mem::take(&mut self.moves[pair])].iter_mut().for_each(|count| *count -= 1);
+        }
+        self.early[passed].iter_mut().for_each(|count| *count += 1);
         Some(())
     }
 

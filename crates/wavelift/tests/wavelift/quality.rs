@@ -278,6 +278,17 @@ suite! {
         check_with("gfx942", r#""target-features"="-packed-fp32-ops""#, &chains("%scale", 13), &[("v_pk_", 0)]);
     }
 
+    fn few_results_are_made_early_for_the_sake_of_a_pair() {
+        let mut body = "%v = load <16 x float>, ptr addrspace(1) %in\n%s0 = uitofp i32 %id to float\n".to_owned();
+        let lanes = (0..2).flat_map(|half| (0..5).flat_map(move |a| (0..a).map(move |b| [2 * a + half, 2 * b + half])));
+        for ((at, next), [a, b]) in (0..).zip(1..).zip(lanes) {
+            writeln!(body, "%a{at} = extractelement <16 x float> %v, i32 {a}\n%b{at} = extractelement <16 x float> %v, i32 {b}
+                %m{at} = fmul float %a{at}, %b{at}\n%s{next} = fadd float %s{at}, %m{at}").unwrap();
+        }
+        let assembly = check("gfx942", &(body + "store float %s20, ptr addrspace(1) %out"), &[]);
+        assert!((1..=4).contains(&assembly.matches("v_pk_mul").count()), "{assembly}");
+    }
+
     fn a_test_of_both_bounds_is_one_comparison() {
         let test = |lower: &str, upper: &str, join: &str| format!(
             "%x = sub i32 %id, 9\n%a = icmp {lower}\n%b = icmp {upper}\n%c = {join}
