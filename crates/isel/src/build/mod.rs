@@ -9,6 +9,8 @@ mod simplify;
 mod tuple;
 mod waterfall;
 
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_ir::Flags;
@@ -28,6 +30,8 @@ pub(crate) struct Scratch {
     pub facts: Facts,
     /// The definitions that may be looked through.
     definitions: SecondaryMap<VReg, Option<Inst>>,
+    /// The registers of the loops that have ended, but for those within another such loop.
+    hidden: Vec<Range<usize>>,
     recent: Recent,
     prologue: Vec<Inst>,
 }
@@ -59,6 +63,7 @@ impl<'a, T: Target> Builder<'a, T> {
     ) -> Self {
         scratch.facts.clear();
         scratch.definitions.clear();
+        scratch.hidden.clear();
         scratch.recent.clear();
         scratch.prologue.clear();
         let block = function.add_block();
@@ -92,9 +97,15 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// Hides the definitions of the registers from `first` on, because the loop that holds them has ended.
     pub(crate) fn leave_loop(&mut self, first: usize) {
-        for vreg in (first..self.function.regs.len()).map(VReg::new) {
-            self.scratch.definitions[vreg] = None;
+        let (Scratch { definitions, hidden, .. }, count) = (&mut *self.scratch, self.function.regs.len());
+        let mut hide = |range: Range<usize>| range.for_each(|index| definitions[VReg::new(index)] = None);
+        // To go over the inner loops again would be quadratic in the depth.
+        let mut end = count;
+        while let Some(inner) = hidden.pop_if(|inner| inner.start >= first) {
+            hide(inner.end..std::mem::replace(&mut end, inner.start));
         }
+        hide(first..end);
+        hidden.push(first..count);
     }
 
     pub(crate) fn finish(self) {
