@@ -92,6 +92,12 @@ impl Code {
         ends_so
     }
 
+    /// Takes out the instruction of the last block that has `later` others after it.
+    pub fn remove_from_end(&mut self, later: usize) {
+        debug_assert!(later < self.last_block().len());
+        self.insts.remove(self.insts.len() - 1 - later);
+    }
+
     /// The instructions of the last block so far.
     pub fn last_block(&self) -> &[Inst] {
         &self.insts[self.starts.last().map_or(0, |&start| start as usize)..]

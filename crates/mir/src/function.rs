@@ -55,6 +55,8 @@ pub enum Stage {
 pub struct BlockData {
     /// Phis first, and one terminator last.
     pub insts: Vec<Inst>,
+    /// After assignment: whether it ends in a [`Keep`](Opcode::Keep) after which the mask's registers are free.
+    pub spends_mask: bool,
     preds: [SmallVec<[Block; 4]>; 2],
     succs: [SmallVec<[Block; 2]>; 2],
 }
@@ -120,6 +122,7 @@ impl Function {
     pub fn add_block(&mut self) -> Block {
         let mut data = self.spare_blocks.pop().unwrap_or_default();
         data.insts.clear();
+        data.spends_mask = false;
         data.clear_edges();
         self.blocks.push(data)
     }

@@ -1,9 +1,8 @@
 //! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{
-    Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Reg, Stage, VReg,
-};
+use wavelift_mir::{Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand};
+use wavelift_mir::{Part, Phys, Reg, Stage, VReg};
 
 use crate::coalesce::{Bundles, for_each_copy};
 use crate::parallel::{ParallelMoves, Step};
@@ -28,6 +27,20 @@ impl Assignment<'_> {
         def.as_reg()
             .and_then(|reg| self.live.part(reg))
             .is_some_and(|first| (first..first + u32::from(def.size())).all(|part| self.live.is_unused(part)))
+    }
+
+    /// Whether the registers of `operand` hold nothing once `inst` has read it.
+    fn is_freed_by(&self, inst: Inst, operand: Operand) -> bool {
+        let end = self.live.indexes().of(inst) + 1;
+        let ends_there = |part: Part| {
+            self.bundles
+                .columns
+                .spans(self.bundles.column(part))
+                .binary_search_by_key(&end, |span| span.end)
+                .is_ok()
+        };
+        let first = operand.as_reg().and_then(|reg| self.live.part(reg));
+        first.is_some_and(|first| (first..first + u32::from(operand.size())).all(ends_there))
     }
 }
 
@@ -67,6 +80,8 @@ impl Rewriter {
             for &inst in &self.insts {
                 let opcode = function[inst].opcode;
                 if opcode.is_terminator() {
+                    function.blocks[block].spends_mask =
+                        opcode == Opcode::Keep && places.is_freed_by(inst, function.uses(inst)[0]);
                     while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
                         let def = edge.web.def;
                         let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size).into();

@@ -70,11 +70,11 @@ impl Writer<'_> {
                 self.branch(block, (Isa::S_CBRANCH_SCC1, set), (Isa::S_CBRANCH_SCC0, clear));
             }
             [mask, Operand::Block(some), Operand::Block(none)] => {
-                let mask = physical(mask);
-                match (opcode, save.zip(self.saving_form(opcode))) {
-                    (_, Some((save, form))) => {
-                        self.push(form, &[physical(self.function.defs(save)[0]), mask])
-                    }
+                let (mask, saved) = (physical(mask), save.map(|save| physical(self.function.defs(save)[0])));
+                let is_last_read = self.function.blocks[block].spends_mask;
+                match (opcode, saved.zip(self.saving_form(opcode))) {
+                    (Opcode::Keep, _) if is_last_read && self.keep_by_comparing(mask, saved).is_some() => {}
+                    (_, Some((saved, form))) => self.push(form, &[saved, mask]),
                     (Opcode::Keep, _) => self.push(ops.and, &[exec, exec, mask]),
                     (Opcode::Drop, _) => self.push(ops.and_not, &[exec, exec, mask]),
                     _ => self.push(ops.mov, &[exec, mask]),

@@ -2,6 +2,7 @@
 
 mod branches;
 mod calls;
+mod compare_exec;
 mod early_exit;
 mod frames;
 mod graphics;

@@ -36,6 +36,8 @@ fn plus(pressure: Pressure, more: Pressure, times: i16) -> Pressure {
 
 /// The VGPRs that loads in flight may always have, even at the cost of a wave.
 const LEAST_IN_FLIGHT: u32 = 12;
+/// Beside this many VGPRs, those are few.
+const MANY_VGPRS: i16 = 96;
 /// No processor holds more waves for using fewer VGPRs than these.
 const FREE_VGPRS: i16 = 28;
 /// The lane masks of this many open branches are yet to come.
@@ -78,7 +80,9 @@ fn budget(target: &Target, limits: &Options, peak: i16) -> Budget {
     let vgprs =
         target.vgprs_for_waves(target.waves_with_vgprs(wanted).max(1)).min(limits.vectors.into()) as i16;
     // Tuples leave holes.
-    let for_loads = vgprs - (vgprs / 12).min(8) - 2;
+    let usable = vgprs - (vgprs / 12).min(8) - 2;
+    // A function that spills anyway loses less by a few more spills than by waiting for each load in turn.
+    let for_loads = if peak > vgprs && vgprs >= MANY_VGPRS { peak + LEAST_IN_FLIGHT as i16 } else { usable };
     let scalars =
         limits.scalars.saturating_sub(OPEN_BRANCHES * u16::from(target.mask_dwords())) as i16 * 3 / 4;
     Budget {

@@ -19,13 +19,14 @@ impl<'a, 'm> Body<'a, 'm> {
             self.wants_uniform = false;
             let when = |applies: bool, weight: u32| if applies { weight } else { 0 };
             let may_loop = self.loops.len() < MOST_LOOPS;
-            let forms: [(u32, Statement<'a, 'm>); 10] = [
+            let forms: [(u32, Statement<'a, 'm>); 11] = [
                 (50, |body, _| body.assignment()),
                 (6, |body, _| body.store()),
                 (1, |body, _| body.transfer()),
                 (3, |body, _| body.atomic()),
                 (6, |body, _| body.call()),
                 (12, Self::branch),
+                (4, |body, _| body.guards()),
                 (3, Self::switch),
                 (when(may_loop, 7), Self::counted_loop),
                 (when(may_loop, 2), Self::tangle),
@@ -83,6 +84,29 @@ impl<'a, 'm> Body<'a, 'm> {
             self.f.br(after);
         }
         self.f.switch_to(after);
+    }
+
+    /// Small conditionals on one value, with a little work between them.
+    fn guards(&mut self) {
+        let condition = self.condition();
+        self.depth += 2;
+        for _ in 0..2 + self.dice.below(3) {
+            let after = self.f.new_block();
+            let has_arms = self.dice.pick(&[[true, false], [true, false], [false, true], [true, true]]);
+            let ways = has_arms.map(|has_arm| if has_arm { self.f.new_block() } else { after });
+            self.f.cond_br(condition, ways[0], ways[1]);
+            for arm in ways.into_iter().filter(|&way| way != after) {
+                self.f.switch_to(arm);
+                self.assignment();
+                if self.dice.one_in(2) {
+                    self.store();
+                }
+                self.f.br(after);
+            }
+            self.f.switch_to(after);
+            (0..self.dice.below(3)).for_each(|_| self.assignment());
+        }
+        self.depth -= 2;
     }
 
     fn switch(&mut self, seeds: &mut &[u64]) {

@@ -184,6 +184,14 @@ impl Opcode {
         Self::ALL.iter().copied().find(|opcode| opcode.name().eq_ignore_ascii_case(name))
     }
 
+    /// The comparison that puts the result of this one in EXEC.
+    pub fn into_exec(self) -> Option<Self> {
+        // The two families have their rows in the same order.
+        let (to_mask, to_exec) = (Self::V_CMP_F_F16 as u16, Self::V_CMPX_F_F16 as u16);
+        Self::from_index(self as u16 + (to_exec - to_mask))
+            .filter(|_| (to_mask..to_exec).contains(&(self as u16)))
+    }
+
     /// How the target encodes the operation, if it has it.
     #[inline]
     pub fn encoding(self, target: &Target) -> Option<&'static Encoding> {

@@ -5,6 +5,14 @@ use wavelift_isa::*;
 use crate::{assembler, target};
 
 #[test]
+fn each_vector_comparison_and_nothing_else_has_a_form_that_writes_exec() {
+    for &opcode in Opcode::ALL {
+        let expected = opcode.name().strip_prefix("V_CMP_").map(|rest| format!("V_CMPX_{rest}"));
+        assert_eq!(opcode.into_exec().map(Opcode::name), expected.as_deref());
+    }
+}
+
+#[test]
 fn target_ids_parse_and_print() {
     for (id, printed) in
         [("tahiti", "gfx600"), ("gfx90a:xnack-:sramecc+", "gfx90a:sramecc+:xnack-"), ("gfx1201", "gfx1201")]

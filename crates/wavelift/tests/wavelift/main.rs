@@ -18,6 +18,7 @@ mod folding;
 mod frame_corners;
 mod frames;
 mod graphics;
+mod guards;
 mod hardware;
 mod host;
 mod images;

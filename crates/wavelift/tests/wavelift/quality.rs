@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use wavelift::OptLevel;
+use wavelift::inspect::{Form, Observer};
+use wavelift::{Compiler, OptLevel};
 
 use crate::support::{Compiled, Setup, bytes_of_u32s, parse, random_numbers, setups, suite};
 
@@ -35,6 +36,12 @@ fn results(compiled: &Compiled) -> Vec<u8> {
     let mut out = vec![0; 64 * ITEMS as usize];
     compiled.run((1, ITEMS), &mut [&mut out, &mut input], &[]);
     out
+}
+
+/// The IR that is selected.
+pub fn optimised(target: &'static str, body: &str) -> String {
+    let mut compiler = Compiler::new(Setup::new(target).target);
+    Observer::default().print(&mut compiler, &parse(&kernel(body)), Form::Ir, None).unwrap()
 }
 
 /// Checks how many instructions start with each of the names, and gives the last assembly.
@@ -330,6 +337,26 @@ suite! {
         let assembly = check("gfx1100", &(body + "store i32 %t320, ptr addrspace(1) %out"), &[]);
         let reloads = &assembly[assembly.find("scratch_load").unwrap()..];
         assert!(reloads.matches("scratch_load").count() > 64 && reloads.matches("vmcnt(0)").count() < 4, "{assembly}");
+    }
+
+    fn loads_overlap_in_a_function_that_spills() {
+        let mut body = "%s0 = load volatile i32, ptr addrspace(1) %in\n".to_owned();
+        for at in 0..280 {
+            writeln!(body, "%x{at} = load volatile i32, ptr addrspace(1) %in").unwrap();
+        }
+        body += "%skip = and i32 %x279, 1\n%late = getelementptr i32, ptr addrspace(1) %in, i32 %skip\n";
+        for at in 0..320 {
+            if at < 40 {
+                writeln!(body, "%p{at} = getelementptr i32, ptr addrspace(1) %late, i32 {}
+                    %y{at} = load i32, ptr addrspace(1) %p{at}", 2 * at).unwrap();
+            } else {
+                writeln!(body, "%y{at} = mul i32 %s{at}, %x{}", at - 40).unwrap();
+            }
+            writeln!(body, "%s{} = sub i32 %y{at}, %s{at}", at + 1).unwrap();
+        }
+        let assembly = check("gfx1100", &(body + "store i32 %s320, ptr addrspace(1) %out"), &[]);
+        let after_volatile = &assembly[assembly.rfind("glc").unwrap()..];
+        assert!(after_volatile.contains("scratch_load") && after_volatile.matches("vmcnt(0)").count() < 8, "{assembly}");
     }
 
     fn loops_with_a_known_count_are_unrolled() {

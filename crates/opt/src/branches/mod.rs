@@ -1,18 +1,21 @@
-//! Simplifies the control-flow graph: folds branches, merges blocks, skips empty ones, and makes selects.
+//! Simplifies the control-flow graph: folds branches, merges blocks, skips empty ones, and shrinks conditionals.
+
+mod conditional;
+mod repeats;
+mod selects;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_flow::{Cfg, refill};
-use wavelift_ir::{Block, Function, Intrinsic, Op, Value};
+use wavelift_ir::{Block, Op};
 
-use crate::edit::{Body, Cursor, jump, rename_predecessors, retarget};
+use self::repeats::join_repeats;
+use self::selects::make_selects;
+use crate::edit::{Body, rename_predecessors, retarget};
 use crate::initial_exec::sets_exec;
 
 /// Each round removes one level of nested conditionals.
 const ROUNDS: usize = 4;
-/// What the arms of a conditional and their selects may cost, in simple instructions. A divergent branch
-/// costs about half as much by itself, and its arms usually both run.
-const SELECT_BUDGET: u32 = 10;
 /// A join with more predecessors keeps its branches, since its phis are slow to search.
 const WIDEST_JOIN: usize = 16;
 
@@ -23,17 +26,19 @@ pub(crate) struct Branches {
 }
 
 impl Branches {
-    /// Says whether it folded a branch, which may let instructions be simplified further.
+    /// Says whether it folded or joined branches, which may let instructions be simplified further.
     pub fn simplify(&mut self, body: &mut Body) -> bool {
         let mut folded = false;
         self.merge_blocks(body);
         for _ in 0..ROUNDS {
             step(body, skip_empty_block);
             let decided = fold_branches(body);
-            if !(step(body, make_selects) || decided) {
+            let selected = step(body, make_selects);
+            let joined = !selected && join_repeats(body);
+            if !(decided || selected || joined) {
                 break;
             }
-            folded |= decided;
+            folded |= decided || joined;
             self.merge_blocks(body);
         }
         folded
@@ -127,74 +132,4 @@ fn skip_empty_block(body: &mut Body, block: Block) -> bool {
         }
     }
     changed
-}
-
-/// The cost of running `inst` for nothing, if it may be run and is not dear.
-fn speculation_cost(function: &Function, inst: Value) -> Option<u32> {
-    use Intrinsic::{Abs, Ctlz, Ctpop, Cttz, FAbs, FMulAdd, Fma, MaxNum, MinNum, SMax, SMin, UMax, UMin};
-    if !function.is_speculatable(inst) || function.is_convergent(inst) {
-        return None;
-    }
-    let each = match function.op(inst) {
-        Op::Trunc | Op::Bitcast | Op::Freeze | Op::FNeg | Op::Intrinsic(FAbs) => 0,
-        Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FDiv | Op::FRem => return None,
-        Op::Intrinsic(
-            Abs | Ctlz | Ctpop | Cttz | FMulAdd | Fma | MaxNum | MinNum | SMax | SMin | UMax | UMin,
-        ) => 1,
-        Op::Intrinsic(_) => return None,
-        Op::Mul | Op::ExtractElement => 2,
-        _ => 1,
-    };
-    Some(each * select_cost(function, inst))
-}
-
-/// The number of registers that `value` takes, which is what a select of it costs.
-fn select_cost(function: &Function, value: Value) -> u32 {
-    let ty = function.ty(value);
-    if ty.is_primitive() { ty.bits().div_ceil(32) } else { SELECT_BUDGET + 1 }
-}
-
-/// Runs both arms of a small conditional that starts at `head`, and chooses between their results.
-fn make_selects(body: &mut Body, head: Block) -> bool {
-    let Body { function, flow, .. } = body;
-    let (Some(branch), &[first, second]) = (function.terminator(head), function.successors(head)) else {
-        return false;
-    };
-    let follow = |side: Block| match (flow.cfg.predecessors(side), flow.cfg.successors(side)) {
-        ([_], &[next]) => (side, next),
-        _ => (head, side),
-    };
-    let ((first_end, join), (second_end, other_join)) = (follow(first), follow(second));
-    let ends = [first_end, second_end];
-    if join != other_join
-        || flow.cfg.predecessors(join).len() > WIDEST_JOIN
-        || flow.cfg.rpo_index(join) <= flow.cfg.rpo_index(head)
-    {
-        return false;
-    }
-    let arms = ends.into_iter().filter(|&end| end != head);
-    let code = |arm| function.insts(arm).split_last().map_or(&[][..], |(_, code)| code);
-    let choices = |function: &Function, phi| ends.map(|end| function.incoming_from(phi, end));
-    let differs = |&&phi: &&Value| matches!(choices(function, phi), [a, b] if a != b);
-    let selects = function.phis(join).iter().filter(differs).map(|&phi| Some(select_cost(function, phi)));
-    let mut costs = arms.clone().flat_map(code).map(|&inst| speculation_cost(function, inst)).chain(selects);
-    if costs.try_fold(SELECT_BUDGET, |left, cost| left.checked_sub(cost?)).is_none() {
-        return false;
-    }
-
-    let moved: SmallVec<[Value; 16]> = arms.flat_map(code).copied().collect();
-    let condition = function.operand(branch, 0);
-    function.insts_mut(head).pop();
-    function.insts_mut(head).extend(moved);
-    let mut cursor = Cursor { position: function.position_of(branch), function, block: head };
-    for position in 0..cursor.function.phis(join).len() {
-        let phi = cursor.function.insts(join)[position];
-        if let [Some(a), Some(b)] = choices(cursor.function, phi) {
-            let chosen = if a == b { a } else { cursor.select(condition, a, b) };
-            cursor.function.retain_incoming(phi, |from, _| !ends.contains(&from));
-            cursor.function.add_incoming(phi, head, chosen);
-        }
-    }
-    jump(function, head, join);
-    true
 }
