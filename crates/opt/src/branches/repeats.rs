@@ -77,9 +77,9 @@ fn join(function: &mut Function, first: Conditional, second: Conditional, late: 
     let Conditional { head, join, .. } = second;
     let (own_phis, late_phis) = (function.phis(join).len(), function.phis(head).len());
     let mut ends = second.ends;
-    for way in 0..2 {
+    for (way, end) in ends.iter_mut().enumerate() {
         let arm = first.arm(way).or(second.arm(way));
-        ends[way] = arm.unwrap_or(head);
+        *end = arm.unwrap_or(head);
         let code = second.arm(way).map_or(Vec::new(), |arm| code_of(function, arm).to_vec());
         if let Some(own) = second.arm(way) {
             function.insts_mut(own).drain(..code.len());
@@ -87,7 +87,7 @@ fn join(function: &mut Function, first: Conditional, second: Conditional, late: 
         let stand_ins = late.iter().enumerate().map(|(index, &value)| {
             (index < late_phis).then(|| function.incoming_from(value, first.ends[way])).flatten()
         });
-        let mut copier = Copier { stand_ins: stand_ins.collect(), function, late, arm: ends[way] };
+        let mut copier = Copier { stand_ins: stand_ins.collect(), function, late, arm: *end };
         code.into_iter().for_each(|inst| copier.adopt(inst));
         for index in 0..own_phis {
             copier.adopt_incoming(copier.function.insts(join)[index], second.ends[way]);
