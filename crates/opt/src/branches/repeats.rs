@@ -63,6 +63,10 @@ fn plan(function: &Function, first: Conditional, second: Conditional) -> Option<
     for &inst in &between[phi_count..] {
         speculation_cost(function, inst)?;
         if function.operands(inst).iter().any(|operand| late.contains(operand)) {
+            // All readers of a `freeze` must see one value, and a copy may choose another.
+            if function.op(inst) == Op::Freeze {
+                return None;
+            }
             late.push(inst);
         }
     }

@@ -62,6 +62,16 @@ fn guards_stay_apart_where_the_order_of_memory_or_of_lanes_matters() {
 }
 
 #[test]
+fn both_readers_of_a_frozen_value_see_the_same() {
+    // Where the first guard fails, the count is poison. It cancels out if the arm and the end agree on it.
+    let between = "%n = sub i32 %a, 7
+        %count = call i32 @llvm.ctlz.i32(i32 %n, i1 true)
+        %b = freeze i32 %count";
+    let arm = "%more = load i32, ptr addrspace(1) %in2\n%v = sub i32 %more, %b";
+    check("gfx900", &two_guards(between, OPPOSITE, arm), &[]);
+}
+
+#[test]
 fn a_join_that_takes_what_is_computed_between_two_guards_gets_it() {
     let body = two_guards("%b = mul i32 %a, %x", SAME, LOAD).replace("[%a, %middle]", "[%b, %middle]");
     check("gfx900", &body, &[("s_cbranch", 2)]);
