@@ -19,7 +19,8 @@
 //! A generic operation is written as `Add.I32`, and an intrinsic by its name in the IR. A memory access lists
 //! address space, alignment, ordering, scope and flags, and then the ordering of a failed compare-and-swap.
 //! A contract is written as `pins(v0, off, s[4:5]) clobbers(v[0:39])`, and other lanes than the active ones as
-//! `lanes(all)`. The first line may end in `init_whole_wave` and `dynamic_stack`.
+//! `lanes(all)`. The first line may end in `init_whole_wave` and `dynamic_stack`, and `spends_mask` may follow a
+//! block's label.
 
 mod parse;
 mod print;
@@ -81,6 +82,7 @@ const LANES: [(&str, Lanes); 2] = [("quads", Lanes::Quads), ("all", Lanes::All)]
 const INIT_WHOLE_WAVE: &str = "init_whole_wave";
 
 /// The mark of a function whose code moves the stack pointer.
+const SPENDS_MASK: &str = "spends_mask";
 const DYNAMIC_STACK: &str = "dynamic_stack";
 
 /// The suffix of a scope that orders only its own address space.

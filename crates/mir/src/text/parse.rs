@@ -7,8 +7,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{Access, AddressSpace, Align, Flags, Intrinsic, Ordering, Scope, SyncScope};
 
 use super::{
-    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, TOKEN_KINDS,
-    is_word_character, named_in,
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, SPENDS_MASK, STAGES,
+    TOKEN_KINDS, is_word_character, named_in,
 };
 use crate::{Bank, Block, Function, Graph, Lanes, Machine, Memory, Modifiers, Op, Opcode, Operand, Phys};
 use crate::{Reg, RegData, Slot, Stage, Token, Ty, VReg};
@@ -240,6 +240,7 @@ impl Parser<'_> {
             line.rest = "";
         } else if let Some(block) = line.label("bb").map(Block::new) {
             *current = Some(block);
+            self.function.blocks[block].spends_mask = line.eat(SPENDS_MASK);
             if self.function.stage >= Stage::Linear && line.eat("lanes") {
                 while !line.rest.is_empty() {
                     self.function.add_edge(

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use wavelift_ir::Ordering;
 
 use super::{
-    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, STAGES, TOKEN_KINDS,
-    is_word_character, name_in,
+    BANKS, DYNAMIC_STACK, FILES, INIT_WHOLE_WAVE, LANES, ONE_SPACE, OPCODES, SPENDS_MASK, STAGES,
+    TOKEN_KINDS, is_word_character, name_in,
 };
 use crate::{Function, Graph, Inst, Lanes, Machine, Memory, Opcode, Operand, Reg, SlotData, Stage};
 
@@ -47,6 +47,9 @@ impl Printer<'_> {
         }
         for (block, data) in function.blocks.iter() {
             write!(f, "{block}:")?;
+            if data.spends_mask {
+                write!(f, " {SPENDS_MASK}")?;
+            }
             let lane_edges = function.succs(Graph::Lane, block);
             if function.stage >= Stage::Linear && !lane_edges.is_empty() {
                 f.write_str(" lanes")?;

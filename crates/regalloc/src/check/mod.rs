@@ -77,6 +77,9 @@ pub fn check(
             for &inst in &data.insts {
                 checker.step(block, inst).map_err(|message| fail(block, inst, message))?;
             }
+            if let Some(&keep) = data.insts.last().filter(|_| data.spends_mask) {
+                checker.spend_mask(keep).map_err(|message| fail(block, keep, message))?;
+            }
             for graph in GRAPHS {
                 for &next in assigned.succs(graph, block) {
                     let Some(arriving) = checker.leave(graph, block, next) else { continue };

@@ -56,6 +56,14 @@ impl Checker<'_> {
         }
     }
 
+    /// Forgets a mask that the allocator calls spent, since its registers may then never be written at all.
+    pub(super) fn spend_mask(&mut self, keep: Inst) -> Outcome {
+        if self.assigned[keep].opcode != Opcode::Keep {
+            return Err("only a `keep` can spend its mask");
+        }
+        self.places(keep, 0).into_iter().try_for_each(|place| self.write(place, Load::default()))
+    }
+
     fn state(&mut self, place: Place) -> Outcome<&mut State> {
         self.states[place.graph() as usize].as_mut().ok_or("vector state is touched where no lane runs")
     }

@@ -20,7 +20,10 @@ fn verdict(lines: &str) -> Result<(), String> {
 
     // The assigned function must keep the original's instruction numbers.
     let mut assigned = original.clone();
-    assigned.blocks.values_mut().for_each(|block| block.insts.clear());
+    for (block, data) in assigned.blocks.iter_mut() {
+        data.insts.clear();
+        data.spends_mask = wanted.blocks[block].spends_mask;
+    }
     let mut old_insts = original.blocks.values().flat_map(|block| block.insts.clone());
     let mut new_insts =
         wanted.blocks.iter().flat_map(|(block, data)| data.insts.iter().map(move |&inst| (block, inst)));
@@ -110,6 +113,17 @@ fn one_arm_may_reuse_the_vectors_of_the_other_but_not_its_scalars() {
     // A vector that is moved in one arm has moved only for that arm's lanes.
     let moved = diamond.replace("op v0, s0", "op v1, s0");
     assert!(verdict(&moved.replace('#', "=> v1 = copy v0")).unwrap_err().contains(WRONG_VALUE));
+}
+
+#[test]
+fn a_mask_that_is_read_again_is_not_spent() {
+    let guard = "
+        bb0: # lanes bb1 bb2 | %0:mask = op => s0 = op | keep %0, bb1, bb2 => keep s0, bb1, bb2
+        bb1: lanes bb2 | op %0 => op s0 | jump bb2
+        bb2: | end";
+    assert_tells_apart(guard, ["", "spends_mask"], WRONG_VALUE);
+    let unread = guard.replace("op %0 => op s0", "op").replace('#', "spends_mask");
+    assert_eq!(verdict(&unread), Ok(()));
 }
 
 #[test]
