@@ -82,8 +82,10 @@ const LANES: [(&str, Lanes); 2] = [("quads", Lanes::Quads), ("all", Lanes::All)]
 const INIT_WHOLE_WAVE: &str = "init_whole_wave";
 
 /// The mark of a function whose code moves the stack pointer.
-const SPENDS_MASK: &str = "spends_mask";
 const DYNAMIC_STACK: &str = "dynamic_stack";
+
+/// The mark of a block whose closing `keep` is the last to read its mask.
+const SPENDS_MASK: &str = "spends_mask";
 
 /// The suffix of a scope that orders only its own address space.
 const ONE_SPACE: &str = ".one";
