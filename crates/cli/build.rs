@@ -3,7 +3,7 @@
 //! Loading shared libraries and relocating the instruction and rule tables takes longer than compiling a
 //! typical kernel. `-C target-feature=+crt-static` would do the same, but cannot be set for one binary.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -18,56 +18,75 @@ const STAND_INS: [(&str, &str); 3] = [
 /// that it has fewer pages of code to map. A name that is wrong or out of date only costs time. Their
 /// entry points are `#[inline(never)]`, or their code would land in a function that does run.
 #[rustfmt::skip]
-const SELDOM_RUN: [&str; 26] = [
-    "unlikely.", "drop_in_place", "3fmt", "5print", "8assembly",
+const SELDOM_RUN: [&str; 23] = [
+    "5print", "8assembly",
     "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
     "annotate_snippets", "indicatif", "clap_builder6output", "clap_builder5error", "gimli", "addr2line", "apfloat",
     "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
 ];
 
-fn ask_cc(question: &str) -> String {
-    let answer = Command::new("cc").arg(question).output();
-    answer.map(|answer| String::from_utf8_lossy(&answer.stdout).trim().to_owned()).unwrap_or_default()
-}
+/// Starts the code on a huge page, in the file and in memory.
+const ALIGN_CODE: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+/// Otherwise the new file stays in the page cache in pieces that are too small to map as huge pages.
+const MAP_OUTPUT: &str = "-Wl,--mmap-output-file";
 
 fn has_archive(name: &str) -> bool {
-    Path::new(&ask_cc(&format!("-print-file-name={name}"))).is_absolute()
+    let answer = Command::new("cc").arg(format!("-print-file-name={name}")).output();
+    answer.is_ok_and(|answer| answer.stdout.starts_with(b"/"))
 }
 
-/// Other linkers refuse a script that adds to their own layout.
-fn takes_script() -> bool {
-    let linker = ask_cc("-Wl,--version");
-    linker.starts_with("GNU ld") || linker.contains("LLD")
+/// Whether the linker that rustc uses takes these arguments.
+fn links_with(folder: &Path, arguments: &[String]) -> io::Result<bool> {
+    fs::write(folder.join("probe.rs"), "fn main() {}")?;
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.current_dir(folder).arg("probe.rs");
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    Ok(rustc.output()?.status.success())
+}
+
+fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Puts the code that runs before `code_pages` last, since its pages come in small.
+fn layout() -> String {
+    let seldom_run = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
+    let start_up = "*.a:*(.text .text.*) *crt*.o(.text .text.*) *(.text.startup)";
+    format!("SECTIONS {{ .text.seldom : {{ *({seldom_run}) {start_up} }} }} INSERT AFTER .text;")
 }
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let setting = |name: &str| env::var(name).unwrap_or_default();
+    println!("cargo::rustc-check-cfg=cfg(aligned_code)");
     // Whoever chooses a linker or flags of their own also chooses how to link.
     let is_plain = setting("TARGET") == setting("HOST")
         && setting("TARGET") == "x86_64-unknown-linux-gnu"
         && setting("RUSTC_LINKER").is_empty()
         && setting("CARGO_ENCODED_RUSTFLAGS").is_empty();
-    if setting("PROFILE") == "release"
-        && is_plain
-        && ["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(has_archive)
+    if setting("PROFILE") != "release"
+        || !is_plain
+        || !["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(has_archive)
     {
-        let folder = setting("OUT_DIR");
-        for (name, script) in STAND_INS {
-            fs::write(Path::new(&folder).join(name), script)?;
-        }
-        for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
-        if takes_script() {
-            let script = Path::new(&folder).join("seldom.ld");
-            let patterns = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
-            fs::write(
-                &script,
-                format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;"),
-            )?;
-            println!("cargo::rustc-link-arg-bins=-T{}", script.display());
-        }
+        return Ok(());
     }
+    let folder = PathBuf::from(setting("OUT_DIR"));
+    for (name, script) in STAND_INS {
+        fs::write(folder.join(name), script)?;
+    }
+    let script = folder.join("layout.ld");
+    fs::write(&script, layout())?;
+
+    let mut arguments = vec![format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()];
+    let mut try_adding = |argument: String| -> io::Result<bool> {
+        arguments.push(argument);
+        let is_taken = links_with(&folder, &arguments)?;
+        arguments.pop_if(|_| !is_taken);
+        Ok(is_taken)
+    };
+    if try_adding(format!("-T{}", script.display()))? && try_adding(ALIGN_CODE.into())? {
+        println!("cargo::rustc-cfg=aligned_code");
+        try_adding(MAP_OUTPUT.into())?;
+    }
+    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The `wavelift` command.
 
+#[cfg(aligned_code)]
+mod code_pages;
 mod compile;
 mod files;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -23,6 +25,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Compile LLVM IR or compute shaders to code objects
     Compile(Box<compile::Options>),

@@ -8,7 +8,6 @@ use wavelift_sim::{CodeObject, Launch};
 
 use crate::{Failure, files};
 
-/// The flags of `wavelift run`.
 #[derive(clap::Args)]
 pub struct Options {
     /// The code object, or - for standard input

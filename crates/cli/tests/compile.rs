@@ -67,6 +67,35 @@ fn bad_input_is_reported_with_its_place_and_leaves_the_output_alone() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_old_output_is_replaced_through_its_link_and_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = folder_with(KERNEL);
+    let [old, link] = ["old.hsaco", "link.hsaco"].map(|name| folder.path().join(name));
+    symlink(&old, &link).unwrap();
+    for name in ["old.hsaco", "link.hsaco"] {
+        fs::write(&old, "old").unwrap();
+        fs::set_permissions(&old, fs::Permissions::from_mode(0o640)).unwrap();
+        assert!(wavelift(folder.path(), &format!("compile k.ll --mcpu gfx1100 -o {name}")).status.success());
+        assert!(fs::read(&old).unwrap().starts_with(b"\x7fELF") && link.is_symlink());
+        assert_eq!(old.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3, "a draft is left");
+    }
+}
+
+#[test]
+fn the_help_says_what_each_subcommand_does() {
+    let help = |arguments: String| String::from_utf8(wavelift(Path::new("."), &arguments).stdout).unwrap();
+    for (name, purpose, flag) in [("compile", "Compile LLVM IR", "--mcpu"), ("run", "Run a kernel", "--grid")]
+    {
+        assert!(help("--help".to_owned()).contains(purpose));
+        let own = help(format!("{name} --help"));
+        assert!(own.starts_with(purpose) && own.contains(flag), "{own}");
+    }
+}
+
+#[test]
 fn a_wrong_call_exits_with_2() {
     let folder = folder_with(KERNEL);
     for flags in [

@@ -58,7 +58,7 @@ impl Batch<'_> {
         let outcome = files::read(input).and_then(|bytes| {
             let source = Source { path: input, bytes: &bytes };
             let bytes = self.translate(source).map_err(|error| source.diagnose(&error))?;
-            files::write(output, &bytes)
+            files::write_product(output, &bytes)
         });
         self.progress.iter().for_each(|bar| bar.inc(1));
         outcome
