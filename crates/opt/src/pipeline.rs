@@ -28,6 +28,9 @@ use crate::{CallGraph, Prepared, Target};
 /// How many levels of a nest of loops may be unrolled.
 const UNROLLED_LEVELS: u32 = 4;
 
+/// With more values than this, the passes together need more memory than a core's cache holds.
+const LARGE_FUNCTION: usize = 800;
+
 /// How hard to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -173,13 +176,25 @@ impl Optimizer {
             }
         }
         self.tokens.detach(&mut self.body.function);
+        let is_large = self.function().value_count() > LARGE_FUNCTION;
+        if is_large {
+            self.keep_only_results();
+        }
         Ok(Some(Prepared {
+            is_large,
             tokens: &self.tokens,
             function: self.function(),
             layout: &self.layout,
             uniformity: &self.uniformity,
             objects: &self.clobbers.objects,
         }))
+    }
+
+    fn keep_only_results(&mut self) {
+        let Self { body: Body { function, .. }, layout, clobbers, uniformity, tokens, .. } =
+            std::mem::take(self);
+        (self.body.function, self.layout, self.tokens) = (function, layout, tokens);
+        (self.clobbers, self.uniformity) = (clobbers, uniformity);
     }
 
     /// The function as the last pass to run left it.

@@ -36,6 +36,8 @@ use crate::structure::{Layout, LoopRange};
 /// always divergent, and is an [`Op::Hold`](wavelift_ir::Op::Hold) if it is or may contain an `i1`.
 #[derive(Clone, Copy)]
 pub struct Prepared<'a> {
+    /// Whether each pass should free its memory for the next pass to use, and not keep it for the next function.
+    pub is_large: bool,
     pub(crate) function: &'a Function,
     pub(crate) layout: &'a Layout,
     pub(crate) uniformity: &'a Uniformity,

@@ -32,7 +32,7 @@ pub fn pass_names(form: Form, level: OptLevel) -> Vec<&'static str> {
         Form::Ir => {
             Optimizer::pass_names(if level == OptLevel::O0 { Level::O0 } else { Level::O2 }).collect()
         }
-        Form::Mir => mir_passes(level).map(|(name, _)| name).collect(),
+        Form::Mir => mir_passes(level).map(|(name, ..)| name).collect(),
         Form::Dag => vec!["isel"],
         Form::Cfg => vec!["uniformity"],
     }

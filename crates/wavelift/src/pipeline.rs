@@ -1,5 +1,6 @@
 //! The passes that take one function from IR to finished code, in order.
 
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use wavelift_amdgpu::late::Late;
@@ -8,7 +9,7 @@ use wavelift_amdgpu::{
     Lowering, NativeAtomics, OperandLegalizer, Scheduler, SiblingJoiner, Summary, WaveModes, fit_assembly,
     park_spills,
 };
-use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Result, Verifier};
+use wavelift_ir::{self as ir, Error, ErrorKind, FuncId, Remark, Result, Verifier};
 use wavelift_isa::Code;
 use wavelift_isel::Translator;
 use wavelift_mir::Function;
@@ -21,26 +22,33 @@ use crate::{OptLevel, Selector};
 
 type Pass = fn(&mut Passes, &mut Unit) -> Result<()>;
 
-/// The passes on machine IR. Those on the IR come first, and are listed in `wavelift-opt`.
+/// Frees memory that no later pass reads.
+type Free = fn(&mut Passes);
+
+/// The passes on machine IR, each with what it is the last to need. Those on the IR come first, and are listed in
+/// `wavelift-opt`.
 #[rustfmt::skip]
-const MIR_PASSES: &[(&str, Pass)] = &[
-    ("translate",        translate),
-    ("banks",            |p, u| { p.selector.assign_banks(&mut p.mir, &u.job.backend.rules); Ok(()) }),
-    ("isel",             select),
-    ("machine-cse",      share),
-    ("machine-licm",     |p, _| { p.motion.hoist(&mut p.mir); Ok(()) }),
-    ("machine-sink",     |p, u| { p.motion.sink(&mut p.mir, u.machine()); Ok(()) }),
-    ("machine-pack",     join_siblings),
-    ("machine-schedule", schedule),
-    ("modes",            choose_lanes),
-    ("exec",             |p, u| { p.exec.run(&mut p.mir, u.machine()); Ok(()) }),
-    ("machine-dpp",      fold_moves),
-    ("regalloc",         allocate),
+const MIR_PASSES: &[(&str, Pass, Free)] = &[
+    ("translate",        translate,     |_| {}),
+    ("banks",            assign_banks,  |_| {}),
+    ("isel",             select,        |p| _ = (take(&mut p.translator), take(&mut p.selector), take(&mut p.merger))),
+    ("machine-cse",      share,         |_| {}),
+    ("machine-licm",     hoist,         |_| {}),
+    ("machine-sink",     sink,          |p| _ = take(&mut p.motion)),
+    ("machine-pack",     join_siblings, |p| _ = take(&mut p.siblings)),
+    ("machine-schedule", schedule,      |p| _ = take(&mut p.scheduler)),
+    ("modes",            choose_lanes,  |p| _ = take(&mut p.modes)),
+    ("exec",             lower_exec,    |p| _ = take(&mut p.exec)),
+    ("machine-dpp",      fold_moves,    |p| _ = take(&mut p.dpp)),
+    ("regalloc",         allocate,      |p| _ = take(&mut p.allocator)),
 ];
 
 /// The passes on machine IR that run at `level`. Those named `machine-*` only improve the code.
-pub(crate) fn mir_passes(level: OptLevel) -> impl Iterator<Item = (&'static str, Pass)> {
-    MIR_PASSES.iter().copied().filter(move |(name, _)| level != OptLevel::O0 || !name.starts_with("machine-"))
+pub(crate) fn mir_passes(level: OptLevel) -> impl Iterator<Item = (&'static str, Pass, Free)> {
+    MIR_PASSES
+        .iter()
+        .copied()
+        .filter(move |(name, ..)| level != OptLevel::O0 || !name.starts_with("machine-"))
 }
 
 /// The passes on plain instructions, each with whether it only improves the code.
@@ -101,6 +109,7 @@ pub(crate) struct Unit<'a> {
     abi: FunctionAbi<'a>,
     usage: Usage,
     code: Code,
+    remarks: Vec<Remark>,
     /// The graphs of the `dag` selector, if they were asked for.
     drawing: Option<String>,
 }
@@ -134,12 +143,20 @@ impl Pipeline {
 
         let abi = FunctionAbi::new((job.module, job.summary), (job.function, source.function()), machine)?;
         let drawing = observer.wants_graphs().then(String::new);
-        let mut unit = Unit { job, source, abi, usage: Usage::default(), code: Code::new(), drawing };
+        let mut unit = Unit {
+            job,
+            source,
+            abi,
+            usage: Usage::default(),
+            code: Code::new(),
+            remarks: Vec::new(),
+            drawing,
+        };
         let passes = &mut self.passes;
         if observer.wants_rules() {
             passes.selector.take_applied_rules();
         }
-        for (name, pass) in mir_passes(job.options.level) {
+        for (name, pass, free) in mir_passes(job.options.level) {
             pass(passes, &mut unit)?;
             if job.options.verify {
                 passes.mir.verify(machine).map_err(|error| broken_by(name, error))?;
@@ -148,9 +165,12 @@ impl Pipeline {
             if observer.after(name, view) == ControlFlow::Break(()) {
                 return Ok(None);
             }
-        }
-        if observer.wants_rules() {
-            observer.note_rules(passes.selector.take_applied_rules());
+            if observer.wants_rules() {
+                observer.note_rules(passes.selector.take_applied_rules());
+            }
+            if source.is_large {
+                free(passes);
+            }
         }
         for &(name, _, pass) in CODE_PASSES.iter().filter(|(_, improves, _)| !improves || level != Level::O0)
         {
@@ -158,7 +178,7 @@ impl Pipeline {
             observer.lap(name);
         }
         let mut compiled = unit.abi.finish(unit.code, unit.usage);
-        compiled.remarks.extend_from_slice(passes.translator.remarks());
+        compiled.remarks.append(&mut unit.remarks);
         Ok(Some(compiled))
     }
 }
@@ -177,7 +197,14 @@ fn translate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         (machine, rules),
         &mut unit.abi,
         &mut passes.mir,
-    )
+    )?;
+    unit.remarks.extend_from_slice(passes.translator.remarks());
+    Ok(())
+}
+
+fn assign_banks(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.selector.assign_banks(&mut passes.mir, &unit.job.backend.rules);
+    Ok(())
 }
 
 fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
@@ -207,6 +234,16 @@ fn share(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
+fn hoist(passes: &mut Passes, _: &mut Unit) -> Result<()> {
+    passes.motion.hoist(&mut passes.mir);
+    Ok(())
+}
+
+fn sink(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.motion.sink(&mut passes.mir, unit.machine());
+    Ok(())
+}
+
 fn join_siblings(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     if unit.source.function().attributes.allows_packed_singles() {
         passes.siblings.run(&mut passes.mir, unit.machine());
@@ -224,6 +261,11 @@ fn schedule(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 fn choose_lanes(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.mir.drop_tokens();
     passes.modes.run(&mut passes.mir, unit.machine(), unit.source.function(), unit.job.options.verify)
+}
+
+fn lower_exec(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
+    passes.exec.run(&mut passes.mir, unit.machine());
+    Ok(())
 }
 
 fn fold_moves(passes: &mut Passes, _: &mut Unit) -> Result<()> {
@@ -250,7 +292,11 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 fn lower(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     unit.code.begin_block();
     let frame = unit.abi.start_code(&passes.mir, &unit.usage, &mut unit.code)?;
-    passes.lowering.run(&passes.mir, unit.machine(), &frame, &mut unit.code)
+    passes.lowering.run(&passes.mir, unit.machine(), &frame, &mut unit.code)?;
+    if unit.source.is_large {
+        passes.mir = Function::default();
+    }
+    Ok(())
 }
 
 fn pack(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
