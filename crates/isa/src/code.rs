@@ -72,6 +72,12 @@ impl Code {
         self.starts.len() as u32 - 1
     }
 
+    /// Starts a further block at each of `indices`. Labels are left to the caller.
+    pub fn split_blocks(&mut self, indices: &[u32]) {
+        self.starts.extend_from_slice(indices);
+        self.starts.sort();
+    }
+
     /// Adds an instruction to the last block.
     #[inline]
     pub fn push(&mut self, inst: Inst) {

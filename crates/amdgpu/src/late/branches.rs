@@ -38,7 +38,7 @@ pub(super) fn long_branch_target(block: &[Inst]) -> Option<u32> {
 pub(super) struct Branches {
     /// A number for each block, whose meaning each method gives.
     by_block: Vec<u32>,
-    /// The index of each far branch, and how many dwords it covers.
+    /// The index of each far branch, with how many dwords it covers, and later the first block that it adds.
     far: Vec<(usize, u32)>,
     edits: Vec<Edit>,
 }
@@ -63,7 +63,7 @@ impl Branches {
             return Ok(false);
         }
         let pair = code.spare_sgprs.ok_or(BranchError)?;
-        *code = self.with_long_branches(target, code, pair);
+        self.replace_far(target, code, pair);
         Ok(true)
     }
 
@@ -89,30 +89,40 @@ impl Branches {
         self.far.iter().any(|&(_, distance)| distance > REACH)
     }
 
-    fn with_long_branches(&mut self, target: &Target, code: &Code, pair: Reg) -> Code {
-        let (renamed, mut far, mut added) = (&mut self.by_block, self.far.iter().peekable(), 0);
+    /// Each far branch adds two blocks, which jump. A conditional one turns round to skip them into a third.
+    fn replace_far(&mut self, target: &Target, code: &mut Code, pair: Reg) {
+        let (renamed, mut far, mut added) = (&mut self.by_block, self.far.iter_mut().peekable(), 0);
         renamed.clear();
         for block in code.blocks() {
             renamed.push(block + added);
-            while let Some(&(index, _)) = far.next_if(|(index, _)| code.span(block).contains(index)) {
-                added += 2 + u32::from(opposite(code.insts()[index].opcode).is_some());
+            while let Some((index, first_added)) = far.next_if(|(index, _)| code.span(block).contains(index))
+            {
+                *first_added = block + added + 1;
+                added += 2 + u32::from(opposite(code.insts()[*index].opcode).is_some());
             }
         }
+        code.insts_mut().iter_mut().for_each(|inst| rename_labels(inst, renamed));
 
-        let (mut out, mut far) = (Code::new(), self.far.iter().peekable());
-        (out.spare_sgprs, out.has_symbols) = (code.spare_sgprs, code.has_symbols);
-        out.reserve(code.insts().len() + 8 * self.far.len());
-        for block in code.blocks() {
-            out.begin_block();
-            for (&(mut inst), index) in code.block(block).iter().zip(code.span(block)) {
-                rename_labels(&mut inst, renamed);
-                match far.next_if(|&&(far, _)| far == index).and(inst.branch_target()) {
-                    Some(to) => push_long_branch(target, &mut out, inst, to, pair),
-                    None => out.push(inst),
-                }
-            }
+        let new_starts = &mut self.by_block;
+        new_starts.clear();
+        self.edits.clear();
+        for &(index, first_added) in &self.far {
+            let jump = Inst::new(Opcode::S_SETPC_B64, &[pair.into()]);
+            let branch = std::mem::replace(&mut code.insts_mut()[index], jump);
+            let skip = opposite(branch.opcode).map(|opcode| {
+                let mut skip = branch;
+                (skip.opcode, skip.operands[0]) = (opcode, Operand::Label(first_added + 2));
+                skip
+            });
+            let (index, to) = (index as u32, branch.branch_target().unwrap_or(u32::MAX));
+            let start = index + self.edits.len() as u32 + u32::from(skip.is_some());
+            let before_jump = skip.into_iter().chain(address_of(target, to, first_added + 1, pair));
+            self.edits.extend(before_jump.map(|inst| Edit::Insert(index, inst)));
+            new_starts.extend([start, start + 1]);
+            new_starts.extend(skip.map(|_| index + self.edits.len() as u32 + 1));
         }
-        out
+        code.apply(&self.edits);
+        code.split_blocks(new_starts);
     }
 
     /// Puts a no-op behind each branch whose offset gfx10.1 gets wrong, and says whether there were any.
@@ -174,26 +184,18 @@ fn rename_labels(inst: &mut Inst, renamed: &[u32]) {
     }
 }
 
-/// Adds two blocks that jump to block `to`. A conditional `branch` turns round to skip them into a third.
-fn push_long_branch(target: &Target, out: &mut Code, mut branch: Inst, to: u32, pair: Reg) {
-    let skip = opposite(branch.opcode);
-    if let Some(opcode) = skip {
-        (branch.opcode, branch.operands[0]) = (opcode, Operand::Label(out.blocks().end + 2));
-        out.push(branch);
-    }
-    out.begin_block();
-    out.push(Inst::new(Opcode::S_GETPC_B64, &[pair.into()]));
-    let from = out.begin_block();
+/// Puts the address of the block `to` in `pair`. The block `from` must start at the second instruction.
+fn address_of(target: &Target, to: u32, from: u32, pair: Reg) -> impl Iterator<Item = Inst> {
     let (low, high) = (pair.part(0, 1).into(), pair.part(1, 1).into());
-    if target.has(Features::GETPC_ZERO_EXTENDS) {
-        out.push(Inst::new(Opcode::S_SEXT_I32_I16, &[high, high]));
-    }
-    out.push(Inst::new(Opcode::S_ADD_U32, &[low, low, Operand::LabelDifference { to, from, high: false }]));
-    out.push(Inst::new(Opcode::S_ADDC_U32, &[high, high, Operand::LabelDifference { to, from, high: true }]));
-    out.push(Inst::new(Opcode::S_SETPC_B64, &[pair.into()]));
-    if skip.is_some() {
-        out.begin_block();
-    }
+    let distance = |high| Operand::LabelDifference { to, from, high };
+    [
+        Some(Inst::new(Opcode::S_GETPC_B64, &[pair.into()])),
+        target.has(Features::GETPC_ZERO_EXTENDS).then(|| Inst::new(Opcode::S_SEXT_I32_I16, &[high, high])),
+        Some(Inst::new(Opcode::S_ADD_U32, &[low, low, distance(false)])),
+        Some(Inst::new(Opcode::S_ADDC_U32, &[high, high, distance(true)])),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 #[cfg(test)]
@@ -255,6 +257,31 @@ mod tests {
                 "s_setpc_b64"
             ]
         );
+    }
+
+    #[test]
+    fn both_branches_of_a_block_can_be_far() {
+        let (both, end) = ([branch(S_CBRANCH_SCC0, 2), branch(S_BRANCH, 3)], [inst!(S_ENDPGM)]);
+        let jump = |to, from| {
+            format!(
+                "s_getpc_b64 s[8:9] | s_add_u32 s8, s8, (.L{to}-.L{from})&4294967295; \
+                 s_addc_u32 s9, s9, (.L{to}-.L{from})>>32; s_setpc_b64 s[8:9]"
+            )
+        };
+        assert_eq!(
+            relaxed("gfx900", Entry::Launched, &[&both, &filler(40000), &end, &end]),
+            format!("s_cbranch_scc1 .L3 | {} |  | {} |  | s_endpgm | s_endpgm", jump(7, 2), jump(8, 5))
+        );
+    }
+
+    #[test]
+    fn long_branches_keep_what_else_is_known_of_the_code() {
+        let mut code = code(&[&filler(40000), &[branch(S_CBRANCH_SCC0, 0)]]);
+        (code.spare_sgprs, code.has_epilog) = (Some(s2(8)), true);
+        code.named_registers.push(Reg::vgpr(200, 1));
+        Late::new().relax_branches(&target("gfx900"), &mut code, Entry::Launched).unwrap();
+        assert_eq!((code.blocks().len(), code.has_epilog), (5, true));
+        assert_eq!(code.named_registers, [Reg::vgpr(200, 1)]);
     }
 
     #[test]
