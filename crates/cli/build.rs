@@ -51,7 +51,7 @@ fn setting(name: &str) -> String {
 /// Puts the code that runs before `code_pages` last, since its pages come in small.
 fn layout() -> String {
     let seldom_run = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
-    let start_up = "*.a:*(.text .text.*) *crt*.o(.text .text.*) *(.text.startup)";
+    let start_up = "*.a:*(.text .text.*) */crt*.o(.text .text.*) *(.text.startup)";
     format!("SECTIONS {{ .text.seldom : {{ *({seldom_run}) {start_up} }} }} INSERT AFTER .text;")
 }
 

@@ -29,7 +29,7 @@ use crate::{CallGraph, Prepared, Target};
 const UNROLLED_LEVELS: u32 = 4;
 
 /// With more values than this, the passes together need more memory than a core's cache holds.
-const LARGE_FUNCTION: usize = 800;
+const LARGE_FUNCTION: usize = 2000;
 
 /// How hard to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -47,8 +47,8 @@ pub(crate) struct Backend {
 
 /// Compiles modules for one target.
 ///
-/// It keeps its working memory, so that later modules compile faster than the first. It stays usable after an
-/// error, and the same module always gives the same bytes.
+/// It keeps its working memory, so that later modules compile faster than the first; only a large function's is
+/// mostly freed. It stays usable after an error, and the same module always gives the same bytes.
 pub struct Compiler {
     target: Target,
     pub(crate) options: Options,

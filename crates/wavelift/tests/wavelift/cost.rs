@@ -1,6 +1,6 @@
 //! What compiling asks of the host: allocations and threads.
 
-use wavelift::{Axis, Compiler, IntCmp, Module, Type};
+use wavelift::{Axis, Compiler, IntCmp, Module, RemarkKind, Type};
 
 use crate::support::parse;
 
@@ -25,6 +25,28 @@ fn a_warm_compiler_allocates_little_for_a_small_kernel() {
     let mut compile = || drop(compiler.compile(&module).unwrap().code_object().unwrap());
     let [cold, _, warm] = [(); 3].map(|()| allocation_counter::measure(&mut compile).count_total);
     assert!(warm <= 48 && warm < cold / 4, "{warm} allocations, and {cold} at first");
+}
+
+#[test]
+fn a_large_function_leaves_little_memory_behind_and_keeps_its_remarks() {
+    let round = |at: u32| format!("%x{} = mul i32 %x{at}, %x{}\n", at + 1, at / 2);
+    let module = parse(&format!(
+        "define i32 @f(ptr %callee, i32 %x0) {{
+           {}%y = call i32 %callee(i32 %x5000)
+           ret i32 %y
+         }}",
+        (0..5000).map(round).collect::<String>()
+    ));
+    let expected = compiler().compile(&module).unwrap().code_object().unwrap();
+    let mut compiler = compiler();
+    let memory = allocation_counter::measure(|| {
+        for _ in 0..2 {
+            let program = compiler.compile(&module).unwrap();
+            assert!(program.remarks().iter().any(|remark| remark.kind() == RemarkKind::Waterfall));
+            assert_eq!(program.code_object().unwrap(), expected);
+        }
+    });
+    assert!(memory.bytes_current * 3 < memory.bytes_max as i64, "{memory:?}");
 }
 
 /// A kernel at the head of a chain of calls, of which those in `refused` cannot be compiled.
