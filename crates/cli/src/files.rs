@@ -30,9 +30,11 @@ pub fn write_product(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 type Install = fn(NamedTempFile, &Path) -> io::Result<()>;
 
 fn write_by(install: Install, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let result = if path == "-" {
+    // These lead to a file that the caller holds open, and would go on writing to if it were replaced.
+    let is_descriptor = || path.is_symlink() && ["/dev", "/proc"].iter().any(|root| path.starts_with(root));
+    let result = if path == "-" || path == "/dev/stdout" {
         io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
-    } else if path.is_file() {
+    } else if path.is_file() && !is_descriptor() {
         replace(install, path, bytes)
     } else {
         fs::write(path, bytes)

@@ -85,6 +85,25 @@ fn an_old_output_is_replaced_through_its_link_and_keeps_its_permissions() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_the_caller_holds_open_is_not_replaced() {
+    use std::io::Write;
+
+    let folder = folder_with(KERNEL);
+    let path = folder.path().join("log");
+    for name in ["/dev/stdout", "/dev/fd/1"] {
+        fs::write(&path, "").unwrap();
+        let mut log = fs::File::options().append(true).open(&path).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
+        command.current_dir(&folder).args("compile k.ll --mcpu gfx1100 --emit asm -o".split(' ')).arg(name);
+        assert!(command.stdout(log.try_clone().unwrap()).status().unwrap().success());
+        log.write_all(b"later").unwrap();
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains("s_endpgm") && text.ends_with("later"), "{name}: {text}");
+    }
+}
+
+#[test]
 fn the_help_says_what_each_subcommand_does() {
     let help = |arguments: String| String::from_utf8(wavelift(Path::new("."), &arguments).stdout).unwrap();
     for (name, purpose, flag) in [("compile", "Compile LLVM IR", "--mcpu"), ("run", "Run a kernel", "--grid")]

@@ -58,7 +58,11 @@ impl Batch<'_> {
         let outcome = files::read(input).and_then(|bytes| {
             let source = Source { path: input, bytes: &bytes };
             let bytes = self.translate(source).map_err(|error| source.diagnose(&error))?;
-            files::write_product(output, &bytes)
+            match self.options.emit {
+                Emit::Hsaco | Emit::Obj => files::write_product(output, &bytes),
+                // Text may be taking the place of its own source.
+                _ => files::write(output, &bytes),
+            }
         });
         self.progress.iter().for_each(|bar| bar.inc(1));
         outcome
