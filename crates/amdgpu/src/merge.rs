@@ -11,7 +11,7 @@ use wavelift_isel::{Facts, Target};
 use wavelift_mir::{Bank, Function, Inst, Memory, Modifiers, Opcode, Operand, Reg, RegData, Ty, VReg};
 
 use crate::machine::{Amdgpu, target_opcode};
-use crate::modes::mark_strict_sources;
+use crate::modes::{Shader, mark_strict_sources};
 use crate::operands::real_opcode;
 use crate::touch::{Touch, address_different_objects, are_apart, bytes_past_address, share_address};
 use crate::touch::{is_arithmetic, names_physical, touch};
@@ -103,8 +103,8 @@ pub struct AccessMerger {
     last_tuple: Option<(usize, Inst)>,
     /// The part of a merged result that stands for each old one.
     stand_ins: SecondaryMap<VReg, Option<Reg>>,
-    /// A load of these may run in inactive lanes, where its neighbour's address need not be valid.
-    is_strict: SecondaryMap<VReg, bool>,
+    /// These may run in inactive lanes, where the address of a load's neighbour need not be valid.
+    is_strict: SecondaryMap<Inst, bool>,
     out: Vec<Inst>,
 }
 
@@ -116,10 +116,16 @@ struct Site<'a> {
 }
 
 impl AccessMerger {
-    /// Runs on selected code whose operands have yet to be made legal.
-    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, facts: &Facts) {
+    /// Runs on code that was selected from `source`, and whose operands have yet to be made legal.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        machine: &Amdgpu,
+        source: &wavelift_ir::Function,
+        facts: &Facts,
+    ) {
         self.stand_ins.clear();
-        mark_strict_sources(function, &mut self.is_strict);
+        mark_strict_sources(function, Shader { machine, source }, &mut self.is_strict);
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.last_tuple = None;
@@ -209,9 +215,7 @@ impl Site<'_> {
     fn member(&self, inst: Inst, index: usize) -> Option<(Family, Member)> {
         let modifiers = self.function[inst].modifiers;
         self.function.memory(modifiers)?;
-        let is_strict = |def: &Operand| def.as_reg().is_some_and(|reg| self.state.is_strict[reg.vreg]);
-        let opcode =
-            real_opcode(self.function, inst).filter(|_| !self.function.defs(inst).iter().any(is_strict))?;
+        let opcode = real_opcode(self.function, inst).filter(|_| !self.state.is_strict[inst])?;
         let sized = |family: &Family| Some((*family, family.iter().find(|form| form.1 == opcode)?.0));
         let (family, dwords) = FAMILIES.iter().find_map(sized)?;
         Some((family, Member { inst, opcode, index, offset: modifiers.offset, dwords }))

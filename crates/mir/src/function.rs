@@ -240,7 +240,7 @@ impl Function {
         self.operands.extend_from_slice(uses);
     }
 
-    /// Makes an instruction into another without modifiers, which the same lanes run.
+    /// Makes an instruction into another without modifiers or a token, which the same lanes run.
     pub fn replace(&mut self, inst: Inst, opcode: Opcode, defs: &[Operand], uses: &[Operand]) {
         let new = self.add_inst(opcode, defs, uses);
         self.insts[inst] = InstData { lanes: self.insts[inst].lanes, ..self.insts[new] };

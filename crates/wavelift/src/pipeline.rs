@@ -222,7 +222,7 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     }
     unit.abi.place_inputs(&mut passes.mir);
     if unit.job.options.level != OptLevel::O0 {
-        passes.merger.run(&mut passes.mir, machine, facts);
+        passes.merger.run(&mut passes.mir, machine, unit.source.function(), facts);
     }
     passes.accumulators.run(&mut passes.mir, machine, unit.abi.accumulators());
     passes.operands.run(&mut passes.mir, machine)

@@ -9,6 +9,7 @@
 //!
 //! The pass runs just before EXEC is made explicit, and edits only through an [`Editor`].
 
+mod demands;
 mod helpers;
 mod horizon;
 mod initial;
@@ -22,9 +23,9 @@ use wavelift_mir::{
     Bank, Block, Editor, Function, Inst, LiveIntervals, LoopRanges, Modifiers, Opcode, Operand, Place,
 };
 
+pub(crate) use self::demands::mark_strict_sources;
 use self::plan::Planner;
 use self::strict::StrictModes;
-pub(crate) use self::strict::mark_strict_sources;
 use crate::machine::Amdgpu;
 use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;
@@ -40,9 +41,9 @@ pub struct WaveModes {
 
 /// The function that is being compiled, as far as its modes go.
 #[derive(Clone, Copy)]
-struct Shader<'a> {
-    machine: &'a Amdgpu,
-    source: &'a ir::Function,
+pub(crate) struct Shader<'a> {
+    pub machine: &'a Amdgpu,
+    pub source: &'a ir::Function,
 }
 
 impl Shader<'_> {

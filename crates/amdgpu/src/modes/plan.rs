@@ -113,6 +113,7 @@ impl Planner {
         self.assign_roles(function, shader)?;
         self.blocks.clear();
         self.wanted.clear();
+        self.flag_is_wanted = false;
         if self.plan.has_helpers {
             self.find_needs(function, loops);
             self.follow_helpers(function);

@@ -7,8 +7,9 @@ use wavelift_mir::{
     Bank, Block, Editor, Function, Inst, Lanes, LoopRanges, Opcode, Operand, Place, Reg, RegData, VReg,
 };
 
+use super::demands::{for_each_demand, unnamed_sources};
 use super::horizon::{is_entered_together, is_left_together};
-use super::{Cursor, Shader, exports_blend_source, loads_parameter, pseudo};
+use super::{Cursor, Shader, loads_parameter, pseudo};
 use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;
 
@@ -51,24 +52,10 @@ impl StrictModes {
                 for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
                     self.definitions[reg.vreg] = Some((block, position));
                 }
-                match pseudo(function, inst) {
-                    Some(Pseudo::STRICT_WWM) => self.demand(function.uses(inst), Lanes::All),
-                    Some(Pseudo::STRICT_WQM) => self.demand(function.uses(inst), Lanes::Quads),
-                    Some(Pseudo::WQM) if !shader.may_have_helpers() => {
-                        self.demand(function.uses(inst), Lanes::Quads)
-                    }
-                    _ if exports_blend_source(function, inst) => {
-                        self.demand(function.uses(inst), Lanes::Quads)
-                    }
-                    _ if loads_parameter(function, inst) => {
-                        self.worklist.push(((block, position), Lanes::Quads))
-                    }
-                    _ => {
-                        for &index in parameter_sources(function, inst) {
-                            self.demand(&function.uses(inst)[index..=index], Lanes::Quads);
-                        }
-                    }
+                if loads_parameter(function, inst) {
+                    self.worklist.push(((block, position), Lanes::Quads));
                 }
+                for_each_demand(function, shader, inst, |operands, lanes| self.demand(operands, lanes));
             }
         }
         !self.worklist.is_empty()
@@ -96,7 +83,6 @@ impl StrictModes {
         let (opcode, uses) = (function[inst].opcode, function.uses(inst));
         let diverges =
             |operand: &Operand| operand.as_reg().is_some_and(|reg| function.regs[reg.vreg].divergent);
-        let constraints = function.constraints(shader.machine, inst);
         match pseudo(function, inst) {
             _ if opcode == Opcode::Call => {
                 return Err(Error::unsupported(
@@ -120,18 +106,8 @@ impl StrictModes {
             Some(Pseudo::SET_INACTIVE) => self.demand(&uses[1..], lanes),
             _ => self.demand(uses, lanes),
         }
-        // Neither the flag nor VCC is ever far from its reader.
-        let vcc = Operand::from(shader.machine.vcc());
-        let writer = |writes: &dyn Fn(Inst) -> bool| {
-            let at = function.blocks[block].insts[..position].iter().rposition(|&inst| writes(inst));
-            at.map(|at| ((block, at), lanes))
-        };
-        if constraints.reads_flag {
-            self.worklist.extend(writer(&|inst| function.constraints(shader.machine, inst).writes_flag));
-        }
-        if uses.contains(&vcc) {
-            self.worklist.extend(writer(&|inst| function.defs(inst).contains(&vcc)));
-        }
+        let writers = unnamed_sources(function, shader, (block, position));
+        self.worklist.extend(writers.map(|writer| (writer, lanes)));
 
         if opcode != Opcode::Phi {
             editor.set_lanes(inst, lanes);
@@ -229,41 +205,4 @@ impl StrictModes {
 fn is_for_active_lanes(function: &Function, inst: Inst) -> bool {
     real_opcode(function, inst).is_some_and(|opcode| opcode.info().has(Flags::STORE))
         || function.defs(inst).iter().any(|&def| function.bank(def) == Some(Bank::Accumulator))
-}
-
-/// The uses that a step of interpolation reads from the other lanes of its quad.
-fn parameter_sources(function: &Function, inst: Inst) -> &'static [usize] {
-    use Isa::*;
-    match real_opcode(function, inst) {
-        Some(V_INTERP_P10_F32 | V_INTERP_P10_F16_F32 | V_INTERP_P10_RTZ_F16_F32) => &[0, 2],
-        Some(V_INTERP_P2_F32_INREG | V_INTERP_P2_F16_F32 | V_INTERP_P2_RTZ_F16_F32) => &[0],
-        _ => &[],
-    }
-}
-
-/// Marks the registers that a strict marker may have computed in inactive lanes, for passes that come earlier.
-pub(crate) fn mark_strict_sources(function: &Function, marks: &mut SecondaryMap<VReg, bool>) {
-    let insts = || function.blocks.values().flat_map(|block| &block.insts).copied();
-    let is_strict = |inst| matches!(pseudo(function, inst), Some(Pseudo::STRICT_WWM | Pseudo::STRICT_WQM));
-    marks.clear();
-    let mut pending: Vec<Inst> = insts().filter(|&inst| is_strict(inst)).collect();
-    if pending.is_empty() {
-        return;
-    }
-    let mut definitions = SecondaryMap::<VReg, Option<Inst>>::new();
-    for inst in insts() {
-        function
-            .defs(inst)
-            .iter()
-            .filter_map(|def| def.as_reg())
-            .for_each(|reg| definitions[reg.vreg] = Some(inst));
-    }
-    while let Some(inst) = pending.pop() {
-        let for_active_lanes = usize::from(pseudo(function, inst) == Some(Pseudo::SET_INACTIVE));
-        for reg in function.uses(inst)[for_active_lanes..].iter().filter_map(|operand| operand.as_reg()) {
-            if !std::mem::replace(&mut marks[reg.vreg], true) {
-                pending.extend(definitions[reg.vreg]);
-            }
-        }
-    }
 }

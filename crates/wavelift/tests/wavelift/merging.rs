@@ -174,6 +174,52 @@ fn a_load_for_the_whole_wave_does_not_take_its_neighbour_along() {
     }
 }
 
+#[test]
+fn a_load_of_any_width_that_inactive_lanes_need_in_any_way_stays_apart() {
+    let quads = "%lent = call i32 @llvm.amdgcn.wqm.i32(i32 %own)";
+    let choice = "%read = call i32 @llvm.amdgcn.readlane.i32(i32 %own, i32 3)
+        %is_ten = icmp eq i32 %read, 10
+        %chosen = select i1 %is_ten, i32 100, i32 %other
+        %lent = call i32 @llvm.amdgcn.strict.wqm.i32(i32 %chosen)";
+    let cases = [(quads, [15, 17, 19]), (choice, [108, 109, 110])];
+    for ((lend, expected), bytes) in cases.into_iter().flat_map(|case| [(case, 2), (case, 4)]) {
+        let (ty, widen) = if bytes == 2 { ("i16", "zext") } else { ("i32", "bitcast") };
+        let module = parse(&format!(
+            "define i32 @f(ptr addrspace(1) inreg %in, i32 inreg %other) noinline convergent {{
+               %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+               %at = getelementptr inbounds {ty}, ptr addrspace(1) %in, i32 %lane
+               %after = getelementptr inbounds {ty}, ptr addrspace(1) %at, i32 1
+               %first = load {ty}, ptr addrspace(1) %at
+               %second = load {ty}, ptr addrspace(1) %after
+               %own = {widen} {ty} %first to i32
+               %next = {widen} {ty} %second to i32
+               {lend}
+               %sum = add i32 %lent, %next
+               ret i32 %sum
+             }}
+             define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %other) {{
+               %id = call i32 @llvm.amdgcn.workitem.id.x()
+               %has_next = icmp ult i32 %id, 3
+               br i1 %has_next, label %body, label %end
+             body:
+               %sum = call i32 @f(ptr addrspace(1) inreg %in, i32 inreg %other)
+               %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+               store i32 %sum, ptr addrspace(1) %to
+               br label %end
+             end:
+               ret void
+             }}"
+        ));
+        for setup in setups(&["gfx1100"]) {
+            let mut input =
+                (7..11u32).flat_map(|value| value.to_le_bytes().into_iter().take(bytes)).collect();
+            let mut out = vec![0; 12];
+            setup.compile(&module).run((1, 4), &mut [&mut out, &mut input], &[&[0; 4]]);
+            assert_eq!(out, bytes_of_u32s(expected), "{setup} {ty}");
+        }
+    }
+}
+
 /// Loads and stores of every width, through pointers that may overlap and pointers that cannot.
 fn random_accesses(seed: u64) -> String {
     let mut numbers = random_numbers(seed);
