@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
-use wavelift_isa::{Flags, Info, Opcode as Isa, Role, Unit};
+use wavelift_isa::{Flags, Format, Info, Opcode as Isa, Role, Unit};
 use wavelift_mir::{File, Function, Inst, Opcode, Operand};
 
 use crate::Amdgpu;
@@ -100,6 +100,18 @@ pub(crate) fn is_arithmetic(function: &Function, inst: Inst) -> bool {
     };
     let is_move = matches!(function[inst].opcode, Opcode::Copy | Opcode::Collect);
     function[inst].modifiers.access == 0 && real_opcode(function, inst).map_or(is_move, is_quiet)
+}
+
+/// Whether `inst` reads the other lanes of its quad by itself. Helper lanes leave after the last that does.
+pub(crate) fn takes_derivatives(function: &Function, inst: Inst) -> bool {
+    real_opcode(function, inst).is_some_and(|opcode| opcode.info().has(Flags::DERIVATIVES))
+}
+
+/// Whether what `inst` gives a live lane depends on whether helper lanes are on, though it does not ask for them.
+pub(crate) fn sees_helpers(function: &Function, machine: &Amdgpu, inst: Inst) -> bool {
+    let needs_only_its_quad =
+        |it: Isa| it.info().has(Flags::DERIVATIVES) || it.info().format == Format::Vinterp;
+    function.is_convergent(machine, inst) && !real_opcode(function, inst).is_some_and(needs_only_its_quad)
 }
 
 /// How `inst` touches memory, or `None` if nothing may cross it.

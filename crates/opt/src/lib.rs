@@ -16,6 +16,7 @@ mod dead_code;
 mod edit;
 mod expand;
 mod fold;
+mod inactive_lanes;
 mod initial_exec;
 mod inline;
 mod lanes;

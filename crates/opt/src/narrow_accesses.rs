@@ -4,9 +4,10 @@
 //! apart can still be folded into their readers.
 
 use smallvec::SmallVec;
-use wavelift_ir::{AddressSpace, Block, Family, Flags, Function, MemoryEffect, Op, Type, Value};
+use wavelift_ir::{AddressSpace, Block, Flags, Function, MemoryEffect, Op, Type, Value};
 
 use crate::edit::Cursor;
+use crate::inactive_lanes;
 use crate::simplify::base_and_offset;
 
 #[derive(Clone, Copy)]
@@ -43,18 +44,11 @@ fn member(function: &Function, inst: Value, index: usize) -> Option<Member> {
     Some(Member { base, offset, ty, inst, index })
 }
 
-/// Whether a load may come to run in inactive lanes, where its neighbour's address need not be valid.
-fn may_use_inactive_lanes(function: &Function) -> bool {
-    function.blocks().flat_map(|block| function.insts(block)).any(|&inst| match function.op(inst) {
-        Op::Intrinsic(intrinsic) => matches!(intrinsic.info().family, Family::Modes | Family::Graphics),
-        _ => false,
-    })
-}
-
 impl NarrowAccesses {
     /// Needs a processor that can access a dword at any address.
     pub fn run(&mut self, function: &mut Function) {
-        let mut only_stores = None;
+        // In an inactive lane, the address of a load's neighbour need not be valid.
+        let only_stores = inactive_lanes::are_used(function);
         for block in function.blocks() {
             let mut is_storing = false;
             for (index, &inst) in function.insts(block).iter().enumerate() {
@@ -77,10 +71,8 @@ impl NarrowAccesses {
                 self.run.extend(member);
             }
             self.close(is_storing);
-            self.dwords.retain(|(_, members)| {
-                matches!(function.op(members[0].inst), Op::Store(_))
-                    || !*only_stores.get_or_insert_with(|| may_use_inactive_lanes(function))
-            });
+            self.dwords
+                .retain(|(_, members)| !only_stores || matches!(function.op(members[0].inst), Op::Store(_)));
             if !self.dwords.is_empty() {
                 self.rewrite(function, block);
             }

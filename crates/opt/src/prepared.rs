@@ -46,6 +46,11 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
+    /// Whether it may compute a value in lanes that its control flow has switched off.
+    pub fn uses_inactive_lanes(&self) -> bool {
+        crate::inactive_lanes::are_used(self.function)
+    }
+
     /// The code. [`Function::blocks`] is the order of the visits.
     pub fn function(&self) -> &'a Function {
         self.function

@@ -7,7 +7,7 @@ use cranelift_entity::EntitySet;
 use hashbrown::HashMap;
 use wavelift_ir::{Flags, Function, Intrinsic, Module, Op, Value};
 
-fn is_marker(op: Op) -> bool {
+pub(crate) fn is_marker(op: Op) -> bool {
     matches!(op, Op::Intrinsic(Intrinsic::StrictWwm | Intrinsic::StrictWqm | Intrinsic::Wwm))
 }
 

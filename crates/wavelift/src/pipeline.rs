@@ -214,8 +214,10 @@ fn select(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         Selector::Dag => {
             let limits = unit.abi.register_options(&passes.mir);
             let registers = [limits.scalars, limits.preferred_vectors.unwrap_or(limits.vectors)];
-            // Where the machine scheduler follows, it does better from the order of the source.
-            let registers = (unit.job.options.level == OptLevel::O0).then_some(registers);
+            // Where the machine scheduler follows, it does better from the order of the source. In a pixel
+            // shader that order also says what runs with helper lanes.
+            let is_pixel_shader = unit.source.function().call_conv == ir::CallConv::Pixel;
+            let registers = (unit.job.options.level == OptLevel::O0 && !is_pixel_shader).then_some(registers);
             let drawing = unit.drawing.as_mut();
             passes.selector.select_dag(&mut passes.mir, machine, rules, facts, registers, drawing)?
         }
@@ -254,7 +256,7 @@ fn join_siblings(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
 fn schedule(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     passes.mir.drop_tokens();
     let limits = unit.abi.register_options(&passes.mir);
-    passes.scheduler.run(&mut passes.mir, unit.machine(), &limits);
+    passes.scheduler.run(&mut passes.mir, unit.machine(), &limits, unit.source.function().call_conv);
     Ok(())
 }
 

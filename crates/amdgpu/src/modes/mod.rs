@@ -18,7 +18,7 @@ mod plan;
 mod strict;
 
 use wavelift_ir::{self as ir, CallConv, Error, Result};
-use wavelift_isa::{ExportTarget, Flags, Format, Opcode as Isa};
+use wavelift_isa::{ExportTarget, Format, Opcode as Isa};
 use wavelift_mir::{
     Bank, Block, Editor, Function, Inst, LiveIntervals, LoopRanges, Modifiers, Opcode, Operand, Place,
 };
@@ -29,6 +29,7 @@ use self::strict::StrictModes;
 use crate::machine::Amdgpu;
 use crate::operands::real_opcode;
 use crate::pseudo::Pseudo;
+use crate::touch::takes_derivatives;
 
 /// The pass and its reusable memory.
 #[derive(Default)]
@@ -62,8 +63,7 @@ impl Shader<'_> {
     }
 
     fn takes_derivatives(self, function: &Function, inst: Inst) -> bool {
-        self.is_pixel_shader()
-            && real_opcode(function, inst).is_some_and(|opcode| opcode.info().has(Flags::DERIVATIVES))
+        self.is_pixel_shader() && takes_derivatives(function, inst)
     }
 }
 

@@ -13,7 +13,7 @@ use super::timing::Timing;
 use super::{Pressure, plus};
 use crate::Amdgpu;
 use crate::operands::real_opcode;
-use crate::touch::{Touch, are_apart, is_arithmetic, touch};
+use crate::touch::{Touch, are_apart, is_arithmetic, sees_helpers, takes_derivatives, touch};
 
 /// How many writes a read may pass.
 const MOST_PASSED: usize = 16;
@@ -101,6 +101,8 @@ pub(super) struct Graph {
     reads: Vec<Read>,
     chains: [Chain; 3],
     groups: Vec<Range<usize>>,
+    /// Whether the function may have helper lanes.
+    pub is_pixel_shader: bool,
     /// The first node of the region that is being built, and the dwords that it defines so far.
     open: u32,
     defined: u32,
@@ -174,12 +176,15 @@ impl Graph {
         }
         let mut rest = &insts[phis.len()..];
         find_groups(function, machine, rest, &mut self.groups);
+        let helpers_may_leave =
+            self.is_pixel_shader && rest.iter().any(|&inst| takes_derivatives(function, inst));
         let (len, mut done) = (rest.len(), 0);
         while done < len {
             let size = self.groups.pop_if(|group| group.start == done).map_or(1, |group| group.len());
             let own;
             (own, rest) = rest.split_at(size);
-            let may_move = self.add_node(function, machine, timing, lives, own, place);
+            let may_move = self.add_node(function, machine, timing, lives, own, place)
+                && !(helpers_may_leave && own.iter().any(|&inst| sees_helpers(function, machine, inst)));
             (done, place.position) = (done + size, place.position + size as u32);
             let end = self.nodes.len() as u32;
             if !may_move || done == len || end - self.open == MOST_NODES || self.defined >= MOST_DWORDS {

@@ -6,7 +6,8 @@
 //! 4. Instructions that are ready early move ahead of their turn, to [`hide`] the latency of others, but only
 //!    if the rest of the base order still fits. So the scheduler never runs out of registers by looking ahead.
 //!
-//! It runs before EXEC is explicit, when the active lanes do not change within a region.
+//! It runs before EXEC is explicit, when the active lanes do not change within a region. Only helper lanes may
+//! leave there, so what can tell keeps its place.
 
 mod compact;
 mod graph;
@@ -15,6 +16,7 @@ mod hide;
 mod lives;
 mod timing;
 
+use wavelift_ir::CallConv;
 use wavelift_isa::Target;
 use wavelift_mir::Function;
 use wavelift_regalloc::Options;
@@ -56,7 +58,8 @@ pub struct Scheduler {
 
 impl Scheduler {
     /// Reorders selected code that may use the registers of `limits`.
-    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, limits: &Options) {
+    pub fn run(&mut self, function: &mut Function, machine: &Amdgpu, limits: &Options, convention: CallConv) {
+        self.graph.is_pixel_shader = convention == CallConv::Pixel;
         self.graph.build(function, machine, &mut self.lives);
         self.order.clear();
         let mut peak = 0;

@@ -53,15 +53,19 @@ impl Known {
 
 /// The known bits of a function's registers.
 #[derive(Default)]
-pub struct Facts(SecondaryMap<VReg, Known>);
+pub struct Facts {
+    bits: SecondaryMap<VReg, Known>,
+    /// Whether a load may run in lanes that skipped the stores before it.
+    pub(crate) uses_inactive_lanes: bool,
+}
 
 impl Facts {
     pub(super) fn clear(&mut self) {
-        self.0.clear();
+        self.bits.clear();
     }
 
     pub(super) fn set(&mut self, vreg: VReg, known: Known) {
-        super::set_growing(&mut self.0, vreg, known);
+        super::set_growing(&mut self.bits, vreg, known);
     }
 
     /// What is known of `operand`, read as an integer of type `ty`.
@@ -73,7 +77,8 @@ impl Facts {
                 let value = sign_extend(imm.bits(), width);
                 Known { maybe: imm.bits(), signed_bits: 65 - (value ^ value >> 63).leading_zeros() }
             }
-            Operand::Reg(reg) if function.regs[reg.vreg].size <= 2 => match (self.0[reg.vreg], reg.offset) {
+            Operand::Reg(reg) if function.regs[reg.vreg].size <= 2 => match (self.bits[reg.vreg], reg.offset)
+            {
                 (whole, 0) => whole,
                 (whole, _) => Known { maybe: whole.maybe >> 32, signed_bits: whole.signed_bits.max(33) - 32 },
             },

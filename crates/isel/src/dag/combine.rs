@@ -35,7 +35,9 @@ pub(super) fn is_candidate(opcode: Opcode, order: Order) -> bool {
 pub(super) fn combine<T>(probe: &Probe<T>, graph: &Graph, unit: Unit) -> Option<Combined> {
     let Head::Op(op, ty) = probe.root.head else { return None };
     match (op, probe.root.uses) {
-        (Op::Load, &[address]) => stored_value(probe, graph.nodes[graph.last_write()?].inst, ty, address),
+        (Op::Load, &[address]) if !probe.facts.uses_inactive_lanes => {
+            stored_value(probe, graph.nodes[graph.last_write()?].inst, ty, address)
+        }
         (Op::Add, &[a, b]) => add(probe, a, b).or_else(|| add(probe, b, a)),
         (Op::Sub, &[a, b]) => subtract(probe, a, b),
         (Op::Or, &[a, b]) if unit == Unit::Vector => merge(probe, a, b).or_else(|| merge(probe, b, a)),

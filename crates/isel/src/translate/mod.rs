@@ -116,6 +116,7 @@ impl Translator {
         tables.remarks.clear();
         function.name.clone_from(&source.function().name);
         function.reserve(source.function().instruction_count() * 3 / 2);
+        self.scratch.facts.uses_inactive_lanes = source.uses_inactive_lanes();
         let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
         let (code, unusual) = (source.function(), || source.function().unusual_values());
         let freezes = unusual().any(|value| matches!(code.op(value), ir::Op::Freeze));

@@ -12,6 +12,7 @@ use wavelift_ir::{Block, Op};
 use self::repeats::join_repeats;
 use self::selects::make_selects;
 use crate::edit::{Body, rename_predecessors, retarget};
+use crate::inactive_lanes;
 use crate::initial_exec::sets_exec;
 
 /// Each round removes one level of nested conditionals.
@@ -30,11 +31,14 @@ impl Branches {
     pub fn simplify(&mut self, body: &mut Body) -> bool {
         let mut folded = false;
         self.merge_blocks(body);
+        let may_change_phis = !inactive_lanes::are_used(&body.function);
         for _ in 0..ROUNDS {
-            step(body, skip_empty_block);
+            if may_change_phis {
+                step(body, skip_empty_block);
+            }
             let decided = fold_branches(body);
-            let selected = step(body, make_selects);
-            let joined = !selected && join_repeats(body);
+            let selected = may_change_phis && step(body, make_selects);
+            let joined = may_change_phis && !selected && join_repeats(body);
             if !(decided || selected || joined) {
                 break;
             }

@@ -34,7 +34,9 @@ impl Walk<'_> {
         let is_reached =
             self.block == Block::ENTRY || self.flow.cfg.predecessors(self.block).iter().any(leads_in);
         self.tables.reach[self.block.index()] = if is_reached { Reach::Successors } else { Reach::Nowhere };
-        self.note_way_in();
+        if self.follows_flow {
+            self.note_way_in();
+        }
         is_reached
     }
 

@@ -11,7 +11,8 @@ const LONGEST_CHAIN: u32 = 32;
 impl Walk<'_> {
     /// The bits that `phi` may have, if it counts upwards by a constant for as long as it is below a bound.
     pub(super) fn counter_bits(&self, phi: Value) -> Option<u64> {
-        let (function, inner) = (&*self.function, self.flow.loops.headed_by(self.block)?);
+        let (function, inner) =
+            (&*self.function, self.flow.loops.headed_by(self.block).filter(|_| self.follows_flow)?);
         let &[a, b] = function.operands(phi) else { return None };
         let back = usize::from(self.flow.loops.contains(inner, function.incoming_block(phi, 1)));
         let (start, next) = if back == 1 { (a, b) } else { (b, a) };

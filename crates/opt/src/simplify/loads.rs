@@ -116,7 +116,8 @@ impl Walk<'_> {
         let Content { value, block, time } = (*memory.contents.get(pointer.index())?)?;
         let (read, held) = (memory.aliases.read_by(self.function, load), self.function.ty(value));
         let extent = Extent::new(self.function, &self.module.types, pointer, load);
-        if !self.flow.dominators.dominates(block, self.block)
+        if !self.follows_flow
+            || !self.flow.dominators.dominates(block, self.block)
             || !memory.is_unchanged_since(time, read, extent)
         {
             return None;

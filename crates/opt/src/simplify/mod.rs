@@ -30,6 +30,7 @@ use crate::analysis::Flow;
 use crate::branches::fold_branches;
 use crate::edit::Body;
 use crate::fold::fold;
+use crate::inactive_lanes;
 
 /// How deeply rules may build on the results of other rules.
 const MAX_DEPTH: u32 = 8;
@@ -65,6 +66,8 @@ struct Walk<'a> {
     terminator: Option<Value>,
     position: Option<Position>,
     depth: u32,
+    /// Whether every lane that computes a value has come there by the control flow.
+    follows_flow: bool,
 }
 
 impl Simplifier {
@@ -80,6 +83,7 @@ impl Simplifier {
         self.memory.reset(module, function, flow);
         let mut insts = std::mem::take(&mut self.scratch);
         let mut walk = Walk {
+            follows_flow: !inactive_lanes::are_used(function),
             function,
             module,
             flow,

@@ -89,6 +89,63 @@ fn what_cannot_be_done_is_refused() {
     }
 }
 
+/// In each of these an inactive lane gives its neighbour what an active one never could.
+#[test]
+fn an_inactive_lane_has_not_taken_the_branch_or_made_the_store() {
+    let lend = "%read = BESIDE(%lent)
+        %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)";
+    let by_neighbour = |active: fn(u32) -> u32, inactive: fn(u32) -> u32| {
+        move |item: u32| if is_active(item ^ 1) { active(item ^ 1) } else { inactive(item ^ 1) }
+    };
+    let choice = "%lent = select i1 %is.active, i32 %item, i32 999";
+    check("", &format!("{choice}\n{lend}"), by_neighbour(|item| item, |_| 999));
+    let reload = "%lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+        %index = and i32 %lane, 31
+        %slot = getelementptr i32, ptr addrspace(1) %out, i32 %index
+        store i32 %item, ptr addrspace(1) %slot
+        %lent = load i32, ptr addrspace(1) %slot";
+    check("", &format!("{reload}\n{lend}"), by_neighbour(|item| item, |item| 5000 + item));
+}
+
+#[test]
+fn a_phi_of_uniform_branches_stays_one() {
+    let body = "%is.three = icmp eq i32 %n, 3
+        br i1 %is.three, label %then, label %else
+      then:
+        %a = add i32 %item, 100
+        %is.one = icmp eq i32 %item, 1
+        br i1 %is.one, label %store, label %join
+      store:
+        store volatile i32 7, ptr addrspace(1) %at
+        br label %join
+      join:
+        br label %both
+      else:
+        %b = add i32 %item, 200
+        br label %both
+      both:
+        %lent = phi i32 [ %a, %join ], [ %b, %else ]
+        %read = BESIDE(%lent)
+        %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)";
+    check("", body, |item| (item ^ 1) + 100);
+}
+
+#[test]
+fn a_counter_goes_past_its_bound_in_a_lane_that_has_left() {
+    let body = "%start = and i32 %item, 3
+        br label %loop
+      loop:
+        %i = phi i32 [ %start, %some ], [ %next, %loop ]
+        %lent = and i32 %i, 3
+        %read = BESIDE(%lent)
+        %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)
+        %next = add i32 %i, 1
+        %goes.on = icmp ult i32 %next, 4
+        br i1 %goes.on, label %loop, label %done
+      done:";
+    check("", body, |item| ((item ^ 1) % 4 + 3 - item % 4) % 4);
+}
+
 suite! {
     fn a_uniform_loop_and_a_uniform_branch_carry_every_lane_past_a_divergent_loop() {
         let body = "br label %loop
