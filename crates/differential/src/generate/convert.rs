@@ -35,6 +35,14 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Kind, to: Kind) -> Value {
+        let [whole_from, whole_to] = [from, to].map(|kind| Kind::int(kind.bits() * kind.lanes));
+        let may_regroup = from.lanes != to.lanes && whole_from.bits().max(whole_to.bits()) <= 128;
+        if may_regroup && self.dice.one_in(2) {
+            let settled = self.settled(value, from);
+            let bits = self.f.bitcast(settled, whole_from.ty());
+            let bits = self.convert(bits, whole_from, whole_to);
+            return self.f.bitcast(bits, to.ty());
+        }
         let value = self.with_lanes(value, from, to.lanes);
         let (from, is_signed) = (from.with_lanes(to.lanes), self.dice.one_in(2));
         match (from.is_float(), to.is_float()) {
