@@ -39,6 +39,11 @@ impl Split {
     }
 }
 
+/// Whether `address` is a sum that stays in the object of its base.
+fn is_in_bounds(probe: &Probe, address: Operand) -> bool {
+    probe.node(address).is_some_and(|node| node.flags.contains(Flags::INBOUNDS))
+}
+
 /// The base and the offset field, which is zero unless the constant fits it and `allowed` agrees.
 fn fold(
     probe: &Probe,
@@ -85,7 +90,8 @@ pub fn global_without_offset(probe: &Probe, rest: Operand) -> Parts {
 
 /// `address, offset` of a flat instruction, which picks the memory by the address alone.
 pub fn flat(probe: &Probe, address: Operand) -> Parts {
-    let [base, offset] = fold(probe, address, Ty::I64, MemoryKind::Flat, |split| split.base_is_sound);
+    let is_in_same_memory = |split: Split| split.base_is_sound && is_in_bounds(probe, address);
+    let [base, offset] = fold(probe, address, Ty::I64, MemoryKind::Flat, is_in_same_memory);
     Some([base, offset, Operand::Off])
 }
 
@@ -130,10 +136,9 @@ pub fn unbounded(probe: &Probe, address: Operand) -> Parts {
         Ok(far @ 0..) if split.base_is_sound => [split.base, (far as u32).into()],
         _ => fold(probe, address, Ty::I64, MemoryKind::Buffer, |_| true),
     };
-    let is_in_bounds = || probe.node(rest).is_some_and(|node| node.flags.contains(Flags::INBOUNDS));
     Some(match probe.args_of(rest, Op::Add, Ty::I64) {
         _ if probe.is_scalar(rest) => [rest, Operand::Off, constant],
-        Some([base, index]) if probe.is_scalar(base) && is_in_bounds() => [base, index, constant],
+        Some([base, index]) if probe.is_scalar(base) && is_in_bounds(probe, rest) => [base, index, constant],
         _ => [ZERO, rest, constant],
     })
 }

@@ -286,6 +286,28 @@ impl<'a, T: Target> Builder<'a, T> {
         }
     }
 
+    /// The same, if that works on `ty`. A register that one operation wrote as two halves another may read whole.
+    fn operation(&self, operand: Operand, ty: Ty) -> Option<(Op, Flags, &[Operand])> {
+        self.definition(operand).filter(|found| found.1 == ty).map(|(op, _, flags, args)| (op, flags, args))
+    }
+
+    /// Takes back what the flags promise of a value that is frozen, and so must be right even if they are broken.
+    pub(crate) fn distrust(&mut self, operand: Operand) {
+        // Rules look no further than a constant's addition to a sum of pieces.
+        self.drop_promises(operand, 3);
+    }
+
+    fn drop_promises(&mut self, operand: Operand, depth: u32) {
+        let Some(inst) = operand.as_reg().and_then(|reg| self.scratch.definitions[reg.vreg]) else { return };
+        let data = &mut self.function[inst];
+        data.modifiers.bits &= !(Flags::NUW | Flags::INBOUNDS | Flags::NNAN).bits();
+        if depth > 1 && matches!(data.opcode, Opcode::Collect | Opcode::Generic(Op::Add, _)) {
+            for at in 0..self.function.uses(inst).len() {
+                self.drop_promises(self.function.uses(inst)[at], depth - 1);
+            }
+        }
+    }
+
     /// `address`, added up again in the current block if it is a constant offset from another.
     pub(crate) fn repeat_offset(&mut self, address: Operand) -> Operand {
         match self.definition(address) {

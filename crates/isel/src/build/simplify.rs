@@ -90,8 +90,8 @@ impl<T: Target> Builder<'_, T> {
             Op::Shl | Op::LShr | Op::AShr if amount == 0 => a,
             Op::Mul | Op::MulHiU | Op::MulHiS | Op::MulWideU | Op::MulWideS if constant == 0 => ZERO,
             Op::Sub => self.op(Op::Add, ty, [a, wrap(constant.wrapping_neg())]),
-            Op::Add => match self.definition(a)? {
-                (Op::Add, _, inner_flags, &[base, Operand::Imm(inner)]) => self.op_with(
+            Op::Add => match self.operation(a, ty)? {
+                (Op::Add, inner_flags, &[base, Operand::Imm(inner)]) => self.op_with(
                     op,
                     ty,
                     flags & inner_flags,
@@ -104,12 +104,12 @@ impl<T: Target> Builder<'_, T> {
             Op::MulWideU if constant == 1 => self.widen(a, false),
             Op::And if known.maybe & constant == 0 => ZERO,
             Op::And if known.maybe & !constant == 0 => a,
-            Op::And => match self.definition(a)? {
-                (Op::And, _, _, &[inner, Operand::Imm(mask)]) => {
+            Op::And => match self.operation(a, ty)? {
+                (Op::And, _, &[inner, Operand::Imm(mask)]) => {
                     self.op(op, ty, [inner, wrap(mask.bits() & constant)])
                 }
-                (Op::LShr, Ty::I32, _, &[inner, Operand::Imm(offset)])
-                    if (constant + 1).is_power_of_two() =>
+                (Op::LShr, _, &[inner, Operand::Imm(offset)])
+                    if ty == Ty::I32 && (constant + 1).is_power_of_two() =>
                 {
                     let field = (offset.bits() as u32 % 32) | (constant.count_ones() << 16);
                     self.op(Op::ExtractU, ty, [inner, field.into()])

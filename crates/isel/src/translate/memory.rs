@@ -59,7 +59,12 @@ impl<T: Target> Translation<'_, T> {
             if place.buffer.is_some() { Ty::I32 } else { part_type(Type::pointer(place.memory.space)) };
         let address = match place.pointer {
             Operand::Reg(_) if offset == 0 => place.pointer,
-            _ => self.b.op_with(Op::Add, pointer_type, Flags::NUW, &[place.pointer, Operand::imm(offset)]),
+            _ => self.b.op_with(
+                Op::Add,
+                pointer_type,
+                Flags::NUW | Flags::INBOUNDS,
+                &[place.pointer, Operand::imm(offset)],
+            ),
         };
         let address = if self.tables.repeats_offsets { self.b.repeat_offset(address) } else { address };
         let mut access = Access { align: place.memory.access.align.at_offset(offset), ..place.memory.access };

@@ -227,7 +227,10 @@ impl<T: Target> Translation<'_, T> {
             PtrAdd => self.pointer_add(value)?,
             Select => self.select(value)?,
             // A register holds one value, whatever defined it.
-            Freeze => self.push_copy_of(self.span(value, 0)),
+            Freeze => {
+                self.push_copy_of(self.span(value, 0));
+                self.tables.parts[start..].iter().for_each(|&part| self.b.distrust(part));
+            }
             Hold => {
                 self.push_copy_of(self.span(value, 0));
                 self.hold(start, true);

@@ -99,6 +99,45 @@ suite! {
         check_copier(setups(GENERATIONS), "ptr addrspace(5)", "%middle = bitcast ptr addrspace(5) %private to ptr addrspace(5)");
     }
 
+    fn an_offset_is_not_folded_on_a_promise_that_says_too_little() {
+        let outside_the_lds = "%start = addrspacecast ptr addrspace(3) @shared to ptr
+            %never = icmp eq i32 %zero, 77
+            %generic = addrspacecast ptr addrspace(1) %out to ptr
+            %flat = select i1 %never, ptr %generic, ptr %start
+            store volatile i8 7, ptr addrspace(3) @shared
+            %base = getelementptr i8, ptr %flat, i32 %before
+            %at = getelementptr nuw i8, ptr %base, i64 16
+            %found = load volatile i8, ptr %at";
+        let frozen = "store volatile i8 7, ptr addrspace(5) %stack
+            %wrapped = add nuw i32 %before, 16
+            %index = freeze i32 %wrapped
+            %is.first = icmp eq i32 %index, 0
+            br i1 %is.first, label %first, label %end
+          first:
+            %at = getelementptr i8, ptr addrspace(5) %stack, i32 %index
+            %found = load volatile i8, ptr addrspace(5) %at";
+        for body in [outside_the_lds, frozen] {
+            let module = parse(&format!(
+                "@shared = addrspace(3) global [64 x i8] poison
+                define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %zero) {{
+                  %stack = alloca [256 x i8], addrspace(5)
+                  %item = call i32 @llvm.amdgcn.workitem.id.x()
+                  %before = sub i32 %item, 16
+                  {body}
+                  store i8 %found, ptr addrspace(1) %out
+                  br label %end
+                end:
+                  ret void
+                }}"
+            ));
+            for setup in setups(&GENERATIONS[1..]) {
+                let mut out = vec![0];
+                setup.compile(&module).run((1, 1), &mut [&mut out], &[&[0; 4]]);
+                assert_eq!(out, [7], "{setup}: {body}");
+            }
+        }
+    }
+
     fn flat_pointers_reach_lds_and_scratch() {
         let either = "%a = addrspacecast ptr addrspace(3) %lds to ptr
             %b = addrspacecast ptr addrspace(5) %private to ptr

@@ -142,6 +142,16 @@ fn clamped(x: f32) -> f32 {
 }
 
 suite! {
+    fn a_sum_of_halves_carries_nothing_into_a_sum_of_dwords() {
+        let body = "%halves = bitcast T %a to <8 x i16>
+            %each = add <8 x i16> %halves, splat (i16 -1)
+            %dwords = bitcast <8 x i16> %each to T
+            %r = add T %dwords, splat (i32 5)";
+        let less_one = |dword: u32| dword.wrapping_sub(1) & 0xffff | dword.wrapping_sub(1 << 16) & 0xffff_0000;
+        Case::new("<4 x i32>", body, |bits| bits as u32)
+            .check(PACKED_SHORTS, &[], std::convert::identity, |[a, ..]| a.map(|it| less_one(it).wrapping_add(5)));
+    }
+
     fn shorts_are_worked_on_in_pairs() {
         let operations: [(&str, &str, OnShorts); 14] = [
             ("add T %a, %b", "v_pk_add_u16", u16::wrapping_add),
