@@ -126,12 +126,9 @@ impl Target {
     pub(crate) fn resolve(&self, module: &ir::Module) -> Result<isa::Target> {
         let module_os = module.triple.as_deref().filter(|_| self.os.is_none()).map(os_of).transpose()?;
         let mut target = self.id.with_os(self.os.or(module_os).unwrap_or(Os::AmdHsa));
-        let wave_size = match self.wave_size {
-            None if feature(module, "wavefrontsize64")? == Some(true) => Some(isa::WaveSize::Wave64),
-            None if feature(module, "wavefrontsize32")? == Some(true) => Some(isa::WaveSize::Wave32),
-            chosen => chosen,
-        };
-        if let Some(wave_size) = wave_size {
+        if let Some(wave_size) =
+            self.wave_size.map_or_else(|| wave_size(module), |chosen| Ok(Some(chosen)))?
+        {
             target = target.with_wave_size(wave_size).map_err(invalid)?;
         }
         if let Some(cu_mode) =
@@ -144,6 +141,18 @@ impl Target {
             return Err(Error::unsupported("the target feature `tgsplit` is not supported"));
         }
         Ok(self.flat_for_global.map_or(target, |flat| target.with_flat_for_global(flat)))
+    }
+}
+
+/// The wave size that the module asks for.
+fn wave_size(module: &ir::Module) -> Result<Option<isa::WaveSize>> {
+    match (feature(module, "wavefrontsize32")?, feature(module, "wavefrontsize64")?) {
+        (Some(true), Some(true)) => {
+            Err(Error::unsupported("the kernels of one module ask for both wave sizes"))
+        }
+        (Some(true), _) => Ok(Some(isa::WaveSize::Wave32)),
+        (_, Some(true)) => Ok(Some(isa::WaveSize::Wave64)),
+        _ => Ok(None),
     }
 }
 

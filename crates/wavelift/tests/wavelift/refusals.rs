@@ -85,3 +85,21 @@ fn split_workgroups_are_refused_where_the_processor_has_them() {
     assert!(compile("gfx90a").unwrap_err().message().contains("`tgsplit`"));
     compile("gfx900").unwrap();
 }
+
+#[test]
+fn the_kernels_of_a_module_must_agree_on_the_wave_size() {
+    let compile = |sizes: [u32; 2]| {
+        let kernel = |at: usize| {
+            let size = sizes[at];
+            format!(
+                "define amdgpu_kernel void @k{at}() \"target-features\"=\"+wavefrontsize{size}\" {{ ret void }}\n"
+            )
+        };
+        Compiler::new("gfx1100".parse().unwrap()).compile(&parse(&(kernel(0) + &kernel(1))))?.assembly()
+    };
+    for size in [32, 64] {
+        assert_eq!(compile([size; 2]).unwrap().matches(&format!(".wavefront_size: {size}")).count(), 2);
+        let error = compile([size, 96 - size]).unwrap_err();
+        assert!(error.kind() == ErrorKind::Unsupported && error.message().contains("wave sizes"), "{error}");
+    }
+}

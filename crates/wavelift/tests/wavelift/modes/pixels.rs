@@ -348,20 +348,19 @@ fn llvm_leaves_the_same_registers_memory_and_exports() {
 fn a_ballot_stays_on_its_side_of_a_sample() {
     let case = Case {
         name: "no helper is counted or chosen after the last sample",
-        body: "%color = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float 0.5, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+        body: "%old = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %out, i32 %second, i32 0, i32 0)
+            %late = uitofp i32 %old to float
+            %color = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %late, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
             %on = call i64 @llvm.amdgcn.ballot.i64(i1 true)
             %chosen = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %second)
-            %offset = trunc i64 %on to i32
-            %own = and i32 %offset, 60
-            %far = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %out, i32 %chosen, i32 %own, i32 0)
+            %low = trunc i64 %on to i32
             %found = fptoui float %color to i32
-            %sum = add i32 %found, %far
-            STORE(%first, %offset)
+            STORE(%first, %low)
             STORE(%second, %chosen)
-            EXPORT(%sum)",
+            EXPORT(%found)",
         lane: |_, covered| Fate {
             stored: [COVERED as u32, 8 * COVERED.trailing_zeros() + 4].map(|it| covered.then_some(it)),
-            output: covered.then_some(UNTOUCHED),
+            output: covered.then_some(0),
         },
         ..PLAIN
     };
