@@ -12,7 +12,10 @@ const BLEND_SOURCES: [u64; 2] = [21, 22];
 
 pub(crate) fn are_used(function: &Function) -> bool {
     use Intrinsic::*;
-    let is_attribute = |&value: &Value| matches!(function.op(value), Op::Intrinsic(intrinsic) if intrinsic.info().family == Family::Graphics);
+    let is_attribute = |&value: &Value| match function.op(value) {
+        Op::Intrinsic(intrinsic) => intrinsic.info().family == Family::Graphics,
+        _ => false,
+    };
     function.unusual_values().any(|value| match (function.op(value), function.operands(value)) {
         (Op::Intrinsic(Wqm), _) => !function.call_conv.is_entry(),
         (Op::Intrinsic(Export | ExportPacked | ExportRow), &[target, ..]) => {

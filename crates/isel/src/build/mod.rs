@@ -320,7 +320,7 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// The operands of the operation that defines `operand`, if it is this one.
     pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
-        self.definition(operand).filter(|found| (found.0, found.1) == (op, ty))?.3.try_into().ok()
+        self.operation(operand, ty).filter(|found| found.0 == op)?.2.try_into().ok()
     }
 }
 
