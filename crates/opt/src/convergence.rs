@@ -24,10 +24,16 @@ pub(crate) struct Tokens {
 impl Tokens {
     /// Brings each use of a token into the loop that made the token, by a back edge that no lane takes.
     pub fn extend_loops(&mut self, body: &mut Body) -> Result<()> {
-        let Body { function, flow, tails, .. } = body;
-        if !function.has_tokens() {
-            return Ok(());
+        // A loop that grows may take in the definitions of more tokens.
+        while body.function.has_tokens() && self.extend_once(body)? {
+            body.flow.invalidate();
         }
+        Ok(())
+    }
+
+    /// Says whether any loop grew.
+    fn extend_once(&mut self, body: &mut Body) -> Result<bool> {
+        let Body { function, flow, tails, .. } = body;
         flow.need_loops(function);
         homes(function, &mut self.homes);
         refill(&mut self.headers, function.value_count(), None.into());
@@ -67,10 +73,7 @@ impl Tokens {
                 },
             )?;
         }
-        if tails.finish(function) {
-            flow.invalidate();
-        }
-        Ok(())
+        Ok(tails.finish(function))
     }
 
     /// Takes the tokens out of the operands, so that selection finds only arguments there.

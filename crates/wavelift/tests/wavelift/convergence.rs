@@ -67,6 +67,17 @@ fn a_token_from_inside_a_loop_keeps_its_iterations_apart() {
 }
 
 #[test]
+fn a_token_that_joins_a_loop_takes_its_own_uses_along() {
+    let chain = "%first = heart() with(%trip)! | br label %more
+        more: | %second = heart() with(%first)! | %r = lanes() with(%second)!";
+    check_groups(&kernel("", &format!("{LOOP} | {chain}")), |lane| lane % 4);
+    let folded = "br label %again
+        again: | %inner = heart() with(%trip)! | %r = lanes() with(%inner)! | br i1 false, label %again, label %end
+        end:";
+    check_groups(&kernel("", &format!("{LOOP} | {folded}")), |lane| lane % 4);
+}
+
+#[test]
 fn a_loop_that_was_extended_for_a_token_is_valid_input() {
     let module = kernel("", &format!("{LOOP} | %r = lanes() with(%trip)!"));
     let mut compiler = Compiler::new("gfx900".parse().unwrap());
