@@ -56,6 +56,8 @@ impl<'a, 'm> Body<'a, 'm> {
     /// Translates the function, once its arguments and globals are known.
     pub fn finish(mut self) -> Result<Function> {
         let function = self.function;
+        self.unit.refuse_misread(function)?;
+        self.evaluate_constants()?;
         for (handle, local) in function.local_variables.iter() {
             let position = self.unit.position(function.local_variables.get_span(handle));
             self.declare(local).map_err(|error| error.at(position))?;
@@ -71,7 +73,7 @@ impl<'a, 'm> Body<'a, 'm> {
     fn declare(&mut self, local: &naga::LocalVariable) -> Result<()> {
         let shape = self.shapes.of(local.ty)?;
         let first = match local.init {
-            Some(init) => self.local_constant(init)?,
+            Some(init) => self.item(init)?,
             None => self.zero(shape),
         };
         let place = self.slot(shape)?;
@@ -88,6 +90,10 @@ impl<'a, 'm> Body<'a, 'm> {
 
     pub fn define(&mut self, handle: Handle<Expression>, item: Item<'a>) {
         self.items[handle.index()] = Some(item);
+    }
+
+    pub fn is_defined(&self, handle: Handle<Expression>) -> bool {
+        self.items[handle.index()].is_some()
     }
 
     pub fn item(&self, handle: Handle<Expression>) -> Result<Item<'a>> {

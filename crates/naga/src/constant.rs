@@ -45,9 +45,33 @@ impl<'a> Body<'a, '_> {
         Ok(self.constants[handle.index()].insert(item).clone())
     }
 
-    /// A constant expression of the function, which no statement need have evaluated.
-    pub fn local_constant(&mut self, handle: Handle<Expression>) -> Result<Item<'a>> {
-        self.assemble(&self.function.expressions[handle], Self::local_constant)
+    /// Evaluates the function's constant expressions. No statement need do that, and naga does not fold them all.
+    pub fn evaluate_constants(&mut self) -> Result<()> {
+        use Expression as E;
+        for (handle, expression) in self.function.expressions.iter() {
+            let are_known = |operands: &[Handle<E>]| operands.iter().all(|&operand| self.is_defined(operand));
+            let is_constant = match *expression {
+                E::Literal(_) | E::Constant(_) | E::ZeroValue(_) => true,
+                E::Compose { ref components, .. } => are_known(components),
+                E::Splat { value: a, .. }
+                | E::Swizzle { vector: a, .. }
+                | E::AccessIndex { base: a, .. }
+                | E::Unary { expr: a, .. }
+                | E::As { expr: a, .. }
+                | E::Bitcast { expr: a, .. }
+                | E::Relational { argument: a, .. } => are_known(&[a]),
+                E::Access { base: a, index: b } | E::Binary { left: a, right: b, .. } => are_known(&[a, b]),
+                E::Select { condition, accept, reject } => are_known(&[condition, accept, reject]),
+                E::Math { arg, arg1, arg2, arg3, .. } => {
+                    are_known(&[arg, arg1.unwrap_or(arg), arg2.unwrap_or(arg), arg3.unwrap_or(arg)])
+                }
+                _ => false,
+            };
+            if is_constant {
+                self.evaluate(handle)?;
+            }
+        }
+        Ok(())
     }
 
     /// An expression of the kinds that constants are made of. `operand` gives the others that it names.

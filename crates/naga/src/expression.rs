@@ -10,6 +10,9 @@ use crate::{malformed, unsupported};
 
 impl<'a> Body<'a, '_> {
     pub fn evaluate(&mut self, handle: Handle<Expression>) -> Result<()> {
+        if self.is_defined(handle) {
+            return Ok(());
+        }
         let span = self.function.expressions.get_span(handle);
         self.locate(span);
         let item = self.expression(handle).map_err(|error| error.at(self.unit.position(span)))?;

@@ -62,6 +62,7 @@ mod interface;
 mod lines;
 mod math;
 mod memory;
+mod misread;
 mod operators;
 mod options;
 mod packing;

@@ -119,9 +119,7 @@ impl<'a, 'm> Body<'a, 'm> {
             (Float, Float) if to.bits() < from.bits() => self.f.fptrunc(value, to.ty()),
             (Float, Float) => self.f.fpext(value, to.ty()),
             (Float, kind) => {
-                // WGSL saturates at the ends of the range that both types can hold.
-                let ends = naga::proc::min_max_float_representable_by(from.scalar, to.scalar);
-                let [low, high] = [ends.0, ends.1].map(|end| self.literal(end, from.lanes));
+                let [low, high] = shared_range(from, to).map(|end| self.float_like(value, end));
                 let value = self.clamp(from, value, low, high);
                 if kind == Sint { self.f.fptosi(value, to.ty()) } else { self.f.fptoui(value, to.ty()) }
             }
@@ -130,6 +128,19 @@ impl<'a, 'm> Body<'a, 'm> {
             _ => self.resize(value, from, to.bits()),
         }
     }
+}
+
+/// The least and the greatest number that both a float and an integer type hold. WGSL saturates there.
+fn shared_range(float: Numbers, int: Numbers) -> [f64; 2] {
+    let (precision, largest) = match float.bits() {
+        16 => (11, 65504.0),
+        32 => (f32::MANTISSA_DIGITS, f32::MAX.into()),
+        _ => (f64::MANTISSA_DIGITS, f64::MAX),
+    };
+    let is_signed = int.scalar.kind == ScalarKind::Sint;
+    let bits = int.bits() - u32::from(is_signed);
+    let (limit, step) = (1i128 << bits, 1i128 << bits.saturating_sub(precision));
+    [if is_signed { -limit } else { 0 }, limit - step].map(|end| (end as f64).clamp(-largest, largest))
 }
 
 /// WGSL defines the remainder of floats by this formula.

@@ -162,3 +162,35 @@ fn arguments_come_in_the_documented_order() {
     let found: Vec<_> = both.entry_points().iter().map(|it| (it.name(), it.arguments().len())).collect();
     assert_eq!(found, [("first", 6), ("second", 2)]);
 }
+
+#[test]
+fn expressions_that_naga_leaves_unfolded_may_use_overrides() {
+    let source = "@group(0) @binding(0) var<storage, read_write> out: array<f32, 3>;
+        override f = 1.5;
+        @compute @workgroup_size(1) fn main() {
+            var mixed = mix(f, 2.0, 0.5);
+            var bits = bitcast<u32>(f);
+            let scaled = mat2x2f(f, f, f, f) * 2.0;
+            out[0] = mixed;
+            out[1] = bitcast<f32>(bits);
+            out[2] = scaled[1][1];
+        }";
+    let expected = [1.75f32, 1.5, 3.0].map(f32::to_bits);
+    run(&wgsl(source), [1, 1], &[vec![0; 3]], |buffers, _| assert_eq!(buffers[0], expected));
+}
+
+#[test]
+fn floats_saturate_at_the_last_integer_that_they_can_hold() {
+    let source = "enable f16; enable wgpu_int16;
+        @group(0) @binding(0) var<storage, read_write> data: array<i32>;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+            let x = f32(data[i]);
+            data[i] = i32(i16(f16(x)));
+            data[2 + i] = i32(u16(f16(x)));
+            data[4 + i] = i32(i16(x));
+            data[6 + i] = i32(x * 1e9);
+        }";
+    let input = [60000, -60000, 0, 0, 0, 0, 0, 0].map(i32::cast_unsigned);
+    let expected = [32752, -32768, 60000, 0, 32767, -32768, 2147483520, i32::MIN].map(i32::cast_unsigned);
+    run(&wgsl(source), [1, 1], &[input.to_vec()], |buffers, _| assert_eq!(buffers[0], expected));
+}

@@ -3,7 +3,7 @@
 use wavelift::{Compiler, ErrorKind};
 use wavelift_naga::Options;
 
-use crate::support::{try_wgsl, wgsl};
+use crate::support::{try_glsl, try_wgsl, wgsl};
 
 fn shader(declaration: &str, body: &str) -> String {
     format!("/* é */ {declaration}\n@compute @workgroup_size(1) fn main() {{\n    {body}\n}}")
@@ -46,4 +46,33 @@ fn the_compiler_points_into_the_shader() {
     let error = Compiler::new("gfx600".parse().unwrap()).compile(shader.module()).unwrap_err();
     assert!(error.message().contains("big"), "{error}");
     assert_eq!(error.position().map(|position| position.line()), Some(3));
+}
+
+#[test]
+fn glsl_that_naga_misreads_is_refused_and_the_like_of_it_is_not() {
+    let declarations = "#version 450
+        layout(local_size_x = 1) in;
+        layout(std430, binding = 0) buffer Data { int data[]; };
+        bool writes() { data[0] = 7; return true; }
+        bool calls() { return writes(); }
+        bool sets(out int x) { x = 1; return true; }
+        bool reads(int at) { at++; return data[at] > 0; }";
+    for (body, is_refused) in [
+        ("if (n == 1 && writes()) n = 2;", true),
+        ("if (b || calls()) n = 2;", true),
+        ("b = b && sets(n);", true),
+        ("b = n > 0 && (b || n++ > 3);", true),
+        ("b = n > 0 && (n < 9 && b) || (data[3] += 1) > 0;", true),
+        ("do { n++; if (n < 5) continue; } while (n < 2);", true),
+        ("do { n++; continue; } while (n < 2);", true),
+        ("b = writes() && n > 0;", false),
+        ("b = n++ > 0 && reads(n) || (b ? n : 3) > 1;", false),
+        ("do { for (int i = 0; i < n; i++) { if (b) continue; n--; } } while (n > 2);", false),
+        ("while (n < 9) { n++; if (b) continue; n++; }", false),
+    ] {
+        let main = format!("void main() {{ int n = data[1]; bool b = n > 4; {body} data[2] = n + int(b); }}");
+        let outcome = try_glsl(&format!("{declarations}\n{main}"));
+        let refusal = outcome.err().map(|error| (error.kind(), error.position().map(|at| at.line())));
+        assert_eq!(refusal, is_refused.then_some((ErrorKind::Unsupported, Some(8))), "{body}");
+    }
 }

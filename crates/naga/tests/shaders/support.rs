@@ -31,9 +31,13 @@ pub fn wgsl(source: &str) -> Shader {
 }
 
 pub fn glsl(source: &str) -> Shader {
+    try_glsl(source).unwrap()
+}
+
+pub fn try_glsl(source: &str) -> wavelift::Result<Shader> {
     let module =
         naga::front::glsl::Frontend::default().parse(&naga::ShaderStage::Compute.into(), source).unwrap();
-    wavelift_naga::translate(&module, &validate(&module), &Options::new()).unwrap()
+    wavelift_naga::translate(&module, &validate(&module), &Options::new().with_source(source))
 }
 
 /// Runs the first entry point in each setup, and has `check` look at the buffers and the size of a wave. A
