@@ -52,11 +52,13 @@ pub fn link(
 }
 
 fn linkage(linkage: Linkage, visibility: Visibility) -> emit::Linkage {
-    match linkage {
+    let is_strong = matches!(linkage, Linkage::External | Linkage::AvailableExternally);
+    match (is_strong, visibility) {
         _ if linkage.is_local() => emit::Linkage::Local,
-        _ if visibility == Visibility::Hidden => emit::Linkage::Hidden,
-        Linkage::External | Linkage::AvailableExternally => emit::Linkage::Global,
-        _ => emit::Linkage::Weak,
+        (true, Visibility::Hidden) => emit::Linkage::Hidden,
+        (true, _) => emit::Linkage::Global,
+        (false, Visibility::Hidden) => emit::Linkage::WeakHidden,
+        (false, _) => emit::Linkage::Weak,
     }
 }
 
@@ -120,11 +122,7 @@ impl Symbols<'_> {
 
     fn function_index(&mut self, id: FuncId) -> u32 {
         let function = &self.module.functions[id];
-        let linkage = match linkage(function.linkage, function.visibility) {
-            // Every object that uses an inline function has a copy, and the linker must not mind.
-            emit::Linkage::Hidden if function.linkage != Linkage::External => emit::Linkage::Weak,
-            linkage => linkage,
-        };
+        let linkage = linkage(function.linkage, function.visibility);
         *self.functions[id].get_or_insert_with(|| import(&mut self.program, &function.name, linkage))
     }
 
@@ -132,7 +130,7 @@ impl Symbols<'_> {
         *self.variables[id].get_or_insert_with(|| {
             let global = &self.module.globals[id];
             let index = import(&mut self.program, &global.name, linkage(global.linkage, global.visibility));
-            self.pending.extend((global.initializer != Initializer::External).then_some((id, index)));
+            self.pending.extend(global.is_defined_here().then_some((id, index)));
             index
         })
     }
@@ -141,14 +139,14 @@ impl Symbols<'_> {
     fn finish(mut self) -> Result<Program> {
         for (id, global) in &self.module.globals {
             let is_exported = !global.linkage.is_discardable() && global.linkage != Linkage::Appending;
-            if is_exported && is_in_device_memory(global) && global.initializer != Initializer::External {
+            if is_exported && is_in_device_memory(global) && global.is_defined_here() {
                 self.index_of(id);
             }
         }
         for &symbol in &self.module.kept {
             if let ir::Symbol::Global(id) = symbol
                 && is_in_device_memory(&self.module.globals[id])
-                && self.module.globals[id].initializer != Initializer::External
+                && self.module.globals[id].is_defined_here()
             {
                 self.index_of(id);
             }

@@ -149,6 +149,7 @@ impl Printer<'_> {
         let directives: &[&str] = match (symbol.effective_linkage(), &symbol.definition) {
             (Linkage::Local, _) => &[],
             (Linkage::Hidden, _) => &["globl", "hidden"],
+            (Linkage::WeakHidden, _) => &["weak", "hidden"],
             (Linkage::Global, Definition::Import) => &["globl"],
             (Linkage::Weak, Definition::Import) => &["weak"],
             (Linkage::Global, _) => &["globl", "protected"],

@@ -45,6 +45,8 @@ pub enum Linkage {
     Local,
     /// The objects that this one is linked with, but not the loader.
     Hidden,
+    /// The same, and a linker may prefer another definition.
+    WeakHidden,
     /// Everyone.
     Global,
     /// Everyone, and a linker may prefer another definition.
@@ -140,6 +142,7 @@ impl Symbol {
             (Definition::Kernel(..) | Definition::Import, Linkage::Local | Linkage::Hidden) => {
                 Linkage::Global
             }
+            (Definition::Kernel(..) | Definition::Import, Linkage::WeakHidden) => Linkage::Weak,
             (_, linkage) => linkage,
         }
     }

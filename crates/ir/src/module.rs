@@ -132,6 +132,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether this module gives it its memory. It may know the contents of one that another module defines.
+    pub fn is_defined_here(&self) -> bool {
+        self.initializer != Initializer::External && self.linkage != Linkage::AvailableExternally
+    }
+
     /// Whether it stands for the LDS that a launch adds after the other variables.
     pub fn is_dynamic_lds(&self) -> bool {
         self.space == AddressSpace::LOCAL && self.size == 0

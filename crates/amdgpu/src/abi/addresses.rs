@@ -78,8 +78,7 @@ impl FunctionAbi<'_> {
                 Ok(b.op(Op::Add, Ty::I32, [address, (offset as u32).into()]))
             }
             AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT => {
-                let address =
-                    symbol_address(b, id.as_u32(), global.initializer != wavelift_ir::Initializer::External);
+                let address = symbol_address(b, id.as_u32(), global.is_defined_here());
                 Ok(b.op(Op::Add, Ty::I64, [address, Operand::imm(offset as u64)]))
             }
             space => Err(Error::unsupported(format!(

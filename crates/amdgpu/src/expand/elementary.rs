@@ -32,7 +32,7 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
             b.op(Op::Ldexp, ty, [quotient, exponent])
         }
         // The refinement passes through denormal values, which a double does not need here.
-        Ty::F32 if b.flushes_denormals(ty) => {
+        Ty::F32 if !b.keeps_denormals() => {
             let [x, y] = [x, y].map(|value| b.op(Op::FromF32, Ty::F64, [value]));
             let quotient = divide_exactly(b, Ty::F64, x, y);
             b.op(Op::ToF32, Ty::F64, [quotient])

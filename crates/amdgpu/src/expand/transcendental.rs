@@ -42,7 +42,7 @@ pub(super) fn exponential(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> 
 }
 
 fn binary_exponential(b: &mut Builder, x: Operand) -> Operand {
-    if b.flushes_denormals(TY) {
+    if b.flushes_denormals() {
         return b.op(Op::RawExp2, TY, [x]);
     }
     let is_tiny = b.op(Op::FOlt, TY, [x, number(TY, -126.0)]);
@@ -69,7 +69,7 @@ pub(super) fn logarithm(b: &mut Builder, op: Op, flags: Flags, x: Operand) -> Op
 }
 
 fn binary_logarithm(b: &mut Builder, x: Operand) -> Operand {
-    if b.flushes_denormals(TY) {
+    if b.flushes_denormals() {
         return b.op(Op::RawLog2, TY, [x]);
     }
     let is_tiny = b.op(Op::FOlt, TY, [x, power_of_two(TY, -126)]);
@@ -97,7 +97,9 @@ pub(super) fn power(b: &mut Builder, x: Operand, y: Operand) -> Operand {
     let power = b.op(Op::CopySign, TY, [magnitude, sign]);
 
     let whole = b.op(Op::Trunc, TY, [y]);
-    let causes = [b.op(Op::FOne, TY, [y, whole]), b.op(Op::Class, TY, [x, class::NEGATIVE_FINITE.into()])];
+    // A class test would see a denormal that the arithmetic takes for zero.
+    let base = if b.keeps_denormals() { x } else { b.op(Op::Canonicalize, TY, [x]) };
+    let causes = [b.op(Op::FUne, TY, [y, whole]), b.op(Op::Class, TY, [base, class::NEGATIVE_FINITE.into()])];
     let is_complex = b.op(Op::And, Ty::Bool, causes);
     select(b, TY, is_complex, number(TY, f64::NAN), power)
 }

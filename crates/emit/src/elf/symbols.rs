@@ -36,10 +36,10 @@ impl Entry<'_> {
         let binding = match self.linkage {
             Linkage::Local => elf::STB_LOCAL,
             Linkage::Hidden | Linkage::Global => elf::STB_GLOBAL,
-            Linkage::Weak => elf::STB_WEAK,
+            Linkage::Weak | Linkage::WeakHidden => elf::STB_WEAK,
         };
         let visibility = match self.linkage {
-            Linkage::Hidden => elf::STV_HIDDEN,
+            Linkage::Hidden | Linkage::WeakHidden => elf::STV_HIDDEN,
             Linkage::Global | Linkage::Weak if self.place.is_some() => elf::STV_PROTECTED,
             _ => elf::STV_DEFAULT,
         };
@@ -73,7 +73,7 @@ pub(super) fn entries<'a>(image: &Image<'a>, linked: bool) -> Vec<Entry<'a>> {
     let symbols = &image.program.symbols;
     let own = symbols.iter().enumerate().map(|(index, symbol)| {
         let linkage = match symbol.effective_linkage() {
-            Linkage::Hidden if linked => Linkage::Local,
+            Linkage::Hidden | Linkage::WeakHidden if linked => Linkage::Local,
             linkage => linkage,
         };
         Entry { name: [&symbol.name, ""], linkage, place: image.places[index], symbol: Some(index) }

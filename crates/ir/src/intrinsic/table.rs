@@ -159,6 +159,7 @@ intrinsics! {
     Pow "pow" [FLOAT, FLOAT] -> FLOAT, MATH;
     Powi "powi" [FLOAT, EXPONENT] -> FLOAT, PURE;
     Canonicalize "canonicalize" [FLOAT] -> FLOAT, MATH;
+    ArithmeticFence "arithmetic.fence" [FLOAT] -> FLOAT, PURE;
     CopySign "copysign" [FLOAT, FLOAT] -> FLOAT, MATH;
     MinNum "minnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;
     MaxNum "maxnum" [FLOAT, FLOAT] -> FLOAT, SYMMETRIC;

@@ -48,7 +48,7 @@ pub(crate) fn check_alias(module: &Module, alias: &Alias) -> Result<()> {
         Symbol::Global(id) => {
             let global = &module.globals[id];
             let is_inside = u64::try_from(alias.offset).is_ok_and(|offset| offset <= global.size);
-            is_inside && global.initializer != Initializer::External && global.space.pointer_bits() == 64
+            is_inside && global.is_defined_here() && global.space.pointer_bits() == 64
         }
     };
     if fits {

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
-use wavelift_ir::Flags;
+use wavelift_ir::{DenormalMode, Denormals, Flags};
 use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, Reg, RegData, Ty, VReg};
 
 pub use self::known::low_bits;
@@ -47,19 +47,19 @@ pub struct Builder<'a, T: 'static> {
     block: Block,
     /// The number of instructions made before the current block.
     block_start: usize,
-    flushes: [bool; 2],
+    single_denormals: Denormals,
     /// Whether an operation was asked for that the target can neither select nor expand.
     pub(crate) refused: bool,
 }
 
 impl<'a, T: Target> Builder<'a, T> {
-    /// Starts an empty function. `flushes` is for `F32` and then for the other float types.
+    /// Starts an empty function.
     pub(crate) fn new(
         function: &'a mut Function,
         target: &'a T,
         rules: &'a RuleIndex<T>,
         scratch: &'a mut Scratch,
-        flushes: [bool; 2],
+        single_denormals: Denormals,
     ) -> Self {
         scratch.facts.clear();
         scratch.definitions.clear();
@@ -67,7 +67,7 @@ impl<'a, T: Target> Builder<'a, T> {
         scratch.recent.clear();
         scratch.prologue.clear();
         let block = function.add_block();
-        Self { function, target, rules, scratch, block, block_start: 0, flushes, refused: false }
+        Self { function, target, rules, scratch, block, block_start: 0, single_denormals, refused: false }
     }
 
     pub(crate) fn block(&self) -> Block {
@@ -113,9 +113,14 @@ impl<'a, T: Target> Builder<'a, T> {
         self.function.blocks[entry].insts.splice(..0, self.scratch.prologue.drain(..));
     }
 
-    /// Whether arithmetic on this type treats denormals as zero.
-    pub fn flushes_denormals(&self, ty: Ty) -> bool {
-        self.flushes[usize::from(ty != Ty::F32)]
+    /// Whether arithmetic is sure to take denormal singles for zero.
+    pub fn flushes_denormals(&self) -> bool {
+        matches!(self.single_denormals.input, DenormalMode::PreserveSign | DenormalMode::PositiveZero)
+    }
+
+    /// Whether it is sure to read and to write them as they are. In some modes neither is sure.
+    pub fn keeps_denormals(&self) -> bool {
+        self.single_denormals == Denormals::default()
     }
 
     /// Whether the target has this operation, so that making it will not expand it.

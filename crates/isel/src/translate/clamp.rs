@@ -16,7 +16,7 @@ impl<T: Target> Translation<'_, T> {
         let (attributes, flags) = (&self.function.attributes, self.function.flags(inst));
         let zeroes_nan = attributes.dx10_clamp.unwrap_or(true);
         // A clamp is no operation of its own, so it would not flush a denormal that the arithmetic keeps.
-        let may_clamp = !self.b.flushes_denormals(Ty::F32)
+        let may_clamp = !self.b.flushes_denormals()
             || matches!(
                 attributes.denormals_f32.output,
                 DenormalMode::PreserveSign | DenormalMode::PositiveZero

@@ -43,7 +43,7 @@ impl<T: Target> Translation<'_, T> {
         (self.source.is_divergent(root) == self.source.is_divergent(self.function.operand(root, 0)))
             .then_some(())?;
         let (dividend, x) = (self.scalar(inst, 0), self.scalar(root, 0));
-        let may_flush = self.function.flags(root).contains(Flags::AFN) || self.b.flushes_denormals(Ty::F32);
+        let may_flush = self.function.flags(root).contains(Flags::AFN) || self.b.flushes_denormals();
         let (b, number) = (&mut self.b, |value: f32| Operand::from(value.to_bits()));
         let reciprocal = if may_flush {
             b.op(Op::RawRsq, Ty::F32, [x])

@@ -89,6 +89,10 @@ impl<T: Target> Translation<'_, T> {
             StackSave => self.stack_save(inst),
             StackRestore => self.stack_restore(inst),
             SCmp | UCmp => self.three_way_compare(inst, intrinsic == SCmp),
+            ArithmeticFence => {
+                self.arithmetic_fence(inst);
+                Ok(())
+            }
             Ldexp => self.ldexp(inst),
             Frexp => self.frexp(inst),
             _ if intrinsic.info().family == Family::Lanes => self.lane_intrinsic(inst, intrinsic),
@@ -105,6 +109,19 @@ impl<T: Target> Translation<'_, T> {
                 self.integer_intrinsic(inst, intrinsic)
             }
             _ => self.target_intrinsic(inst, intrinsic),
+        }
+    }
+
+    /// No rule looks through a copy, and allocation removes it.
+    fn arithmetic_fence(&mut self, inst: Value) {
+        for at in self.span(inst, 0).range() {
+            let mut part = self.tables.parts[at];
+            if part.as_reg().is_some() {
+                let copy = self.b.new_tuple(part.size(), self.b.is_divergent(part));
+                self.b.push(Opcode::Copy, Modifiers::default(), &[copy], &[part]);
+                part = copy;
+            }
+            self.push(part);
         }
     }
 

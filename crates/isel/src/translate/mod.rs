@@ -28,7 +28,7 @@ mod vector;
 mod wide;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{self as ir, DenormalMode, Error, Remark, RemarkKind, Result, Type, Types, Value};
+use wavelift_ir::{self as ir, Error, Remark, RemarkKind, Result, Type, Types, Value};
 use wavelift_mir::{Block, Function, Inst, Operand, VReg};
 use wavelift_opt::Prepared;
 
@@ -98,9 +98,6 @@ impl Translator {
         abi: &mut dyn Abi<T>,
         function: &mut Function,
     ) -> Result<()> {
-        let attributes = &source.function().attributes;
-        let flushes = [attributes.denormals_f32, attributes.denormals]
-            .map(|mode| matches!(mode.input, DenormalMode::PreserveSign | DenormalMode::PositiveZero));
         let tables = &mut self.tables;
         tables.parts.clear();
         tables.parts.reserve(source.function().value_count());
@@ -117,7 +114,8 @@ impl Translator {
         function.name.clone_from(&source.function().name);
         function.reserve(source.function().instruction_count() * 3 / 2);
         self.scratch.facts.uses_inactive_lanes = source.uses_inactive_lanes();
-        let b = Builder::new(function, target, rules, &mut self.scratch, flushes);
+        let denormals = source.function().attributes.denormals_f32;
+        let b = Builder::new(function, target, rules, &mut self.scratch, denormals);
         let (code, unusual) = (source.function(), || source.function().unusual_values());
         let freezes = unusual().any(|value| matches!(code.op(value), ir::Op::Freeze));
         let has_wide_values = unusual().any(|value| code.ty(value).element_bits() > 64);

@@ -12,15 +12,21 @@ use super::symbols::symbol_name;
 pub(super) enum Aliasee<'a> {
     Unread(Cursor<'a>),
     Read(Symbol, i64),
+    /// Whatever the linker chooses.
+    Replaceable,
 }
 
-/// What follows the word `alias`, if the definition whose `=` has just been taken has that word.
-pub(super) fn skip_to_aliasee(mut cursor: Cursor<'_>) -> Option<Cursor<'_>> {
-    loop {
-        match cursor.word() {
-            "alias" => return Some(cursor),
-            "" | "global" | "constant" => return None,
-            _ => {}
+impl<'a> Aliasee<'a> {
+    /// That of the definition whose `=` has just been taken, if it defines an alias.
+    pub(super) fn ahead_of(mut cursor: Cursor<'a>) -> Option<Self> {
+        let is_replaceable = Linkage::from_keyword(cursor.peek_word()).is_some_and(Linkage::is_replaceable);
+        loop {
+            match cursor.word() {
+                "alias" if is_replaceable => return Some(Self::Replaceable),
+                "alias" => return Some(Self::Unread(cursor)),
+                "" | "global" | "constant" => return None,
+                _ => {}
+            }
         }
     }
 }
@@ -41,16 +47,21 @@ impl<'a> Reader<'a> {
         if !linkage.is_discardable() {
             self.module.aliases.push(Alias { name: symbol_name(&name), linkage, visibility, target, offset });
         }
-        self.symbols.aliases.insert(name, Aliasee::Read(target, offset));
+        let aliasee =
+            if linkage.is_replaceable() { Aliasee::Replaceable } else { Aliasee::Read(target, offset) };
+        self.symbols.aliases.insert(name, aliasee);
         Ok(())
     }
 
-    /// The symbol and the offset that `name` stands for, if it is an alias.
-    pub(super) fn aliasee(&mut self, name: &Name<'a>) -> Result<Option<(Symbol, i64)>> {
+    /// The symbol and the offset that `name` stands for, if it is an alias. It is used at `place`.
+    pub(super) fn aliasee(&mut self, place: Cursor<'a>, name: &Name<'a>) -> Result<Option<(Symbol, i64)>> {
         let (symbol, offset) = match self.symbols.aliases.get(name) {
             None => return Ok(None),
             Some(&Aliasee::Read(symbol, offset)) => return Ok(Some((symbol, offset))),
-            Some(&Aliasee::Unread(place)) => self.read_at(place, Self::read_aliasee)?,
+            Some(&Aliasee::Unread(start)) => self.read_at(start, Self::read_aliasee)?,
+            Some(Aliasee::Replaceable) => {
+                return Err(place.unsupported("the use of an alias that a linker may replace"));
+            }
         };
         self.symbols.aliases.insert(name.clone(), Aliasee::Read(symbol, offset));
         Ok(Some((symbol, offset)))

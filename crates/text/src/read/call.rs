@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
         self.cursor.skip_arguments()?;
 
         let place = self.cursor;
-        if place.rest().starts_with(b"@llvm.") {
+        if place.at_intrinsic() {
             return self.intrinsic_call(ty, flags);
         }
         if place.peek_word() == "asm" {
@@ -187,8 +187,7 @@ impl<'a> Reader<'a> {
 
     fn intrinsic_call(&mut self, ty: Type, flags: Flags) -> Result<Option<Value>> {
         let place = self.cursor;
-        self.cursor.expect(b'@')?;
-        let name = self.cursor.word();
+        let name = self.cursor.intrinsic_name()?;
         let callee = match self.intrinsics.get(name) {
             Some(&callee) => callee,
             None => {

@@ -300,6 +300,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Whether the name of an intrinsic is next.
+    #[inline]
+    pub(super) fn at_intrinsic(&self) -> bool {
+        self.rest().starts_with(b"@llvm.") || self.rest().starts_with(b"@\"llvm.")
+    }
+
+    /// Takes that name, and returns it without its sigil and quotes.
+    #[inline]
+    pub(super) fn intrinsic_name(&mut self) -> Result<&'a str> {
+        self.offset += 1;
+        if self.peek() == b'"' { self.raw_string() } else { Ok(self.word()) }
+    }
+
     /// Whether a block's label is next.
     pub(super) fn at_label(mut self) -> bool {
         (self.peek() == b'"' || !self.ends_name(0)) && self.bare_name().is_ok() && self.peek() == b':'

@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
         while !ahead.at_end() && ahead.peek() != b'@' {
             ahead.skip_token()?;
         }
-        if !ahead.rest().starts_with(b"@llvm.") {
+        if !ahead.at_intrinsic() {
             return Ok(false);
         }
         self.cursor = ahead;

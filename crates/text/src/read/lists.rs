@@ -45,6 +45,10 @@ impl<'a> Reader<'a> {
 
     /// Adds the kernel by which the runtime calls the constructors or the destructors.
     fn runtime_kernel(&mut self, place: Cursor<'a>, ty: Type, phase: &str) -> Result<()> {
+        let types = &self.module.types;
+        if types.member(ty, 0).is_some_and(|(entry, _)| types.size(entry) != ENTRY_BYTES) {
+            return Err(place.invalid("a constructor or destructor is listed as `{ i32, ptr, ptr }`"));
+        }
         let Initializer::Data { bytes, relocations } = self.initializer(ty)? else { return Ok(()) };
         let mut calls = Vec::new();
         for relocation in relocations.iter().filter(|relocation| relocation.offset % ENTRY_BYTES == 8) {

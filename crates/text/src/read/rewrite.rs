@@ -76,7 +76,6 @@ impl Rewrite {
             // To nearest, which nothing can change.
             "get.rounding" => Self::Answer(1),
             "ubsantrap" => Self::Plain(Op::Intrinsic(Intrinsic::Trap)),
-            "arithmetic.fence" => Self::Plain(Op::Freeze),
             "amdgcn.addrspacecast.nonnull" => Self::Plain(Op::AddrSpaceCast),
             "amdgcn.dead" => Self::Dead,
             _ => match name.strip_prefix("amdgcn.") {

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use wavelift_ir::{AddressSpace, Align, Constant, FuncId, Function, Global, Result, Symbol, Type, Value};
 
 use super::Reader;
-use super::alias::{Aliasee, skip_to_aliasee};
+use super::alias::Aliasee;
 use super::cursor::{Cursor, Name};
 use super::types::NamedType;
 
@@ -54,8 +54,8 @@ impl<'a> Reader<'a> {
         let mut ahead = self.symbols.resume.unwrap_or(self.cursor);
         let mut step = |ahead: &mut Cursor<'a>| match ahead.peek() {
             sigil @ (b'@' | b'%') => ahead.name(sigil).map(|name| match ahead.eat(b'=') {
-                true if sigil == b'@' => match skip_to_aliasee(*ahead) {
-                    Some(aliasee) => _ = self.symbols.aliases.entry(name).or_insert(Aliasee::Unread(aliasee)),
+                true if sigil == b'@' => match Aliasee::ahead_of(*ahead) {
+                    Some(aliasee) => _ = self.symbols.aliases.entry(name).or_insert(aliasee),
                     None => _ = globals.insert(name),
                 },
                 true if ahead.eat_word("type") => {
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
 
     /// The function that a call names.
     pub(super) fn callee(&mut self, place: Cursor<'a>, name: Name<'a>) -> Result<FuncId> {
-        let aliased = self.aliasee(&name)?;
+        let aliased = self.aliasee(place, &name)?;
         match aliased.unwrap_or_else(|| (self.use_symbol(place, name, None), 0)) {
             (Symbol::Function(id), _) => Ok(id),
             (Symbol::Global(_), _) => Err(place.invalid("a global variable cannot be called")),
@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
             space =
                 space.filter(|_| self.symbols.later_globals.as_ref().is_some_and(|all| all.contains(&name)));
         }
-        let aliased = self.aliasee(&name)?;
+        let aliased = self.aliasee(place, &name)?;
         let (symbol, offset) = aliased.unwrap_or_else(|| (self.use_symbol(place, name, space), 0));
         self.check_type(&place, self.module.symbol_type(symbol), ty)?;
         let constant = match symbol {

@@ -284,8 +284,12 @@ suite! {
             within(0, "%r = fdiv T %a, %b", "float", move |[a, b, _]| normal(x(a)? / x(b)?)),
             within(0, "%r = call T @llvm.sqrt(T %a)", "float", move |[a, ..]| Some(x(a)?.sqrt())),
         ];
-        let flush = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
-        check(setups(&["gfx900", "gfx1100"]), "float", flush, &operations, &rows("float"));
+        // The last step of this quotient's refinement is denormal.
+        let rows = [&[[0x0c48_186d, 0x1fdf_5f1f, 0]], &rows("float")[1..]].concat();
+        for mode in ["preserve-sign,preserve-sign", "preserve-sign,ieee", "ieee,preserve-sign"] {
+            let flush = format!(r#""denormal-fp-math-f32"="{mode}""#);
+            check(setups(&["gfx900", "gfx1100"]), "float", &flush, &operations, &rows);
+        }
     }
 
     fn integers_convert_with_one_rounding() {

@@ -124,6 +124,35 @@ fn sines_and_powers_are_close() {
 }
 
 #[test]
+fn powers_of_special_values_are_those_of_c() {
+    let special = [0.0, 1e-40, 0.5, 1.0, 2.0, 3.0, f32::INFINITY, f32::NAN].map(|x| [x, -x]).concat();
+    let rows: Vec<Row> = special
+        .iter()
+        .flat_map(|a| special.iter().map(|b| [*a, *b, 0.0].map(|x| x.to_bits().into())))
+        .collect();
+    for (mode, least) in [("ieee", 0.0), ("preserve-sign", f32::MIN_POSITIVE.into())] {
+        let flushed = move |x: f64| if x.abs() < least { 0f64.copysign(x) } else { x };
+        let x = move |bits| flushed(decode("float", bits));
+        let power =
+            near(2e-5, "%r = call T @llvm.pow(T %a, T %b)", "float", move |[a, b, _]| Some(x(a).powf(x(b))));
+        check(setups(&["gfx1100"]), "float", &format!(r#""denormal-fp-math-f32"="{mode}""#), &[power], &rows);
+    }
+}
+
+#[test]
+fn nothing_fuses_across_an_arithmetic_fence() {
+    let code = "%m = fmul fast T %a, %b; %f = call T @llvm.arithmetic.fence(T %m); %r = fadd fast T %f, %c";
+    for ty in ["half", "float", "double"] {
+        let x = move |bits| Some(decode(ty, bits)).filter(|x| (1e-2..1e2).contains(&x.abs()));
+        let sum = within(0, code, ty, move |[a, b, c]| Some(decode(ty, encode(ty, x(a)? * x(b)?)) + x(c)?));
+        // What is left of these sums is the product's rounding error, or nothing.
+        let factors = (1..40).map(|step| decode(ty, encode(ty, 1.0 + f64::from(step) / 41.0)));
+        let rows: Vec<Row> = factors.map(|x| [x, x, -x * x].map(|x| encode(ty, x))).collect();
+        check(setups_at_both_levels(&["gfx900", "gfx1200"]), ty, "", &[sum], &rows);
+    }
+}
+
+#[test]
 fn integer_powers_are_close() {
     let variable = "%w = bitcast T %c to i64; %n = trunc i64 %w to i4; %e = sext i4 %n to i32;\
                     %r = call T @llvm.powi(T %a, i32 %e)";

@@ -1,6 +1,6 @@
 //! Aliases, kept symbols, constructors, awkward names, dynamic LDS and code object version 4.
 
-use wavelift::{Module, Type};
+use wavelift::{ErrorKind, Module, Type};
 use wavelift_sim::CodeObject;
 
 use crate::support::{Setup, parse, setups, setups_at_both_levels, u32s};
@@ -45,6 +45,41 @@ fn an_alias_stands_for_its_target_wherever_it_is_defined() {
 
     let cycle = wavelift::parse("@a = alias i8, ptr @b\n@b = alias i8, ptr @a").unwrap_err();
     assert!(cycle.message().contains("nesting"), "{cycle}");
+}
+
+#[test]
+fn an_alias_that_a_linker_may_replace_is_never_taken_for_its_target() {
+    let (alias, target) = ("@a = weak alias i32 (), ptr @f", "define i32 @f() { ret i32 9 }");
+    let caller = "define i32 @g() { %r = call i32 @a()\n ret i32 %r }";
+    for text in [[alias, target, caller], [caller, alias, target]] {
+        assert_eq!(wavelift::parse(text.join("\n")).unwrap_err().kind(), ErrorKind::Unsupported);
+    }
+    let assembly = Setup::new("gfx1100").compile(&parse(&[alias, target].join("\n"))).assembly();
+    assert!(assembly.contains(r#".weak "a""#), "{assembly}");
+}
+
+#[test]
+fn a_variable_that_other_objects_may_define_does_not_clash_with_theirs() {
+    let text = "@shared = linkonce_odr hidden addrspace(1) global i32 5
+        @theirs = available_externally addrspace(1) global i32 5
+        define amdgpu_kernel void @k() {
+            store ptr addrspace(1) @shared, ptr addrspace(1) @theirs
+            ret void
+        }";
+    let assembly = Setup::new("gfx1100").compile(&parse(text)).assembly();
+    assert!(assembly.contains(".weak shared\n\t.hidden shared"), "{assembly}");
+    assert!(assembly.contains("theirs@gotpcrel32") && !assembly.contains("theirs:"), "{assembly}");
+}
+
+#[test]
+fn an_intrinsic_may_have_its_name_in_quotes() {
+    let text = r#"declare i32 @"llvm.smax.i32"(i32, i32)
+        define amdgpu_kernel void @"k"(ptr addrspace(1) %".1") {
+            %".3" = call i32 @"llvm.smax.i32"(i32 -7, i32 4)
+            store i32 %".3", ptr addrspace(1) %".1"
+            ret void
+        }"#;
+    assert_eq!(output(Setup::new("gfx1100"), text, 1), [4]);
 }
 
 #[test]
@@ -98,6 +133,9 @@ fn constructors_run_by_priority_and_destructors_against_it() {
     let code = CodeObject::load(&program.code_object().unwrap()).unwrap();
     let runs = |kernel| code.launch(kernel).grid([1; 3]).block([1; 3]).run().is_ok();
     assert!(runs("amdgcn.device.init") && !runs("amdgcn.device.fini"));
+
+    let keyless = text.join("\n").replace(", ptr }", " }").replace(", ptr null", "");
+    assert!(wavelift::parse(keyless).unwrap_err().message().contains("is listed as"));
 }
 
 #[test]
