@@ -59,6 +59,16 @@ impl WaveOp {
         matches!(self, Self::FAdd | Self::FMul | Self::FMin | Self::FMax)
     }
 
+    /// What changes no value at all. The identity of floats would change -0 in a sum, and NaN in an extreme.
+    fn neutral(self, function: &mut Function, ty: Type) -> Value {
+        let value = match self {
+            Self::FAdd => -0.0,
+            Self::FMin | Self::FMax => f64::NAN,
+            _ => return self.identity(function, ty),
+        };
+        function.const_float(ty, round_float(ty, value).0)
+    }
+
     /// The identity in a type whose elements have at most 64 bits.
     fn identity(self, function: &mut Function, ty: Type) -> Value {
         let (element, sign) = (ty.element(), 1_u64 << (ty.element_bits() - 1));
@@ -264,8 +274,8 @@ impl WaveWriter<'_> {
 
     /// Groups double in size at each step: the upper half of each takes in the total of its lower half.
     fn scan_full_wave(&mut self, op: WaveOp, extent: Extent, mut value: Value, size: Value) -> Value {
-        let mut exclusive =
-            (extent == Extent::Exclusive).then(|| op.identity(self.function, self.function.ty(value)));
+        let ty = self.function.ty(value);
+        let mut exclusive = (extent == Extent::Exclusive).then(|| op.neutral(self.function, ty));
         let me = self.lane_id();
         for half in [1, 2, 4, 8, 16, 32] {
             let mut upper_bit = self.word(half);
@@ -283,7 +293,13 @@ impl WaveWriter<'_> {
                 *total = self.select(is_upper, joined, *total);
             }
         }
-        exclusive.unwrap_or(value)
+        match exclusive {
+            Some(total) if op.is_float() => {
+                let (has_lanes_below, identity) = (self.is_set(me), op.identity(self.function, ty));
+                self.select(has_lanes_below, total, identity)
+            }
+            _ => exclusive.unwrap_or(value),
+        }
     }
 
     /// The first carried value with the sweep's lane taken in, and the lanes that are left.

@@ -359,6 +359,8 @@ struct Layout {
     size: u64,
     align: Align,
     depth: u32,
+    /// How many types it names when it is written out. Each level of nesting can double that.
+    mentions: u32,
     field_offsets: Box<[u64]>,
 }
 
@@ -384,6 +386,8 @@ impl Default for Types {
 impl Types {
     /// How deeply aggregates may nest. The limit makes it safe to recurse on a type.
     pub const MAX_DEPTH: u32 = 64;
+    /// The most fields in a type, with those of nested types. It bounds the length of a message.
+    const MAX_MENTIONS: u32 = 1 << 20;
     /// The size in bytes of the largest type.
     pub const MAX_SIZE: u64 = 1 << 60;
 
@@ -412,7 +416,7 @@ impl Types {
             Aggregate::Array { element, len } => (std::slice::from_ref(element), *len, false),
             Aggregate::Struct { fields, packed } => (&**fields, 1, *packed),
         };
-        let (mut size, mut align, mut depth) = (0, Align::ONE, 1);
+        let (mut size, mut align, mut depth, mut mentions) = (0, Align::ONE, 1, 1u32);
         let mut field_offsets = Vec::with_capacity(members.len());
         for &member in members {
             if !member.is_sized() {
@@ -427,15 +431,23 @@ impl Types {
             }
             align = align.max(member_align);
             depth = depth.max(self.layout(member).map_or(0, |layout| layout.depth) + 1);
+            mentions = mentions.saturating_add(self.layout(member).map_or(1, |layout| layout.mentions));
         }
         if depth > Self::MAX_DEPTH {
             return Err(Error::unsupported(format!("types nest more than {} deep", Self::MAX_DEPTH)));
+        }
+        if mentions > Self::MAX_MENTIONS {
+            return Err(Error::unsupported(format!(
+                "a type with over {} fields is too large",
+                Self::MAX_MENTIONS
+            )));
         }
         Ok(Layout {
             aggregate,
             size: align.round_up(size),
             align,
             depth,
+            mentions,
             field_offsets: field_offsets.into(),
         })
     }

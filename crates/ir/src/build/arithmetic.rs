@@ -46,9 +46,9 @@ impl BitOr for FastMath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Promise {
-    /// An `add`, `sub`, `mul`, `shl` or `trunc` does not overflow as a signed operation.
+    /// An `add`, `sub`, `mul` or `shl` does not overflow as a signed operation.
     NoSignedWrap,
-    /// An `add`, `sub`, `mul`, `shl` or `trunc` does not overflow as an unsigned operation.
+    /// An `add`, `sub`, `mul` or `shl` does not overflow as an unsigned operation.
     NoUnsignedWrap,
     /// A division or a right shift loses no bits.
     Exact,
@@ -197,7 +197,8 @@ impl FunctionBuilder<'_> {
         self.record("promise", |f| {
             let value = f.value(value)?;
             let op = f.function.op(value);
-            let wraps = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc);
+            // A `trunc` may give its operand back, whose own operation would get the promise.
+            let wraps = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl);
             let rounds = matches!(op, Op::UDiv | Op::SDiv | Op::LShr | Op::AShr);
             f.function.inst_mut(value).flags |= match promise {
                 Promise::Disjoint if op == Op::Or => Flags::DISJOINT,

@@ -47,6 +47,15 @@ impl BufferAddress {
     }
 }
 
+/// LLVM's formatted accesses take floats, whatever the format makes of their bits.
+fn as_floats(ty: ir::Type) -> ir::Type {
+    match ty.element() {
+        ir::Type::I16 => ty.with_element(ir::Type::F16),
+        ir::Type::I32 => ty.with_element(ir::Type::F32),
+        _ => ty,
+    }
+}
+
 /// Buffers. Out of bounds, a load gives zero and a store does nothing.
 impl FunctionBuilder<'_> {
     /// The descriptor of a buffer at the 64-bit pointer `base`.
@@ -79,14 +88,20 @@ impl FunctionBuilder<'_> {
     /// of a lane of `ty`.
     pub fn buffer_load_formatted(&mut self, ty: Type, address: BufferAddress) -> Value {
         let op = if address.format.is_some() { BufferOp::LoadTyped } else { BufferOp::LoadFormatted };
-        self.make("buffer_load_formatted", |f| f.buffer_access(op, f.ty(ty)?, &[], address))
+        self.make("buffer_load_formatted", |f| {
+            let ty = f.ty(ty)?;
+            let channels = f.buffer_access(op, as_floats(ty), &[], address)?;
+            f.convert(Op::Bitcast, channels, ty)
+        })
     }
 
     /// The reverse of [`Self::buffer_load_formatted`].
     pub fn buffer_store_formatted(&mut self, value: Value, address: BufferAddress) {
         let op = if address.format.is_some() { BufferOp::StoreTyped } else { BufferOp::StoreFormatted };
         self.record("buffer_store_formatted", |f| {
-            f.buffer_access(op, ir::Type::VOID, &[f.value(value)?], address)
+            let value = f.value(value)?;
+            let channels = f.convert(Op::Bitcast, value, as_floats(f.function.ty(value)))?;
+            f.buffer_access(op, ir::Type::VOID, &[channels], address)
         });
     }
 

@@ -13,6 +13,8 @@ const TYPED_ATTRIBUTES: [&str; 6] = [
     "amdgpu-waves-per-eu",
 ];
 
+const FRAME_POINTERS: [&str; 5] = ["all", "non-leaf", "non-leaf-no-reserve", "none", "reserved"];
+
 /// What has no method of its own.
 impl FunctionBuilder<'_> {
     /// Calls the intrinsic that LLVM IR calls `name`, such as `llvm.amdgcn.s.wqm`, without the suffixes for its
@@ -37,6 +39,9 @@ impl FunctionBuilder<'_> {
             }
             if !name.starts_with("amdgpu-") && name != "frame-pointer" {
                 return Err(Error::unsupported(format!("there is no attribute `{name}`")));
+            }
+            if name == "frame-pointer" && !FRAME_POINTERS.contains(&value) {
+                return Err(Error::invalid(format!("`{name}` cannot be {value:?}")));
             }
             let attributes = &mut f.function.attributes.target_specific;
             attributes.retain(|(key, _)| key != name);

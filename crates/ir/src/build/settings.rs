@@ -6,8 +6,13 @@ use crate::{Attributes, Denormals, Error, Param, ParamFlags, Result};
 
 /// Settings.
 impl FunctionBuilder<'_> {
-    /// Promises that the kernel is launched with workgroups of exactly this size.
+    /// Promises that the kernel is launched with workgroups of exactly this size. A second call must agree, since
+    /// values may have been built from the first.
     pub fn set_workgroup_size(&mut self, size: [u32; 3]) {
+        self.record("set_workgroup_size", |f| match f.function.attributes.required_workgroup_size {
+            Some(old) if old != size => Err(Error::invalid(format!("the size is already {old:?}"))),
+            _ => Ok(()),
+        });
         let attributes = &mut self.function.attributes;
         attributes.required_workgroup_size = Some(size);
         attributes.flat_workgroup_size =
@@ -119,7 +124,10 @@ impl FunctionBuilder<'_> {
     pub fn set_param_byref(&mut self, index: usize, element: Type, len: u64) {
         self.record("set_param_byref", |f| {
             let pointee = f.ty(element).and_then(|element| f.module.ir.types.array(element, len))?;
-            let param = f.pointer_param(index)?;
+            let (is_kernel, param) = (f.function.is_kernel(), f.pointer_param(index)?);
+            if !is_kernel || param.ty != crate::Type::CONSTANT_PTR {
+                return Err(Error::invalid(format!("parameter {index} is not a kernel's constant pointer")));
+            }
             (param.flags, param.pointee) =
                 ((param.flags - ParamFlags::POINTEE) | ParamFlags::BYREF, Some(pointee));
             Ok(())

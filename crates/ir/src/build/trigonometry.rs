@@ -188,5 +188,7 @@ fn acosh(x: Real) -> Real {
 fn atanh(x: Real) -> Real {
     let size = x.abs();
     let far = ((1.0 + size) / (1.0 - size)).ln() * 0.5;
+    // An approximate quotient of huge numbers is zero.
+    let far = far.unless(size.is(Ogt, 1.0), f64::NAN);
     far.unless(size.is(Olt, ARC_LIMIT), arc_series(size, 1.0)).copysign(x)
 }

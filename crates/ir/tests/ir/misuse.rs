@@ -47,6 +47,29 @@ fn wrong_names() {
 }
 
 #[test]
+fn wrong_settings() {
+    assert_eq!(
+        message(|f, _| f.set_attribute("frame-pointer", "yes")),
+        "`set_attribute`: `frame-pointer` cannot be \"yes\""
+    );
+    assert_eq!(
+        message(|f, _| [64, 64, 128].into_iter().for_each(|x| f.set_workgroup_size([x, 1, 1]))),
+        "`set_workgroup_size`: the size is already [64, 1, 1]"
+    );
+    let mut module = Module::new();
+    let mut f = module.function("f", [Type::CONSTANT_PTR], Type::VOID);
+    f.set_param_byref(0, Type::I32, 1);
+    assert!(f.finish().unwrap_err().message().ends_with("is not a kernel's constant pointer"));
+}
+
+#[test]
+fn a_type_cannot_be_too_long_to_name() {
+    let mut module = Module::new();
+    let doubled = (0..40).try_fold(Type::I8, |ty, _| module.struct_type([ty, ty]));
+    assert!(doubled.unwrap_err().message().contains("fields"));
+}
+
+#[test]
 fn only_the_first_misuse_is_reported() {
     let message = message(|f, [i, x, _]| {
         let bad = f.fadd(x, i);

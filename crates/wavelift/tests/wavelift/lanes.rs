@@ -137,7 +137,8 @@ fn check_collectives(
             wave.active()
                 .filter(|&other| counts(other, lane))
                 .map(|other| model(wave.values[other]))
-                .fold(identity, combine)
+                .reduce(combine)
+                .unwrap_or(identity)
         });
     }
 }
@@ -382,6 +383,10 @@ fn floats_are_reduced_and_scanned() {
         let model = |x| x & 0x8030 << 48 | 0x4000 << 48;
         check_collectives(BOTH_SIZES, op, (power_of_two, bits), (model, combine, identity.to_bits()));
     }
+
+    // Only the first lane of an exclusive scan may see the identity.
+    let minus_zero = |f: &mut FunctionBuilder, _| f.const_float(Type::F64, -0.0);
+    check_collectives(BOTH_SIZES, WaveOp::FAdd, (minus_zero, bits), (|_| 1 << 63, operations[0].1, 0));
 }
 
 #[test]
