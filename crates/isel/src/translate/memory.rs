@@ -24,8 +24,10 @@ pub(super) struct Place {
 
 /// The type in which an atomic works on a value.
 pub fn atomic_type(op: RmwOp, ty: Type) -> Option<Ty> {
+    let is_bitwise = matches!(op, RmwOp::Xchg | RmwOp::And | RmwOp::Or | RmwOp::Xor);
     match (op.is_float(), float_type(ty), ty.lanes()) {
-        (false, ..) => Ty::of_bytes(ty.bits() / 8).filter(|ty| matches!(ty, Ty::I32 | Ty::I64)),
+        (false, _, 2..) if !is_bitwise => None,
+        (false, ..) => [Ty::I32, Ty::I64].into_iter().find(|whole| whole.bits() == ty.bits()),
         (true, Ty::F16, 2) => Some(Ty::V2F16),
         (true, Ty::BF16, 2) => Some(Ty::V2BF16),
         (true, ty @ (Ty::F32 | Ty::F64), 1) => Some(ty),

@@ -27,6 +27,16 @@ const REFUSED: &[(&str, &str, &str)] = &[
         "`big` takes the kernel past the 65536 bytes",
     ),
     ("@set = addrspace(3) global i32 7", "store i8 0, ptr addrspace(3) @set", "`set` has an initial value"),
+    (
+        "",
+        "%r = call <2 x i16> @llvm.amdgcn.raw.buffer.atomic.add(<2 x i16> splat (i16 1), <4 x i32> poison, i32 0, i32 0, i32 0)",
+        "on `<2 x i16>` is not supported",
+    ),
+    (
+        "",
+        "%r = call i33 @llvm.amdgcn.raw.buffer.atomic.or(i33 1, <4 x i32> poison, i32 0, i32 0, i32 0)",
+        "on `i33` is not supported",
+    ),
     ("", "store atomic i64 0, ptr %p monotonic, align 4", "aligned to its size"),
     ("", "%g = inttoptr i64 %n to ptr addrspace(2)\nstore i8 0, ptr addrspace(2) %g", "address space 2"),
 ];
