@@ -36,9 +36,13 @@ fn lacks_interpolation(inputs: u16) -> bool {
     inputs & BARYCENTRIC == 0 || inputs & PERSPECTIVE == 0 && inputs & POSITION_W != 0
 }
 
-/// Appends the scalars and vectors that make up `ty`.
+/// Appends the scalars and vectors that make up `ty`. A fat pointer is a descriptor and an offset.
 fn leaves(types: &Types, ty: Type, out: &mut SmallVec<[Type; 4]>) {
-    if !ty.is_aggregate() {
+    if ty.address_space() == Some(ir::AddressSpace::BUFFER_FAT) {
+        out.extend(
+            [Type::pointer(ir::AddressSpace::BUFFER_RESOURCE), Type::I32].map(|half| ty.with_element(half)),
+        );
+    } else if !ty.is_aggregate() {
         out.push(ty);
     } else if types.size(ty) > 0 {
         (0..).map_while(|index| types.member(ty, index)).for_each(|(member, _)| leaves(types, member, out));

@@ -9,6 +9,7 @@ use wavelift_mir::{Memory, Op, Operand, Ty};
 use super::Translation;
 use super::memory::Place;
 use super::parts::{Span, float_type, part_type};
+use super::pointers::passing_order;
 use super::tail::is_in_tail_position;
 use crate::{Call, CallTarget, Target};
 
@@ -224,6 +225,9 @@ impl<T: Target> Translation<'_, T> {
                         half
                     });
                 }
+            } else if let Some(places) = passing_order(ty) {
+                dwords.resize(first + span.len as usize, Operand::Undef);
+                places.zip(0..).for_each(|(place, at)| dwords[first + place] = this.part(span, at));
             } else {
                 for at in 0..span.len {
                     match (part_type(ty), this.part(span, at)) {
@@ -263,6 +267,11 @@ impl<T: Target> Translation<'_, T> {
                     };
                     this.push_lane(ty, lane, half);
                 }
+                return Ok(());
+            }
+            if let Some(places) = passing_order(ty) {
+                let passed: Vec<Operand> = (0..this.part_count(ty)?).map(|_| next()).collect();
+                places.for_each(|place| this.push(passed[place]));
                 return Ok(());
             }
             for _ in 0..this.part_count(ty)? {

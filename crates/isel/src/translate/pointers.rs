@@ -17,6 +17,15 @@ use crate::Target;
 /// The parts of a fat pointer.
 const FAT_PARTS: u32 = 5;
 
+/// The place in registers of each part of a scalar or a vector of type `ty`, if it is one of fat pointers. LLVM
+/// passes all the descriptors, and then all the offsets.
+pub(super) fn passing_order(ty: Type) -> Option<impl Iterator<Item = usize>> {
+    let (lanes, descriptor) = (ty.lanes() as usize, FAT_PARTS as usize - 1);
+    let places =
+        move |lane| [descriptor * lanes + lane].into_iter().chain(descriptor * lane..descriptor * (lane + 1));
+    (ty.address_space() == Some(AddressSpace::BUFFER_FAT)).then(|| (0..lanes).flat_map(places))
+}
+
 impl<T: Target> Translation<'_, T> {
     /// Runs `body` on the place that operand `index` of `inst` points to.
     pub(super) fn at_pointer(

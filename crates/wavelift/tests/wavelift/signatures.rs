@@ -78,7 +78,11 @@ const SCALAR: &[Value] = &[
     ("<2 x i32>", "inreg", 8),
 ];
 
+const FAT: &[Value] =
+    &[("ptr addrspace(7)", "", 20), ("<2 x ptr addrspace(7)>", "", 40), ("ptr addrspace(7)", "inreg", 20)];
+
 const SIGNATURES: &[Signature] = &[
+    signature("ccc", FAT, ("ptr addrspace(7)", "", 20)),
     signature("ccc", NARROW, ("{ half, i16, <2 x i16> }", "", 8)),
     signature("fastcc", WIDE, ("[32 x i32]", "", 128)),
     signature("ccc", COPIED, ("[33 x i32]", "", 132)),
