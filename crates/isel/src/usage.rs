@@ -138,12 +138,12 @@ impl Usage {
 pub(crate) fn has_effects(function: &Function, inst: Inst) -> bool {
     let data = &function[inst];
     match data.opcode {
-        _ if function.defs(inst).is_empty() => true,
+        _ if function.defs(inst).is_empty() || function.contract(data.modifiers).is_some() => true,
         Opcode::Generic(Op::Load, _) | Opcode::Target(_) => function
             .memory(data.modifiers)
             .is_some_and(|memory| memory.access.is_atomic() || memory.flags.contains(Flags::VOLATILE)),
         Opcode::Generic(op, _) => op.is_memory() && op != Op::ScalarLoad,
         Opcode::Intrinsic(intrinsic) => intrinsic.memory_effect().writes(),
-        opcode => opcode == Opcode::Call || function.contract(data.modifiers).is_some(),
+        opcode => opcode == Opcode::Call,
     }
 }

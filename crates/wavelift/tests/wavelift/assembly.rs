@@ -41,6 +41,12 @@ fn check(setups: impl Iterator<Item = Setup>, module: &Module, expected: impl Fn
 }
 
 #[test]
+fn a_tied_output_may_be_the_only_use_of_agprs() {
+    let module = parse(&kernel(r#"%r = call i64 asm "; $0", "=a,0"(i64 %x)"#));
+    check(setups_at_both_levels(&["gfx908", "gfx90a"]), &module, |values, lane| values[lane]);
+}
+
+#[test]
 fn a_tied_output_is_its_input() {
     let body = r#"%all = call { i64, i64, i64 } asm "; $0 $1", "=v,=&s,=s,2,0,1"(i64 %x, i64 %x, i64 %n)
         %a = extractvalue { i64, i64, i64 } %all, 0

@@ -65,7 +65,8 @@ const WHOLE_WAVE_WORK: &str = r#"
   %low = call <8 x i32> asm sideeffect "", "={v[0:7]},0"(<8 x i32> zeroinitializer)
   %zero = extractelement <8 x i32> %low, i32 0
   %flags = call i32 @llvm.amdgcn.set.inactive.i32(i32 %zero, i32 1)
-  %is_off = icmp ne i32 %flags, 0
+  %none = call i32 asm sideeffect "", "=s,0,v,~{v[0:7]}"(i32 0, i32 %flags)
+  %is_off = icmp ne i32 %flags, %none
   %off = call MASK @llvm.amdgcn.ballot.MASK(i1 %is_off)
   %kept = call MASK @llvm.amdgcn.strict.wwm.MASK(MASK %off)
   call void asm sideeffect "", "{v[0:7]},s"(<8 x i32> %low, MASK %kept)
