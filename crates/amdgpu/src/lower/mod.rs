@@ -12,7 +12,7 @@ mod spills;
 mod traps;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Result};
+use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Ordering, Result};
 use wavelift_isa::{self as isa, Code, Features, Flags, Opcode as Isa, Reg, SymbolKind, Target, Unit};
 use wavelift_mir::{Block, Function, Inst, Lanes, Opcode, Operand};
 
@@ -209,7 +209,8 @@ impl Writer<'_> {
         if let Some(memory) = self.function.memory(modifiers).filter(|_| is_access) {
             let is_global =
                 !matches!(memory.space, AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT);
-            if is_global && opcode.info().has(Flags::STORE) {
+            let releases = memory.access.ordering.is_some_and(Ordering::releases);
+            if (is_global || releases) && opcode.info().has(Flags::STORE) {
                 self.finish_scalar_loads();
             }
             self.reads_changing_memory |=
@@ -231,7 +232,8 @@ impl Writer<'_> {
         self.code.push(real);
     }
 
-    /// A scalar load comes before every write to its memory, so also before them in the layout.
+    /// A scalar load comes before every write to its memory, so also before them in the layout. A release lets
+    /// other waves make such writes.
     fn finish_scalar_loads(&mut self) {
         if self.reads_changing_memory {
             push_scalar_load_wait(self.target, self.code);
@@ -256,6 +258,9 @@ impl Writer<'_> {
         let ordering = access.and_then(|access| Some((access.ordering?, access.sync)));
         match (Pseudo::from_index(opcode), self.function.operands(inst), ordering) {
             (Some(Pseudo::FENCE), _, Some((ordering, sync))) => {
+                if ordering.releases() {
+                    self.finish_scalar_loads();
+                }
                 push_fence(self.target, self.code, ordering, sync)
             }
             (Some(Pseudo::BARRIER), ..) => {

@@ -234,6 +234,23 @@ suite! {
         assert!(before_store.rsplit_once("s_load_b32").unwrap().1.contains("s_wait_kmcnt"), "{assembly}");
     }
 
+    fn a_release_does_not_overtake_a_scalar_load() {
+        let store = |ordering| format!("store atomic i32 1, ptr addrspace(3) %flag syncscope(\"workgroup\") {ordering}, align 4");
+        for release in [store("release"), format!("fence syncscope(\"workgroup\") release\n{}", store("monotonic"))] {
+            let module = parse(&format!(
+                "define amdgpu_kernel void @k(ptr addrspace(1) %cell, ptr addrspace(3) %flag) {{
+                  %old = load i32, ptr addrspace(1) %cell
+                  {release}
+                  store i32 %old, ptr addrspace(1) %cell
+                  ret void
+                }}"
+            ));
+            let assembly = Setup { level: wavelift::OptLevel::O0, ..Setup::new("gfx1200") }.compile(&module).assembly();
+            let (before_store, _) = assembly.split_once("ds_store").unwrap();
+            assert!(before_store.rsplit_once("s_load_b32").unwrap().1.contains("s_wait_kmcnt"), "{assembly}");
+        }
+    }
+
     fn waits_count_the_loads_that_may_stay_in_flight() {
         let apart = crowded(4, "workitem", "").replace("i32, ptr addrspace(1) %base", "i64, ptr addrspace(1) %base");
         let assembly = Setup::new("gfx1100").compile(&parse(&apart)).assembly();
