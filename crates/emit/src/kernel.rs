@@ -27,6 +27,8 @@ pub struct Kernel {
     pub max_workgroup_size: u32,
     /// The only workgroup size that the code is right for.
     pub required_workgroup_size: Option<[u32; 3]>,
+    /// Whether the code is right only if the grid is made of whole workgroups.
+    pub needs_whole_workgroups: bool,
     /// When it is launched, if not at the request of the host.
     pub phase: Option<Phase>,
     /// The size of the argument segment, hidden arguments included.
@@ -111,6 +113,8 @@ pub enum ArgumentKind {
         /// The alignment of that allocation in bytes.
         align: u32,
     },
+    /// An object of OpenCL, by its name in the metadata.
+    Handle(&'static str),
     /// A value that the runtime supplies by itself.
     Hidden(Hidden),
 }
@@ -185,13 +189,13 @@ impl Hidden {
     /// The size of the block in version 4.
     pub const V4_BLOCK_BYTES: u32 = 56;
 
-    /// Bytes from the start of the block in version 4, if that has it.
+    /// Bytes from the start of the block in version 4, if that has it. The two buffers share a place.
     pub const fn v4_offset(self) -> Option<u32> {
         Some(match self {
             Self::GlobalOffsetX => 0,
             Self::GlobalOffsetY => 8,
             Self::GlobalOffsetZ => 16,
-            Self::HostcallBuffer => 24,
+            Self::PrintfBuffer | Self::HostcallBuffer => 24,
             Self::DefaultQueue => 32,
             Self::CompletionAction => 40,
             Self::MultigridSync => 48,

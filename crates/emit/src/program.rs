@@ -13,6 +13,8 @@ pub struct Program {
     pub version: CodeObjectVersion,
     /// Everything that is defined or imported. Operands and [`Pointer`]s hold indices into this list.
     pub symbols: Vec<Symbol>,
+    /// The formats by which the runtime prints what kernels put in its `printf` buffer.
+    pub printf_formats: Vec<String>,
 }
 
 /// A version of the AMDHSA code object format.
@@ -99,7 +101,12 @@ pub struct Pointer {
 impl Program {
     /// A program with no symbols, in the default format version.
     pub fn new(target: Target) -> Self {
-        Self { target, version: CodeObjectVersion::default(), symbols: Vec::new() }
+        Self {
+            target,
+            version: CodeObjectVersion::default(),
+            symbols: Vec::new(),
+            printf_formats: Vec::new(),
+        }
     }
 
     /// The triple, the processor and its settings, as assemblers and runtimes spell them.

@@ -122,6 +122,19 @@ bitflags! {
     }
 }
 
+/// What an OpenCL runtime passes for a parameter that is neither a buffer nor a plain value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle {
+    /// The descriptor of an image.
+    Image,
+    /// That of a sampler.
+    Sampler,
+    /// A queue on the device.
+    Queue,
+    /// A pipe.
+    Pipe,
+}
+
 /// A parameter of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Param {
@@ -135,12 +148,14 @@ pub struct Param {
     pub align: Option<Align>,
     /// What a `byval`, `byref` or `sret` pointer addresses.
     pub pointee: Option<Type>,
+    /// What a kernel's parameter stands for in OpenCL.
+    pub handle: Option<Handle>,
 }
 
 impl Param {
     /// A parameter with no name and no attributes.
     pub const fn new(ty: Type) -> Self {
-        Self { ty, name: String::new(), flags: ParamFlags::empty(), align: None, pointee: None }
+        Self { ty, name: String::new(), flags: ParamFlags::empty(), align: None, pointee: None, handle: None }
     }
 }
 

@@ -35,7 +35,7 @@ mod verify;
 
 pub use assembly::{Assembly, AssemblyOutput, Location, RegisterFile, Registers};
 pub use attributes::{
-    Attributes, CallConv, DenormalMode, Denormals, InlineHint, Linkage, Param, ParamFlags, Visibility,
+    Attributes, CallConv, DenormalMode, Denormals, Handle, InlineHint, Linkage, Param, ParamFlags, Visibility,
 };
 pub use collective::{Extent, WaveOp, WaveWriter};
 pub use constant::Constant;

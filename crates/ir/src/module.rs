@@ -47,6 +47,8 @@ pub struct Module {
     pub aliases: Vec<Alias>,
     /// The symbols that stay in the output even if nothing refers to them.
     pub kept: Vec<Symbol>,
+    /// The formats by which the runtime prints what kernels put in its `printf` buffer.
+    pub printf_formats: Vec<String>,
 }
 
 impl Module {

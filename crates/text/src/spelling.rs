@@ -1,6 +1,6 @@
 //! The spellings that the reader and the printer share.
 
-use wavelift_ir::{Flags, Op, ParamFlags, Scope, SyncScope};
+use wavelift_ir::{Flags, Handle, Op, ParamFlags, Scope, SyncScope};
 
 /// The flags that are written after an opcode, in the order in which LLVM prints them.
 pub(crate) const FLAGS: [(&str, Flags); 16] = [
@@ -94,3 +94,11 @@ pub(crate) fn allowed_flags(op: Op) -> Flags {
         _ => Flags::empty(),
     }
 }
+
+/// A word of OpenCL for each kind of handle. The first stands for images of every shape.
+pub(crate) const HANDLES: [(&str, Handle); 4] = [
+    ("image2d_t", Handle::Image),
+    ("sampler_t", Handle::Sampler),
+    ("queue_t", Handle::Queue),
+    ("pipe", Handle::Pipe),
+];

@@ -150,7 +150,8 @@ impl Compiler {
         };
         let mut functions: Vec<_> = compiled.into_iter().flatten().collect();
         let remarks = functions.iter_mut().flat_map(|function| function.remarks.drain(..)).collect();
-        let empty = emit::Program { version, ..emit::Program::new(target) };
+        let printf_formats = module.printf_formats.clone();
+        let empty = emit::Program { version, printf_formats, ..emit::Program::new(target) };
         Ok(Program { output: link((module, &summary), &backend.machine, functions, empty)?, remarks })
     }
 }

@@ -139,7 +139,7 @@ impl<'a> Argument<'a> {
     pub fn kind(&self) -> ArgumentKind {
         match self.0.kind {
             emit::ArgumentKind::Value => ArgumentKind::Value,
-            emit::ArgumentKind::Buffer(_) => ArgumentKind::Buffer,
+            emit::ArgumentKind::Buffer(_) | emit::ArgumentKind::Handle(_) => ArgumentKind::Buffer,
             emit::ArgumentKind::DynamicLds { .. } => ArgumentKind::DynamicLds,
             emit::ArgumentKind::Hidden(_) => ArgumentKind::Hidden,
         }

@@ -28,6 +28,17 @@ fn rank(module: &Module, id: GlobalId) -> impl Ord + use<> {
     (module.globals[id].is_dynamic_lds(), Reverse(module.globals[id].align), id)
 }
 
+/// The attribute that sets the first bytes aside, for code that names them by number.
+const RESERVED: &str = "amdgpu-lds-size";
+
+fn reserved_bytes(function: &Function, limit: u32) -> Result<u32> {
+    let Some(range) = function.attributes.get(RESERVED) else { return Ok(0) };
+    let least = range.split(',').next().and_then(|least| least.trim().parse().ok());
+    least.filter(|&bytes| bytes <= limit).ok_or_else(|| {
+        Error::invalid(format!("`{RESERVED}` must be a number up to {limit}, not \"{range}\""))
+    })
+}
+
 /// The variables that called functions use.
 #[derive(Default)]
 pub(super) struct SharedLds {
@@ -100,7 +111,8 @@ impl Lds {
         shared: &SharedLds,
         machine: &Amdgpu,
     ) -> Result<Self> {
-        let mut lds = Self::default();
+        let limit = machine.target.lds_bytes();
+        let mut lds = Self { bytes: reserved_bytes(function, limit)?, ..Self::default() };
         if variables(module, function).next().is_some() {
             for &inst in function.blocks().flat_map(|block| function.insts(block)) {
                 lds.note_operands(module, function, inst);
@@ -111,7 +123,6 @@ impl Lds {
         let fixed = |id: GlobalId| shared.addresses[id].filter(|_| reached.binary_search(&id).is_ok());
         let mut order: Vec<_> = lds.addresses.iter_mut().map(|(&id, address)| (id, address)).collect();
         order.sort_by_key(|&(id, _)| (fixed(id).unwrap_or(u64::MAX), rank(module, id)));
-        let limit = machine.target.lds_bytes();
         for (id, address) in order {
             let global = &module.globals[id];
             if !matches!(global.initializer, Initializer::Undefined | Initializer::External) {
@@ -119,6 +130,11 @@ impl Lds {
                 return Err(Error::unsupported(message).at(global.position));
             }
             let start = fixed(id).unwrap_or(global.align.round_up(lds.bytes.into()));
+            if start < lds.bytes.into() {
+                let message =
+                    format!("`{RESERVED}` takes the place of `{}`, which a callee uses", global.name);
+                return Err(Error::unsupported(message));
+            }
             let end = start.saturating_add(global.size);
             if end > limit.into() {
                 let processor = machine.target.processor().name();

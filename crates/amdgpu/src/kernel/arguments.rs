@@ -1,7 +1,7 @@
 //! The argument segment.
 
 use wavelift_emit::{self as emit, Argument, ArgumentKind, Hidden};
-use wavelift_ir::{self as ir, AddressSpace, Align, Attributes, Error, Module, ParamFlags, Result};
+use wavelift_ir::{self as ir, AddressSpace, Align, Attributes, Error, Handle, Module, ParamFlags, Result};
 use wavelift_isa::Features;
 use wavelift_mir::{Operand, Ty};
 
@@ -31,6 +31,7 @@ pub(super) struct Arguments {
     align: u32,
     uses_hidden: bool,
     is_v4: bool,
+    prints: bool,
     /// The dwords of the explicit arguments that have been loaded, as far as they have.
     loaded: Vec<Operand>,
 }
@@ -59,6 +60,12 @@ impl Arguments {
                 )));
             }
             let kind = match ty.address_space().filter(|_| !ty.is_vector() && by_reference.is_none()) {
+                _ if let Some(handle) = param.handle => ArgumentKind::Handle(match handle {
+                    Handle::Image => "image",
+                    Handle::Sampler => "sampler",
+                    Handle::Queue => "queue",
+                    Handle::Pipe => "pipe",
+                }),
                 Some(AddressSpace::FLAT) => ArgumentKind::Buffer(emit::AddressSpace::Generic),
                 Some(AddressSpace::GLOBAL) => ArgumentKind::Buffer(emit::AddressSpace::Global),
                 Some(AddressSpace::CONSTANT) => ArgumentKind::Buffer(emit::AddressSpace::Constant),
@@ -77,8 +84,8 @@ impl Arguments {
             });
         }
         let (bytes, align) = (bytes.next_multiple_of(4) as u32, widest.bytes() as u32);
-        let is_v4 = module.code_object_version == Some(4);
-        Ok(Self { explicit, bytes, align, uses_hidden: false, is_v4, loaded: Vec::new() })
+        let (is_v4, prints) = (module.code_object_version == Some(4), !module.printf_formats.is_empty());
+        Ok(Self { explicit, bytes, align, uses_hidden: false, is_v4, prints, loaded: Vec::new() })
     }
 
     /// The offset of the hidden arguments, which the kernel is given from now on.
@@ -98,8 +105,11 @@ impl Arguments {
             return (self.bytes, self.align, self.explicit);
         }
         let base = self.hidden_base();
+        let dynamic_lds = dynamic_lds
+            || self.explicit.iter().any(|argument| matches!(argument.kind, ArgumentKind::DynamicLds { .. }));
         let is_wanted = |&&hidden: &&Hidden| match hidden {
-            Hidden::PrintfBuffer => false,
+            Hidden::PrintfBuffer => self.prints,
+            Hidden::HostcallBuffer if self.prints && self.is_v4 => false,
             Hidden::DynamicLdsSize => dynamic_lds,
             Hidden::PrivateBase | Hidden::SharedBase => machine.has(Features::BEFORE_GFX9),
             _ => OPTIONAL

@@ -126,6 +126,7 @@ impl Role for Kernel {
             vgpr_spills: usage.vector_spills,
             max_workgroup_size: attributes.max_workgroup_size(),
             required_workgroup_size: attributes.required_workgroup_size,
+            needs_whole_workgroups: attributes.uniform_workgroup_size,
             phase: [("device-init", emit::Phase::Load), ("device-fini", emit::Phase::Unload)]
                 .into_iter()
                 .find_map(|(attribute, phase)| attributes.get(attribute).map(|_| phase)),

@@ -41,6 +41,9 @@ pub(crate) fn describe<D: Document>(program: &Program, out: &mut D) {
         out.key("amdhsa.kernels").list(program.kernels(), |out, (_, name, kernel)| {
             out.map(|out| describe_kernel(program, name, kernel, out))
         });
+        if !program.printf_formats.is_empty() {
+            out.key("amdhsa.printf").list(program.printf_formats.iter(), |out, format| out.string(&[format]));
+        }
         out.key("amdhsa.target").string(&[&program.target_id()]);
         let minor = if program.version == CodeObjectVersion::V4 { 1 } else { 2 };
         out.key("amdhsa.version").list([1, minor].into_iter(), D::number);
@@ -70,6 +73,9 @@ fn describe_kernel<D: Document>(program: &Program, name: &str, kernel: &Kernel, 
     out.key(".sgpr_spill_count").number(kernel.sgpr_spills);
     out.key(".symbol").string(&[name, descriptor::SUFFIX]);
     if !is_v4 {
+        if kernel.needs_whole_workgroups {
+            out.key(".uniform_work_group_size").number(1);
+        }
         out.key(".uses_dynamic_stack").boolean(kernel.dynamic_stack);
     }
     out.key(".vgpr_count").number(kernel.total_vgprs(target));
@@ -85,6 +91,7 @@ fn describe_argument(argument: &Argument, out: &mut impl Document) {
         ArgumentKind::Value => (None, "by_value"),
         ArgumentKind::Buffer(space) => (Some(space_name(space)), "global_buffer"),
         ArgumentKind::DynamicLds { .. } => (Some("local"), "dynamic_shared_pointer"),
+        ArgumentKind::Handle(kind) => (None, kind),
         ArgumentKind::Hidden(hidden) => (None, hidden.value_kind()),
     };
     if let Some(space) = space {

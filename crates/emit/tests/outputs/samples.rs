@@ -61,6 +61,7 @@ pub fn everything(target: Target) -> Program {
     ];
     arguments.extend(Hidden::ALL.iter().map(|&hidden| Argument::hidden(hidden, 16)));
     let description = Kernel {
+        needs_whole_workgroups: true,
         phase: None,
         inputs: Input::ALL.into_iter().collect(),
         last_workitem_axis: 2,

@@ -3,14 +3,14 @@
 use std::fmt::{self, Display, Write};
 
 use wavelift_ir::{
-    AddressSpace, Attributes, CallConv, Denormals, Function, Global, Initializer, InlineHint, Linkage, Param,
-    ParamFlags, Relocation, Type, Types, Visibility,
+    AddressSpace, Attributes, CallConv, Denormals, Function, Global, Handle, Initializer, InlineHint,
+    Linkage, Param, ParamFlags, Relocation, Type, Types, Visibility,
 };
 
 use super::body::Body;
 use super::constant::address;
 use super::{Printer, commas, name, quoted};
-use crate::spelling::PARAM_FLAGS;
+use crate::spelling::{HANDLES, PARAM_FLAGS};
 
 impl Printer<'_> {
     pub(super) fn global(&mut self, global: &Global) -> fmt::Result {
@@ -132,6 +132,19 @@ impl Printer<'_> {
         }
         if let Some([x, y, z]) = function.attributes.required_workgroup_size {
             write!(self.out, " !reqd_work_group_size !{{i32 {x}, i32 {y}, i32 {z}}}")?;
+        }
+        if function.params.iter().any(|param| param.handle.is_some()) {
+            // Only `pipe` is a qualifier.
+            for (kind, is_pipe) in [("base_type", false), ("type_qual", true)] {
+                let words = function.params.iter().map(|param| {
+                    let handle = param.handle.filter(|&handle| (handle == Handle::Pipe) == is_pipe);
+                    format!(
+                        "!\"{}\"",
+                        HANDLES.iter().find(|row| Some(row.1) == handle).map_or("", |row| row.0)
+                    )
+                });
+                write!(self.out, " !kernel_arg_{kind} !{{{}}}", commas(words))?;
+            }
         }
         writeln!(self.out, " {{")?;
         body.print(&mut self.out, &mut self.intrinsics)?;

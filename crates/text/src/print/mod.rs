@@ -57,6 +57,13 @@ impl<'a> Printer<'a> {
             writeln!(self.out, "\n!llvm.module.flags = !{{!0}}")?;
             writeln!(self.out, "!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {}}}", version * 100)?;
         }
+        if !module.printf_formats.is_empty() {
+            let nodes = (1..=module.printf_formats.len()).map(|number| format!("!{number}"));
+            writeln!(self.out, "\n!llvm.printf.fmts = !{{{}}}", commas(nodes))?;
+            for (number, format) in (1..).zip(&module.printf_formats) {
+                writeln!(self.out, "!{number} = !{{!{}}}", quoted(format.as_bytes()))?;
+            }
+        }
         Ok(())
     }
 

@@ -70,7 +70,9 @@ impl<'a> Reader<'a> {
                 self.cursor.expect(b')')?;
             }
         } else if word.is_empty() {
-            self.cursor.string()?;
+            if self.cursor.string()? == "amdgpu-hidden-argument" {
+                return Err(start.unsupported("a hidden argument that is preloaded"));
+            }
             if self.cursor.eat(b'=') {
                 self.cursor.string()?;
             }

@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
     fn body(&mut self, id: FuncId) -> Result<()> {
         while self.cursor.peek() == b'!' {
             let (kind, node) = self.attachment()?;
-            self.metadata.attach_to_function(id, kind, node);
+            self.metadata.attach_to_function(id, kind, node)?;
         }
         self.cursor.expect(b'{')?;
         let guess = self.cursor.distance_to_brace() / BYTES_PER_VALUE;

@@ -2,11 +2,11 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use wavelift_ir::{AddressSpace, Flags, FuncId, Result, Value};
+use wavelift_ir::{AddressSpace, Flags, FuncId, Handle, Result, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
-use crate::spelling::MARKERS;
+use crate::spelling::{HANDLES, MARKERS};
 
 /// What a node is attached to, and as what.
 #[derive(Clone, Copy)]
@@ -16,7 +16,10 @@ enum Use {
     /// The name of a register, and the shift of EXEC that stands for it.
     Register(FuncId, Value),
     WorkgroupSize(FuncId),
+    /// The types of a kernel's parameters in OpenCL, or their qualifiers.
+    Handles(FuncId),
     ModuleFlags,
+    PrintfFormats,
 }
 
 #[derive(Default)]
@@ -31,10 +34,19 @@ impl<'a> Metadata<'a> {
         self.uses.push((Use::Register(function, shift), node));
     }
 
-    pub(super) fn attach_to_function(&mut self, function: FuncId, kind: &str, node: Cursor<'a>) {
-        if kind == "reqd_work_group_size" {
-            self.uses.push((Use::WorkgroupSize(function), node));
+    pub(super) fn attach_to_function(
+        &mut self,
+        function: FuncId,
+        kind: &str,
+        node: Cursor<'a>,
+    ) -> Result<()> {
+        match kind {
+            "reqd_work_group_size" => self.uses.push((Use::WorkgroupSize(function), node)),
+            "kernel_arg_base_type" | "kernel_arg_type_qual" => self.uses.push((Use::Handles(function), node)),
+            "associated" => return Err(node.unsupported("a kernel that the device enqueues")),
+            _ => {}
         }
+        Ok(())
     }
 }
 
@@ -60,6 +72,9 @@ impl<'a> Reader<'a> {
             }
             Name::Text(name) if name == "llvm.module.flags" => {
                 self.metadata.uses.push((Use::ModuleFlags, self.cursor))
+            }
+            Name::Text(name) if name == "llvm.printf.fmts" => {
+                self.metadata.uses.push((Use::PrintfFormats, self.cursor))
             }
             _ => {}
         }
@@ -156,6 +171,22 @@ impl<'a> Reader<'a> {
                         }
                     }
                 }
+                (Use::Handles(function), texts) => {
+                    for (param, text) in self.module.functions[function].params.iter_mut().zip(texts) {
+                        if let Element::Text(text) = text {
+                            param.handle = param.handle.or_else(|| text.split(' ').find_map(handle));
+                        }
+                    }
+                }
+                (Use::PrintfFormats, formats) => {
+                    for format in formats {
+                        if let Element::Other(format) = format
+                            && let [Element::Text(text), ..] = &self::tuple(&tuples, *format)?[..]
+                        {
+                            self.module.printf_formats.push(text.to_string());
+                        }
+                    }
+                }
                 _ => return Err(node.invalid("this metadata does not hold what its kind needs")),
             }
         }
@@ -174,6 +205,13 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// What a word of an OpenCL type makes a parameter.
+fn handle(word: &str) -> Option<Handle> {
+    let is_image = ["image1d", "image2d", "image3d"].iter().any(|shape| word.starts_with(shape));
+    let word = if is_image && word.ends_with("_t") { HANDLES[0].0 } else { word };
+    HANDLES.iter().find(|row| row.0 == word).map(|row| row.1)
 }
 
 /// The elements of the tuple that `node` spells out or refers to.

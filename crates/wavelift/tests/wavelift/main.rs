@@ -30,6 +30,7 @@ mod maths;
 mod matrix;
 mod memory;
 mod merging;
+mod metadata;
 mod modes;
 mod motion;
 mod numerics;
