@@ -20,6 +20,9 @@ const FEWEST_VGPRS: u32 = 8;
 /// The same for both files in a function that calls or is called. Any workgroup fits with this many.
 const FEWEST_WITH_CALLS: u32 = 48;
 
+/// From this many VGPRs on, those that the spiller keeps back are enough for it to join spills.
+const FEWEST_FOR_JOINED_SPILLS: u32 = 192;
+
 /// The waves that must fit on a SIMD: enough that a whole workgroup is resident at once, and that a function
 /// with these attributes has the occupancy that it asks for.
 pub(super) fn least_waves(machine: &Amdgpu, attributes: &Attributes) -> u32 {
@@ -99,6 +102,9 @@ impl FunctionAbi<'_> {
             accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
             vcc: Some(machine.vcc()),
+            joins_spills: vgprs >= FEWEST_FOR_JOINED_SPILLS
+                && !target.has(Features::BUFFER_SCRATCH)
+                && self.parking_room(function) == 0,
             ..Options::default()
         };
         self.role.convention(&self.cx).restrict(machine, function, &mut options);

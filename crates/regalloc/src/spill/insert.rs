@@ -4,14 +4,12 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
 
+use super::WIDEST_ACCESS;
 use super::holders::holder_of;
 use super::plan::{Plan, parts};
 use crate::assign::Problem;
 use crate::coalesce::{Incoming, Web};
 use crate::parallel::{ParallelMoves, Step};
-
-/// The most dwords that one instruction moves to or from the frame.
-const WIDEST_ACCESS: u8 = 4;
 
 /// The register that holds a spilled column's value. It is good only in the epoch that it was noted in.
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@ mod holders;
 mod insert;
 mod plan;
 mod prefetch;
+mod widen;
 
 use wavelift_mir::{Bank, File, Function, Machine};
 
@@ -15,6 +16,9 @@ use crate::Options;
 use crate::assign::Problem;
 use insert::{Inserter, Memory};
 use plan::Plan;
+
+/// The most dwords that one instruction moves to or from the frame.
+const WIDEST_ACCESS: u8 = 4;
 
 /// How much to spill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +70,9 @@ impl Spiller {
         };
         let stored = self.inserter.run(function, machine, problem, &self.plan, memory);
         if !self.plan.evicts_always {
+            if problem.options.joins_spills && problem.file == File::Vector {
+                widen::run(function, machine);
+            }
             prefetch::run(function, machine, prefetch::room(problem.options, problem.file));
         }
         holders::define(function, &holders, &problem.bundles.depths);

@@ -5,7 +5,7 @@ use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand};
 use crate::Options;
 
 /// How many instructions a reload may pass.
-const REACH: usize = 48;
+pub(super) const REACH: usize = 48;
 
 /// The registers that are kept back for reloads that go early.
 pub(super) fn room(options: &Options, file: File) -> u16 {
@@ -13,18 +13,29 @@ pub(super) fn room(options: &Options, file: File) -> u16 {
 }
 
 /// The first dword that a spill or a reload touches, and the one after its last.
-fn cells(function: &Function, inst: Inst) -> Option<[u64; 2]> {
+pub(super) fn cells(function: &Function, inst: Inst) -> Option<[u64; 2]> {
     let &[value, _, Operand::Imm(first)] = function.operands(inst) else { return None };
     Some([first.bits(), first.bits() + u64::from(value.size())])
 }
 
+pub(super) fn are_apart(a: [u64; 2], b: [u64; 2]) -> bool {
+    a[1] <= b[0] || b[1] <= a[0]
+}
+
 /// Whether `reload` reads the same, in the same lanes, before `inst` as after it.
 fn may_pass(function: &Function, machine: &dyn Machine, reload: Inst, inst: Inst) -> bool {
+    match function[inst].opcode {
+        Opcode::Spill => {
+            cells(function, reload).zip(cells(function, inst)).is_some_and(|(a, b)| are_apart(a, b))
+        }
+        _ => is_transparent(function, machine, inst),
+    }
+}
+
+/// Whether `inst` leaves the cells, the active lanes and the values in registers as they are.
+pub(super) fn is_transparent(function: &Function, machine: &dyn Machine, inst: Inst) -> bool {
     let is_virtual = |def: &Operand| !matches!(def, Operand::Phys(_));
     match function[inst].opcode {
-        Opcode::Spill => cells(function, reload)
-            .zip(cells(function, inst))
-            .is_some_and(|(a, b)| a[1] <= b[0] || b[1] <= a[0]),
         Opcode::Copy | Opcode::Collect | Opcode::SpillToLane | Opcode::ReloadFromLane | Opcode::Target(_) => {
             let constraints = function.constraints(machine, inst);
             !(constraints.side_effects || constraints.convergent)

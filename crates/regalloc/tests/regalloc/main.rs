@@ -15,5 +15,13 @@ use toy::{Toy, VCC};
 
 fn options(machine: Toy, scalars: u16, vectors: u16) -> Options {
     let vcc = Some(Phys { file: File::Scalar, index: VCC, size: (machine.lanes / 32) as u8 });
-    Options { scalars, vectors, accumulators: vectors, vcc, check: true, ..Options::default() }
+    Options {
+        scalars,
+        vectors,
+        accumulators: vectors,
+        vcc,
+        joins_spills: vectors.is_multiple_of(2),
+        check: true,
+        ..Options::default()
+    }
 }

@@ -336,7 +336,29 @@ suite! {
         }
         let assembly = check("gfx1100", &(body + "store i32 %t320, ptr addrspace(1) %out"), &[]);
         let reloads = &assembly[assembly.find("scratch_load").unwrap()..];
-        assert!(reloads.matches("scratch_load").count() > 64 && reloads.matches("vmcnt(0)").count() < 4, "{assembly}");
+        let dwords: usize = (1..=4).map(|size| size * reloads.matches(&format!("scratch_load_b{}", 32 * size)).count()).sum();
+        assert!(dwords > 64 && reloads.matches("vmcnt(0)").count() < 4, "{assembly}");
+    }
+
+    fn neighbouring_spills_and_reloads_are_joined() {
+        const SUMS: usize = 300;
+        let mut body = "%x = load i32, ptr addrspace(1) %in\nbr label %loop\nloop:\n".to_owned();
+        for at in 0..SUMS {
+            writeln!(body, "%s{at} = phi i32 [ {at}, %entry ], [ %t{at}, %loop ]").unwrap();
+        }
+        body += "%i = phi i32 [ 0, %entry ], [ %next, %loop ]\n%r0 = add i32 %i, 1\n";
+        for at in 0..SUMS {
+            writeln!(body, "%t{at} = xor i32 %s{at}, %r{at}\n%m{at} = mul i32 %t{at}, %x\n%r{} = add i32 %m{at}, 1", at + 1).unwrap();
+        }
+        body += &format!(
+            "%next = add i32 %i, 1\n%trips = and i32 %x, 3\n%more = icmp ult i32 %i, %trips
+            br i1 %more, label %loop, label %done\ndone:\nstore i32 %r{SUMS}, ptr addrspace(1) %out"
+        );
+        let assembly = check("gfx1100", &body, &[]);
+        for way in ["load", "store"] {
+            let count = |bits| assembly.matches(&format!("scratch_{way}_b{bits}")).count();
+            assert!(count(128) > 8 && count(32) < count(128), "{assembly}");
+        }
     }
 
     fn loads_overlap_in_a_function_that_spills() {
