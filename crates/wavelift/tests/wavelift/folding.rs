@@ -26,6 +26,13 @@ fn shifted(old: &str, masks: &str) -> String {
 }
 
 suite! {
+    fn adding_a_negation_is_a_short_subtraction() {
+        for sum in ["%a, %n", "%n, %a"] {
+            let body = of_three("float", &format!("%n = fneg float %b\n%r = fadd float {sum}"));
+            check("gfx900", &body, &[("v_sub_f32_e32", 1), ("v_add_f32", 0)]);
+        }
+    }
+
     fn a_small_factor_is_an_output_modifier_where_the_modes_allow() {
         let operations = [
             "fadd float %a, %b",
