@@ -43,6 +43,11 @@ impl AddressSpace {
         }
     }
 
+    /// The bits of the pointer that a flat null is cast to. In the segments, zero is an ordinary address.
+    pub const fn null(self) -> u64 {
+        if matches!(self, Self::REGION | Self::LOCAL | Self::PRIVATE) { u32::MAX as u64 } else { 0 }
+    }
+
     /// The width of an offset that is added to a pointer.
     pub const fn index_bits(self) -> u32 {
         match self {

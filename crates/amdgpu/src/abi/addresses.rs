@@ -13,8 +13,8 @@ use crate::machine::{phys, target_opcode};
 use crate::pseudo::Pseudo;
 use crate::symbols::function_symbol;
 
-/// The null pointer of the 32-bit address spaces, in which zero is an ordinary address.
-const SEGMENT_NULL: Operand = Operand::imm(u32::MAX as u64);
+/// The null pointer of the LDS and of scratch memory.
+const SEGMENT_NULL: Operand = Operand::imm(AddressSpace::LOCAL.null());
 
 fn access(b: &mut Builder, space: AddressSpace, align: Align, flags: Flags) -> Modifiers {
     let memory = Memory::new(space, Access::plain(align), flags);

@@ -6,13 +6,18 @@ use wavelift_ir::{Flags, Function, Intrinsic, Op, Properties, Type, Value};
 use super::{floats, wide};
 use crate::edit::Cursor;
 
+/// Whether `ty` is an integer of over 64 bits, or a vector of those or of such pointers.
+pub(super) fn has_wide_lanes(ty: Type) -> bool {
+    ty.element_bits() > 64 && (ty.is_int() || ty.is_vector())
+}
+
 #[inline]
 pub(super) fn is_lacking(function: &Function, inst: Value) -> bool {
     use Intrinsic::*;
     let (op, ty) = (function.op(inst), function.ty(inst));
     let is_wide = || {
         let first = function.operands(inst).first().map_or(Type::VOID, |&operand| function.ty(operand));
-        [ty, first].into_iter().any(|ty| ty.is_int() && ty.element_bits() > 64)
+        [ty, first].into_iter().any(has_wide_lanes)
     };
     match op {
         Op::FRem | Op::Intrinsic(Powi | SShlSat | UShlSat) => true,
@@ -22,7 +27,9 @@ pub(super) fn is_lacking(function: &Function, inst: Value) -> bool {
         }
         Op::UDiv | Op::SDiv | Op::URem | Op::SRem => is_wide(),
         Op::FpToUi | Op::FpToSi | Op::UiToFp | Op::SiToFp => is_wide(),
-        Op::Trunc | Op::ZExt | Op::SExt | Op::ICmp(_) => ty.is_vector() && is_wide(),
+        Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr | Op::ICmp(_) => {
+            ty.is_vector() && is_wide()
+        }
         _ => ty.is_vector() && op.is_int_binary() && is_wide(),
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
             || masked::is_masked(function, inst)
             || atomics::is_lacking(function, planner, inst)
     };
-    let is_wide = |value| function.ty(value).is_int() && function.ty(value).element_bits() > 64;
+    let is_wide = |value| arithmetic::has_wide_lanes(function.ty(value));
     if !function.unusual_values().any(|value| is_wide(value) || is_lacking(function, value)) {
         return Ok(false);
     }

@@ -106,11 +106,29 @@ pub(super) fn divide(cursor: &mut Cursor, op: Op, x: Value, y: Value) -> Value {
 
 /// The wrapped result, and whether the exact one differs.
 pub(super) fn with_overflow(cursor: &mut Cursor, op: Op, signed: bool, x: Value, y: Value) -> (Value, Value) {
+    if op == Op::Mul {
+        return product_with_overflow(cursor, signed, x, y);
+    }
+    let result = cursor.binary(op, x, y);
+    let overflows = match (signed, op) {
+        (false, Op::Add) => cursor.compare(IntCmp::Ult, result, x),
+        (false, _) => cursor.compare(IntCmp::Ult, x, y),
+        (true, _) => {
+            let should_fall =
+                cursor.compare_const(if op == Op::Add { IntCmp::Slt } else { IntCmp::Sgt }, y, 0);
+            let fell = cursor.compare(IntCmp::Slt, result, x);
+            cursor.binary(Op::Xor, should_fall, fell)
+        }
+    };
+    (result, overflows)
+}
+
+fn product_with_overflow(cursor: &mut Cursor, signed: bool, x: Value, y: Value) -> (Value, Value) {
     let ty = cursor.function.ty(x);
-    let exact_type = Type::int(if op == Op::Mul { 2 * ty.bits() } else { ty.bits() + 1 });
+    let exact_type = Type::int(2 * ty.bits());
     let widen = if signed { Op::SExt } else { Op::ZExt };
     let [x, y] = [x, y].map(|value| cursor.emit(widen, exact_type, &[value]));
-    let exact = cursor.binary(op, x, y);
+    let exact = cursor.binary(Op::Mul, x, y);
     let wrapped = cursor.resize(exact, ty);
     let restored = cursor.emit(widen, exact_type, &[wrapped]);
     (wrapped, cursor.compare(IntCmp::Ne, exact, restored))

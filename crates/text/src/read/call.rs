@@ -8,6 +8,7 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::rewrite::Rewrite;
+use super::variadic::ListOp;
 
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub(super) enum Callee {
     /// Something that the IR says in other operations.
     Rewritten(Rewrite),
     ReadRegister,
+    List(ListOp),
     /// A hint that gives back its first argument.
     Identity,
     /// A hint that does nothing.
@@ -53,6 +55,8 @@ impl Callee {
         Some(match name.strip_prefix("llvm.")? {
             "memcpy" | "memcpy.inline" => Self::MemCpy,
             "read_register" | "read_volatile_register" => Self::ReadRegister,
+            "va_start" => Self::List(ListOp::Start),
+            "va_copy" => Self::List(ListOp::Copy),
             "memmove" => Self::MemMove,
             "memset" | "memset.inline" => Self::MemSet,
             "vector.reduce.add" => Self::Reduce(Op::Add),
@@ -81,6 +85,7 @@ impl Callee {
             | "lifetime.end"
             | "invariant.start"
             | "invariant.end"
+            | "va_end"
             | "assume"
             | "donothing"
             | "sideeffect"
@@ -141,10 +146,13 @@ impl<'a> Reader<'a> {
         if place.peek_word() == "asm" {
             return self.inline_assembly(ty).map(Some);
         }
-        if types.rest()[..place.offset() - types.offset()].windows(3).any(|text| text == b"...") {
-            return Err(types.unsupported("a variable number of arguments"));
+        let fixed = self.read_at(types, Self::fixed_parameters)?;
+        if fixed.is_some() && marker.contains(Flags::MUST_TAIL) {
+            return Err(types.unsupported("`musttail` with a variable number of arguments"));
         }
-        self.function_call(call_conv, space, Param { ty, ..result }, flags | marker).map(Some)
+        // The variable arguments stay in the caller's frame.
+        let marker = if fixed.is_some() { Flags::empty() } else { marker };
+        self.function_call((call_conv, fixed), space, Param { ty, ..result }, flags | marker).map(Some)
     }
 
     /// Reads the arguments and whatever follows them.
@@ -243,6 +251,7 @@ impl<'a> Reader<'a> {
             Callee::MemCpy => self.bulk_memory(Op::MemCpy(first, second), &values),
             Callee::MemMove => self.bulk_memory(Op::MemMove(first, second), &values),
             Callee::MemSet => self.bulk_memory(Op::MemSet(first), &values),
+            Callee::List(op) => self.list_op(op, &values),
             Callee::Reduce(op) => self.reduce(op, flags, &values),
             Callee::Identity | Callee::Dropped | Callee::ReadRegister | Callee::Rewritten(_) => values
                 .first()
@@ -286,8 +295,7 @@ impl<'a> Reader<'a> {
         };
         let ty = self.function.ty(vector);
         for lane in 0..ty.lanes() {
-            let index = self.function.const_int(Type::I32, lane.into());
-            let next = self.emit(Op::ExtractElement, ty.element(), Flags::empty(), &[vector, index]);
+            let next = self.extract_lane(vector, lane);
             total = Some(total.map_or(next, |total| self.emit(op, ty.element(), flags, &[total, next])));
         }
         total

@@ -115,14 +115,15 @@ impl<'a> Reader<'a> {
             return Err(place.invalid("this is the name of a global variable"));
         };
         let name = symbol_name(&name);
-        let (params, names) =
-            self.params(start.peek_word() == "declare").map_err(|error| error.in_function(&name))?;
+        let (params, names) = self.params(call_conv).map_err(|error| error.in_function(&name))?;
+        let is_variadic = params.len() > names.len();
 
         self.function = Function::new(name, call_conv, params, result.ty);
         self.function.linkage = linkage.unwrap_or(Linkage::External);
         self.function.visibility = visibility;
         self.function.result_flags = result.flags;
         self.function.position = Some(position);
+        self.variable_arguments = is_variadic.then(|| self.function.param(names.len()));
         self.locals.clear();
         for (index, (place, name)) in names.into_iter().enumerate() {
             self.define_value(place, name, self.function.param(index))?;
@@ -132,16 +133,20 @@ impl<'a> Reader<'a> {
         Ok(id)
     }
 
-    /// A declaration may end in `...`, since each call says how it passes its own arguments.
-    fn params(&mut self, is_declaration: bool) -> Result<(Vec<Param>, Vec<ParamName<'a>>)> {
+    /// `...` makes a parameter that has no entry among the names.
+    fn params(&mut self, call_conv: CallConv) -> Result<(Vec<Param>, Vec<ParamName<'a>>)> {
         let (mut params, mut names) = (Vec::new(), Vec::new());
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
             if reader.cursor.peek_word() == "..." {
-                if !is_declaration {
-                    return Err(reader.cursor.unsupported("a variable number of arguments"));
-                }
-                return reader.cursor.expect_word("...");
+                // The arguments of other conventions are whatever each jump says.
+                params.extend(call_conv.is_callable().then(|| Param::new(Type::FLAT_PTR)));
+                reader.cursor.expect_word("...")?;
+                return if reader.cursor.peek() == b')' {
+                    Ok(())
+                } else {
+                    Err(reader.cursor.expected("`)`"))
+                };
             }
             let mut param = Param::new(reader.sized_type()?);
             reader.param_attributes(&mut param)?;

@@ -9,6 +9,9 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 
+/// A call's convention, and the number of its fixed arguments if it has variable ones.
+type Passing = (CallConv, Option<usize>);
+
 /// What a call says about its callee, apart from the types of the arguments.
 pub(super) struct CallSite<'a> {
     pub call_conv: CallConv,
@@ -57,7 +60,7 @@ impl<'a> Reader<'a> {
     /// Reads a call from its callee on. Clang has a virtual function's address in the global `space`.
     pub(super) fn function_call(
         &mut self,
-        call_conv: CallConv,
+        passing: Passing,
         space: AddressSpace,
         result: Param,
         flags: Flags,
@@ -66,7 +69,7 @@ impl<'a> Reader<'a> {
         if place.peek() == b'@' {
             let name = self.cursor.name(b'@')?;
             let callee = self.callee(place, name)?;
-            let (operands, site) = self.call_site(call_conv, result)?;
+            let (operands, site) = self.call_site(passing, result)?;
             let call = self.emit(Op::Call(callee), ty, flags, &operands);
             self.named_calls.extend(self.function_id.map(|caller| NamedCall { caller, call, site }));
             return Ok(call);
@@ -79,7 +82,7 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(place.unsupported(format_args!("a call into address space {}", space.0))),
         };
-        let (mut operands, site) = self.call_site(call_conv, result)?;
+        let (mut operands, site) = self.call_site(passing, result)?;
         let signature =
             self.module.signatures.push(site.signature(argument_types(&self.function, &operands)));
         operands.insert(0, callee);
@@ -88,10 +91,11 @@ impl<'a> Reader<'a> {
 
     fn call_site(
         &mut self,
-        call_conv: CallConv,
+        (call_conv, fixed): Passing,
         result: Param,
     ) -> Result<(SmallVec<[Value; 8]>, CallSite<'a>)> {
-        let arguments = self.arguments()?;
+        let (place, mut arguments) = (self.cursor, self.arguments()?);
+        fixed.map_or(Ok(()), |fixed| self.gather_arguments(place, &mut arguments, fixed))?;
         let (attributed, attributes) = (arguments.attributed, arguments.attributes);
         Ok((arguments.values, CallSite { call_conv, result, attributed, attributes }))
     }
@@ -111,6 +115,10 @@ impl<'a> Reader<'a> {
                 return Err(
                     function.locate(call, Error::invalid("only a `convergent` call can have a token"))
                 );
+            }
+            // llc turns these calls into stores to the runtime's buffer, so nothing would ever define it.
+            if named.is_declaration() && named.name == "printf" {
+                return Err(function.locate(call, Error::unsupported("OpenCL's `printf` is not supported")));
             }
             if site.suits(named, types()) || named.call_conv.is_entry() {
                 self.module.functions[caller].inst_mut(call).flags |= match attributes.inline {

@@ -174,6 +174,7 @@ impl<'a> Reader<'a> {
                 }
             }
             _ => match (function.op(value), function.operands(value)) {
+                _ if let Some(bits) = self.plain_bits(value) => data.write(at, bits, width),
                 (Op::IntToPtr, &[int]) if function.ty(int).bits() == width && !ty.is_vector() => {
                     self.lay_out(place, int, at, width, data)?;
                 }
@@ -186,6 +187,26 @@ impl<'a> Reader<'a> {
             },
         }
         Ok(())
+    }
+
+    /// The bits of a scalar expression that names no symbol. Its depth is limited as that of the text is.
+    fn plain_bits(&self, value: Value) -> Option<u64> {
+        let (function, ty) = (&self.function, self.function.ty(value));
+        let mask = u64::MAX.checked_shr(64u32.checked_sub(ty.bits())?).filter(|_| !ty.is_vector())?;
+        let bits = match (function.constant(value), function.op(value), function.operands(value)) {
+            (Some(Constant::Int(bits)), ..) => bits,
+            (Some(Constant::Null), ..) => 0,
+            (None, Op::PtrAdd, &[base, offset]) => {
+                self.plain_bits(base)?.wrapping_add(self.plain_bits(offset)?)
+            }
+            (None, Op::PtrToInt | Op::IntToPtr, &[source]) => self.plain_bits(source)?,
+            (None, Op::AddrSpaceCast, &[source]) => {
+                let is_null = self.plain_bits(source)? == function.ty(source).address_space()?.null();
+                is_null.then_some(ty.address_space()?.null())?
+            }
+            _ => return None,
+        };
+        Some(bits & mask)
     }
 
     /// The symbol and offset that `value` adds up to, if it is a 64-bit address.

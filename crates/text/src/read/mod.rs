@@ -27,6 +27,7 @@ mod scan;
 mod source;
 mod symbols;
 mod types;
+mod variadic;
 
 use hashbrown::HashMap;
 use wavelift_ir::{Block, Flags, FuncId, Function, Module, Op, Result, Type, Value, verify};
@@ -83,6 +84,8 @@ struct Reader<'a> {
     /// constants of initializers.
     function: Function,
     function_id: Option<FuncId>,
+    /// The parameter that it has for `...`.
+    variable_arguments: Option<Value>,
     block: Block,
     locals: Locals<'a>,
     /// The instructions that compute constant expressions. They go at the start of the entry block.
@@ -106,6 +109,7 @@ impl<'a> Reader<'a> {
             named_calls: Vec::new(),
             function: Function::default(),
             function_id: None,
+            variable_arguments: None,
             block: Block::ENTRY,
             locals: Locals::default(),
             prologue: Vec::new(),

@@ -34,6 +34,39 @@ fn has_dynamic_stack(compiled: &Compiled) -> bool {
 }
 
 #[test]
+fn variable_arguments_lie_in_a_buffer_of_dwords() {
+    let text = "define internal i32 @digest(i32 %first, ...) INLINING {
+           %list = alloca ptr, addrspace(5)
+           %copy = alloca ptr, addrspace(5)
+           call void @llvm.va_start.p5(ptr addrspace(5) %list)
+           call void @llvm.va_copy.p5(ptr addrspace(5) %copy, ptr addrspace(5) %list)
+           call void @llvm.va_end.p5(ptr addrspace(5) %list)
+           %buffer = load ptr, ptr addrspace(5) %copy
+           %byte = load i8, ptr %buffer
+           %at = getelementptr i8, ptr %buffer, i64 4
+           %rest = load <3 x i32>, ptr %at, align 4
+           %sum = call i32 @llvm.vector.reduce.add(<3 x i32> %rest)
+           %wide = zext i8 %byte to i32
+           %some = mul i32 %sum, %first
+           %r = add i32 %some, %wide
+           ret i32 %r
+         }
+         define internal i32 @main(i32 %t, i32 %n) noinline {
+           %kept = alloca i32, addrspace(5)
+           store i32 100, ptr addrspace(5) %kept
+           %long = sext i32 %t to i64
+           %r = tail call i32 (i32, ...) @digest(i32 %n, i8 7, i64 %long, ptr addrspace(5) byval(i32) %kept)
+           ret i32 %r
+         }";
+    for inlining in ["noinline", "alwaysinline"] {
+        let module = parse(&wavelift::print(&with_kernel(&text.replace("INLINING", inlining))));
+        for setup in setups_at_both_levels(&["gfx900", "gfx1100"]) {
+            expect(&setup.compile(&module), |t| 3 * (t + 100) + 7);
+        }
+    }
+}
+
+#[test]
 fn recursion_goes_to_a_depth_that_differs_by_lane() {
     let module = with_kernel(
         "define internal i32 @sum(i32 %x, i32 %step) {

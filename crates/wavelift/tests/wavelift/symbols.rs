@@ -72,6 +72,19 @@ fn a_variable_that_other_objects_may_define_does_not_clash_with_theirs() {
 }
 
 #[test]
+fn a_null_pointer_in_an_initializer_is_that_of_its_address_space() {
+    let text = "%nulls = type { ptr addrspace(3), ptr addrspace(5), ptr, ptr addrspace(3) }
+        @nulls = addrspace(1) global %nulls { ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3)),
+            ptr addrspace(5) getelementptr (i8, ptr addrspace(5) addrspacecast (ptr null to ptr addrspace(5)), i32 9),
+            ptr addrspacecast (ptr addrspace(3) inttoptr (i32 -1 to ptr addrspace(3)) to ptr), ptr addrspace(3) null }
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+            call void @llvm.memcpy(ptr addrspace(1) %out, ptr addrspace(1) @nulls, i64 20, i1 false)
+            ret void
+        }";
+    assert_eq!(output(Setup::new("gfx1100"), text, 5), [u32::MAX, 8, 0, 0, 0]);
+}
+
+#[test]
 fn an_intrinsic_may_have_its_name_in_quotes() {
     let text = r#"declare i32 @"llvm.smax.i32"(i32, i32)
         define amdgpu_kernel void @"k"(ptr addrspace(1) %".1") {

@@ -80,6 +80,9 @@ fn integer_operations(bits: u32) -> Vec<Operation> {
     add("%v = call W @llvm.ssub.sat(W %x, W %y)", |w| {
         Some((w.tops().0 as i128).saturating_sub(w.tops().1 as i128) as u128 >> w.spare())
     });
+    add("%v = call W @llvm.sadd.sat(W %x, W %y)", |w| {
+        Some((w.tops().0 as i128).saturating_add(w.tops().1 as i128) as u128 >> w.spare())
+    });
     add("%v = call W @llvm.fshl(W %x, W %y, W %l)", |w| {
         let amount = (w.x as u64 % u64::from(w.bits)) as u32;
         Some(w.x << amount | w.y >> 1 >> (w.bits - 1 - amount))
