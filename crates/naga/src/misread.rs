@@ -1,82 +1,102 @@
-//! Refuses the GLSL to which naga gives another meaning. Only spans still tell what was written.
-
-use std::ops::Range;
+//! Refuses the GLSL to which naga gives another meaning.
 
 use naga::valid::GlobalUse;
-use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Span, Statement};
+use naga::{BinaryOperator, Block, Expression, Function, Handle, Span, Statement};
 use wavelift::Result;
 
 use crate::unit::Unit;
 use crate::unsupported;
 
+/// A walk over the statements of a function, in their order.
+struct Walk<'a> {
+    unit: &'a Unit<'a>,
+    source: &'a str,
+    function: &'a Function,
+    /// The statements with side effects so far.
+    effects: Vec<Span>,
+    /// For each expression, how many of those came before it was complete.
+    complete_after: Vec<Option<usize>>,
+}
+
 impl Unit<'_> {
+    /// In the other languages the same statements mean what they say, so it takes the source to tell.
     pub fn refuse_misread(&self, function: &Function) -> Result<()> {
-        let refuse = |things, span| Err(unsupported(things).at(self.position(span)));
-        let (skipped, mut blocks) = (right_operands(function), vec![&function.body]);
-        let is_skipped = |at: usize| {
-            skipped[..skipped.partition_point(|it| it.start <= at)].last().is_some_and(|it| at < it.end)
-        };
-        while let Some(block) = blocks.pop() {
-            for (statement, &span) in block.span_iter() {
-                blocks.extend(inner_blocks(statement));
-                let Some(Range { start, .. }) = span.to_range() else { continue };
-                // Both operands are always evaluated.
-                if is_skipped(start) && self.has_effects(function, statement) {
-                    return refuse("side effects to the right of `&&` and `||` in GLSL", span);
-                }
-                // The jump passes over the condition.
-                if let Statement::Loop { body, .. } = statement
-                    && self.options.source.and_then(|text| text.get(start..start + 2)) == Some("do")
-                    && continues(body)
-                {
-                    return refuse("`do` loops that have a `continue` in GLSL", span);
-                }
-            }
+        let is_glsl = |source: &&str| source.lines().any(|line| line.trim_start().starts_with("#version"));
+        let Some(source) = self.options.source.filter(is_glsl) else { return Ok(()) };
+        let complete_after = vec![None; function.expressions.len()];
+        Walk { unit: self, source, function, effects: Vec::new(), complete_after }.block(&function.body)
+    }
+
+    /// Whether a call of `callee` does more than compute its result.
+    fn has_effects(&self, callee: Handle<Function>) -> bool {
+        let (function, module) = (&self.module.functions[callee], self.module);
+        let mut uses = module.global_variables.iter().map(|(global, _)| self.info[callee][global]);
+        uses.any(|it| it.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC))
+            || function.arguments.iter().any(|it| module.types[it.ty].inner.pointer_space().is_some())
+            // naga takes a function with a barrier to need all of its workgroup.
+            || !self.info[callee].uniformity.requirements.is_empty()
+    }
+}
+
+impl Walk<'_> {
+    fn block(&mut self, block: &Block) -> Result<()> {
+        for (statement, &span) in block.span_iter() {
+            self.statement(statement, span)?;
+            inner_blocks(statement).into_iter().try_for_each(|inner| self.block(inner))?;
         }
         Ok(())
     }
 
-    fn has_effects(&self, function: &Function, statement: &Statement) -> bool {
-        match *statement {
-            Statement::Store { pointer, .. } => !is_temporary(function, pointer),
-            Statement::Call { function: callee, .. } => {
-                let writes = |(global, _): (Handle<GlobalVariable>, _)| {
-                    self.info[callee][global].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC)
-                };
-                let mut types =
-                    self.module.functions[callee].arguments.iter().map(|it| &self.module.types[it.ty]);
-                self.module.global_variables.iter().any(writes)
-                    || types.any(|ty| ty.inner.pointer_space().is_some())
+    fn statement(&mut self, statement: &Statement, span: Span) -> Result<()> {
+        let (has_effects, completed) = match *statement {
+            Statement::Emit(ref range) => {
+                return range.clone().try_for_each(|handle| self.expression(handle));
             }
-            Statement::Emit(_) | Statement::Block(_) | Statement::If { .. } => false,
-            _ => true,
+            // An assignment is complete only now, though its value came before.
+            Statement::Store { pointer, value } => (!self.is_temporary(pointer), Some(value)),
+            Statement::Call { function, result, .. } => (self.unit.has_effects(function), result),
+            Statement::Loop { ref body, .. } if self.is_do_loop(span) && continues(body) => {
+                return self.refuse("`do` loops that have a `continue` in GLSL", span);
+            }
+            Statement::Block(_) | Statement::If { .. } => (false, None),
+            _ => (true, None),
+        };
+        self.effects.extend(has_effects.then_some(span));
+        let is_constant = |handle: &Handle<Expression>| self.function.expressions[*handle].needs_pre_emit();
+        if let Some(handle) = completed.filter(|handle| !is_constant(handle)) {
+            self.complete_after[handle.index()] = Some(self.effects.len());
         }
+        Ok(())
     }
-}
 
-/// The bytes of the source that `&&` and `||` may skip, in order and without overlap.
-fn right_operands(function: &Function) -> Vec<Range<usize>> {
-    let span = |handle| Span::to_range(function.expressions.get_span(handle));
-    let right_operand = |(handle, expression): (_, &Expression)| match *expression {
-        Expression::Binary { op: BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr, left, .. } => {
-            let whole = span(handle)?;
-            // A name may have the span of its declaration.
-            Some(
-                span(left).map(|left| left.end).filter(|end| whole.contains(end)).unwrap_or(whole.start)
-                    ..whole.end,
-            )
+    /// Whatever comes between a left operand and its operator is the right operand, which naga always evaluates.
+    fn expression(&mut self, handle: Handle<Expression>) -> Result<()> {
+        use BinaryOperator::{LogicalAnd, LogicalOr};
+        self.complete_after[handle.index()] = Some(self.effects.len());
+        if let Expression::Binary { op: LogicalAnd | LogicalOr, left, .. } = self.function.expressions[handle]
+            && let Some(&effect) =
+                self.complete_after[left.index()].and_then(|before| self.effects.get(before))
+        {
+            return self.refuse("side effects to the right of `&&` and `||` in GLSL", effect);
         }
-        _ => None,
-    };
-    let mut ranges: Vec<_> = function.expressions.iter().filter_map(right_operand).collect();
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|inner, outer| inner.end <= outer.end);
-    ranges
-}
+        Ok(())
+    }
 
-/// Whether it is the variable that naga makes for the result of `?:`.
-fn is_temporary(function: &Function, pointer: Handle<Expression>) -> bool {
-    matches!(function.expressions[pointer], Expression::LocalVariable(it) if function.local_variables[it].name.is_none())
+    /// Whether it is the variable that naga makes for the result of `?:`.
+    fn is_temporary(&self, pointer: Handle<Expression>) -> bool {
+        let Function { expressions, local_variables, .. } = self.function;
+        matches!(expressions[pointer], Expression::LocalVariable(it) if local_variables[it].name.is_none())
+    }
+
+    fn is_do_loop(&self, span: Span) -> bool {
+        span.to_range()
+            .and_then(|range| self.source.get(range.start..))
+            .is_some_and(|text| text.starts_with("do"))
+    }
+
+    fn refuse(&self, things: &str, span: Span) -> Result<()> {
+        Err(unsupported(things).at(self.unit.position(span)))
+    }
 }
 
 fn inner_blocks(statement: &Statement) -> Vec<&Block> {
