@@ -46,10 +46,12 @@ impl<T: Target> Builder<'_, T> {
                 Some(Operand::imm(if op == Op::FNeg { value.bits() ^ sign } else { value.bits() & !sign }))
             }
             (Op::FNeg, _, &[value]) => self.args_of(value, Op::FNeg, ty).map(|[inner]| inner),
-            // A negated operand needs the long encoding.
+            // A negated operand needs the long encoding, which a sum that fuses has anyway.
             (Op::FAdd, Ty::F32, &[a, b]) => [[a, b], [b, a]].into_iter().find_map(|[kept, negated]| {
                 let [taken] = self.args_of(negated, Op::FNeg, ty)?;
-                Some(self.op_with(Op::FSub, ty, flags, &[kept, taken]))
+                let may_fuse =
+                    flags.contains(Flags::CONTRACT) && self.args_of::<2>(kept, Op::FMul, ty).is_some();
+                (!may_fuse).then(|| self.op_with(Op::FSub, ty, flags, &[kept, taken]))
             }),
             (Op::ReadFirst, _, &[value @ Operand::Imm(_)]) => Some(value),
             _ => None,

@@ -97,6 +97,7 @@ suite! {
             sum("%high, %high"),
             sum("%w, %low"),
             sum("%low, %w"),
+            sum("%low, %high").replace("%c, %p", "%p, %minus"),
         ];
         for target in ["gfx906", "gfx1030", "gfx1100", "gfx1200"] {
             for body in &bodies {
