@@ -27,8 +27,8 @@ pub struct Options {
     pub reserved: Vec<Phys>,
     /// Registers that the function has to save before it uses them, and which are therefore taken last.
     pub costly: RegSet,
-    /// Whether to join the spills and the reloads of neighbouring vector dwords. Those that are stored late and
-    /// loaded early take up to six more registers.
+    /// Whether to join the spills and the reloads of neighbouring vector dwords. That takes up to six more
+    /// registers, for the dwords that wait to be stored and those that are loaded early.
     pub joins_spills: bool,
     /// Whether to run the independent checker on the result.
     pub check: bool,

@@ -79,6 +79,10 @@ impl SharedLds {
         // A variable leaves a gap in the entry points that lack those before it, so the commonest go first.
         groups.sort_by_key(|group| Reverse(group.len()));
         let mut ends = SecondaryMap::<FuncId, u64>::new();
+        for (entry, function) in &module.functions {
+            // The entry point's own layout reports a wrong value.
+            ends[entry] = reserved_bytes(function, u32::MAX).unwrap_or(0).into();
+        }
         for group in groups {
             let (id, global) = (group[0].0, &module.globals[group[0].0]);
             let free = group.iter().map(|&(_, entry)| ends[entry]).max().unwrap_or(0);
@@ -130,11 +134,6 @@ impl Lds {
                 return Err(Error::unsupported(message).at(global.position));
             }
             let start = fixed(id).unwrap_or(global.align.round_up(lds.bytes.into()));
-            if start < lds.bytes.into() {
-                let message =
-                    format!("`{RESERVED}` takes the place of `{}`, which a callee uses", global.name);
-                return Err(Error::unsupported(message));
-            }
             let end = start.saturating_add(global.size);
             if end > limit.into() {
                 let processor = machine.target.processor().name();

@@ -1,4 +1,6 @@
 //! Joins the spills of neighbouring dwords into one instruction, and their reloads too.
+//!
+//! All spills of vector registers are in one slot, so a cell's number names it.
 
 use smallvec::SmallVec;
 use wavelift_mir::{Bank, Function, Inst, Lanes, Machine, Opcode, Operand};

@@ -12,21 +12,15 @@ use super::symbols::symbol_name;
 pub(super) enum Aliasee<'a> {
     Unread(Cursor<'a>),
     Read(Symbol, i64),
-    /// Whatever the linker chooses.
-    Replaceable,
 }
 
-impl<'a> Aliasee<'a> {
-    /// That of the definition whose `=` has just been taken, if it defines an alias.
-    pub(super) fn ahead_of(mut cursor: Cursor<'a>) -> Option<Self> {
-        let is_replaceable = Linkage::from_keyword(cursor.peek_word()).is_some_and(Linkage::is_replaceable);
-        loop {
-            match cursor.word() {
-                "alias" if is_replaceable => return Some(Self::Replaceable),
-                "alias" => return Some(Self::Unread(cursor)),
-                "" | "global" | "constant" => return None,
-                _ => {}
-            }
+/// What follows the word `alias`, if the definition whose `=` has just been taken has that word.
+pub(super) fn skip_to_aliasee(mut cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    loop {
+        match cursor.word() {
+            "alias" => return Some(cursor),
+            "" | "global" | "constant" => return None,
+            _ => {}
         }
     }
 }
@@ -43,26 +37,51 @@ impl<'a> Reader<'a> {
         if self.is_named(&name) {
             return Err(place.invalid(format_args!("`@{name}` is already the name of something else")));
         }
-        let (target, offset) = self.read_aliasee()?;
+        let (target, offset) = self.only_naming(Self::read_aliasee)?;
         if !linkage.is_discardable() {
             self.module.aliases.push(Alias { name: symbol_name(&name), linkage, visibility, target, offset });
         }
-        let aliasee =
-            if linkage.is_replaceable() { Aliasee::Replaceable } else { Aliasee::Read(target, offset) };
-        self.symbols.aliases.insert(name, aliasee);
+        self.symbols.replaceable_aliases.extend(linkage.is_replaceable().then(|| name.clone()));
+        self.symbols.aliases.insert(name, Aliasee::Read(target, offset));
         Ok(())
+    }
+
+    /// Runs `read` on text that names aliases without using what they stand for.
+    pub(super) fn only_naming<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let uses = self.symbols.alias_uses.len();
+        read(self).inspect(|_| self.symbols.alias_uses.truncate(uses))
+    }
+
+    /// An alias and its target stay the same only if a linker can replace neither.
+    pub(super) fn check_alias_uses(&self) -> Result<()> {
+        let is_replaceable = |name| {
+            self.symbols.replaceable_aliases.contains(name)
+                || match self.symbols.aliases.get(name) {
+                    Some(&Aliasee::Read(Symbol::Function(id), _)) => {
+                        self.module.functions[id].linkage.is_replaceable()
+                    }
+                    Some(&Aliasee::Read(Symbol::Global(id), _)) => {
+                        self.module.globals[id].linkage.is_replaceable()
+                    }
+                    _ => false,
+                }
+        };
+        match self.symbols.alias_uses.iter().find(|(_, name)| is_replaceable(name)) {
+            Some((place, _)) => {
+                Err(place.unsupported("the use of an alias that a linker may part from its target"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The symbol and the offset that `name` stands for, if it is an alias. It is used at `place`.
     pub(super) fn aliasee(&mut self, place: Cursor<'a>, name: &Name<'a>) -> Result<Option<(Symbol, i64)>> {
         let (symbol, offset) = match self.symbols.aliases.get(name) {
             None => return Ok(None),
-            Some(&Aliasee::Read(symbol, offset)) => return Ok(Some((symbol, offset))),
+            Some(&Aliasee::Read(symbol, offset)) => (symbol, offset),
             Some(&Aliasee::Unread(start)) => self.read_at(start, Self::read_aliasee)?,
-            Some(Aliasee::Replaceable) => {
-                return Err(place.unsupported("the use of an alias that a linker may replace"));
-            }
         };
+        self.symbols.alias_uses.push((place, name.clone()));
         self.symbols.aliases.insert(name.clone(), Aliasee::Read(symbol, offset));
         Ok(Some((symbol, offset)))
     }

@@ -7,6 +7,7 @@ use wavelift_ir::{
 
 use super::Reader;
 use super::cursor::Cursor;
+use super::function_call::Passing;
 use super::rewrite::Rewrite;
 use super::variadic::ListOp;
 
@@ -152,7 +153,8 @@ impl<'a> Reader<'a> {
         }
         // The variable arguments stay in the caller's frame.
         let marker = if fixed.is_some() { Flags::empty() } else { marker };
-        self.function_call((call_conv, fixed), space, Param { ty, ..result }, flags | marker).map(Some)
+        self.function_call(Passing { call_conv, fixed }, space, Param { ty, ..result }, flags | marker)
+            .map(Some)
     }
 
     /// Reads the arguments and whatever follows them.

@@ -115,15 +115,21 @@ impl<'a> Reader<'a> {
             return Err(place.invalid("this is the name of a global variable"));
         };
         let name = symbol_name(&name);
-        let (params, names) = self.params(call_conv).map_err(|error| error.in_function(&name))?;
-        let is_variadic = params.len() > names.len();
+        let Params { mut params, names, is_variadic } =
+            self.params().map_err(|error| error.in_function(&name))?;
+        if is_variadic && call_conv.is_callable() {
+            params.push(Param::new(Type::FLAT_PTR));
+        } else if is_variadic && start.peek_word() == "define" {
+            return Err(place.invalid("only a function that is called can have variable arguments"));
+        }
 
         self.function = Function::new(name, call_conv, params, result.ty);
         self.function.linkage = linkage.unwrap_or(Linkage::External);
         self.function.visibility = visibility;
         self.function.result_flags = result.flags;
         self.function.position = Some(position);
-        self.variable_arguments = is_variadic.then(|| self.function.param(names.len()));
+        self.variable_arguments =
+            (is_variadic && call_conv.is_callable()).then(|| self.function.param(names.len()));
         self.locals.clear();
         for (index, (place, name)) in names.into_iter().enumerate() {
             self.define_value(place, name, self.function.param(index))?;
@@ -133,15 +139,12 @@ impl<'a> Reader<'a> {
         Ok(id)
     }
 
-    /// `...` makes a parameter that has no entry among the names.
-    fn params(&mut self, call_conv: CallConv) -> Result<(Vec<Param>, Vec<ParamName<'a>>)> {
-        let (mut params, mut names) = (Vec::new(), Vec::new());
+    fn params(&mut self) -> Result<Params<'a>> {
+        let (mut params, mut names, mut is_variadic) = (Vec::new(), Vec::new(), false);
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
-            if reader.cursor.peek_word() == "..." {
-                // The arguments of other conventions are whatever each jump says.
-                params.extend(call_conv.is_callable().then(|| Param::new(Type::FLAT_PTR)));
-                reader.cursor.expect_word("...")?;
+            is_variadic = reader.cursor.eat_word("...");
+            if is_variadic {
                 return if reader.cursor.peek() == b')' {
                     Ok(())
                 } else {
@@ -159,7 +162,7 @@ impl<'a> Reader<'a> {
             names.push((place, name));
             Ok(())
         })?;
-        Ok((params, names))
+        Ok(Params { params, names, is_variadic })
     }
 
     /// Reads what follows the parameters, and returns where the attributes start.
@@ -177,7 +180,10 @@ impl<'a> Reader<'a> {
     fn body(&mut self, id: FuncId) -> Result<()> {
         while self.cursor.peek() == b'!' {
             let (kind, node) = self.attachment()?;
-            self.metadata.attach_to_function(id, kind, node)?;
+            if kind == "associated" && self.function.is_kernel() {
+                return Err(node.unsupported("a kernel that the device enqueues"));
+            }
+            self.metadata.attach_to_function(id, kind, node);
         }
         self.cursor.expect(b'{')?;
         let guess = self.cursor.distance_to_brace() / BYTES_PER_VALUE;
@@ -242,5 +248,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The place of a parameter's name, and the name if it has one.
-type ParamName<'a> = (Cursor<'a>, Option<Name<'a>>);
+/// A list of parameters as it is written.
+struct Params<'a> {
+    params: Vec<Param>,
+    /// The place of each one's name, and the name if it has one.
+    names: Vec<(Cursor<'a>, Option<Name<'a>>)>,
+    /// Whether it ends in `...`.
+    is_variadic: bool,
+}

@@ -9,8 +9,12 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 
-/// A call's convention, and the number of its fixed arguments if it has variable ones.
-type Passing = (CallConv, Option<usize>);
+/// How a call passes its arguments.
+pub(super) struct Passing {
+    pub call_conv: CallConv,
+    /// The number before the variable ones, if it has those.
+    pub fixed: Option<usize>,
+}
 
 /// What a call says about its callee, apart from the types of the arguments.
 pub(super) struct CallSite<'a> {
@@ -91,7 +95,7 @@ impl<'a> Reader<'a> {
 
     fn call_site(
         &mut self,
-        (call_conv, fixed): Passing,
+        Passing { call_conv, fixed }: Passing,
         result: Param,
     ) -> Result<(SmallVec<[Value; 8]>, CallSite<'a>)> {
         let (place, mut arguments) = (self.cursor, self.arguments()?);
@@ -117,7 +121,8 @@ impl<'a> Reader<'a> {
                 );
             }
             // llc turns these calls into stores to the runtime's buffer, so nothing would ever define it.
-            if named.is_declaration() && named.name == "printf" {
+            if named.is_declaration() && named.name == "printf" && types().next() == Some(Type::CONSTANT_PTR)
+            {
                 return Err(function.locate(call, Error::unsupported("OpenCL's `printf` is not supported")));
             }
             if site.suits(named, types()) || named.call_conv.is_entry() {

@@ -76,7 +76,9 @@ impl Reader<'_> {
                     [0, 1].map(|first| self.shuffle(half, [vector; 2], |lane| first + 2 * lane));
                 Some(self.pair(ty, [even?, odd?]))
             }
-            (Pattern::FirstSet, &[vector, _], _) if ty.is_int() && self.function.ty(vector).is_vector() => {
+            (Pattern::FirstSet, &[vector, _], _)
+                if ty.is_int() && !ty.is_vector() && self.function.ty(vector).is_vector() =>
+            {
                 let (count, zero) =
                     (self.function.ty(vector).lanes(), self.function.const_zero(self.function.ty(vector)));
                 let mask =
@@ -87,7 +89,9 @@ impl Reader<'_> {
                     self.select_by_lane(mask, lane, [number, later])
                 }))
             }
-            (Pattern::LastActive, &[vector, mask, otherwise], _) => {
+            (Pattern::LastActive, &[vector, mask, otherwise], _)
+                if self.function.ty(mask).lanes() == self.function.ty(vector).lanes() =>
+            {
                 Some((0..self.function.ty(vector).lanes()).fold(otherwise, |earlier, lane| {
                     let element = self.extract_lane(vector, lane);
                     self.select_by_lane(mask, lane, [element, earlier])

@@ -14,7 +14,7 @@ impl<'a> Reader<'a> {
     /// Reads the value of the array `name`, which has type `ty`, and does what it asks for.
     pub(super) fn special_list(&mut self, place: Cursor<'a>, name: &str, ty: Type) -> Result<()> {
         match name {
-            "llvm.used" | "llvm.compiler.used" => self.kept_symbols(ty),
+            "llvm.used" | "llvm.compiler.used" => self.only_naming(|reader| reader.kept_symbols(ty)),
             "llvm.global_ctors" => self.runtime_kernel(place, ty, "init"),
             "llvm.global_dtors" => self.runtime_kernel(place, ty, "fini"),
             "llvm.global.annotations" => self.cursor.skip_group(),

@@ -34,19 +34,12 @@ impl<'a> Metadata<'a> {
         self.uses.push((Use::Register(function, shift), node));
     }
 
-    pub(super) fn attach_to_function(
-        &mut self,
-        function: FuncId,
-        kind: &str,
-        node: Cursor<'a>,
-    ) -> Result<()> {
+    pub(super) fn attach_to_function(&mut self, function: FuncId, kind: &str, node: Cursor<'a>) {
         match kind {
             "reqd_work_group_size" => self.uses.push((Use::WorkgroupSize(function), node)),
             "kernel_arg_base_type" | "kernel_arg_type_qual" => self.uses.push((Use::Handles(function), node)),
-            "associated" => return Err(node.unsupported("a kernel that the device enqueues")),
             _ => {}
         }
-        Ok(())
     }
 }
 
@@ -174,7 +167,9 @@ impl<'a> Reader<'a> {
                 (Use::Handles(function), texts) => {
                     for (param, text) in self.module.functions[function].params.iter_mut().zip(texts) {
                         if let Element::Text(text) = text {
-                            param.handle = param.handle.or_else(|| text.split(' ').find_map(handle));
+                            let is_pipe = text.split(' ').any(|qualifier| qualifier == "pipe");
+                            param.handle =
+                                if is_pipe { Some(Handle::Pipe) } else { param.handle.or(handle(text)) };
                         }
                     }
                 }
@@ -207,11 +202,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What a word of an OpenCL type makes a parameter.
-fn handle(word: &str) -> Option<Handle> {
-    let is_image = ["image1d", "image2d", "image3d"].iter().any(|shape| word.starts_with(shape));
-    let word = if is_image && word.ends_with("_t") { HANDLES[0].0 } else { word };
-    HANDLES.iter().find(|row| row.0 == word).map(|row| row.1)
+/// What OpenCL's type of this name makes a parameter.
+fn handle(name: &str) -> Option<Handle> {
+    const SHAPES: &str = "1d 1d_array 1d_buffer 2d 2d_array 2d_depth 2d_array_depth 2d_msaa 2d_array_msaa \
+        2d_msaa_depth 2d_array_msaa_depth 3d";
+    match name.strip_prefix("image").and_then(|rest| rest.strip_suffix("_t")) {
+        Some(shape) => SHAPES.split(' ').any(|known| known == shape).then_some(Handle::Image),
+        None => HANDLES.iter().find(|row| row.0 == name).map(|row| row.1),
+    }
 }
 
 /// The elements of the tuple that `node` spells out or refers to.

@@ -122,6 +122,7 @@ impl<'a> Reader<'a> {
             self.entity()?;
         }
         self.symbols.check_all_defined()?;
+        self.check_alias_uses()?;
         self.apply_attributes()?;
         self.apply_metadata()?;
         self.resolve_calls()?;

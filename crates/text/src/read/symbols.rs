@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use wavelift_ir::{AddressSpace, Align, Constant, FuncId, Function, Global, Result, Symbol, Type, Value};
 
 use super::Reader;
-use super::alias::Aliasee;
+use super::alias::{Aliasee, skip_to_aliasee};
 use super::cursor::{Cursor, Name};
 use super::types::NamedType;
 
@@ -21,6 +21,8 @@ pub(super) struct Symbols<'a> {
     later_globals: Option<HashSet<Name<'a>>>,
     pub(super) defined_types: HashSet<Name<'a>>,
     pub(super) aliases: HashMap<Name<'a>, Aliasee<'a>>,
+    pub(super) replaceable_aliases: HashSet<Name<'a>>,
+    pub(super) alias_uses: Vec<(Cursor<'a>, Name<'a>)>,
     /// The start of the definition being read, from which to look ahead.
     pub(super) resume: Option<Cursor<'a>>,
 }
@@ -54,8 +56,8 @@ impl<'a> Reader<'a> {
         let mut ahead = self.symbols.resume.unwrap_or(self.cursor);
         let mut step = |ahead: &mut Cursor<'a>| match ahead.peek() {
             sigil @ (b'@' | b'%') => ahead.name(sigil).map(|name| match ahead.eat(b'=') {
-                true if sigil == b'@' => match Aliasee::ahead_of(*ahead) {
-                    Some(aliasee) => _ = self.symbols.aliases.entry(name).or_insert(aliasee),
+                true if sigil == b'@' => match skip_to_aliasee(*ahead) {
+                    Some(aliasee) => _ = self.symbols.aliases.entry(name).or_insert(Aliasee::Unread(aliasee)),
                     None => _ = globals.insert(name),
                 },
                 true if ahead.eat_word("type") => {

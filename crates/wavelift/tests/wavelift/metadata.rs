@@ -45,20 +45,25 @@ fn a_module_with_formats_gets_the_printf_buffer() {
 fn the_objects_of_opencl_are_not_buffers() {
     let assembly = assembly(
         r#"define amdgpu_kernel void @k(ptr addrspace(4) %a, ptr addrspace(4) %b, ptr addrspace(1) %c,
-            ptr addrspace(1) %d, ptr addrspace(1) %e) "uniform-work-group-size"="true"
+            ptr addrspace(1) %d, ptr addrspace(1) %e, i64 %f) "uniform-work-group-size"="true"
             !kernel_arg_base_type !0 !kernel_arg_type_qual !1 { ret void }
-        !0 = !{!"image1d_array_t", !"sampler_t", !"queue_t", !"int", !"image2d_t*"}
-        !1 = !{!"", !"", !"", !"const pipe", !"const"}"#,
+        !0 = !{!"image1d_array_t", !"sampler_t", !"queue_t", !"int", !"image2d_t*", !"image2d_info_t"}
+        !1 = !{!"", !"", !"", !"const pipe", !"const", !""}"#,
     );
-    assert_eq!(value_kinds(&assembly), ["image", "sampler", "queue", "pipe", "global_buffer"]);
+    assert_eq!(value_kinds(&assembly), ["image", "sampler", "queue", "pipe", "global_buffer", "by_value"]);
     assert!(assembly.contains(".uniform_work_group_size: 1"));
 }
 
 #[test]
 fn lds_that_an_attribute_or_an_argument_asks_for_is_there() {
     let text = r#"@own = addrspace(3) global i32 poison
+        define internal void @callee() noinline {
+            store volatile i32 2, ptr addrspace(3) @own
+            ret void
+        }
         define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(3) %more) "amdgpu-lds-size"="256,512" {
             store volatile i32 1, ptr addrspace(3) inttoptr (i32 252 to ptr addrspace(3))
+            call void @callee()
             store ptr addrspace(3) @own, ptr addrspace(1) %out
             %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
             %field = getelementptr i8, ptr addrspace(4) %hidden, i64 120

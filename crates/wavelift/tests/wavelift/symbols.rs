@@ -51,10 +51,12 @@ fn an_alias_stands_for_its_target_wherever_it_is_defined() {
 fn an_alias_that_a_linker_may_replace_is_never_taken_for_its_target() {
     let (alias, target) = ("@a = weak alias i32 (), ptr @f", "define i32 @f() { ret i32 9 }");
     let caller = "define i32 @g() { %r = call i32 @a()\n ret i32 %r }";
-    for text in [[alias, target, caller], [caller, alias, target]] {
+    let (strong, weak) = (alias.replace("weak ", ""), target.replace("define", "define weak"));
+    for text in [[alias, target, caller], [caller, alias, target], [&strong, caller, &weak]] {
         assert_eq!(wavelift::parse(text.join("\n")).unwrap_err().kind(), ErrorKind::Unsupported);
     }
-    let assembly = Setup::new("gfx1100").compile(&parse(&[alias, target].join("\n"))).assembly();
+    let kept = "@llvm.used = appending global [1 x ptr] [ptr @a]";
+    let assembly = Setup::new("gfx1100").compile(&parse(&[alias, target, kept].join("\n"))).assembly();
     assert!(assembly.contains(r#".weak "a""#), "{assembly}");
 }
 
