@@ -1,4 +1,4 @@
-//! Conversion of `f64` literals to the narrower float types.
+//! Conversion of literals to the narrower float types.
 
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
@@ -14,6 +14,22 @@ pub fn round_float(ty: Type, value: f64) -> (u64, bool) {
         TypeKind::BF16 => narrow::<BFloat>(value),
         TypeKind::F32 => narrow::<Single>(value),
         _ => (value.to_bits(), true),
+    }
+}
+
+/// The bits of the value of `ty` that is nearest to a decimal number, unless that overflows or vanishes.
+///
+/// Going through an `f64` would round twice.
+pub fn decimal_float(ty: Type, text: &str) -> Option<u64> {
+    fn nearest<T: Float>(text: &str) -> Option<u64> {
+        let value: T = text.parse().ok()?;
+        value.is_finite_non_zero().then(|| value.to_bits() as u64)
+    }
+    match ty.kind() {
+        TypeKind::F16 => nearest::<Half>(text),
+        TypeKind::BF16 => nearest::<BFloat>(text),
+        TypeKind::F32 => nearest::<Single>(text),
+        _ => nearest::<Double>(text),
     }
 }
 

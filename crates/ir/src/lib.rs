@@ -40,7 +40,7 @@ pub use attributes::{
 pub use collective::{Extent, WaveOp, WaveWriter};
 pub use constant::Constant;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use float::round_float;
+pub use float::{decimal_float, round_float};
 pub use function::{Block, Function, Inst, Value};
 pub use image::{ImageDim, ImageExtras, ImageKind, ImageOp, ImageParam};
 pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};

@@ -165,6 +165,7 @@ impl<'a> Reader<'a> {
                 self.cursor.eat(b'=');
                 attributes.align = Some(self.alignment()?);
             }
+            "denormal_fpenv" if !is_label => self.denormal_environment(attributes)?,
             // The words that most often follow a list of attributes, to spare the searches below.
             "call" | "tail" | "store" | "br" | "ret" | "fence" | "declare" | "define" | "attributes" => {
                 self.cursor = start;
@@ -187,6 +188,23 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
+    /// `(results|operands, float: results|operands)`, of which either part may be missing.
+    fn denormal_environment(&mut self, attributes: &mut Attributes) -> Result<()> {
+        self.cursor.expect(b'(')?;
+        self.list(b')', |reader| {
+            let cursor = &mut reader.cursor;
+            let is_for_singles = cursor.eat_word("float") && cursor.expect(b':').map(|()| true)?;
+            let output = denormal_mode(cursor)?;
+            let input = if cursor.eat(b'|') { denormal_mode(cursor)? } else { output };
+            if is_for_singles {
+                set_denormals_f32(attributes, Denormals { output, input });
+            } else {
+                attributes.denormals = Denormals { output, input };
+            }
+            Ok(())
+        })
+    }
+
     fn string_attribute(&mut self, attributes: &mut Attributes) -> Result<()> {
         let start: Cursor<'_> = self.cursor;
         let name = self.cursor.string()?;
@@ -195,6 +213,20 @@ impl<'a> Reader<'a> {
             start.invalid(format_args!("\"{value}\" is not a value of the attribute \"{name}\""))
         })
     }
+}
+
+fn denormal_mode(cursor: &mut Cursor<'_>) -> Result<DenormalMode> {
+    cursor.keyword("a mode for denormals", |word| match word {
+        "preservesign" => Some(DenormalMode::PreserveSign),
+        "positivezero" => Some(DenormalMode::PositiveZero),
+        _ => DenormalMode::from_keyword(word),
+    })
+}
+
+fn set_denormals_f32(attributes: &mut Attributes, denormals: Denormals) {
+    attributes.denormals_f32 = denormals;
+    // Tells `apply_attributes` that the general mode does not apply to `f32`.
+    attributes.target_specific.push((DENORMALS_F32.to_owned(), String::new()));
 }
 
 /// Applies `"name"="value"`, or returns `None` if the value is malformed.
@@ -224,11 +256,7 @@ fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option
         "target-cpu" => attributes.target_cpu = Some(value.to_owned()),
         "target-features" => attributes.target_features = Some(value.to_owned()),
         DENORMALS => attributes.denormals = denormals()?,
-        DENORMALS_F32 => {
-            attributes.denormals_f32 = denormals()?;
-            // Tells `apply_attributes` that the general mode does not apply to `f32`.
-            attributes.target_specific.push((name.to_owned(), String::new()));
-        }
+        DENORMALS_F32 => set_denormals_f32(attributes, denormals()?),
         _ if name.starts_with("amdgpu-")
             || matches!(name, Attributes::PIXEL_INPUTS | "frame-pointer" | "device-init" | "device-fini") =>
         {

@@ -1,35 +1,11 @@
 //! Operands: literals, aggregates and constant expressions.
 
 use smallvec::SmallVec;
-use wavelift_ir::{
-    Aggregate, Block, Flags, Op, Result, Type, TypeKind, Value, check_instruction, round_float,
-};
+use wavelift_ir::{Aggregate, Block, Flags, Op, Result, Type, Value, check_instruction};
 
 use super::Reader;
 use super::cursor::Cursor;
 use super::instruction::plain_op;
-use super::scan::hexadecimal;
-
-/// Takes a decimal number, or the bits of an `f64` in hexadecimal.
-pub(super) fn float_literal(cursor: &mut Cursor<'_>) -> Option<f64> {
-    if let Some(digits) = cursor.rest().strip_prefix(b"0x").and_then(<[u8]>::first_chunk)
-        && let Some(bits) = hexadecimal(digits).filter(|_| cursor.ends_name("0x".len() + digits.len()))
-    {
-        cursor.advance("0x".len() + digits.len());
-        return Some(f64::from_bits(bits));
-    }
-    if let Some(hex) = cursor.peek_word().strip_prefix("0x") {
-        let bits = u64::from_str_radix(hex, 16).ok()?;
-        cursor.advance("0x".len() + hex.len());
-        return Some(f64::from_bits(bits));
-    }
-    let rest = cursor.rest();
-    let len =
-        rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
-    let value = str::from_utf8(&rest[..len]).ok()?.parse().ok()?;
-    cursor.advance(len);
-    Some(value)
-}
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.
 fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 4]>> {
@@ -75,7 +51,7 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn not_a_value(&self, place: &Cursor<'_>, ty: Type) -> wavelift_ir::Error {
+    pub(super) fn not_a_value(&self, place: &Cursor<'_>, ty: Type) -> wavelift_ir::Error {
         place.expected(format_args!("a value of type `{}`", self.module.types.display(ty)))
     }
 
@@ -127,24 +103,6 @@ impl<'a> Reader<'a> {
         self.float_bits(ty).map(|bits| self.function.const_float(ty, bits))
     }
 
-    pub(super) fn float_bits(&mut self, ty: Type) -> Result<u64> {
-        let start = self.cursor;
-        let prefix = match ty.kind() {
-            TypeKind::F16 => Some("0xH"),
-            TypeKind::BF16 => Some("0xR"),
-            _ => None,
-        };
-        let own_bits = |prefix| move |word: &str| u16::from_str_radix(word.strip_prefix(prefix)?, 16).ok();
-        if let Some(bits) = prefix.and_then(|prefix| self.cursor.eat_keyword(own_bits(prefix))) {
-            return Ok(bits.into());
-        }
-        let value = float_literal(&mut self.cursor).ok_or_else(|| self.not_a_value(&start, ty))?;
-        match round_float(ty, value) {
-            (bits, true) => Ok(bits),
-            _ => Err(start.invalid(format_args!("`{ty}` cannot hold this number exactly"))),
-        }
-    }
-
     #[inline(never)]
     fn other_constant(&mut self, ty: Type) -> Result<Value> {
         let start = self.cursor;
@@ -158,6 +116,10 @@ impl<'a> Reader<'a> {
             word if matches!(word.get(..3), Some("u0x" | "s0x")) && scalar && ty.is_int() => {
                 self.cursor = start;
                 self.long_integer(ty)?
+            }
+            word if word.starts_with("f0x") && scalar && ty.is_float() => {
+                self.cursor = start;
+                self.float(ty)?
             }
             word @ ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth") => {
                 return Err(start.unsupported(format_args!("`{word}`")));

@@ -239,8 +239,8 @@ fn element<'a>(cursor: &mut Cursor<'a>) -> Result<Element<'a>> {
         cursor.advance(1);
         return Ok(Element::Text(cursor.string()?));
     }
-    if matches!(cursor.word(), "i32" | "i64" | "float")
-        && let Some(number) = super::constant::float_literal(cursor)
+    if let ty @ ("i32" | "i64" | "float") = cursor.word()
+        && let Some(number) = super::float::number(cursor, ty == "float")
     {
         return Ok(Element::Number(number));
     }

@@ -11,6 +11,7 @@ mod attributes;
 mod call;
 mod constant;
 mod cursor;
+mod float;
 mod function;
 mod function_call;
 mod global;
@@ -161,9 +162,13 @@ impl<'a> Reader<'a> {
         let start = self.cursor;
         self.cursor.expect_word("triple")?;
         let triple = self.assigned_string()?;
-        match triple.split('-').next() {
+        let (architecture, rest) = triple.split_at(triple.find('-').unwrap_or(triple.len()));
+        // From LLVM 23 on the name may be `amdgpu11.00`. The processor is still the caller's to choose.
+        match architecture.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             _ if triple.is_empty() => {}
-            Some("amdgcn") => self.module.triple = Some(triple.into_owned()),
+            name if architecture == "amdgcn" || name == "amdgpu" => {
+                self.module.triple = Some(format!("amdgcn{rest}"));
+            }
             _ => {
                 let problem = format!("the module is for the target `{triple}`, not for `amdgcn`");
                 return Err(start.locate(wavelift_ir::Error::unsupported(problem)));

@@ -202,3 +202,43 @@ fn instructions_know_their_place() {
     let places: Vec<_> = function.values().map(|value| function.position_of(value).unwrap()).collect();
     assert_eq!(places, [Position::new(3, 22), Position::new(5, 2)]);
 }
+
+#[test]
+fn floats_may_be_spelled_as_in_llvm_23() {
+    for (new, old) in [
+        ("float +inf", "float 0x7FF0000000000000"),
+        ("half -inf", "half 0xHFC00"),
+        ("double -qnan", "double 0xFFF8000000000000"),
+        ("bfloat +nan(0x3F)", "bfloat 0xR7FFF"),
+        ("half +snan(0x1)", "half 0xH7C01"),
+        ("float f0x3FB8AA3B", "float 0x3FF7154760000000"),
+        ("bfloat f0x3F81", "bfloat 0xR3F81"),
+        ("half 1.000000e-01", "half 0xH2E66"),
+        // By way of a double this would be the next single.
+        ("float 7.038531e-26", "float f0x15AE43FD"),
+        ("<2 x float> splat (float +inf)", "<2 x float> <float f0x7F800000, float f0x7F800000>"),
+    ] {
+        assert_eq!(initializer(new), initializer(old), "{new}");
+        let stored = |value| instructions("ptr %p", &format!("store {value}, ptr %p"));
+        assert_eq!(stored(new), stored(old));
+    }
+}
+
+#[test]
+fn triples_and_denormal_modes_may_be_spelled_as_in_llvm_23() {
+    let module = |triple, attributes| {
+        reprint(&format!(
+            "target triple = \"{triple}-amd-amdpal\"\ndefine void @f() {attributes} {{ ret void }}"
+        ))
+    };
+    for (new, old) in [
+        ("denormal_fpenv(dynamic)", r#""denormal-fp-math"="dynamic""#),
+        ("denormal_fpenv(float: preservesign)", r#""denormal-fp-math-f32"="preserve-sign""#),
+        (
+            "denormal_fpenv(positivezero|ieee, float: ieee)",
+            r#""denormal-fp-math"="positive-zero,ieee" "denormal-fp-math-f32"="ieee""#,
+        ),
+    ] {
+        assert_eq!(module("amdgpu11.00", new), module("amdgcn", old));
+    }
+}

@@ -1,0 +1,95 @@
+//! Float literals, in the spellings of every version of LLVM.
+
+use wavelift_ir::{Result, Type, TypeKind, decimal_float, round_float};
+
+use super::Reader;
+use super::cursor::Cursor;
+use super::scan::hexadecimal;
+
+/// Takes the bits of an `f64` in hexadecimal.
+fn double_bits(cursor: &mut Cursor<'_>) -> Option<u64> {
+    if let Some(digits) = cursor.rest().strip_prefix(b"0x").and_then(<[u8]>::first_chunk)
+        && let Some(bits) = hexadecimal(digits).filter(|_| cursor.ends_name("0x".len() + digits.len()))
+    {
+        cursor.advance("0x".len() + digits.len());
+        return Some(bits);
+    }
+    prefixed_bits(cursor, "0x", 64)
+}
+
+/// Takes `prefix` and a hexadecimal number of at most `width` bits.
+fn prefixed_bits(cursor: &mut Cursor<'_>, prefix: &str, width: u32) -> Option<u64> {
+    cursor.eat_keyword(|word| {
+        let digits = word.strip_prefix(prefix).filter(|digits| !digits.starts_with('-'))?;
+        u64::from_str_radix(digits, 16).ok().filter(|bits| bits.leading_zeros() >= 64 - width)
+    })
+}
+
+/// Takes a decimal number, and gives its text too.
+fn decimal<'a>(cursor: &mut Cursor<'a>) -> Option<(f64, &'a str)> {
+    let rest = cursor.rest();
+    let len =
+        rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
+    let text = str::from_utf8(&rest[..len]).ok()?;
+    let value = text.parse().ok().filter(|_| cursor.ends_name(len))?;
+    cursor.advance(len);
+    Some((value, text))
+}
+
+/// Takes an infinity or a NaN that is spelled by name: `-inf`, `+qnan`, `+snan(0x1)`.
+fn special(cursor: &mut Cursor<'_>, ty: Type) -> Option<u64> {
+    let infinity = match cursor.peek() {
+        b'+' => f64::INFINITY,
+        b'-' => f64::NEG_INFINITY,
+        _ => return None,
+    };
+    let infinity = round_float(ty, infinity).0;
+    let quiet_bit = infinity.trailing_zeros() - 1;
+    cursor.advance(1);
+    let name = cursor.word();
+    let mut payload = || {
+        let payload = cursor.eat(b'(').then(|| prefixed_bits(cursor, "0x", quiet_bit))??;
+        cursor.eat(b')').then_some(payload)
+    };
+    let fraction = match name {
+        "inf" => 0,
+        "qnan" => 1 << quiet_bit,
+        "nan" => 1 << quiet_bit | payload()?,
+        "snan" => payload().filter(|&payload| payload != 0)?,
+        _ => return None,
+    };
+    Some(infinity | fraction)
+}
+
+/// Takes a number in metadata, where `is_single` says how bits are meant.
+pub(super) fn number(cursor: &mut Cursor<'_>, is_single: bool) -> Option<f64> {
+    if is_single && let Some(bits) = prefixed_bits(cursor, "f0x", 32) {
+        return Some(f32::from_bits(bits as u32).into());
+    }
+    double_bits(cursor).map(f64::from_bits).or_else(|| Some(decimal(cursor)?.0))
+}
+
+impl Reader<'_> {
+    /// Reads a literal of the scalar float type `ty`.
+    pub(super) fn float_bits(&mut self, ty: Type) -> Result<u64> {
+        let start = self.cursor;
+        let cannot_hold = |how| start.invalid(format_args!("`{ty}` cannot hold this number{how}"));
+        if let Some(bits) = double_bits(&mut self.cursor) {
+            let (bits, is_exact) = round_float(ty, f64::from_bits(bits));
+            return if is_exact { Ok(bits) } else { Err(cannot_hold(" exactly")) };
+        }
+        if let Some((value, text)) = decimal(&mut self.cursor) {
+            return match round_float(ty, value) {
+                (bits, true) => Ok(bits),
+                _ => decimal_float(ty, text).ok_or_else(|| cannot_hold("")),
+            };
+        }
+        let prefixes: &[&str] = match ty.kind() {
+            TypeKind::F16 => &["0xH", "f0x"],
+            TypeKind::BF16 => &["0xR", "f0x"],
+            _ => &["f0x"],
+        };
+        let own_bits = prefixes.iter().find_map(|prefix| prefixed_bits(&mut self.cursor, prefix, ty.bits()));
+        own_bits.or_else(|| special(&mut self.cursor, ty)).ok_or_else(|| self.not_a_value(&start, ty))
+    }
+}
