@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_emit::{Denormals, FloatMode};
 use wavelift_ir::{self as ir, DenormalMode, Error, FuncId, Module, Remark, Result, Type};
-use wavelift_isa::Reg;
+use wavelift_isa::{Features, Reg};
 use wavelift_isel::Known;
 use wavelift_mir::{Bank, File, Function, Inst, Op, Opcode, Operand, Phys, RegData, RegSet, Ty};
 
@@ -152,6 +152,16 @@ impl<'a> Context<'a> {
         let field = b.op(Op::LShr, Ty::I32, [packed, (PACKED_ID_BITS * axis as u32).into()]);
         let id = b.op(Op::And, Ty::I32, [field, ((1 << bits) - 1).into()]);
         b.assume(id, Known::below(bits))
+    }
+
+    /// The number of the wave in its workgroup, on a processor that keeps it in a trap register.
+    pub fn wave_id(&mut self, b: &mut Builder) -> Option<Operand> {
+        let is_compute = !self.source.call_conv.is_shader() || self.source.call_conv == ir::CallConv::Compute;
+        (is_compute && self.machine.has(Features::ARCHITECTED_SGPRS)).then(|| {
+            let register = self.live_in(b, Reg::ttmp(8, 1));
+            let field = b.op(Op::LShr, Ty::I32, [register, 25.into()]);
+            b.normalize(field, 5, false)
+        })
     }
 
     /// A workgroup id on a processor that keeps them in trap registers.

@@ -268,6 +268,7 @@ impl Abi<Amdgpu> for FunctionAbi<'_> {
                 };
                 b.assume(pointer, Known { maybe: !3, ..Known::default() })
             }
+            WaveId => return Ok(self.cx.wave_id(b)),
             Trap => {
                 self.trap(b);
                 Operand::Off

@@ -285,6 +285,7 @@ intrinsics! {
     WorkgroupIdX "amdgcn.workgroup.id.x" [] -> I32, WAVE_INPUT;
     WorkgroupIdY "amdgcn.workgroup.id.y" [] -> I32, WAVE_INPUT;
     WorkgroupIdZ "amdgcn.workgroup.id.z" [] -> I32, WAVE_INPUT;
+    WaveId "amdgcn.wave.id" [] -> I32, WAVE_INPUT;
     DispatchPtr "amdgcn.dispatch.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     QueuePtr "amdgcn.queue.ptr" [] -> Is(Type::CONSTANT_PTR), WAVE_INPUT;
     DispatchId "amdgcn.dispatch.id" [] -> I64, WAVE_INPUT;

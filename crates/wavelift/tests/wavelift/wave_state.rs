@@ -66,6 +66,28 @@ suite! {
         }
     }
 
+    fn a_wave_knows_its_number_on_gfx12() {
+        let module = parse(
+            "define i32 @number() noinline {
+               %number = call i32 @llvm.amdgcn.wave.id()
+               ret i32 %number
+             }
+             define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+               %id = call i32 @llvm.amdgcn.workitem.id.x()
+               %own = call i32 @llvm.amdgcn.wave.id()
+               %called = call i32 @number()
+               %at = getelementptr i64, ptr addrspace(1) %out, i32 %id
+               %sum = add i32 %own, %called
+               store i32 %sum, ptr addrspace(1) %at
+               ret void
+             }",
+        );
+        for setup in setups(&["gfx1200"]) {
+            assert_eq!(run(setup, &module, 100), Vec::from_iter((0..100).map(|id| id / 32 * 2)));
+        }
+        assert_eq!(Setup::new("gfx1100").try_compile(&module).unwrap_err().kind(), ErrorKind::Unsupported);
+    }
+
     fn one_lane_ends_its_whole_wave() {
         for setup in setups(&["gfx1100"]) {
             let expected: Vec<u64> = (0..32).chain([0; 8]).collect();
