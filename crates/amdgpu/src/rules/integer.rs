@@ -112,6 +112,9 @@ pub(super) static RULES: &[Rule] = &rules! {
     Vector ExtractS.I32(a, field) => V_BFE_I32(a, low_half(field), high_half(field));
     Vector Insert.I32(mask, a, b) => V_BFI_B32(mask, a, b);
     Scalar Pack.I32(low, high) => S_PACK_LL_B32_B16(low, high);
+    Vector Pack.I32(LShr.I32(low, 16), LShr.I32(high, 16)) => V_PERM_B32(high, low, 0x0706_0302);
+    Vector Pack.I32(LShr.I32(low, 16), high) => V_PERM_B32(high, low, 0x0504_0302);
+    Vector Pack.I32(low, LShr.I32(high, 16)) => V_PERM_B32(high, low, 0x0706_0100);
     Vector Pack.I32(low, high) => V_PERM_B32(high, low, 0x0504_0100);
 
     Scalar CountOnes.I32(a) => S_BCNT1_I32_B32(a);

@@ -195,6 +195,13 @@ suite! {
         });
     }
 
+    fn any_halves_of_two_dwords_are_joined_at_once() {
+        let body = "%r = shufflevector T %a, T %b, <8 x i32> <i32 0, i32 8, i32 3, i32 10, i32 4, i32 13, i32 7, i32 15>";
+        Case::shorts(body).check_shorts(PACKED_SHORTS, &[("v_perm", 4), ("v_lshr", 0)], |[a, b, _], at| {
+            [a[0], b[0], a[3], b[2], a[4], b[5], a[7], b[7]][at]
+        });
+    }
+
     fn logic_on_shorts_takes_whole_dwords() {
         let operations: [(&str, OnShorts); 3] = [("and", |a, b| a & b), ("or", |a, b| a | b), ("xor", |a, b| a ^ b)];
         for (name, compute) in operations {
