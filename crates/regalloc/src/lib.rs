@@ -9,7 +9,7 @@
 //!
 //! If a file overflows, `spill` brings its pressure under the limit and the steps run again. Tuples can
 //! leave holes that nothing fits, so `search` starts afresh after each failure, with a wider margin, until at
-//! last nothing stays in registers between instructions.
+//! last nothing stays in registers between instructions. A margin that fits is then narrowed.
 //!
 //! Scalars spill to the lanes of whole-wave values, which are then allocated and spilled like any other. So
 //! when no vector register is free for long, scalars end up in memory. `shadows` keeps whole-wave values clear

@@ -10,6 +10,9 @@ use crate::rewrite::Assignment;
 use crate::spill::{Goal, Spiller, first_target};
 use crate::{Error, Options, Usage};
 
+/// Spilling this many registers more than needed is not worth another attempt.
+const CLOSE_ENOUGH: u16 = 7;
+
 /// What is known about the function as it stands.
 #[derive(Default)]
 struct Analysis {
@@ -49,13 +52,19 @@ impl Workspace {
         let mut search =
             Search { workspace: self, function, machine, options, spilled: None, analysed: None };
         let mut strategy = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
+        // The lowest target for the pressure of vectors that has failed.
+        let mut too_high = None;
         loop {
-            match search.attempt(strategy) {
-                Ok(usage) => return search.tighten(strategy, usage).map_err(Error::OutOfRegisters),
-                Err(file) => {
-                    strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?
+            let result = match (search.attempt(strategy), too_high) {
+                (Ok(usage), Some(too_high)) => search.spill_less(strategy, usage, too_high),
+                (Ok(usage), None) => search.tighten(strategy, usage),
+                (Err(file), _) => {
+                    too_high = strategy.vector_target().filter(|_| file == File::Vector).or(too_high);
+                    strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?;
+                    continue;
                 }
-            }
+            };
+            return result.map_err(Error::OutOfRegisters);
         }
     }
 }
@@ -78,6 +87,14 @@ struct Spilled {
 }
 
 impl Strategy {
+    fn vector_target(self) -> Option<u16> {
+        if let Some(Goal::Pressure(target)) = self.spills[File::Vector as usize] {
+            Some(target)
+        } else {
+            None
+        }
+    }
+
     /// Whether this does all that `earlier` does, and beyond that spills only later files.
     fn extends(self, earlier: Self) -> bool {
         let done = earlier.spills.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
@@ -113,6 +130,18 @@ impl Search<'_> {
             Some(Goal::Everything) => strategy.coalescing = Coalescing::None,
         }
         Some(strategy)
+    }
+
+    /// Bisects between a strategy that fits and a target that did not, since doubling the margin overshoots.
+    fn spill_less(&mut self, mut best: Strategy, usage: Usage, mut too_high: u16) -> Result<Usage, File> {
+        let mut latest = Ok(usage);
+        while let Some(low) = best.vector_target().filter(|&low| too_high > low + CLOSE_ENOUGH) {
+            let (mut strategy, middle) = (best, low.midpoint(too_high));
+            strategy.spills[File::Vector as usize] = Some(Goal::Pressure(middle));
+            latest = self.attempt(strategy);
+            if latest.is_ok() { best = strategy } else { too_high = middle }
+        }
+        latest.or_else(|_| self.attempt(best))
     }
 
     /// Tries to bring a strategy that fits down to the preferred vector count, and otherwise keeps it.
