@@ -2,13 +2,17 @@
 //!
 //! Arithmetic keeps its order in the source. A load, an address or a constant waits until something needs it,
 //! and whatever frees as many VGPRs as it takes goes as soon as it can.
+//!
+//! If that would spill, arithmetic may go by its depth in the graph instead, so that all chains advance in
+//! step. A product of matrices then needs one slice of its operands at a time.
 
 use super::FREE_VGPRS;
 use super::graph::{Class, Graph, Region};
 use super::lives::Lives;
-
 /// In place of a count of predecessors, for a node that has its place.
 const PLACED: u32 = u32::MAX;
+/// This many steps of arithmetic after a load may only unpack it.
+const UNPACKING_STEPS: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct Compactor {
@@ -18,40 +22,63 @@ pub(super) struct Compactor {
     wanted: Vec<(u32, usize)>,
     /// Nodes that may have become free of cost.
     hopeful: Vec<u32>,
+    /// The nodes that do not wait until they are needed, in the order in which to place them.
+    roots: Vec<u32>,
     /// The VGPRs that are live after the nodes that have their places, and the most so far.
     live: i16,
     peak: i16,
 }
 
 impl Compactor {
-    /// Appends the better order of the region's nodes, and gives the VGPRs that it needs.
-    pub fn run(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) -> i16 {
-        let (start, in_source) = (order.len(), lives.peak(&region.positions));
-        if in_source > FREE_VGPRS {
-            self.arrange(graph, region, lives, order);
-            if self.peak < in_source {
-                return self.peak;
-            }
-            order.truncate(start);
-        }
+    /// Appends the best order of the region's nodes, and gives the VGPRs that it needs. More than `room` spill.
+    pub fn run(
+        &mut self,
+        graph: &Graph,
+        region: &Region,
+        lives: &mut Lives,
+        room: i16,
+        order: &mut Vec<u32>,
+    ) -> i16 {
+        let (start, mut best) = (order.len(), lives.peak(&region.positions));
         order.extend(region.first..region.end);
-        in_source
+        let end = order.len();
+        for (enough, in_step) in [(FREE_VGPRS, false), (room, true)] {
+            if best > enough {
+                self.find_roots(graph, region, in_step);
+                self.arrange(graph, region, lives, order);
+                if self.peak < best {
+                    best = self.peak;
+                    order.copy_within(end.., start);
+                }
+                order.truncate(end);
+            }
+        }
+        best
     }
 
-    fn arrange(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) {
-        let nodes = region.first..region.end;
-        self.waiting.clear();
-        self.waiting.extend(graph.nodes[region.nodes()].iter().map(|node| node.preds.len() as u32));
-        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, 0));
-        self.live = lives.before(region.positions.start)[1];
-        self.peak = self.live;
+    fn find_roots(&mut self, graph: &Graph, region: &Region, in_step: bool) {
         let is_eager = |&node: &u32| {
             let data = &graph.nodes[node as usize];
             let frees_nothing = || graph.reads(data).iter().all(|read| read.weight == [0; 2]);
             let is_constant = data.growth[1] > 0 && data.preds.is_empty() && frees_nothing();
             data.class == Class::Other && !is_constant
         };
-        for root in nodes.clone().filter(is_eager).chain(nodes) {
+        self.roots.clear();
+        self.roots.extend((region.first..region.end).filter(is_eager));
+        if in_step {
+            let depths = depths(graph, region);
+            self.roots.sort_by_key(|&node| depths[(node - region.first) as usize]);
+        }
+    }
+
+    fn arrange(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) {
+        self.waiting.clear();
+        self.waiting.extend(graph.nodes[region.nodes()].iter().map(|node| node.preds.len() as u32));
+        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, 0));
+        self.live = lives.before(region.positions.start)[1];
+        self.peak = self.live;
+        let roots = std::mem::take(&mut self.roots);
+        for root in roots.iter().copied().chain(region.first..region.end) {
             let mut first = Some((root, 0));
             while let Some((node, seen)) = first.take().or_else(|| self.wanted.pop()) {
                 match self.waiting[(node - region.first) as usize] {
@@ -64,6 +91,7 @@ impl Compactor {
                 }
             }
         }
+        self.roots = roots;
     }
 
     /// Places `first`, and then all that this makes free of cost.
@@ -101,4 +129,22 @@ impl Compactor {
             next = std::iter::from_fn(|| self.hopeful.pop()).find(is_free);
         }
     }
+}
+
+/// The most steps of arithmetic that lead to each node. One that may only unpack goes just before its first reader.
+fn depths(graph: &Graph, region: &Region) -> Vec<u32> {
+    let (nodes, index) = (&graph.nodes[region.nodes()], |node: u32| (node - region.first) as usize);
+    let (mut depths, mut since_load) = (Vec::<u32>::new(), Vec::<u32>::new());
+    for node in nodes {
+        let (preds, is_arithmetic) = (graph.preds(node), node.class == Class::Other);
+        let step = u32::from(is_arithmetic && node.latency > 0 && node.growth[1] > 0);
+        depths.push(preds.iter().map(|edge| depths[index(edge.from)]).max().unwrap_or(0) + step);
+        let sources = preds.iter().filter(|edge| edge.carries && is_arithmetic);
+        since_load.push(sources.map(|edge| since_load[index(edge.from)]).max().unwrap_or(0) + step);
+    }
+    for (at, node) in nodes.iter().enumerate().rev().filter(|&(at, _)| since_load[at] <= UNPACKING_STEPS) {
+        let first_reader = graph.succs(node).map(|edge| depths[index(edge.to)]).min().unwrap_or(u32::MAX);
+        depths[at] = depths[at].max(first_reader.saturating_sub(1));
+    }
+    depths
 }

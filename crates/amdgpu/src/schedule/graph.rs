@@ -18,7 +18,7 @@ use crate::touch::{Touch, are_apart, is_arithmetic, sees_helpers, takes_derivati
 /// How many writes a read may pass.
 const MOST_PASSED: usize = 16;
 /// A longer run of instructions is cut, which keeps the time linear.
-const MOST_NODES: u32 = 2048;
+const MOST_NODES: u32 = 16384;
 /// The same for the dwords that it defines, so that a pressure cannot overflow.
 const MOST_DWORDS: u32 = 1 << 14;
 const NO_EDGE: u32 = u32::MAX;

@@ -17,11 +17,15 @@ const LOADS_TRIED: usize = 8;
 const OTHERS_TRIED: usize = 12;
 /// An address counts as part of a load up to this many turns beyond the next load.
 const ADDRESS_REACH: usize = 32;
+/// A load that jumps more turns than these goes far.
+const NEAR: usize = 64;
 
 /// The most pressure that going early may cause.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     pub for_loads: Pressure,
+    /// Less than that where the region spills: a load that goes far ahead would only be spilled too.
+    pub for_far_loads: Pressure,
     pub otherwise: Pressure,
     /// The VGPRs that arithmetic may have beyond what loads have taken, so that its chains still interleave.
     pub beyond_loads: i16,
@@ -219,9 +223,10 @@ impl Hider {
         let mut best = (head, slots[head].merit(cycle));
         for turn in urgent.from(head).take(LOADS_TRIED) {
             let slot = &mut slots[turn];
+            let allowed = if turn > head + NEAR { budget.for_far_loads } else { budget.for_loads };
             if slot.class == Class::Address && turn > *next_load + ADDRESS_REACH {
                 continue;
-            } else if !fits(slot, turn, budget.for_loads) {
+            } else if !fits(slot, turn, allowed) {
                 break;
             } else if slot.ready <= cycle {
                 return turn;

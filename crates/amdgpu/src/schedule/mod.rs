@@ -54,6 +54,8 @@ pub struct Scheduler {
     hider: Hider,
     /// The nodes of each region in their base order.
     order: Vec<u32>,
+    /// The VGPRs that each region needs in that order.
+    peaks: Vec<i16>,
 }
 
 impl Scheduler {
@@ -62,13 +64,16 @@ impl Scheduler {
         self.graph.is_pixel_shader = convention == CallConv::Pixel;
         self.graph.build(function, machine, &mut self.lives);
         self.order.clear();
-        let mut peak = 0;
+        self.peaks.clear();
+        let room = limits.vectors as i16 - LEAST_IN_FLIGHT as i16;
         for region in &self.graph.regions {
-            peak = self.compactor.run(&self.graph, region, &mut self.lives, &mut self.order).max(peak);
+            self.peaks.push(self.compactor.run(&self.graph, region, &mut self.lives, room, &mut self.order));
         }
-        let budget = budget(&machine.target, limits, peak);
+        let peak = self.peaks.iter().copied().max().unwrap_or(0);
+        let vgprs = vgprs_to_use(&machine.target, limits, peak);
         let mut bases = &self.order[..];
-        for region in &self.graph.regions {
+        for (region, &in_region) in self.graph.regions.iter().zip(&self.peaks) {
+            let budget = budget(&machine.target, limits, vgprs, [peak, in_region]);
             let base;
             (base, bases) = bases.split_at(region.nodes().len());
             let places = &mut function.blocks[region.block].insts[region.start as usize..];
@@ -77,19 +82,24 @@ impl Scheduler {
     }
 }
 
-/// The registers to aim for in a function that cannot do with fewer VGPRs than `peak`.
-fn budget(target: &Target, limits: &Options, peak: i16) -> Budget {
+/// The VGPRs of the best occupancy for a function that cannot do with fewer than `peak`.
+fn vgprs_to_use(target: &Target, limits: &Options, peak: i16) -> i16 {
     let wanted = (peak as u32 + LEAST_IN_FLIGHT).min(target.addressable_vgprs());
-    let vgprs =
-        target.vgprs_for_waves(target.waves_with_vgprs(wanted).max(1)).min(limits.vectors.into()) as i16;
+    target.vgprs_for_waves(target.waves_with_vgprs(wanted).max(1)).min(limits.vectors.into()) as i16
+}
+
+/// The registers to aim for in a region, given the peaks of its function and of itself.
+fn budget(target: &Target, limits: &Options, vgprs: i16, [peak, in_region]: [i16; 2]) -> Budget {
     // Tuples leave holes.
     let usable = vgprs - (vgprs / 12).min(8) - 2;
     // A function that spills anyway loses less by a few more spills than by waiting for each load in turn.
-    let for_loads = if peak > vgprs && vgprs >= MANY_VGPRS { peak + LEAST_IN_FLIGHT as i16 } else { usable };
+    let spills = peak > vgprs && vgprs >= MANY_VGPRS;
+    let for_loads = if spills { usable.max(in_region + LEAST_IN_FLIGHT as i16) } else { usable };
     let scalars =
         limits.scalars.saturating_sub(OPEN_BRANCHES * u16::from(target.mask_dwords())) as i16 * 3 / 4;
     Budget {
         for_loads: [scalars, for_loads],
+        for_far_loads: [scalars, usable],
         otherwise: [scalars, (peak + peak / 6).max(FREE_VGPRS).min(for_loads)],
         beyond_loads: (vgprs / 16).min(4),
     }

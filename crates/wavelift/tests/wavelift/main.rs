@@ -43,6 +43,7 @@ mod rules;
 mod shaders;
 mod signatures;
 mod sparse;
+mod spills;
 mod stack_objects;
 mod support_table;
 mod symbols;

@@ -17,6 +17,7 @@ fn every_rule_is_fired_by_each_selector() {
         crate::shaders::run_all,
         crate::chains::run_all,
         crate::quality::run_all,
+        crate::spills::run_all,
         crate::folding::run_all,
         crate::merging::run_all,
         crate::packed::run_all,
