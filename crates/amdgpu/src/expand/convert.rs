@@ -16,9 +16,12 @@ pub(super) fn to_float(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Option<Op
         (FromU64, _) if b.known(x, Ty::I64).bits() <= 32 => b.op(FromU32, ty, [b.dword(x, 0)]),
         (FromS64, _) if b.known(x, Ty::I64).signed_bits <= 32 => b.op(FromS32, ty, [b.dword(x, 0)]),
         // An integer that a single cannot hold exactly is too large for a half anyway.
-        (_, Ty::F16) => {
-            let single = b.op(op, Ty::F32, [x]);
-            b.op(FromF32, ty, [single])
+        (_, Ty::F16) => by_way_of_single(b, op, ty, x),
+        (FromU32, Ty::BF16) if b.known(x, Ty::I32).bits() <= f32::MANTISSA_DIGITS => {
+            by_way_of_single(b, op, ty, x)
+        }
+        (FromS32, Ty::BF16) if b.known(x, Ty::I32).signed_bits <= f32::MANTISSA_DIGITS + 1 => {
+            by_way_of_single(b, op, ty, x)
         }
         (_, Ty::BF16) => {
             let exact = if matches!(op, FromS64 | FromU64) { with_sticky_low_bits(b, x) } else { x };
@@ -39,6 +42,11 @@ pub(super) fn to_float(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Option<Op
         }
         _ => return None,
     })
+}
+
+fn by_way_of_single(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Operand {
+    let single = b.op(op, Ty::F32, [x]);
+    b.op(Op::FromF32, ty, [single])
 }
 
 pub(super) fn from_float(b: &mut Builder, op: Op, ty: Ty, x: Operand) -> Option<Operand> {

@@ -17,11 +17,7 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
         }
         Ty::F64 if flags.contains(Flags::AFN) => {
             let reciprocal = refine_reciprocal(b, ty, y);
-            let quotient = b.op(Op::FMul, ty, [x, reciprocal]);
-            let error = residual(b, ty, y, quotient, x);
-            let quotient = fma(b, ty, error, reciprocal, quotient);
-            // The refinement makes a NaN of every zero and infinity.
-            b.op(Op::DivFixup, ty, [quotient, y, x])
+            corrected_quotient(b, ty, x, y, reciprocal)
         }
         Ty::F32 if flags.contains(Flags::ULP_2_5) && b.target.has(Features::GFX7_PLUS) => {
             let [top, bottom] = [x, y].map(|value| b.op(Op::Mantissa, ty, [value]));
@@ -39,6 +35,24 @@ pub(super) fn divide(b: &mut Builder, ty: Ty, flags: Flags, x: Operand, y: Opera
         }
         _ => divide_exactly(b, ty, x, y),
     }
+}
+
+/// One correction in singles is enough, and nothing there overflows or is denormal. A quotient of halves is either
+/// on a tie, which this hits exactly, or further from it than rounding to a single moves it.
+pub(super) fn divide_halves(b: &mut Builder, x: Operand, y: Operand) -> Operand {
+    let ([x, y], ty) = ([x, y].map(|value| b.op(Op::ToF32, Ty::F16, [value])), Ty::F32);
+    let reciprocal = b.op(Op::RawRcp, ty, [y]);
+    let quotient = corrected_quotient(b, ty, x, y, reciprocal);
+    b.op(Op::FromF32, Ty::F16, [quotient])
+}
+
+/// `x` times the reciprocal of `y`, after one step of correction.
+fn corrected_quotient(b: &mut Builder, ty: Ty, x: Operand, y: Operand, reciprocal: Operand) -> Operand {
+    let quotient = b.op(Op::FMul, ty, [x, reciprocal]);
+    let error = residual(b, ty, y, quotient, x);
+    let quotient = fma(b, ty, error, reciprocal, quotient);
+    // The correction makes a NaN of every zero and infinity.
+    b.op(Op::DivFixup, ty, [quotient, y, x])
 }
 
 /// The hardware's reciprocal after a step of Newton's method for each dword.

@@ -43,6 +43,7 @@ pub(super) fn expand(b: &mut Builder, op: Op, ty: Ty, flags: Flags, args: &[Oper
             let reciprocal = b.op(RawRcp, ty, [y]);
             if x == ONE { reciprocal } else { b.op_with(FMul, ty, flags, &[x, reciprocal]) }
         }
+        (FDiv, &[x, y]) if ty == Ty::F16 && !flags.contains(Flags::AFN) => elementary::divide_halves(b, x, y),
         _ if is_narrow => in_wider_type(b, op, ty, flags, args),
         (Canonicalize, &[x]) => b.op(FMul, ty, [x, number(ty, 1.0)]),
         (FMinimum | FMaximum, &[x, y]) => {

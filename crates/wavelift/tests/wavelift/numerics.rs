@@ -148,3 +148,41 @@ fn quotients_of_short_integers_are_exact() {
         check(processors(), &format!("i{bits}"), "", &operations, &rows);
     }
 }
+
+#[test]
+fn quotients_of_halves_are_exact_on_and_beside_ties() {
+    let mut random = random_numbers(5);
+    // A dividend that is nearly the divisor times a midpoint between two halves, denormal ones among them.
+    let near_tie = |_| {
+        let [low, divisor] = [0x4c00, 0x2000].map(|range| random.next().unwrap() % range);
+        let (low, divisor) = (low >> (low % 3 * 4), (divisor + 0x3c00) & !0 << (divisor % 2 * 8));
+        let middle = (decode("half", low) + decode("half", low + 1)) / 2.0;
+        [encode("half", middle * decode("half", divisor)), divisor, 0]
+    };
+    let rows: Vec<Row> = (0..1024).map(near_tie).collect();
+    let quotient = |[a, b, _]: Row| Some(decode("half", a) / decode("half", b));
+    for attributes in ["", r#""denormal-fp-math-f32"="preserve-sign""#] {
+        check(processors(), "half", attributes, &[within(0, "%r = fdiv T %a, %b", "half", quotient)], &rows);
+    }
+}
+
+#[test]
+fn integers_of_known_width_become_bfloats_with_one_rounding() {
+    let rows: Vec<Row> = (22..27)
+        .flat_map(|top| [-1, 0, 1].map(|step| (1i64 << top | 1 << (top - 8)) + step))
+        .flat_map(|value| [value, -value].map(|value| [value as u32 as u64; 3]))
+        .collect();
+    let of_width = |bits: u32| {
+        let rest = 32 - bits;
+        let code = |shift, cast| {
+            format!("%h = shl T %a, {rest}; %x = {shift} T %h, {rest}; %r = {cast} T %x to bfloat")
+        };
+        [
+            within(0, code("lshr", "uitofp"), "bfloat", move |[a, ..]| Some((a & mask(bits)) as f64)),
+            within(0, code("ashr", "sitofp"), "bfloat", move |[a, ..]| {
+                Some(signed(a & mask(bits), bits) as f64)
+            }),
+        ]
+    };
+    check(processors(), "i32", "", &Vec::from_iter((23..28).flat_map(of_width)), &rows);
+}
