@@ -115,3 +115,16 @@ fn prints_as_llvm_ir() {
     assert_eq!(crate::reprint(&text), text);
     insta::assert_snapshot!(text);
 }
+
+#[test]
+fn formatted_accesses_to_integers_print_as_llvm_declares_them() {
+    let mut module = Module::new();
+    let mut f = module.kernel("k", [Type::I32.vector(4), Type::I32]);
+    let [descriptor, offset] = f.params();
+    let at = BufferAddress::new(descriptor, offset);
+    let channels = f.buffer_load_formatted(Type::I32.vector(2), at);
+    f.buffer_store_formatted(channels, at);
+    f.finish().unwrap();
+    let text = wavelift_text::print(module.ir());
+    assert!(text.contains("load.format.v2f32") && text.contains("store.format.v2f32"), "{text}");
+}

@@ -110,3 +110,13 @@ fn tangents_of_a_vector() {
         assert!((found - x.tan()).abs() <= 1e-6 * (1.0 + found * found), "tan({x}) is {found}");
     }
 }
+
+#[test]
+fn atanh_of_a_huge_number_is_a_nan_with_approximate_division_too() {
+    let approximate = |f: &mut FunctionBuilder, x, _| {
+        f.set_fast_math(wavelift::FastMath::APPROXIMATE);
+        f.atanh(x)
+    };
+    let found = run(Type::F32, approximate, &[3e38f32.to_bits().into(); 128]);
+    assert!(f32::from_bits(found[0] as u32).is_nan());
+}
