@@ -18,9 +18,11 @@ use crate::touch::{Touch, are_apart, is_arithmetic, sees_helpers, takes_derivati
 /// How many writes a read may pass.
 const MOST_PASSED: usize = 16;
 /// A longer run of instructions is cut, which keeps the time linear.
-const MOST_NODES: u32 = 16384;
+const MOST_NODES: usize = 1 << 14;
 /// The same for the dwords that it defines, so that a pressure cannot overflow.
 const MOST_DWORDS: u32 = 1 << 14;
+/// The same for its reads of dwords, any of which may end a life.
+const MOST_READS: usize = 3 << 13;
 const NO_EDGE: u32 = u32::MAX;
 
 /// Consecutive instructions of one block that may be reordered among themselves.
@@ -187,10 +189,16 @@ impl Graph {
                 && !(helpers_may_leave && own.iter().any(|&inst| sees_helpers(function, machine, inst)));
             (done, place.position) = (done + size, place.position + size as u32);
             let end = self.nodes.len() as u32;
-            if !may_move || done == len || end - self.open == MOST_NODES || self.defined >= MOST_DWORDS {
+            if !may_move || done == len || self.is_full() {
                 self.close_region(block, offset, end - u32::from(!may_move));
             }
         }
+    }
+
+    fn is_full(&self) -> bool {
+        let open = &self.nodes[self.open as usize..];
+        let reads = open.first().map_or(0, |first| self.reads.len() - first.reads.start as usize);
+        open.len() == MOST_NODES || self.defined >= MOST_DWORDS || reads >= MOST_READS
     }
 
     /// Makes a region of the open nodes before `end`, in the block that starts at the position `offset`.

@@ -118,3 +118,16 @@ suite! {
         check("gfx1100", &(body + "store i32 %all64, ptr addrspace(1) %out"), &[("scratch_", 0)]);
     }
 }
+
+#[test]
+fn tens_of_thousands_of_dwords_may_die_in_one_block() {
+    let (mut loads, mut stores) = (String::new(), String::new());
+    for at in 0..2500 {
+        writeln!(loads, "%x{at} = load volatile <16 x i32>, ptr addrspace(1) %in").unwrap();
+        writeln!(stores, "store volatile <16 x i32> %x{at}, ptr addrspace(1) %out").unwrap();
+    }
+    let body =
+        format!("{loads}%c = icmp eq i32 %id, 0\nbr i1 %c, label %a, label %b\na:\n{stores}br label %b\nb:");
+    let program = Setup::new("gfx1100").compile(&parse(&kernel(&body))).program;
+    assert!(program.kernel("k").unwrap().vgpr_spills() > 39_000);
+}
