@@ -56,8 +56,10 @@ impl Workspace {
         let mut too_high = None;
         loop {
             let result = match (search.attempt(strategy), too_high) {
-                (Ok(usage), Some(too_high)) => search.spill_less(strategy, usage, too_high),
-                (Ok(usage), None) => search.tighten(strategy, usage),
+                (Ok(usage), Some(too_high)) if options.seeks_fewest_spills => {
+                    search.spill_less(strategy, usage, too_high)
+                }
+                (Ok(usage), _) => search.tighten(strategy, usage),
                 (Err(file), _) => {
                     too_high = strategy.vector_target().filter(|_| file == File::Vector).or(too_high);
                     strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?;

@@ -280,7 +280,9 @@ fn fold_moves(passes: &mut Passes, _: &mut Unit) -> Result<()> {
 fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     let mut options =
         regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
-    options.preferred_vectors.take_if(|_| unit.job.options.level == OptLevel::O0);
+    if unit.job.options.level == OptLevel::O0 {
+        (options.preferred_vectors, options.joins_spills, options.seeks_fewest_spills) = (None, false, false);
+    }
     fit_assembly(&mut passes.mir, &options);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
         let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));

@@ -102,6 +102,7 @@ impl FunctionAbi<'_> {
             accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
             vcc: Some(machine.vcc()),
+            seeks_fewest_spills: true,
             joins_spills: vgprs >= FEWEST_FOR_JOINED_SPILLS
                 && !target.has(Features::BUFFER_SCRATCH)
                 && self.parking_room(function) == 0,

@@ -20,6 +20,7 @@ fn options(machine: Toy, scalars: u16, vectors: u16) -> Options {
         vectors,
         accumulators: vectors,
         vcc,
+        seeks_fewest_spills: true,
         joins_spills: vectors.is_multiple_of(2),
         check: true,
         ..Options::default()
