@@ -33,6 +33,11 @@ impl CallConv {
         matches!(self, Compute | Pixel | Vertex | Geometry | Hull | Export | Local)
     }
 
+    /// Whether it is a shader of any stage but compute.
+    pub const fn is_graphics(self) -> bool {
+        self.is_shader() && !matches!(self, Self::Compute)
+    }
+
     /// Whether a chain jump enters the function.
     pub const fn is_chain(self) -> bool {
         matches!(self, Self::Chain | Self::ChainPreserve)

@@ -30,9 +30,8 @@ fn bits_of(literal: Literal) -> u64 {
 }
 
 impl<'a> Body<'a, '_> {
-    /// `literal` in each of `lanes` lanes.
-    pub fn literal(&mut self, literal: Literal, lanes: u32) -> Value {
-        let ty = Numbers { scalar: literal.scalar(), lanes }.ty();
+    fn literal(&mut self, literal: Literal) -> Value {
+        let ty = Numbers { scalar: literal.scalar(), lanes: 1 }.ty();
         self.f.const_bits(ty, bits_of(literal))
     }
 
@@ -81,7 +80,7 @@ impl<'a> Body<'a, '_> {
         operand: Evaluate<Self, Item<'a>>,
     ) -> Result<Item<'a>> {
         Ok(match *expression {
-            Expression::Literal(literal) => Item::Value(self.literal(literal, 1)),
+            Expression::Literal(literal) => Item::Value(self.literal(literal)),
             Expression::Constant(constant) => {
                 self.global_constant(self.unit.module.constants[constant].init)?
             }

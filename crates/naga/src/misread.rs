@@ -18,11 +18,14 @@ struct Walk<'a> {
     complete_after: Vec<Option<usize>>,
 }
 
+/// In the other languages the same statements mean what they say, so it takes the source to tell.
+pub fn is_glsl(source: &str) -> bool {
+    source.lines().any(|line| line.trim_start().starts_with("#version"))
+}
+
 impl Unit<'_> {
-    /// In the other languages the same statements mean what they say, so it takes the source to tell.
     pub fn refuse_misread(&self, function: &Function) -> Result<()> {
-        let is_glsl = |source: &&str| source.lines().any(|line| line.trim_start().starts_with("#version"));
-        let Some(source) = self.options.source.filter(is_glsl) else { return Ok(()) };
+        let Some(source) = self.glsl_source else { return Ok(()) };
         let complete_after = vec![None; function.expressions.len()];
         Walk { unit: self, source, function, effects: Vec::new(), complete_after }.block(&function.body)
     }

@@ -19,6 +19,8 @@ pub struct Unit<'a> {
     pub module: &'a naga::Module,
     pub info: &'a ModuleInfo,
     pub options: &'a Options<'a>,
+    /// The source, if it is known and is GLSL.
+    pub glsl_source: Option<&'a str>,
     lines: Option<&'a Lines>,
     functions: Vec<Option<Function>>,
     /// The LDS of each workgroup variable.
@@ -101,6 +103,7 @@ impl<'a> Unit<'a> {
             module,
             info,
             options,
+            glsl_source: options.source.filter(|source| crate::misread::is_glsl(source)),
             lines,
             functions: vec![None; module.functions.len()],
             lds: vec![None; module.global_variables.len()],

@@ -54,20 +54,20 @@ impl Workspace {
         let mut strategy = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
         // The lowest target for the pressure of vectors that has failed.
         let mut too_high = None;
-        loop {
-            let result = match (search.attempt(strategy), too_high) {
-                (Ok(usage), Some(too_high)) if options.seeks_fewest_spills => {
-                    search.spill_less(strategy, usage, too_high)
-                }
-                (Ok(usage), _) => search.tighten(strategy, usage),
-                (Err(file), _) => {
+        let usage = loop {
+            match search.attempt(strategy) {
+                Ok(usage) => break usage,
+                Err(file) => {
                     too_high = strategy.vector_target().filter(|_| file == File::Vector).or(too_high);
                     strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?;
-                    continue;
                 }
-            };
-            return result.map_err(Error::OutOfRegisters);
-        }
+            }
+        };
+        let improved = match too_high.filter(|_| options.seeks_fewest_spills) {
+            Some(too_high) => search.spill_less(strategy, usage, too_high),
+            None => search.tighten(strategy, usage),
+        };
+        improved.map_err(Error::OutOfRegisters)
     }
 }
 

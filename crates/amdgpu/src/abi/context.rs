@@ -156,8 +156,7 @@ impl<'a> Context<'a> {
 
     /// The number of the wave in its workgroup, on a processor that keeps it in a trap register.
     pub fn wave_id(&mut self, b: &mut Builder) -> Option<Operand> {
-        let is_compute = !self.source.call_conv.is_shader() || self.source.call_conv == ir::CallConv::Compute;
-        (is_compute && self.machine.has(Features::ARCHITECTED_SGPRS)).then(|| {
+        (!self.source.call_conv.is_graphics() && self.machine.has(Features::ARCHITECTED_SGPRS)).then(|| {
             let register = self.live_in(b, Reg::ttmp(8, 1));
             let field = b.op(Op::LShr, Ty::I32, [register, 25.into()]);
             b.normalize(field, 5, false)

@@ -103,9 +103,8 @@ impl Summary {
                     || !function.linkage.is_local()
                     || self.calls.is_address_taken(id);
                 // The hardware does not put a graphics shader's waves in workgroups unless it is told to.
-                let is_alone = function.call_conv.is_shader()
-                    && function.call_conv != ir::CallConv::Compute
-                    && function.attributes.flat_workgroup_size.is_none();
+                let is_alone =
+                    function.call_conv.is_graphics() && function.attributes.flat_workgroup_size.is_none();
                 let own = match is_alone {
                     true => function
                         .attributes

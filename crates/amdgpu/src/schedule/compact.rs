@@ -9,6 +9,7 @@
 use super::FREE_VGPRS;
 use super::graph::{Class, Graph, Region};
 use super::lives::Lives;
+
 /// In place of a count of predecessors, for a node that has its place.
 const PLACED: u32 = u32::MAX;
 /// This many steps of arithmetic after a load may only unpack it.
