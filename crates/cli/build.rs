@@ -21,12 +21,13 @@ const STAND_INS: [(&str, &str); 3] = [
 const SELDOM_RUN: [&str; 23] = [
     "5print", "8assembly",
     "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
-    "annotate_snippets", "indicatif", "clap_builder6output", "clap_builder5error", "gimli", "addr2line", "apfloat",
+    "annotate_snippets", "indicatif", "usage_argv4help", "usage_argv10diagnostic", "gimli", "addr2line", "apfloat",
     "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
 ];
 
-/// Starts the code on a huge page, in the file and in memory.
-const ALIGN_CODE: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+const HUGE_PAGE: usize = 2 << 20;
+/// See `start_up.rs`.
+const SKIP_ORIGIN: &str = "-Wl,--wrap=_dl_get_origin";
 /// Otherwise the new file stays in the page cache in pieces that are too small to map as huge pages.
 const MAP_OUTPUT: &str = "-Wl,--mmap-output-file";
 
@@ -48,16 +49,21 @@ fn setting(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-/// Puts the code that runs before `code_pages` last, since its pages come in small.
+/// Puts the code that runs before `start_up` last, since its pages come from the disk in small pieces. The constants
+/// and the code are filled up to whole huge pages, each of which can then be mapped at once.
 fn layout() -> String {
     let seldom_run = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
-    let start_up = "*.a:*(.text .text.*) */crt*.o(.text .text.*) *(.text.startup)";
-    format!("SECTIONS {{ .text.seldom : {{ *({seldom_run}) {start_up} }} }} INSERT AFTER .text;")
+    let start_up = "*.a:*(.text .text.* __libc_freeres_fn) */crt*.o(.text .text.*) *(.text.startup .iplt)";
+    let fill = format!(". = ALIGN({HUGE_PAGE});");
+    format!(
+        "SECTIONS {{ .rodata.fill : {{ BYTE(0) {fill} }} }} INSERT AFTER .eh_frame;
+         SECTIONS {{ .text.seldom : {{ *({seldom_run}) {start_up} {fill} }} }} INSERT AFTER .text;"
+    )
 }
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(aligned_code)");
+    println!("cargo::rustc-check-cfg=cfg(own_start_up)");
     // Whoever chooses a linker or flags of their own also chooses how to link.
     let is_plain = setting("TARGET") == setting("HOST")
         && setting("TARGET") == "x86_64-unknown-linux-gnu"
@@ -83,9 +89,11 @@ fn main() -> io::Result<()> {
         arguments.pop_if(|_| !is_taken);
         Ok(is_taken)
     };
-    if try_adding(format!("-T{}", script.display()))? && try_adding(ALIGN_CODE.into())? {
-        println!("cargo::rustc-cfg=aligned_code");
+    let align_code = format!("-Wl,-z,max-page-size={HUGE_PAGE},-z,separate-code");
+    if try_adding(format!("-T{}", script.display()))? && try_adding(align_code)? {
+        println!("cargo::rustc-cfg=own_start_up");
         try_adding(MAP_OUTPUT.into())?;
+        arguments.push(SKIP_ORIGIN.into());
     }
     arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())

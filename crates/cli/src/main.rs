@@ -1,31 +1,31 @@
 //! The `wavelift` command.
 
-#[cfg(aligned_code)]
-mod code_pages;
+#![cfg_attr(all(own_start_up, not(test)), no_main)]
+
 mod compile;
 mod files;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 mod processors;
 mod run;
+#[cfg(own_start_up)]
+mod start_up;
 mod table;
 
 use std::fmt::Display;
 use std::io::Write;
-use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use usage_rs::Subcommands;
 
 /// Compiles for AMD GPUs, and runs the result on a strict emulator.
-#[derive(Parser)]
-#[command(name = "wavelift", version)]
+#[derive(usage_rs::Cli)]
+#[usage(bin = "wavelift", version, unknown_flags = "error", spec_endpoint = false)]
 struct Cli {
-    #[command(subcommand)]
+    #[usage(subcommand)]
     command: Command,
 }
 
-#[derive(Subcommand)]
-#[command(defer = true)]
+#[derive(Subcommands)]
 enum Command {
     /// Compile LLVM IR or compute shaders to code objects
     Compile(Box<compile::Options>),
@@ -63,7 +63,13 @@ impl Failure {
     }
 }
 
-fn main() -> ExitCode {
+#[cfg(any(not(own_start_up), test))]
+fn main() -> std::process::ExitCode {
+    execute().into()
+}
+
+/// Does what the command line says, and gives the exit status.
+fn execute() -> u8 {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::prepare();
     std::panic::set_hook(Box::new(|panic| {
@@ -79,8 +85,8 @@ fn main() -> ExitCode {
     outcome.map_or_else(
         |failure| {
             eprintln!("{}", failure.report);
-            ExitCode::from(failure.status)
+            failure.status
         },
-        |()| ExitCode::SUCCESS,
+        |()| 0,
     )
 }

@@ -8,37 +8,44 @@ use wavelift_sim::{CodeObject, Launch};
 
 use crate::{Failure, files};
 
-#[derive(clap::Args)]
+#[derive(usage_rs::Args)]
 pub struct Options {
     /// The code object, or - for standard input
-    #[arg(value_name = "CODE.hsaco")]
+    #[usage(value_name = "CODE.hsaco")]
     code: PathBuf,
     /// The kernel to launch
-    #[arg(long, value_name = "NAME")]
+    #[usage(long, value_name = "NAME")]
     kernel: String,
     /// The number of workgroups
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_extent)]
-    grid: [u32; 3],
+    #[usage(long, value_name = "X,Y,Z")]
+    grid: Extent,
     /// The number of work-items in each workgroup
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_extent)]
-    block: [u32; 3],
+    #[usage(long, value_name = "X,Y,Z")]
+    block: Extent,
     /// Dynamic LDS for each workgroup
-    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    #[usage(long, value_name = "BYTES", default = "0")]
     lds: u32,
     /// The next argument: buf:PATH, a file that is written back after a successful run, or TYPE:VALUE
     /// with a TYPE from i8 to u64, f16, bf16, f32 or f64
-    #[arg(long = "arg", value_name = "ARG", value_parser = parse_argument)]
+    #[usage(long = "arg", value_name = "ARG")]
     arguments: Vec<Argument>,
     /// Report a hang after this many wave instructions
-    #[arg(long, value_name = "COUNT", default_value_t = Launch::DEFAULT_BUDGET)]
+    #[usage(long, value_name = "COUNT", default_fn = default_budget)]
     budget: u64,
     /// Hold code from other compilers to the hardware rules that LLVM 22 does not obey, too
-    #[arg(long)]
+    #[usage(long)]
     pedantic: bool,
     /// Print statistics as one JSON object
-    #[arg(long)]
+    #[usage(long)]
     stats: bool,
 }
+
+fn default_budget() -> u64 {
+    Launch::DEFAULT_BUDGET
+}
+
+#[derive(Debug, PartialEq)]
+struct Extent([u32; 3]);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Argument {
@@ -61,7 +68,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     let before = options.arguments.iter().map(contents).collect::<Result<Vec<_>, _>>()?;
     let mut after = before.clone();
 
-    let mut launch = code.launch(&options.kernel).grid(options.grid).block(options.block);
+    let mut launch = code.launch(&options.kernel).grid(options.grid.0).block(options.block.0);
     launch = launch.dynamic_lds(options.lds).budget(options.budget).pedantic(options.pedantic);
     for (argument, bytes) in options.arguments.iter().zip(&mut after) {
         launch = match argument {
@@ -92,33 +99,41 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Parses `X`, `X,Y` or `X,Y,Z`.
-fn parse_extent(text: &str) -> Result<[u32; 3], String> {
-    let mut extent = [1; 3];
-    for (axis, size) in text.split(',').enumerate() {
-        *extent.get_mut(axis).ok_or("there are only three axes")? = number(size.trim(), "size")?;
+impl FromStr for Extent {
+    type Err = String;
+
+    /// Parses `X`, `X,Y` or `X,Y,Z`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut extent = [1; 3];
+        for (axis, size) in text.split(',').enumerate() {
+            *extent.get_mut(axis).ok_or("there are only three axes")? = number(size.trim(), "size")?;
+        }
+        if extent.contains(&0) { Err("a size must be at least 1".into()) } else { Ok(Self(extent)) }
     }
-    if extent.contains(&0) { Err("a size must be at least 1".into()) } else { Ok(extent) }
 }
 
-fn parse_argument(text: &str) -> Result<Argument, String> {
-    let (kind, value) = text.split_once(':').ok_or("expected buf:PATH or TYPE:VALUE")?;
-    Ok(Argument::Scalar(match kind {
-        "buf" => return Ok(Argument::Buffer(value.into())),
-        "i8" => number::<i8>(value, kind)?.to_le_bytes().into(),
-        "u8" => number::<u8>(value, kind)?.to_le_bytes().into(),
-        "i16" => number::<i16>(value, kind)?.to_le_bytes().into(),
-        "u16" => number::<u16>(value, kind)?.to_le_bytes().into(),
-        "i32" => number::<i32>(value, kind)?.to_le_bytes().into(),
-        "u32" => number::<u32>(value, kind)?.to_le_bytes().into(),
-        "i64" => number::<i64>(value, kind)?.to_le_bytes().into(),
-        "u64" => number::<u64>(value, kind)?.to_le_bytes().into(),
-        "f16" => f16::from_f64(number(value, kind)?).to_le_bytes().into(),
-        "bf16" => bf16::from_f64(number(value, kind)?).to_le_bytes().into(),
-        "f32" => number::<f32>(value, kind)?.to_le_bytes().into(),
-        "f64" => number::<f64>(value, kind)?.to_le_bytes().into(),
-        _ => return Err(format!("`{kind}` is not buf, i8 to u64, f16, bf16, f32 or f64")),
-    }))
+impl FromStr for Argument {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, value) = text.split_once(':').ok_or("expected buf:PATH or TYPE:VALUE")?;
+        Ok(Argument::Scalar(match kind {
+            "buf" => return Ok(Argument::Buffer(value.into())),
+            "i8" => number::<i8>(value, kind)?.to_le_bytes().into(),
+            "u8" => number::<u8>(value, kind)?.to_le_bytes().into(),
+            "i16" => number::<i16>(value, kind)?.to_le_bytes().into(),
+            "u16" => number::<u16>(value, kind)?.to_le_bytes().into(),
+            "i32" => number::<i32>(value, kind)?.to_le_bytes().into(),
+            "u32" => number::<u32>(value, kind)?.to_le_bytes().into(),
+            "i64" => number::<i64>(value, kind)?.to_le_bytes().into(),
+            "u64" => number::<u64>(value, kind)?.to_le_bytes().into(),
+            "f16" => f16::from_f64(number(value, kind)?).to_le_bytes().into(),
+            "bf16" => bf16::from_f64(number(value, kind)?).to_le_bytes().into(),
+            "f32" => number::<f32>(value, kind)?.to_le_bytes().into(),
+            "f64" => number::<f64>(value, kind)?.to_le_bytes().into(),
+            _ => return Err(format!("`{kind}` is not buf, i8 to u64, f16, bf16, f32 or f64")),
+        }))
+    }
 }
 
 fn number<T: FromStr>(text: &str, kind: &str) -> Result<T, String> {
@@ -131,17 +146,17 @@ mod tests {
 
     #[test]
     fn arguments_become_little_endian_bytes() {
-        assert_eq!(parse_argument("i16:-2"), Ok(Argument::Scalar(vec![0xfe, 0xff])));
-        assert_eq!(parse_argument("bf16:1.5"), Ok(Argument::Scalar(vec![0xc0, 0x3f])));
-        assert_eq!(parse_argument("buf:a:b"), Ok(Argument::Buffer("a:b".into())));
-        assert_eq!(parse_argument("u8:256"), Err("`256` is not a valid u8".into()));
+        assert_eq!(Argument::from_str("i16:-2"), Ok(Argument::Scalar(vec![0xfe, 0xff])));
+        assert_eq!(Argument::from_str("bf16:1.5"), Ok(Argument::Scalar(vec![0xc0, 0x3f])));
+        assert_eq!(Argument::from_str("buf:a:b"), Ok(Argument::Buffer("a:b".into())));
+        assert_eq!(Argument::from_str("u8:256"), Err("`256` is not a valid u8".into()));
     }
 
     #[test]
     fn an_extent_has_one_to_three_positive_sizes() {
-        assert_eq!(parse_extent("4,2"), Ok([4, 2, 1]));
+        assert_eq!(Extent::from_str("4,2"), Ok(Extent([4, 2, 1])));
         for wrong in ["", "1,0", "1,1,1,1", "-1"] {
-            assert!(parse_extent(wrong).is_err(), "{wrong}");
+            assert!(Extent::from_str(wrong).is_err(), "{wrong}");
         }
     }
 }

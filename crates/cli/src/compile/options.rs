@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
+use usage_rs::{Args, ValueEnum};
 use wavelift::inspect::{Form, pass_names};
 use wavelift::{Compiler, Error, OptLevel, Selector, Target, WaveSize};
 
@@ -12,74 +13,74 @@ use crate::Failure;
 #[derive(Args)]
 pub struct Options {
     /// Files of LLVM IR text, WGSL (.wgsl), GLSL (.comp) or SPIR-V (.spv), or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
+    #[usage(required, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The language of the inputs [default: by extension, or else llvm]
-    #[arg(long, value_enum)]
+    #[usage(long, value_enum)]
     language: Option<Language>,
     /// The processor or target id, such as gfx1100 or gfx90a:xnack-. `wavelift processors` lists them
-    #[arg(long, value_name = "PROCESSOR")]
+    #[usage(long, value_name = "PROCESSOR")]
     mcpu: Target,
     /// The wave size [default: the processor's own]
-    #[arg(long, value_enum)]
+    #[usage(long, value_enum)]
     wave: Option<Wave>,
     /// The triple [default: the module's, or else amdgcn-amd-amdhsa]
-    #[arg(long)]
+    #[usage(long)]
     triple: Option<String>,
     /// The optimisation level
-    #[arg(short = 'O', value_enum, default_value = "2")]
+    #[usage(short = 'O', value_enum, default = "2")]
     level: Effort,
     /// Modes to turn on or off, separated by commas
-    #[arg(long, value_enum, value_delimiter = ',', allow_hyphen_values = true)]
+    #[usage(long, value_enum, delimiter = ',', allow_hyphen_values)]
     mattr: Vec<Mode>,
     /// The version of the code object format [default: the module's, or else 6]
-    #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u32).range(4..=6))]
+    #[usage(long, value_name = "VERSION", choices("4", "5", "6"))]
     code_object_version: Option<u32>,
     /// The most vector registers that a function may use
-    #[arg(long, value_name = "COUNT")]
+    #[usage(long, value_name = "COUNT")]
     max_vgprs: Option<u32>,
     /// The most scalar registers that a function may use
-    #[arg(long, value_name = "COUNT")]
+    #[usage(long, value_name = "COUNT")]
     max_sgprs: Option<u32>,
     /// Use few enough registers that this many waves fit on a SIMD
-    #[arg(long, value_name = "WAVES")]
+    #[usage(long, value_name = "WAVES")]
     min_occupancy: Option<u32>,
     /// The floats whose denormal values may become zero [default: as the module says]
-    #[arg(long, value_enum)]
+    #[usage(long, value_enum)]
     flush_denormals: Option<Flush>,
     /// The most threads on which to compile the functions of one input
-    #[arg(long, value_name = "COUNT", default_value = "1")]
+    #[usage(long, value_name = "COUNT", default = "1")]
     threads: usize,
     /// Of a shader's entry points, compile only this one
-    #[arg(long, value_name = "NAME")]
+    #[usage(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// Set a shader's override or specialisation constant, by its id if it has one and else by its name
-    #[arg(long = "override", value_name = "KEY=NUMBER", value_parser = parse_override)]
-    pub overrides: Vec<(String, f64)>,
+    #[usage(long = "override", value_name = "KEY=NUMBER")]
+    pub overrides: Vec<Override>,
     /// The instruction selector
-    #[arg(long, value_enum, default_value = "global")]
+    #[usage(long, value_enum, default = "global")]
     isel: Isel,
     /// What to write
-    #[arg(long, value_enum, default_value = "hsaco")]
+    #[usage(long, value_enum, default = "hsaco")]
     pub emit: Emit,
     /// With --emit ll or mir, the pass whose result to write [default: the last that has that form]
-    #[arg(long, value_name = "PASS")]
+    #[usage(long, value_name = "PASS")]
     pub stop_after: Option<String>,
     /// Run the verifiers and checkers between passes
-    #[arg(long)]
+    #[usage(long)]
     verify: bool,
     /// Print the time that each pass takes to standard error
-    #[arg(long)]
+    #[usage(long)]
     pub time_passes: bool,
     /// Print each kernel's resources and arguments, and the remarks, to standard error
-    #[arg(long)]
+    #[usage(long)]
     pub stats: bool,
     /// Print where the code is slower or larger than may be expected to standard error
-    #[arg(long)]
+    #[usage(long)]
     pub remarks: bool,
     /// The output file, - for standard output, or with several inputs a directory [default: standard output for
     /// one text, else each input's name with a new extension in the current directory]
-    #[arg(short, value_name = "OUT")]
+    #[usage(short, value_name = "OUT")]
     output: Option<PathBuf>,
 }
 
@@ -95,44 +96,44 @@ pub enum Language {
 enum Flush {
     None,
     F32,
-    #[value(name = "f16-f64")]
+    #[usage(name = "f16-f64")]
     F16F64,
     All,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Wave {
-    #[value(name = "32")]
+    #[usage(name = "32")]
     Narrow,
-    #[value(name = "64")]
+    #[usage(name = "64")]
     Wide,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Effort {
-    #[value(name = "0")]
+    #[usage(name = "0")]
     Least,
-    #[value(name = "2")]
+    #[usage(name = "2")]
     Most,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Mode {
-    #[value(name = "+cumode")]
+    #[usage(name = "+cumode")]
     Cu,
-    #[value(name = "-cumode")]
+    #[usage(name = "-cumode")]
     Wgp,
-    #[value(name = "+flat-for-global")]
+    #[usage(name = "+flat-for-global")]
     FlatForGlobal,
-    #[value(name = "-flat-for-global")]
+    #[usage(name = "-flat-for-global")]
     BufferForGlobal,
-    #[value(name = "+xnack")]
+    #[usage(name = "+xnack")]
     Xnack,
-    #[value(name = "-xnack")]
+    #[usage(name = "-xnack")]
     NoXnack,
-    #[value(name = "+sramecc")]
+    #[usage(name = "+sramecc")]
     SramEcc,
-    #[value(name = "-sramecc")]
+    #[usage(name = "-sramecc")]
     NoSramEcc,
 }
 
@@ -160,10 +161,21 @@ pub enum Emit {
     Ll,
 }
 
-fn parse_override(text: &str) -> Result<(String, f64), String> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=NUMBER")?;
-    let number = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
-    Ok((key.to_owned(), number.map_err(|_| format!("`{value}` is not a number, `true` or `false`"))?))
+#[cfg_attr(not(feature = "shaders"), expect(dead_code))]
+pub struct Override {
+    pub key: String,
+    pub number: f64,
+}
+
+impl FromStr for Override {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (key, value) = text.split_once('=').ok_or("expected KEY=NUMBER")?;
+        let number = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
+        let number = number.map_err(|_| format!("`{value}` is not a number, `true` or `false`"))?;
+        Ok(Self { key: key.to_owned(), number })
+    }
 }
 
 impl Options {

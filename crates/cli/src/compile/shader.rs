@@ -32,8 +32,7 @@ pub fn read(bytes: &[u8], language: Language, flags: &Options) -> Result<Module>
     let mut options = wavelift_naga::Options::new();
     options = text.into_iter().fold(options, wavelift_naga::Options::with_source);
     options = flags.entry.iter().fold(options, |options, name| options.with_entry_point(name));
-    options =
-        flags.overrides.iter().fold(options, |options, (key, value)| options.with_override(key, *value));
+    options = flags.overrides.iter().fold(options, |options, it| options.with_override(&it.key, it.number));
     Ok(wavelift_naga::translate(&module, &info, &options)?.into_module())
 }
 
