@@ -5,17 +5,19 @@ use wavelift_mir::Constraints;
 
 use crate::pseudo::Pseudo;
 
-/// For each real instruction, the most that it demands on any processor. Every pass asks this of every
-/// instruction, so it is worked out when the compiler is built.
-static STRICTEST: [Constraints; Isa::COUNT] = {
-    let mut table = [strictest(Isa::ALL[0]); Isa::COUNT];
-    let mut index = 0;
+/// For each real instruction, the most that it demands on any processor, and the same with no early clobbers.
+/// Every pass asks this of every instruction, so it is worked out when the compiler is built.
+static TABLE: [[Constraints; 2]; Isa::COUNT] = {
+    let (mut table, mut index) = ([[NONE; 2]; Isa::COUNT], 0);
     while index < Isa::COUNT {
-        table[index] = strictest(Isa::ALL[index]);
+        let strictest = strictest(Isa::ALL[index]);
+        table[index] = [strictest, Constraints { early_clobber: 0, ..strictest }];
         index += 1;
     }
     table
 };
+
+const NONE: Constraints = Constraints::NONE;
 
 /// A replayed access reads its operands again, after part of its result may have arrived.
 const fn may_replay(info: &Info) -> bool {
@@ -59,28 +61,29 @@ const fn strictest(opcode: Isa) -> Constraints {
 
 /// The demands of a real or a pseudo instruction.
 #[inline]
-pub(crate) fn of(target: &Target, opcode: u16) -> Constraints {
-    match STRICTEST.get(usize::from(opcode)) {
-        Some(&constraints) if constraints.early_clobber == 0 || keeps_apart(target, opcode) => constraints,
-        Some(&constraints) => Constraints { early_clobber: 0, ..constraints },
+pub(crate) fn of(target: &Target, opcode: u16) -> &'static Constraints {
+    match TABLE.get(usize::from(opcode)) {
+        Some([strictest, _]) if strictest.early_clobber == 0 || keeps_apart(target, opcode) => strictest,
+        Some([_, relaxed]) => relaxed,
         None => of_pseudo(Pseudo::from_index(opcode)),
     }
 }
 
+#[inline(never)]
 fn keeps_apart(target: &Target, opcode: u16) -> bool {
     let info = Isa::ALL[usize::from(opcode)].info();
     may_replay(info) && target.has(Features::XNACK_REPLAY) || info.is_early_clobber(target)
 }
 
 #[cold]
-fn of_pseudo(pseudo: Option<Pseudo>) -> Constraints {
-    let none = Constraints::default();
+fn of_pseudo(pseudo: Option<Pseudo>) -> &'static Constraints {
     match pseudo {
         Some(Pseudo::STACK_TOP | Pseudo::SET_STACK_TOP) => {
-            Constraints { side_effects: true, writes_flag: true, ..none }
+            &Constraints { side_effects: true, writes_flag: true, ..NONE }
         }
-        Some(pseudo) if pseudo.is_exchange() => crate::lanes::constraints(),
-        Some(Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS) => Constraints { writes_flag: true, ..none },
-        _ => Constraints { side_effects: true, convergent: pseudo != Some(Pseudo::FENCE), ..none },
+        Some(pseudo) if pseudo.is_exchange() => &crate::lanes::CONSTRAINTS,
+        Some(Pseudo::GLOBAL_ADDRESS | Pseudo::GOT_ADDRESS) => &Constraints { writes_flag: true, ..NONE },
+        Some(Pseudo::FENCE) => &Constraints { side_effects: true, ..NONE },
+        _ => &Constraints { side_effects: true, convergent: true, ..NONE },
     }
 }

@@ -53,9 +53,8 @@ impl Pseudo {
     }
 }
 
-pub(crate) fn constraints() -> Constraints {
-    Constraints { tied: Some(0), convergent: true, ..Constraints::default() }
-}
+pub(crate) const CONSTRAINTS: Constraints =
+    Constraints { tied: Some(0), convergent: true, ..Constraints::NONE };
 
 /// The instruction that an exchange stands for, once its operands are physical.
 pub(crate) fn lower(

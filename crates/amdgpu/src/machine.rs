@@ -2,7 +2,7 @@
 
 use wavelift_ir::{AddressSpace, Flags as IrFlags};
 use wavelift_isa::{self as isa, Features, Flags, Kind, Opcode as Isa, Target, Type};
-use wavelift_isel::rule::Ranked;
+use wavelift_isel::rule::{Row, Table};
 use wavelift_isel::{Builder, Converting, FormatAccess, ImageAccess};
 use wavelift_mir::{Bank, Constraints, File, Function, Inst, Machine, Op, Opcode, Operand, Phys, Ty};
 
@@ -143,7 +143,7 @@ impl Machine for Amdgpu {
     }
 
     #[inline]
-    fn constraints(&self, opcode: u16) -> Constraints {
+    fn constraints(&self, opcode: u16) -> &'static Constraints {
         constraints::of(&self.target, opcode)
     }
 
@@ -171,8 +171,12 @@ impl wavelift_isel::Target for Amdgpu {
     const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
     const STACK_ALIGN: u32 = crate::frame::STACK_ALIGN;
 
-    fn rules() -> &'static [Ranked<Self>] {
+    fn rules() -> &'static Table<[Row<Self>]> {
         &rules::ALL
+    }
+
+    fn generation(&self) -> u8 {
+        self.target.generation().bit()
     }
 
     fn name(&self) -> &'static str {

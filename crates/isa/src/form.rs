@@ -16,8 +16,14 @@ impl Info {
     /// Whether the operation, so encoded, has both a short and a long form.
     #[inline]
     pub(crate) fn has_two_forms(&self, target: &Target, encoding: &Encoding) -> bool {
+        encoding.format.is_short_valu() && self.keeps_long_form(target)
+    }
+
+    /// Whether an operation that has a short form has a long one too.
+    #[inline]
+    pub(crate) fn keeps_long_form(&self, target: &Target) -> bool {
         let rdna_dot = self.has(Flags::DOT) && target.has(Features::GFX10_PLUS);
-        encoding.format.is_short_valu() && !self.has(Flags::NO_LONG_FORM) && !rdna_dot
+        !self.has(Flags::NO_LONG_FORM) && !rdna_dot
     }
 
     /// Whether SDWA can write a part of the result: it is one VGPR, and not made from an 8-bit float.

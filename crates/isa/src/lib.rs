@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to wavelift. Its interface can change in any release.
 
+mod availability;
 mod check;
 mod code;
 mod codes;
@@ -30,6 +31,7 @@ mod table;
 mod target;
 mod template;
 
+pub use availability::Availability;
 pub use code::{Code, Edit};
 pub use constant::Type;
 pub use decode::{Decoded, Decoder};

@@ -265,9 +265,4 @@ impl Target {
         let all_are = self.has(Features::NOT_CDNA3_PLUS) && info.has(Flags::MFMA);
         info.has(Flags::XDL) || all_are && info.defs()[0].ty != Type::F64
     }
-
-    /// Whether the operation has a 32-bit VALU encoding besides, or instead of, the long one.
-    pub fn has_short_form(&self, opcode: Opcode) -> bool {
-        opcode.encoding(self).is_some_and(|e| e.format.is_short_valu())
-    }
 }

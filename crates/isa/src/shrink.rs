@@ -49,11 +49,11 @@ fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<()> {
 /// The form that stands for the short encoding, if the operands and modifiers fit that.
 #[inline]
 fn short_form(target: &Target, inst: &Inst) -> Option<Form> {
-    let (info, encoding) = (inst.info(), inst.opcode.encoding(target)?);
+    let info = inst.info();
     if matches!(inst.modifiers.control, Control::Sdwa { .. }) {
-        return Some(Form::Short);
+        return target.supports(inst.opcode).then_some(Form::Short);
     }
-    if !encoding.format.is_short_valu() || !inst.modifiers.is_none() && !fit_short_form(inst.modifiers) {
+    if !target.has_short_form(inst.opcode) || !inst.modifiers.is_none() && !fit_short_form(inst.modifiers) {
         return None;
     }
     let fits =
@@ -64,7 +64,7 @@ fn short_form(target: &Target, inst: &Inst) -> Option<Form> {
                 (_, kind, role) => kind != Kind::Source || role != Role::Src1,
             }
         });
-    fits.then(|| if info.has_two_forms(target, encoding) { Form::Short } else { Form::Long })
+    fits.then(|| if info.keeps_long_form(target) { Form::Short } else { Form::Long })
 }
 
 fn fit_short_form(modifiers: Modifiers) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Features, Generation, Opcode, Processor};
+use crate::{Features, Generation, Processor};
 
 /// The number of lanes in a wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -217,12 +217,6 @@ impl Target {
     #[inline]
     pub const fn has(&self, features: Features) -> bool {
         self.features.contains(features)
-    }
-
-    /// Whether the processor has the operation.
-    #[inline]
-    pub fn supports(&self, opcode: Opcode) -> bool {
-        opcode.encoding(self).is_some()
     }
 
     /// The wave size.

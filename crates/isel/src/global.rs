@@ -3,7 +3,7 @@
 use wavelift_ir::Result;
 use wavelift_mir::{Function, Operand, Stage};
 
-use crate::rule::Applier;
+use crate::rule::{Applier, Bindings};
 use crate::usage::has_effects;
 use crate::{Facts, RuleIndex, Selector, Target};
 
@@ -27,6 +27,7 @@ impl Selector {
                 self.want(function.uses(phi));
             }
         }
+        let mut bound = Bindings::new();
         for block in function.blocks.keys().rev() {
             let reach = self.usage.reach(function, block, true);
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
@@ -38,7 +39,7 @@ impl Selector {
                 }
                 let (usage, out, log) = (&self.usage, &mut self.steps, self.log.as_mut());
                 Applier { function, target, rules, usage, facts, reach, out, log, in_place: true }
-                    .cover(inst)?;
+                    .cover(inst, &mut bound)?;
                 while let Some(step) = self.steps.pop() {
                     self.want(function.uses(step));
                     self.selected.push(step);

@@ -3,7 +3,7 @@
 use wavelift_ir::{AddressSpace, Flags};
 use wavelift_mir::{Bank, Machine, Op, Operand, Ty};
 
-use crate::rule::Ranked;
+use crate::rule::{Row, Table};
 use crate::{Builder, Converting, FormatAccess, ImageAccess};
 
 /// A processor: its instructions and how to do without those it lacks.
@@ -15,8 +15,11 @@ pub trait Target: Machine + Sized + 'static {
     /// What the stack pointer is always a multiple of, in bytes for each lane.
     const STACK_ALIGN: u32;
 
-    /// The rules of every processor, [`sorted`](crate::rule::sorted). Of those that match, the first wins.
-    fn rules() -> &'static [Ranked<Self>];
+    /// The rules of every processor. Of those that match, the first wins.
+    fn rules() -> &'static Table<[Row<Self>]>;
+
+    /// The processor's bit in the table's [`Generations`](crate::rule::Generations).
+    fn generation(&self) -> u8;
 
     /// The processor's name, for errors.
     fn name(&self) -> &'static str;

@@ -3,14 +3,14 @@
 use crate::{File, Function, Inst, Opcode, Operand, Phys};
 
 /// What a machine instruction demands of the passes that move it and assign its registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constraints {
     /// A use, by its index among the uses, that must be in the same registers as the first definition.
     pub tied: Option<u8>,
     /// It has a shorter form if its last use is in the same registers as the first definition.
     pub accumulates: bool,
     /// The uses, as a bit for each index, that no definition may overlap.
-    pub early_clobber: u16,
+    pub early_clobber: u8,
     /// It must stay even if nothing reads its results.
     pub side_effects: bool,
     /// Its result depends on which lanes are active, so it must not move to where others are.
@@ -24,10 +24,22 @@ pub struct Constraints {
 }
 
 impl Constraints {
+    /// No demands.
+    pub const NONE: Self = Self {
+        tied: None,
+        accumulates: false,
+        early_clobber: 0,
+        side_effects: false,
+        convergent: false,
+        rematerializable: false,
+        reads_flag: false,
+        writes_flag: false,
+    };
+
     /// Whether no definition may overlap the use with this index.
     #[inline]
     pub fn clobbers(self, index: usize) -> bool {
-        index < 16 && self.early_clobber >> index & 1 != 0
+        index < 8 && self.early_clobber >> index & 1 != 0
     }
 }
 
@@ -41,14 +53,14 @@ pub struct Tie {
     /// The definition.
     pub def: Operand,
     /// The other uses that may be read from the definition's registers if they repeat `value`.
-    sharers: u16,
+    sharers: u8,
 }
 
 impl Tie {
     /// Whether a use is read from the definition's registers: the tied use, or a repeat of it.
     #[inline]
     pub fn covers(self, index: usize, operand: Operand) -> bool {
-        index == self.index || index < 16 && self.sharers >> index & 1 != 0 && operand == self.value
+        index == self.index || index < 8 && self.sharers >> index & 1 != 0 && operand == self.value
     }
 }
 
@@ -57,8 +69,8 @@ impl Function {
     #[inline]
     pub fn constraints(&self, machine: &dyn Machine, inst: Inst) -> Constraints {
         match self[inst].opcode {
-            Opcode::Target(opcode) => machine.constraints(opcode),
-            _ => Constraints::default(),
+            Opcode::Target(opcode) => *machine.constraints(opcode),
+            _ => Constraints::NONE,
         }
     }
 
@@ -82,7 +94,7 @@ pub trait Machine {
     fn alignment(&self, file: File, size: u8) -> u8;
 
     /// The demands of [`Opcode::Target`](crate::Opcode::Target) with this number.
-    fn constraints(&self, opcode: u16) -> Constraints;
+    fn constraints(&self, opcode: u16) -> &'static Constraints;
 
     /// The name of a machine opcode in the text form.
     fn opcode_name(&self, opcode: u16) -> &'static str;

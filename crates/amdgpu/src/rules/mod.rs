@@ -23,7 +23,8 @@ mod packed;
 mod terms;
 mod wave;
 
-use wavelift_isel::rule::{Families, Ranked, count, sorted};
+use wavelift_isa::{Availability, Opcode as Isa};
+use wavelift_isel::rule::{Families, Generations, Row, Table, count};
 
 use crate::Amdgpu;
 
@@ -59,4 +60,12 @@ static FAMILIES: &Families<Amdgpu> = &[
     &[modes::RULES],
 ];
 
-pub(crate) static ALL: [Ranked<Amdgpu>; count(FAMILIES)] = sorted(FAMILIES);
+pub(crate) static ALL: Table<[Row<Amdgpu>; count(FAMILIES)]> = {
+    let (mut instructions, mut index) = ([Generations { possibly: 0, surely: 0 }; Isa::COUNT], 0);
+    while index < Isa::COUNT {
+        let Availability { possibly, surely } = Isa::ALL[index].availability();
+        instructions[index] = Generations { possibly, surely };
+        index += 1;
+    }
+    Table::new(FAMILIES, &instructions)
+};

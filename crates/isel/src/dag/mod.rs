@@ -22,7 +22,7 @@ use self::combine::Combined;
 use self::graph::{Graph, Order};
 use self::schedule::Scheduler;
 use self::share::{Lookup, Twins, can_stand_in};
-use crate::rule::{Applier, Head, Probe, Reach, Root};
+use crate::rule::{Applier, Bindings, Head, Probe, Reach, Root};
 use crate::usage::{Usage, has_effects};
 use crate::{Facts, RuleIndex, Selector, Target};
 
@@ -198,6 +198,7 @@ impl<T: Target> BlockSelection<'_, T> {
         let Self { target, rules, facts, reach, .. } = *self;
         let Scratch { graph, steps, cover, .. } = self.scratch;
         cover.clear();
+        let mut bound = Bindings::new();
         for node in graph.nodes.values().rev() {
             let (function, inst) = (&mut *self.function, node.inst);
             let is_read = |def: &Operand| def.as_reg().is_none_or(|reg| self.usage.site(reg.vreg).uses > 0);
@@ -208,7 +209,7 @@ impl<T: Target> BlockSelection<'_, T> {
             {
                 let (usage, out, log) = (&*self.usage, &mut *steps, self.log.as_deref_mut());
                 Applier { function, target, rules, usage, facts, reach, out, log, in_place: false }
-                    .cover(inst)?;
+                    .cover(inst, &mut bound)?;
             }
             while let Some(step) = steps.pop() {
                 self.usage.add_reads(function.uses(step), 1);

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use wavelift_ir::{Error, Result};
 use wavelift_mir::{Bank, Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
+use super::table::{Sources, space_bit};
 use super::{Action, Arg, Field, Head, Node, Probe, Reach, Root, Rule, RuleIndex, Step, Unit, Var};
 use crate::usage::Usage;
 use crate::{Facts, Target};
@@ -13,15 +14,21 @@ const MOST_RESULTS: usize = 2;
 pub(super) const MOST_ARGS: usize = 8;
 
 /// What the steps of a rule need to know of the operation that it matched.
-struct Bindings {
+pub(crate) struct Bindings {
     vars: [Operand; Var::COUNT],
+    sources: Sources,
     access: u32,
     divergent: bool,
 }
 
 impl Bindings {
-    fn new() -> Self {
-        Bindings { vars: [Operand::Off; Var::COUNT], access: 0, divergent: false }
+    pub fn new() -> Self {
+        Bindings {
+            vars: [Operand::Off; Var::COUNT],
+            sources: Sources::default(),
+            access: 0,
+            divergent: false,
+        }
     }
 }
 
@@ -43,31 +50,33 @@ pub(crate) struct Applier<'a, T: 'static> {
 impl<T: Target> Applier<'_, T> {
     /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
     #[inline]
-    pub fn cover(&mut self, inst: Inst) -> Result<()> {
+    pub fn cover(&mut self, inst: Inst, bound: &mut Bindings) -> Result<()> {
         let Some(root) = Root::of(self.function, inst) else {
             self.keep(inst);
             return Ok(());
         };
-        let (made, mut bound) = (self.function.inst_count(), Bindings::new());
+        let made = self.function.inst_count();
         match (root.head, self.usage.units[inst]) {
             (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0])?,
             (_, Unit::Flag) => {
                 let from_flag = Root::bare(Op::FromFlag, Ty::Bool, &[]);
                 let second = self.find(&from_flag, Unit::Scalar, &mut Bindings::new())?;
-                let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, &mut bound)?;
-                self.apply(first, &mut bound, None)?;
+                let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, bound)?;
+                self.apply(first, bound, None)?;
                 self.apply(second, &mut Bindings::new(), Some(inst))?;
             }
             (_, unit) => {
-                let rule = self.find(&root, unit, &mut bound)?;
-                if let Some(opcode) = rule.renames.filter(|&opcode| self.may_rename(inst, &root, opcode)) {
+                let rule = self.find(&root, unit, bound)?;
+                if let Some(opcode) =
+                    rule.renames.filter(|&opcode| self.may_rename(inst, &root, bound, opcode))
+                {
                     let data = &mut self.function[inst];
                     data.opcode = Opcode::Target(opcode);
                     data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
                     self.out.push(inst);
                     return Ok(());
                 }
-                self.apply(rule, &mut bound, Some(inst))?
+                self.apply(rule, bound, Some(inst))?
             }
         }
         self.function.control_since(self.target, made, self.function[inst].token);
@@ -76,14 +85,12 @@ impl<T: Target> Applier<'_, T> {
 
     /// Whether `inst` needs nothing but a new opcode: no other result, no modifier and no record.
     #[inline]
-    fn may_rename(&self, inst: Inst, root: &Root, opcode: u16) -> bool {
-        let is_modifier =
-            |&operand: &Operand| matches!(self.probe(root).source(operand), Some((Op::FNeg | Op::FAbs, _)));
+    fn may_rename(&self, inst: Inst, root: &Root, bound: &Bindings, opcode: u16) -> bool {
         self.in_place
             && self.log.is_none()
             && self.function[inst].token.is_none()
             && (root.defs.len(), self.target.result_count(opcode)) == (1, 1)
-            && !root.uses.iter().any(is_modifier)
+            && ![Op::FNeg, Op::FAbs].into_iter().any(|op| bound.sources.contains(Sources::of(op)))
     }
 
     /// Writes out an instruction that is no operation.
@@ -127,13 +134,23 @@ impl<T: Target> Applier<'_, T> {
     fn find(&self, root: &Root, unit: Unit, bound: &mut Bindings) -> Result<&'static Rule<T>> {
         let probe = self.probe(root);
         let commutes = matches!(root.head, Head::Op(op, _) if op.is_commutative());
-        bound.access = root.modifiers.access;
-        bound.divergent = root.uses.iter().fold(false, |any, &operand| any | probe.is_divergent(operand));
-        let reaches =
-            |rule: &Rule<T>| probe.memory().is_some_and(|memory| rule.spaces.contains(&memory.space));
-        let rule = self.rules.rules_of(root.head, unit).iter().copied().find(|rule| {
-            (rule.spaces.is_empty() || reaches(rule))
-                && rule.operands.len() == root.uses.len()
+        let (mut sources, mut divergent) = (Sources::default(), false);
+        for &operand in root.uses {
+            sources = sources.union(match operand {
+                Operand::Reg(reg) => {
+                    divergent |= self.function.regs[reg.vreg].divergent;
+                    probe.source(operand).map_or(Sources::default(), |(op, _)| Sources::of(op))
+                }
+                _ => Sources::CONSTANT,
+            });
+        }
+        (bound.access, bound.sources, bound.divergent) = (root.modifiers.access, sources, divergent);
+        let space = probe.memory().map_or(0, |memory| space_bit(memory.space));
+        let rows = self.rules.rules_of(root.head, unit).iter();
+        let hopeful = rows
+            .filter(|row| sources.contains(row.sources) & ((row.spaces == 0) | (row.spaces & space != 0)));
+        let rule = hopeful.map(|row| row.rule).find(|rule| {
+            rule.operands.len() == root.uses.len()
                 && rule.guards.iter().all(|holds| holds(&probe))
                 && probe.matches(rule.operands, root.uses, commutes, unit != Unit::Vector, &mut bound.vars)
         });

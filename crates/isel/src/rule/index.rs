@@ -1,94 +1,27 @@
-//! The rules of one processor, by the operation that they select.
-//!
-//! A small kernel uses a few dozen of the rules, and reading them all would take longer than compiling it. So
-//! the table is sorted when the compiler is built, and the rules for an operation on a type are picked out on first use.
+//! The rules of one processor, by the operation that they select. Those of each are picked out on first use.
 
 use std::sync::OnceLock;
 
-use wavelift_ir::{AddressSpace, Intrinsic};
+use wavelift_ir::AddressSpace;
 use wavelift_mir::{Op, Ty};
 
-use super::apply::MOST_ARGS;
-use super::{Action, Head, Rule, Unit};
+use super::table::{OPERATIONS, TYPES, UNITS, space_bit};
+use super::{Action, Head, Row, Rule, Unit};
 use crate::Target;
-
-const OPERATIONS: usize = Op::ALL.len() + Intrinsic::ALL.len();
-const TYPES: usize = Ty::ALL.len();
-const UNITS: usize = 3;
-
-/// A rule after its place in the order of operations, types and units, so that a search need not read the rule.
-pub type Ranked<T> = (u32, &'static Rule<T>);
-
-/// Rules as they are written: tables of them, in groups.
-pub type Families<T> = [&'static [&'static [Rule<T>]]];
 
 impl Head {
     /// The number of the operation or intrinsic, and that of the type.
-    const fn key(self) -> (usize, usize) {
+    fn key(self) -> (usize, usize) {
         match self {
             Head::Op(op, ty) => (op as usize, ty as usize),
             Head::Intrinsic(intrinsic) => (Op::ALL.len() + intrinsic as usize, 0),
         }
     }
-
-    const fn rank(self, unit: usize) -> usize {
-        let (operation, ty) = self.key();
-        (operation * TYPES + ty) * UNITS + unit
-    }
-}
-
-/// Runs `$body` for each rule, in a `const fn`.
-macro_rules! each_rule {
-    ($rule:ident in $families:ident => $body:block) => {
-        let mut families = $families;
-        while let [family, other_families @ ..] = families {
-            let mut tables = *family;
-            while let [table, other_tables @ ..] = tables {
-                let mut rules = *table;
-                while let [$rule, other_rules @ ..] = rules {
-                    $body
-                    rules = other_rules;
-                }
-                tables = other_tables;
-            }
-            families = other_families;
-        }
-    };
-}
-
-/// The number of rules.
-pub const fn count<T>(families: &Families<T>) -> usize {
-    let mut count = 0;
-    each_rule!(_rule in families => { count += 1 });
-    count
-}
-
-/// All `N` rules by rank, and otherwise in the order in which they are written.
-pub const fn sorted<T, const N: usize>(families: &Families<T>) -> [Ranked<T>; N] {
-    let mut starts = [0u16; OPERATIONS * TYPES * UNITS + 1];
-    each_rule!(rule in families => { starts[rule.head.rank(rule.unit as usize) + 1] += 1 });
-    let mut rank = 1;
-    while rank < OPERATIONS * TYPES * UNITS {
-        starts[rank] += starts[rank - 1];
-        rank += 1;
-    }
-    let mut sorted = [(0, &families[0][0][0]); N];
-    each_rule!(rule in families => {
-        let mut steps = rule.steps;
-        while let [step, later @ ..] = steps {
-            assert!(step.args.len() <= MOST_ARGS, "a step has too many operands");
-            steps = later;
-        }
-        let rank = rule.head.rank(rule.unit as usize);
-        sorted[starts[rank] as usize] = (rank as u32, rule);
-        starts[rank] += 1;
-    });
-    sorted
 }
 
 /// The rules for one operation on one type.
 struct Entry<T: 'static> {
-    rules: Vec<&'static Rule<T>>,
+    rules: Vec<Row<T>>,
     /// Where the rules of each unit start, and where the last end.
     bounds: [u16; UNITS + 1],
     /// For each unit, whether a rule accepts any operands.
@@ -103,10 +36,6 @@ type ByType<T> = [OnceLock<Entry<T>>; TYPES];
 pub struct RuleIndex<T: 'static> {
     target: T,
     operations: Box<[OnceLock<Box<ByType<T>>>; OPERATIONS]>,
-}
-
-fn space_bit(space: AddressSpace) -> u32 {
-    1u32.unbounded_shl(space.0.into())
 }
 
 impl<T: Target> RuleIndex<T> {
@@ -135,27 +64,30 @@ impl<T: Target> RuleIndex<T> {
             rule.requires.iter().all(|holds| holds(&self.target))
                 && !rule.steps.iter().any(|step| is_missing(step.action))
         };
-        let later = &T::rules()[T::rules().partition_point(|row| (row.0 as usize) < head.rank(0))..];
-        let written = &later[..later.iter().take_while(|row| (row.0 as usize) < head.rank(UNITS)).count()];
+        let (written, generation) = (T::rules().rows(head), self.target.generation());
+        let applies = |row: &&Row<T>| {
+            row.generations.surely & generation != 0
+                || row.generations.possibly & generation != 0 && is_available(row.rule)
+        };
         let mut rules = Vec::with_capacity(written.len());
         let (mut bounds, mut total, mut spaces) = ([0; UNITS + 1], [false; UNITS], 0);
-        for &(_, rule) in written.iter().filter(|row| is_available(row.1)) {
-            rules.push(rule);
-            bounds[rule.unit as usize + 1..].fill(rules.len() as u16);
-            total[rule.unit as usize] |= rule.is_total();
-            spaces = rule.spaces.iter().fold(spaces, |spaces, &space| spaces | space_bit(space));
+        for &row in written.iter().filter(applies) {
+            rules.push(row);
+            bounds[row.unit as usize + 1..].fill(rules.len() as u16);
+            total[row.unit as usize] |= row.is_total;
+            spaces |= row.spaces;
         }
         Entry { rules, bounds, total, spaces }
     }
 
     /// The rules for an operation.
-    pub fn rules(&self, head: Head) -> &[&'static Rule<T>] {
+    pub fn rules(&self, head: Head) -> &[Row<T>] {
         &self.entry(head).rules
     }
 
     /// Those of one unit, best first.
     #[inline]
-    pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> &[&'static Rule<T>] {
+    pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> &[Row<T>] {
         let Entry { rules, bounds, .. } = self.entry(head);
         &rules[bounds[unit as usize].into()..bounds[unit as usize + 1].into()]
     }

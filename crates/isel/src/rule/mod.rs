@@ -4,15 +4,17 @@ mod apply;
 mod index;
 mod notation;
 mod probe;
+mod table;
 
 use wavelift_ir::{AddressSpace, Intrinsic};
 use wavelift_mir::{Op, Operand, Ty};
 
-pub(crate) use self::apply::Applier;
+pub(crate) use self::apply::{Applier, Bindings};
+pub use self::index::RuleIndex;
 pub(crate) use self::index::is_scalar_only;
-pub use self::index::{Families, Ranked, RuleIndex, count, sorted};
 pub(crate) use self::probe::Reach;
 pub use self::probe::{Node, Probe, Root};
+pub use self::table::{Families, Generations, Row, Table, count};
 
 /// Who carries out the instructions of a rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -148,10 +150,5 @@ impl<T> Rule<T> {
             (patterns, args) = (later_patterns, later_args);
         }
         Self { renames: if patterns.is_empty() && args.is_empty() { Some(*opcode) } else { None }, ..self }
-    }
-
-    /// Whether it accepts its operation whatever the operands are.
-    fn is_total(&self) -> bool {
-        self.guards.is_empty() && self.operands.iter().all(|operand| matches!(operand, Pattern::Bind(_)))
     }
 }

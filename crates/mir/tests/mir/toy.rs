@@ -25,16 +25,16 @@ impl Machine for Toy {
         size.next_power_of_two().min(if file == File::Scalar { 4 } else { 1 + u8::from(self.even_vectors) })
     }
 
-    fn constraints(&self, opcode: u16) -> Constraints {
-        let none = Constraints::default();
+    fn constraints(&self, opcode: u16) -> &'static Constraints {
+        const NONE: Constraints = Constraints::NONE;
         match self.opcode_name(opcode) {
-            "tied" => Constraints { tied: Some(0), ..none },
-            "early" => Constraints { early_clobber: 0b11, ..none },
-            "tied_early" => Constraints { tied: Some(0), early_clobber: 0b110, ..none },
-            "make" => Constraints { rematerializable: true, ..none },
-            "compare" => Constraints { writes_flag: true, ..none },
-            "select" => Constraints { reads_flag: true, ..none },
-            _ => none,
+            "tied" => &Constraints { tied: Some(0), ..NONE },
+            "early" => &Constraints { early_clobber: 0b11, ..NONE },
+            "tied_early" => &Constraints { tied: Some(0), early_clobber: 0b110, ..NONE },
+            "make" => &Constraints { rematerializable: true, ..NONE },
+            "compare" => &Constraints { writes_flag: true, ..NONE },
+            "select" => &Constraints { reads_flag: true, ..NONE },
+            _ => &NONE,
         }
     }
 

@@ -15,23 +15,27 @@ fn is_param_hint(word: &str) -> bool {
 }
 
 /// The attributes of a function that the compiler may ignore, apart from the `sanitize_*` family.
-const FUNCTION_HINTS: &str = "nounwind memory nofree nosync willreturn norecurse nocallback mustprogress \
-    speculatable readnone readonly writeonly argmemonly inaccessiblememonly inaccessiblemem_or_argmemonly \
-    noreturn cold hot optnone optsize optdebug minsize nobuiltin builtin noduplicate nomerge strictfp \
-    uwtable ssp sspreq sspstrong noimplicitfloat noredzone nonlazybind null_pointer_is_valid noprofile \
-    skipprofile allockind allocsize alignstack nocf_check nodivergencesource nocreateundeforpoison \
-    nosanitize_bounds nosanitize_coverage disable_sanitizer_instrumentation vscale_range jumptable comdat";
+#[rustfmt::skip]
+const FUNCTION_HINTS: &[&str] = &[
+    "nounwind", "memory", "nofree", "nosync", "willreturn", "norecurse", "nocallback", "mustprogress",
+    "speculatable", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly",
+    "inaccessiblemem_or_argmemonly", "noreturn", "cold", "hot", "optnone", "optsize", "optdebug", "minsize",
+    "nobuiltin", "builtin", "noduplicate", "nomerge", "strictfp", "uwtable", "ssp", "sspreq", "sspstrong",
+    "noimplicitfloat", "noredzone", "nonlazybind", "null_pointer_is_valid", "noprofile", "skipprofile",
+    "allockind", "allocsize", "alignstack", "nocf_check", "nodivergencesource", "nocreateundeforpoison",
+    "nosanitize_bounds", "nosanitize_coverage", "disable_sanitizer_instrumentation", "vscale_range",
+    "jumptable", "comdat",
+];
 
 /// What may follow a function's parameters, changes its meaning, and is not supported.
-const REFUSED: &str = "naked returns_twice presplitcoroutine safestack shadowcallstack section partition gc \
-    prefix prologue personality";
+#[rustfmt::skip]
+const REFUSED: &[&str] = &[
+    "naked", "returns_twice", "presplitcoroutine", "safestack", "shadowcallstack", "section", "partition", "gc",
+    "prefix", "prologue", "personality",
+];
 
 const DENORMALS: &str = "denormal-fp-math";
 const DENORMALS_F32: &str = "denormal-fp-math-f32";
-
-fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
-}
 
 impl<'a> Reader<'a> {
     /// The number after `align`.
@@ -45,10 +49,13 @@ impl<'a> Reader<'a> {
     /// Reads the attributes of a parameter, an argument or a result into `param`.
     #[inline]
     pub(super) fn param_attributes(&mut self, param: &mut Param) -> Result<()> {
-        while (self.cursor.peek().is_ascii_lowercase() || self.cursor.peek() == b'"')
-            && self.param_attribute(param)?
-        {}
+        while self.may_be_at_param_attribute() && self.param_attribute(param)? {}
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn may_be_at_param_attribute(&self) -> bool {
+        matches!(self.cursor.peek(), b'a'..=b'z' | b'"')
     }
 
     fn param_attribute(&mut self, param: &mut Param) -> Result<bool> {
@@ -171,13 +178,13 @@ impl<'a> Reader<'a> {
                 self.cursor = start;
                 return Ok(false);
             }
-            _ if !is_label && (lists(FUNCTION_HINTS, word) || word.starts_with("sanitize_")) => {
+            _ if !is_label && (FUNCTION_HINTS.contains(&word) || word.starts_with("sanitize_")) => {
                 self.cursor.skip_arguments()?;
                 if self.cursor.eat(b'=') {
                     self.cursor.skip_token()?;
                 }
             }
-            _ if !is_label && lists(REFUSED, word) => {
+            _ if !is_label && REFUSED.contains(&word) => {
                 return Err(start.unsupported(format_args!("`{word}` on a function")));
             }
             _ => {

@@ -132,6 +132,12 @@ impl<'a> Reader<'a> {
     /// Reads what follows `call`. Returns `None` if the call is dropped.
     pub(super) fn call(&mut self, marker: Flags) -> Result<Option<Value>> {
         let flags = self.flags_among(Flags::FAST)?;
+        let start = self.cursor;
+        self.cursor.eat_word("noundef");
+        if let Some(ty) = self.plain_type().filter(|_| self.cursor.at_intrinsic()) {
+            return self.intrinsic_call(ty, flags);
+        }
+        self.cursor = start;
         let call_conv = self.call_conv()?;
         let mut result = Param::new(Type::VOID);
         self.param_attributes(&mut result)?;
@@ -162,7 +168,11 @@ impl<'a> Reader<'a> {
         let mut arguments = Arguments::default();
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
-            let mut argument = Param::new(reader.sized_type()?);
+            let ty = reader.sized_type()?;
+            if !reader.may_be_at_param_attribute() {
+                return reader.value(ty).map(|value| arguments.values.push(value));
+            }
+            let mut argument = Param::new(ty);
             reader.param_attributes(&mut argument)?;
             let (index, value) = (arguments.values.len(), reader.value(argument.ty)?);
             arguments.values.push(value);

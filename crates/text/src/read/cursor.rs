@@ -351,7 +351,10 @@ impl<'a> Cursor<'a> {
                     self.advance(0);
                     continue;
                 }
-                _ => {}
+                _ => {
+                    self.offset += 1 + length_before(&self.rest()[1..], may_nest);
+                    continue;
+                }
             }
             self.offset += 1;
         }
@@ -401,6 +404,13 @@ impl<'a> Cursor<'a> {
             if first.is_ascii_graphic() { first.to_string() } else { first.escape_debug().to_string() };
         self.invalid(format_args!("expected {what}, found `{first}{tail}`"))
     }
+}
+
+/// Whether `byte` may be a bracket, or start a string or a comment. It has no branches.
+#[inline(always)]
+fn may_nest(byte: u8) -> bool {
+    let is_square_or_curly = (byte | 0x20 == b'{') | (byte | 0x20 == b'}');
+    is_square_or_curly | (byte | 1 == b')') | (byte | 2 == b'>') | (byte == b'"') | (byte == b';')
 }
 
 /// The first offset from `offset` on that is in no blank or comment.

@@ -134,18 +134,25 @@ impl<'a> Reader<'a> {
         self.flags_among(allowed_flags(op))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags_among(&mut self, allowed: Flags) -> Result<Flags> {
+        // The promises about addresses begin as flags do.
+        if FLAG_WORDS.may_start(self.cursor.rest()) { self.some_flags(allowed) } else { Ok(Flags::empty()) }
+    }
+
+    #[inline(never)]
+    fn some_flags(&mut self, allowed: Flags) -> Result<Flags> {
         let mut flags = Flags::empty();
         loop {
-            while let Some((flag, len)) = FLAG_WORDS.find(self.cursor.rest()) {
+            if !FLAG_WORDS.may_start(self.cursor.rest()) {
+                return Ok(flags);
+            } else if let Some((flag, len)) = FLAG_WORDS.find(self.cursor.rest()) {
                 if !allowed.contains(flag) {
                     return Err(misplaced_flag(self.cursor));
                 }
                 flags |= flag;
                 self.cursor.advance(len);
-            }
-            if !(allowed.contains(Flags::INBOUNDS) && self.skip_promise()?) {
+            } else if !(allowed.contains(Flags::INBOUNDS) && self.skip_promise()?) {
                 return Ok(flags);
             }
         }

@@ -20,6 +20,8 @@ pub(super) struct Keywords<T, const N: usize> {
     multiplier: u64,
     slots: [u8; 256],
     entries: [Entry<T>; N],
+    /// By the low five bits of a first letter, a bit for those of each second letter.
+    beginnings: [u32; 32],
 }
 
 /// Sets the top bit of each ASCII byte of `text` that is from `first` to `last`.
@@ -40,11 +42,12 @@ const fn slot(text: u128, multiplier: u64) -> usize {
 impl<T: Copy, const N: usize> Keywords<T, N> {
     pub(super) const fn new(rows: [(&str, T); N]) -> Self {
         let mut entries = [Entry { text: 0, mask: 0, len: 0, meaning: rows[0].1 }; N];
-        let mut index = 0;
+        let (mut beginnings, mut index) = ([0; 32], 0);
         while index < N {
             let ((word, meaning), mut text) = (rows[index], [0; WINDOW]);
-            assert!(word.len() < WINDOW);
+            assert!(2 <= word.len() && word.len() < WINDOW);
             text.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
+            beginnings[text[0] as usize % 32] |= 1 << (text[1] % 32);
             let mask = (1 << (8 * word.len())) - 1;
             entries[index] = Entry { text: u128::from_le_bytes(text), mask, len: word.len() as u8, meaning };
             let mut earlier = 0;
@@ -64,9 +67,15 @@ impl<T: Copy, const N: usize> Keywords<T, N> {
                 placed += 1;
             }
             if placed == N {
-                return Self { multiplier, slots, entries };
+                return Self { multiplier, slots, entries, beginnings };
             }
         }
+    }
+
+    /// Whether `text` may start with a keyword, which is quicker to tell where most often it does not.
+    #[inline(always)]
+    pub(super) fn may_start(&self, text: &[u8]) -> bool {
+        matches!(*text, [first, second, ..] if self.beginnings[usize::from(first % 32)] >> (second % 32) & 1 != 0)
     }
 
     /// The meaning and the length of the keyword that `text` starts with.

@@ -77,6 +77,12 @@ impl<'a> Reader<'a> {
     /// Skips `!N`, `!"text"`, `!{...}` or `!Kind(...)`.
     #[inline]
     pub(super) fn skip_node(&mut self) -> Result<()> {
+        if let (b'!', Some((_, len @ 1..))) = (self.cursor.peek(), self.cursor.short_digits(1))
+            && self.cursor.ends_name(1 + len)
+        {
+            self.cursor.advance(1 + len);
+            return Ok(());
+        }
         self.cursor.expect(b'!')?;
         match self.cursor.peek() {
             b'0'..=b'9' | b'"' => self.cursor.skip_token(),

@@ -5,8 +5,7 @@ use wavelift_ir::{AddressSpace, Result, Type};
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::keywords::Keywords;
-use super::scan::short_number;
+use super::scan::{continues_name, short_number};
 
 /// What is known of a `%name = type ...`.
 #[derive(Clone, Copy)]
@@ -18,26 +17,28 @@ pub(super) enum NamedType<'a> {
     Read(Type),
 }
 
-static COMMON_SCALARS: Keywords<Type, 8> = Keywords::new([
-    ("i1", Type::I1),
-    ("i8", Type::I8),
-    ("i16", Type::I16),
+/// The commonest first, and each before any that it starts with.
+const COMMON_SCALARS: [(&str, Type); 8] = [
     ("i32", Type::I32),
-    ("i64", Type::I64),
-    ("half", Type::F16),
     ("float", Type::F32),
     ("double", Type::F64),
-]);
+    ("i64", Type::I64),
+    ("i8", Type::I8),
+    ("i16", Type::I16),
+    ("i1", Type::I1),
+    ("half", Type::F16),
+];
 
+/// Types come in runs, so comparing one after another is quicker than a probe, for which the next token must wait.
 #[inline(always)]
 fn common_scalar(text: &[u8]) -> Option<(Type, usize)> {
     let text = text.first_chunk::<16>()?;
-    COMMON_SCALARS.find(text).or_else(|| match *text {
-        [.., space @ b'0'..=b'9', b')'] if text.starts_with(b"ptr addrspace(") => {
-            Some((Type::pointer(AddressSpace((space - b'0').into())), text.len()))
-        }
-        _ => None,
-    })
+    if let [b'p', .., space @ b'0'..=b'9', b')'] = *text {
+        let pointer = Type::pointer(AddressSpace((space - b'0').into()));
+        return text.starts_with(b"ptr addrspace(").then_some((pointer, text.len()));
+    }
+    let (name, ty) = COMMON_SCALARS.into_iter().find(|(name, _)| text.starts_with(name.as_bytes()))?;
+    (!continues_name(text[name.len()])).then_some((ty, name.len()))
 }
 
 /// Whether `byte` may start what makes a type into a typed pointer.
@@ -85,7 +86,7 @@ impl<'a> Reader<'a> {
 
     /// Takes a common scalar type that has no suffix.
     #[inline(always)]
-    fn plain_type(&mut self) -> Option<Type> {
+    pub(super) fn plain_type(&mut self) -> Option<Type> {
         let (ty, len) = common_scalar(self.cursor.rest())?;
         self.cursor.advance_unless(len, starts_suffix).then_some(ty)
     }

@@ -1,0 +1,124 @@
+//! What the generation alone says about an operation. That settles most, with no look at their encodings.
+
+use crate::{Features, Generation, Opcode, Target};
+
+/// The generations that have something, each as its [bit](Generation::bit).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Availability {
+    /// Those in which some target may have it.
+    pub possibly: u8,
+    /// Those in which every target has it.
+    pub surely: u8,
+}
+
+impl Generation {
+    /// Its place in an [`Availability`].
+    pub const fn bit(self) -> u8 {
+        bit(self as u8)
+    }
+}
+
+const FIRST: u8 = Generation::Gfx6 as u8;
+const LAST: u8 = Generation::Gfx12 as u8;
+
+const fn bit(generation: u8) -> u8 {
+    1 << (generation - FIRST)
+}
+
+/// The flags for ranges of generations that hold in one of them.
+const fn ranges_around(generation: u8) -> Features {
+    let (mut features, mut other) = (Features::empty(), FIRST);
+    while other <= LAST {
+        let (first, last) = if other < generation { (other, generation) } else { (generation, other) };
+        features = features.union(Features::generations(first, last));
+        other += 1;
+    }
+    features
+}
+
+impl Availability {
+    const NONE: Self = Self { possibly: 0, surely: 0 };
+
+    /// That of each operation, and that of its short form.
+    const fn of_all() -> [[Self; 2]; Opcode::COUNT] {
+        let mut table = [[Self::NONE; 2]; Opcode::COUNT];
+        let mut generation = FIRST;
+        while generation <= LAST {
+            let held = ranges_around(generation).bits();
+            let ruled_out = ranges_around(FIRST).union(ranges_around(LAST)).bits() & !held;
+            let mut index = 0;
+            while index < Opcode::COUNT {
+                let mut encodings = Opcode::ALL[index].info().encodings;
+                while let [encoding, later @ ..] = encodings {
+                    let requires = encoding.requires.bits();
+                    if requires & ruled_out == 0 {
+                        let [any, short] = &mut table[index];
+                        any.add(generation, requires & !held == 0);
+                        if encoding.format.is_short_valu() {
+                            short.add(generation, requires & !held == 0);
+                        }
+                    }
+                    encodings = later;
+                }
+                index += 1;
+            }
+            generation += 1;
+        }
+        table
+    }
+
+    const fn add(&mut self, generation: u8, is_sure: bool) {
+        self.possibly |= bit(generation);
+        self.surely |= bit(generation) * is_sure as u8;
+    }
+
+    /// Whether `target` has it. `look` is asked only if the generation does not tell.
+    #[inline]
+    fn on(self, target: &Target, look: impl FnOnce() -> bool) -> bool {
+        let bit = target.generation().bit();
+        self.surely & bit != 0 || self.possibly & bit != 0 && look()
+    }
+}
+
+static TABLE: [[Availability; 2]; Opcode::COUNT] = Availability::of_all();
+
+impl Opcode {
+    /// The generations that have the operation.
+    pub const fn availability(self) -> Availability {
+        TABLE[self as usize][0]
+    }
+}
+
+impl Target {
+    /// Whether the processor has the operation.
+    #[inline]
+    pub fn supports(&self, opcode: Opcode) -> bool {
+        opcode.availability().on(self, || opcode.encoding(self).is_some())
+    }
+
+    /// Whether the operation has a VOP1, VOP2 or VOPC encoding.
+    #[inline]
+    pub fn has_short_form(&self, opcode: Opcode) -> bool {
+        TABLE[opcode as usize][1]
+            .on(self, || opcode.encoding(self).is_some_and(|it| it.format.is_short_valu()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Processor, WaveSize};
+
+    #[test]
+    fn the_summary_agrees_with_the_encodings() {
+        let targets = Processor::all().map(Target::new);
+        for target in targets.flat_map(|it| [it, it.with_wave_size(WaveSize::Wave64).unwrap()]) {
+            for &opcode in Opcode::ALL {
+                let format = opcode.encoding(&target).map(|encoding| encoding.format);
+                assert_eq!(target.supports(opcode), format.is_some(), "{opcode} on {target}");
+                let is_short = format.is_some_and(|format| format.is_short_valu());
+                assert_eq!(target.has_short_form(opcode), is_short, "{opcode} on {target}");
+            }
+        }
+    }
+}
