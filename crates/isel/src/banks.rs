@@ -3,7 +3,7 @@
 //! Work goes to the scalar unit when that unit can do it and all of its operands are there already. Loop phis
 //! start out scalar and move to the vector bank if a value that reaches them does.
 
-use wavelift_mir::{Bank, Function, Graph, Inst, Opcode, Operand};
+use wavelift_mir::{Bank, Function, Graph, Inst, Op, Opcode, Operand, Reg, Ty};
 
 use crate::rule::{Head, Unit, is_scalar_only};
 use crate::usage::Usage;
@@ -15,25 +15,30 @@ const HOPEFUL_SWEEPS: u32 = 8;
 
 pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, usage: &mut Usage) {
     for sweep in 0.. {
-        for block in function.blocks.keys() {
-            let insts = std::mem::take(&mut function.blocks[block].insts);
-            for &inst in &insts {
-                let unit = &mut usage.units[inst];
-                // Nothing moves back.
-                if sweep == 0 || *unit != Unit::Vector {
-                    *unit = choose_unit(function, rules, inst);
-                    if *unit == Unit::Vector {
-                        move_to_vector_bank(function, inst);
-                    }
+        for &inst in usage.undecided.iter().rev() {
+            let unit = &mut usage.units[inst];
+            // Nothing moves back.
+            if sweep == 0 || *unit != Unit::Vector {
+                *unit = choose_unit(function, rules, inst);
+                if *unit == Unit::Vector {
+                    move_to_vector_bank(function, inst);
                 }
             }
-            function.blocks[block].insts = insts;
         }
         if !revisit_loop_phis(function, sweep >= HOPEFUL_SWEEPS) {
             break;
         }
     }
     function.copy_into_banks_of_phis(|copy| usage.add_reads(&[copy], 1));
+}
+
+/// Whether an instruction is an operation with a divergent result, which leaves no choice.
+#[inline]
+pub(crate) fn is_for_vector_unit(function: &Function, operation: Option<(Op, Ty)>, defs: &[Operand]) -> bool {
+    let is_divergent =
+        |reg: Reg| function.regs[reg.vreg].divergent && function.regs[reg.vreg].bank != Bank::Scalar;
+    operation.is_some_and(|(op, ty)| !is_scalar_only(op, ty))
+        && defs.first().and_then(|def| def.as_reg()).is_some_and(is_divergent)
 }
 
 /// Whether the scalar unit cannot read `operand` as a value of the whole wave.

@@ -4,6 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Flags;
 use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, Ty, VReg};
 
+use crate::banks::is_for_vector_unit;
 use crate::rule::{Reach, Unit};
 
 /// The definition of a register.
@@ -29,6 +30,8 @@ pub(crate) struct Usage {
     sites: SecondaryMap<VReg, Site>,
     /// Who carries out each generic instruction.
     pub units: SecondaryMap<Inst, Unit>,
+    /// The instructions that are not plainly for the vector unit, last first.
+    pub undecided: Vec<Inst>,
     loops: LoopRanges,
     live: SecondaryMap<Inst, bool>,
     worklist: Vec<Inst>,
@@ -92,6 +95,7 @@ impl Usage {
         self.live.resize(function.inst_count());
         self.units.clear();
         self.units.resize(function.inst_count());
+        self.undecided.clear();
         // Going backwards meets readers first, except those that are phis of loops.
         for (block, data) in function.blocks.iter().rev() {
             let (loop_end, mut has_dead) = (self.reach(function, block, true).loop_end, false);
@@ -99,6 +103,9 @@ impl Usage {
                 let ((defs, uses), mut is_read) = (function.defs_and_uses(inst), false);
                 let source =
                     if let Opcode::Generic(op, ty) = function[inst].opcode { Some((op, ty)) } else { None };
+                if !is_for_vector_unit(function, source, defs) {
+                    self.undecided.push(inst);
+                }
                 for reg in defs.iter().filter_map(|def| def.as_reg()) {
                     let site = &mut self.sites[reg.vreg];
                     *site = Site { inst: Some(inst), source, block, loop_end, uses: site.uses };
@@ -119,6 +126,7 @@ impl Usage {
         for block in self.doubtful.drain(..) {
             function.blocks[block].insts.retain(|&inst| self.live[inst]);
         }
+        self.undecided.retain(|&inst| self.live[inst]);
     }
 
     /// Counts the reads of a live instruction, which may bring some that were passed over to life.

@@ -162,7 +162,12 @@ impl CallGraph {
 
     fn scan(&mut self, id: FuncId, function: &Function) {
         let node = &mut self.nodes[id];
-        let insts = function.blocks().flat_map(|block| function.insts(block));
+        let matters = |value| match function.op(value) {
+            Op::Alloca { .. } => !function.operands(value).is_empty(),
+            op => matches!(op, Op::Call(_) | Op::CallIndirect(_)),
+        };
+        let blocks = if function.unusual_values().any(matters) { function.block_count() } else { 0 };
+        let insts = function.blocks().take(blocks).flat_map(|block| function.insts(block));
         self.calls.push(insts.filter_map(|&inst| {
             match function.op(inst) {
                 Op::Call(callee) => return Some((callee, function.flags(inst))),

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use wavelift_ir::{
     AddressSpace, CallConv, Constant, Error, FuncId, Function, GlobalId, Initializer, Module, Result, Value,
 };
@@ -117,10 +117,13 @@ impl Lds {
     ) -> Result<Self> {
         let limit = machine.target.lds_bytes();
         let mut lds = Self { bytes: reserved_bytes(function, limit)?, ..Self::default() };
-        if variables(module, function).next().is_some() {
-            for &inst in function.blocks().flat_map(|block| function.insts(block)) {
-                lds.note_operands(module, function, inst);
+        // Most code uses each variable that it ever named, and early on.
+        let named = variables(module, function).collect::<HashSet<_>>().len();
+        for &inst in function.blocks().flat_map(|block| function.insts(block)) {
+            if lds.addresses.len() == named {
+                break;
             }
+            lds.note_operands(module, function, inst);
         }
         let reached = &shared.reached[id];
         lds.addresses.extend(reached.iter().map(|&id| (id, 0)));

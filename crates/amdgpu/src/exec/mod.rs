@@ -25,6 +25,7 @@ use crate::machine::Amdgpu;
 pub struct ExecLowering {
     cfg: Cfg<Block>,
     dominators: DomTree<Block>,
+    source_dominators: DomTree<Block>,
     loops: LoopRanges,
     router: Router,
     linearizer: Linearizer,
@@ -48,6 +49,7 @@ impl ExecLowering {
         self.analyze(function);
         self.router.plan(function, &self.dominators, &self.loops);
         self.linearizer.run(function, &self.router);
+        std::mem::swap(&mut self.dominators, &mut self.source_dominators);
         self.analyze(function);
         // Source phis go first, while they are the only ones.
         for source in sources.clone() {
@@ -55,10 +57,12 @@ impl ExecLowering {
         }
         self.saved_lanes.clear();
         self.linearizer.arrivals.sort_by_key(|&(target, (from, _))| (target, from));
-        for source in sources {
+        for source in sources.clone() {
             self.open_gate(function, machine, source);
         }
-        self.repairer.run(function, machine, &self.dominators, &self.loops, &mut self.carrier);
+        if self.may_strand(function, sources) {
+            self.repairer.run(function, machine, &self.dominators, &self.loops, &mut self.carrier);
+        }
         if let Some(exit) = self.router.early_exit {
             live::rename(
                 function,
@@ -74,6 +78,18 @@ impl ExecLowering {
         self.cfg.compute(&function.graph(Graph::Wave));
         self.dominators.compute(&self.cfg);
         self.loops.compute(function);
+    }
+
+    /// Whether a value may fail to reach a use on the wave's graph, or has to be held for some lanes.
+    fn may_strand(&self, function: &Function, mut sources: impl Iterator<Item = Block>) -> bool {
+        let body = |source: Block| self.linearizer.places[source].body;
+        let holds =
+            |block: Block| function.blocks[block].insts.iter().any(|&it| function[it].opcode == Opcode::Hold);
+        sources.any(|source| {
+            let dominator = self.source_dominators.idom(source);
+            dominator.is_some_and(|it| !self.dominators.dominates(body(it), body(source)))
+                || holds(body(source))
+        })
     }
 
     fn rename_predecessors(&self, function: &mut Function, block: Block) {

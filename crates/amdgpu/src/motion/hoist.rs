@@ -25,15 +25,16 @@ impl CodeMotion {
 
     /// The preheader of the largest loop that `inst` can leave, with registers reserved for its results.
     fn place_outside(&mut self, function: &Function, block: Block, inst: Inst) -> Option<Block> {
-        if !self.is_worth_keeping(function, inst) {
+        let homes = || vregs(function.uses(inst)).map(|vreg| self.pressure.lives[vreg].start.0);
+        if homes().any(|home| home == block) || !self.is_worth_keeping(function, inst) {
             return None;
         }
-        let latest = vregs(function.uses(inst)).map(|vreg| self.pressure.lives[vreg].start.0).max();
-        let (size, mut found) = (dwords(function, vregs(function.defs(inst))), None);
+        let latest = homes().max();
+        let mut found = None;
         for range in self.loops.around(block).take_while(|range| latest < Some(range.header)) {
             let Some(preheader) = preheader(function, range.header) else { break };
             // An inner loop is counted again for each loop around it, which errs on the safe side.
-            if !self.pressure.reserve(preheader, range.latch, size) {
+            if !self.pressure.reserve(preheader, range.latch, dwords(function, vregs(function.defs(inst)))) {
                 break;
             }
             found = Some((preheader, range.latch));

@@ -85,7 +85,7 @@ impl<T: Target> Translation<'_, T> {
             for (pred, value) in self.function.incoming(phi) {
                 let goes_on = !self.tables.ends_in_tail_call[pred];
                 let Some((_, pred)) = self.tables.blocks[pred].filter(|_| goes_on) else { continue };
-                if self.function.is_constant(value) {
+                if self.function.is_constant(value) && !self.tables.is_ready[value.index()] {
                     let branch = self.b.reopen(pred);
                     self.prepare_operand(value).map_err(|error| self.function.locate(phi, error))?;
                     self.b.function.blocks[pred].insts.extend(branch);

@@ -28,6 +28,7 @@ mod vector;
 mod wide;
 
 use cranelift_entity::SecondaryMap;
+use wavelift_flow::refill;
 use wavelift_ir::{self as ir, Error, Remark, RemarkKind, Result, Type, Types, Value};
 use wavelift_mir::{Block, Function, Inst, Operand, VReg};
 use wavelift_opt::Prepared;
@@ -52,6 +53,8 @@ struct Tables {
     /// The parts of every translated value, one after another. An instruction appends those of its result.
     parts: Vec<Operand>,
     spans: SecondaryMap<Value, Option<Span>>,
+    /// Whether the parts of a value can be used as they are. Those of an address are made anew for each use.
+    is_ready: Vec<bool>,
     /// The first and the last block that each IR block became.
     blocks: SecondaryMap<ir::Block, Option<(Block, Block)>>,
     /// Each phi, with the first of the instructions made for its parts.
@@ -103,6 +106,7 @@ impl Translator {
         tables.parts.reserve(source.function().value_count());
         tables.spans.clear();
         tables.spans.resize(source.function().value_count());
+        refill(&mut tables.is_ready, source.function().value_count(), false);
         tables.blocks.clear();
         tables.phis.clear();
         tables.tokens.clear();

@@ -10,6 +10,7 @@
 //!
 //! A struct or an array has the parts of its members in order.
 
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_ir::{Aggregate, Constant, Error, Result, Type, TypeKind, Value};
 use wavelift_mir::{Modifiers, Op, Opcode, Operand, Ty};
@@ -110,6 +111,7 @@ impl<T: Target> Translation<'_, T> {
     pub(super) fn define(&mut self, value: Value, start: usize) {
         let len = (self.tables.parts.len() - start) as u32;
         self.tables.spans[value] = Some(Span { start: start as u32, len });
+        self.tables.is_ready[value.index()] = true;
     }
 
     /// The parts of an operand of `inst`.
@@ -208,19 +210,11 @@ impl<T: Target> Translation<'_, T> {
     /// Gives a constant its parts. Addresses are worked out anew where they are used; numbers only once.
     #[inline(always)]
     pub(super) fn prepare_operand(&mut self, value: Value) -> Result<()> {
-        match self.function.constant(value) {
-            None => Ok(()),
-            Some(Constant::Int(_) | Constant::Float(_)) if self.tables.spans[value].is_some() => Ok(()),
-            Some(constant) => self.prepare_constant(value, constant),
-        }
+        if self.tables.is_ready[value.index()] { Ok(()) } else { self.prepare_constant(value) }
     }
 
-    fn prepare_constant(&mut self, value: Value, constant: Constant) -> Result<()> {
-        let is_settled =
-            |span: Span| self.tables.parts[span.range()].iter().all(|part| part.as_reg().is_none());
-        if self.tables.spans[value].is_some_and(is_settled) {
-            return Ok(());
-        }
+    fn prepare_constant(&mut self, value: Value) -> Result<()> {
+        let Some(constant) = self.function.constant(value) else { return Ok(()) };
         let (ty, elements) = (self.function.ty(value), self.function.operands(value));
         elements.iter().try_for_each(|&element| self.prepare_operand(element))?;
         let (start, count) = (self.tables.parts.len(), self.part_count(ty)? as usize);
@@ -254,6 +248,8 @@ impl<T: Target> Translation<'_, T> {
             }
         }
         self.define(value, start);
+        self.tables.is_ready[value.index()] =
+            self.tables.parts[start..].iter().all(|part| part.as_reg().is_none());
         Ok(())
     }
 

@@ -74,8 +74,12 @@ impl Uniformity {
             for &inst in function.insts(block) {
                 let divergent = inherent_divergence(function, inst)
                     .unwrap_or_else(|| self.inherits_divergence(function, layout, block, inst));
-                if divergent {
+                if divergent
+                    && (self.value_notes[inst.index()] != END || matches!(function.op(inst), Op::CondBr))
+                {
                     self.mark(function, layout, inst);
+                } else {
+                    self.divergent[inst.index()] |= divergent;
                 }
             }
         }
@@ -215,8 +219,12 @@ impl Uniformity {
     fn insert_holds(&mut self, function: &mut Function, layout: &Layout) {
         refill(&mut self.holds, function.value_count(), None.into());
         let mut held_in = Vec::new();
+        let loops = (0..layout.loops().len()).map(Loop::new).filter(|it| self.divergent_loops[it.index()]);
+        // Only a phi reads what is defined after it.
+        let first_exit = loops.map(|it| layout.range(it).latch).min();
         for block in function.blocks() {
-            for position in 0..function.insts(block).len() {
+            let readers = if Some(block) > first_exit { function.insts(block) } else { function.phis(block) };
+            for position in 0..readers.len() {
                 let inst = function.insts(block)[position];
                 for index in 0..function.operands(inst).len() {
                     let operand = function.operand(inst, index);

@@ -37,7 +37,7 @@ fn common_scalar(text: &[u8]) -> Option<(Type, usize)> {
         let pointer = Type::pointer(AddressSpace((space - b'0').into()));
         return text.starts_with(b"ptr addrspace(").then_some((pointer, text.len()));
     }
-    let (name, ty) = COMMON_SCALARS.into_iter().find(|(name, _)| text.starts_with(name.as_bytes()))?;
+    let &(name, ty) = COMMON_SCALARS.iter().find(|(name, _)| text.starts_with(name.as_bytes()))?;
     (!continues_name(text[name.len()])).then_some((ty, name.len()))
 }
 
