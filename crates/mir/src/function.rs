@@ -196,8 +196,19 @@ impl Function {
     }
 
     /// A new instruction, in no block yet.
-    #[inline]
     pub fn add_inst_with(
+        &mut self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        defs: &[Operand],
+        uses: &[Operand],
+    ) -> Inst {
+        self.add_inst_in_line(opcode, modifiers, defs, uses)
+    }
+
+    /// The same, for the caller that makes most of them.
+    #[inline(always)]
+    pub fn add_inst_in_line(
         &mut self,
         opcode: Opcode,
         modifiers: Modifiers,

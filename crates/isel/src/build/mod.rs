@@ -163,6 +163,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// An operation with one result that touches no memory.
+    #[inline(never)]
     pub fn op_with(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         let starts_with_constant = matches!(args.first(), Some(Operand::Imm(_)));
         if starts_with_constant && op.is_commutative() || args.iter().any(|arg| matches!(arg, Operand::Undef))
@@ -186,6 +187,8 @@ impl<'a, T: Target> Builder<'a, T> {
         self.op_on_tidy(op, ty, flags, &args)
     }
 
+    /// Most operations come this way, so all of it is one function.
+    #[inline(never)]
     fn op_on_tidy(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         if let Some(result) = self.simplify(op, ty, flags, args) {
             return result;
@@ -195,12 +198,17 @@ impl<'a, T: Target> Builder<'a, T> {
             self.refused |= result.is_none();
             return result.unwrap_or(Operand::imm(0));
         }
-        self.verbatim(op, ty, flags, args)
+        self.make(op, ty, flags, args)
     }
 
     /// A legal operation that is not simplified.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn verbatim(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+        self.make(op, ty, flags, args)
+    }
+
+    #[inline(always)]
+    fn make(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         let opcode = Opcode::Generic(op, ty);
         let divergent = !op.is_convergent() && args.iter().any(|&arg| self.is_divergent(arg));
         let like = self.register_for(op.result(ty), divergent);
@@ -221,6 +229,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// The register for a value of type `ty`. Uniform values are scalar until banks are assigned.
+    #[inline(always)]
     pub fn register_for(&self, ty: Ty, divergent: bool) -> RegData {
         match ty {
             Ty::Bool => RegData { bank: Bank::Mask, size: (self.target.lanes() / 32) as u8, divergent },
@@ -250,6 +259,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// The result of an equal instruction earlier in the block, or else of a new one; and whether it is new.
+    #[inline(always)]
     fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> (Operand, bool) {
         let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
         let hash = opcode.hash_with(args);
@@ -262,7 +272,8 @@ impl<'a, T: Target> Builder<'a, T> {
             return (result, false);
         }
         let result = self.new_register(like);
-        let inst = self.push(opcode, modifiers, &[result], args);
+        let inst = self.function.add_inst_in_line(opcode, modifiers, &[result], args);
+        self.function.blocks[self.block].insts.push(inst);
         self.scratch.recent.insert(hash, inst);
         if let Some(reg) = result.as_reg() {
             set_growing(&mut self.scratch.definitions, reg.vreg, Some(inst));
@@ -271,7 +282,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// A recent instruction of the block that does this, with whatever flags.
-    #[inline]
+    #[inline(always)]
     fn earlier(&self, hash: usize, opcode: Opcode, args: &[Operand]) -> Option<Inst> {
         let inst = self.scratch.recent.find(hash, self.block_start..self.function.inst_count())?;
         (self.function[inst].opcode == opcode && self.function.uses(inst) == args).then_some(inst)

@@ -73,7 +73,11 @@ impl<T: Target> Builder<'_, T> {
             }
         }
         let divergent = dwords.iter().any(|&dword| self.is_divergent(dword));
-        self.share(Opcode::Collect, Flags::empty(), register(size, divergent), dwords).0
+        self.collect(register(size, divergent), dwords)
+    }
+
+    fn collect(&mut self, like: RegData, dwords: &[Operand]) -> Operand {
+        self.share(Opcode::Collect, Flags::empty(), like, dwords).0
     }
 
     /// The same for the data of a store, whose constants go straight to vector registers.
@@ -82,7 +86,7 @@ impl<T: Target> Builder<'_, T> {
             return self.tuple(dwords);
         }
         let like = RegData { bank: Bank::Vector, size: dwords.len() as u8, divergent: false };
-        self.share(Opcode::Collect, Flags::empty(), like, dwords).0
+        self.collect(like, dwords)
     }
 
     /// The 16 bits at `index` of a dword, in the low half of one whose high half may hold anything.

@@ -49,7 +49,7 @@ pub(crate) struct Applier<'a, T: 'static> {
 
 impl<T: Target> Applier<'_, T> {
     /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
-    #[inline]
+    #[inline(always)]
     pub fn cover(&mut self, inst: Inst, bound: &mut Bindings) -> Result<()> {
         let Some(root) = Root::of(self.function, inst) else {
             self.keep(inst);
