@@ -9,6 +9,7 @@ use wavelift_sim::{CodeObject, Launch};
 use crate::{Failure, files};
 
 #[derive(usage_rs::Args)]
+#[usage(args_override_self = false)]
 pub struct Options {
     /// The code object, or - for standard input
     #[usage(value_name = "CODE.hsaco")]
@@ -29,14 +30,14 @@ pub struct Options {
     /// with a TYPE from i8 to u64, f16, bf16, f32 or f64
     #[usage(long = "arg", value_name = "ARG")]
     arguments: Vec<Argument>,
-    /// Report a hang after this many wave instructions
+    /// Report a hang after this many wave instructions [default: 100 million]
     #[usage(long, value_name = "COUNT", default_fn = default_budget)]
     budget: u64,
     /// Hold code from other compilers to the hardware rules that LLVM 22 does not obey, too
-    #[usage(long)]
+    #[usage(long, bool_value)]
     pedantic: bool,
     /// Print statistics as one JSON object
-    #[usage(long)]
+    #[usage(long, bool_value)]
     stats: bool,
 }
 

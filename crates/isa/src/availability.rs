@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn the_summary_agrees_with_the_encodings() {
-        let targets = Processor::all().map(Target::new);
+        let targets = Processor::ALL.iter().copied().map(Target::new);
         for target in targets.flat_map(|it| [it, it.with_wave_size(WaveSize::Wave64).unwrap()]) {
             for &opcode in Opcode::ALL {
                 let format = opcode.encoding(&target).map(|encoding| encoding.format);

@@ -13,6 +13,9 @@ use crate::{Error, Options, Usage};
 /// Spilling this many registers more than needed is not worth another attempt.
 const CLOSE_ENOUGH: u16 = 7;
 
+/// The least by which a margin grows.
+const LEAST_STEP: u16 = 2;
+
 /// What is known about the function as it stands.
 #[derive(Default)]
 struct Analysis {
@@ -121,12 +124,15 @@ impl Search<'_> {
         let goal = &mut strategy.spills[file as usize];
         match *goal {
             None | Some(Goal::PressureWithoutMemory(_)) => {
-                *goal = Some(Goal::Pressure(first_target(self.options, file)))
+                // The scalars that outlive a call have few places, and their tuples next to never fill those.
+                let margin =
+                    if file == File::Scalar && self.function.has_contracts() { LEAST_STEP } else { 0 };
+                *goal = Some(Goal::Pressure(first_target(self.options, file).saturating_sub(margin)))
             }
             Some(Goal::Pressure(0)) => *goal = Some(Goal::Everything),
             Some(Goal::Pressure(target)) => {
                 let margin = capacity.saturating_sub(target);
-                *goal = Some(Goal::Pressure(target.saturating_sub(margin.max(2))));
+                *goal = Some(Goal::Pressure(target.saturating_sub(margin.max(LEAST_STEP))));
             }
             Some(Goal::Everything) if strategy.coalescing == Coalescing::None => return None,
             Some(Goal::Everything) => strategy.coalescing = Coalescing::None,

@@ -11,6 +11,7 @@ use wavelift::{Compiler, Error, OptLevel, Selector, Target, WaveSize};
 use crate::Failure;
 
 #[derive(Args)]
+#[usage(args_override_self = false)]
 pub struct Options {
     /// Files of LLVM IR text, WGSL (.wgsl), GLSL (.comp) or SPIR-V (.spv), or - for standard input
     #[usage(required, value_name = "INPUT")]
@@ -31,10 +32,10 @@ pub struct Options {
     #[usage(short = 'O', value_enum, default = "2")]
     level: Effort,
     /// Modes to turn on or off, separated by commas
-    #[usage(long, value_enum, delimiter = ',', allow_hyphen_values)]
+    #[usage(long, value_enum, value_name = "MODES", delimiter = ',', allow_hyphen_values)]
     mattr: Vec<Mode>,
     /// The version of the code object format [default: the module's, or else 6]
-    #[usage(long, value_name = "VERSION", choices("4", "5", "6"))]
+    #[usage(long, value_name = "N", choices("4", "5", "6"))]
     code_object_version: Option<u32>,
     /// The most vector registers that a function may use
     #[usage(long, value_name = "COUNT")]
@@ -46,7 +47,7 @@ pub struct Options {
     #[usage(long, value_name = "WAVES")]
     min_occupancy: Option<u32>,
     /// The floats whose denormal values may become zero [default: as the module says]
-    #[usage(long, value_enum)]
+    #[usage(long, value_enum, value_name = "TYPES")]
     flush_denormals: Option<Flush>,
     /// The most threads on which to compile the functions of one input
     #[usage(long, value_name = "COUNT", default = "1")]
@@ -60,23 +61,24 @@ pub struct Options {
     /// The instruction selector
     #[usage(long, value_enum, default = "global")]
     isel: Isel,
-    /// What to write
+    /// What to write: a linked code object, a relocatable one, assembly, machine IR, the graphs of the dag selector
+    /// or of the control flow for Graphviz, or LLVM IR after the clean-up
     #[usage(long, value_enum, default = "hsaco")]
     pub emit: Emit,
     /// With --emit ll or mir, the pass whose result to write [default: the last that has that form]
     #[usage(long, value_name = "PASS")]
     pub stop_after: Option<String>,
     /// Run the verifiers and checkers between passes
-    #[usage(long)]
+    #[usage(long, bool_value)]
     verify: bool,
     /// Print the time that each pass takes to standard error
-    #[usage(long)]
+    #[usage(long, bool_value)]
     pub time_passes: bool,
     /// Print each kernel's resources and arguments, and the remarks, to standard error
-    #[usage(long)]
+    #[usage(long, bool_value)]
     pub stats: bool,
     /// Print where the code is slower or larger than may be expected to standard error
-    #[usage(long)]
+    #[usage(long, bool_value)]
     pub remarks: bool,
     /// The output file, - for standard output, or with several inputs a directory [default: standard output for
     /// one text, else each input's name with a new extension in the current directory]

@@ -156,6 +156,11 @@ impl<T, const N: usize> Table<[Row<T>; N]> {
 }
 
 impl<T> Table<[Row<T>]> {
+    /// Every rule.
+    pub fn iter(&self) -> impl Iterator<Item = &'static Rule<T>> {
+        self.rows.iter().map(|row| row.rule)
+    }
+
     pub(super) fn rows(&self, head: Head) -> &[Row<T>] {
         &self.rows[self.starts[head.number()].into()..self.starts[head.number() + 1].into()]
     }

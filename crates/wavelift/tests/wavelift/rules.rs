@@ -36,9 +36,8 @@ fn every_rule_is_fired_by_each_selector() {
         run_all();
     }
     let fired = FIRED.lock().unwrap().clone();
-    let pairs = SELECTORS
-        .iter()
-        .flat_map(|&selector| Amdgpu::rules().iter().map(move |(_, rule)| (selector, rule.text)));
+    let pairs =
+        SELECTORS.iter().flat_map(|&selector| Amdgpu::rules().iter().map(move |rule| (selector, rule.text)));
     let missing: Vec<_> = pairs
         .filter(|pair| !fired.contains(pair))
         .map(|(selector, rule)| format!("{selector:?}: {rule}"))
