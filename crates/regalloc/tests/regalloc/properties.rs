@@ -5,7 +5,7 @@ use wavelift_regalloc::Allocator;
 
 use crate::options;
 use crate::random::{self, Dice};
-use crate::toy::Toy;
+use crate::toy::{TOY, Toy};
 
 /// `REGALLOC_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
@@ -95,4 +95,28 @@ fn room_for_the_largest_instruction_is_enough() {
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         function.verify(&machine).unwrap();
     }
+}
+
+/// One block in which values of many widths come and go, so that the free registers are scattered.
+fn fragmenting(seed: u64) -> Function {
+    let (mut dice, mut live) = (Dice(seed), Vec::new());
+    let mut text = String::from("function fragmenting linear\nbb0:\n");
+    for value in 0..200 {
+        text += &format!("  %{value}:vector{} = op\n", dice.pick(&["", "", "", "2", "8", "16"]));
+        live.push(value);
+        if live.len() > 40 {
+            text += &format!("  op %{}\n", live.swap_remove(dice.below(live.len())));
+        }
+    }
+    Function::parse(&(text + "  end\n"), &TOY).unwrap()
+}
+
+#[test]
+fn seeking_a_tighter_margin_spills_less() {
+    let [first_fit, sought] = [false, true].map(|seeks_fewest_spills| {
+        let options = wavelift_regalloc::Options { seeks_fewest_spills, ..options(TOY, 106, 128) };
+        let spills = |seed| Allocator::default().allocate(&mut fragmenting(seed), &TOY, &options);
+        (0..8).map(|seed| spills(seed).unwrap().vector_spills).sum::<u32>()
+    });
+    assert!(sought < first_fit, "{sought} against {first_fit}");
 }
