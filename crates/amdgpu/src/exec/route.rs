@@ -136,10 +136,24 @@ impl Router {
                     self.routes[block].arrival = Arrival::Rejoin(fork);
                 }
             }
+            // Lanes that loop for ever are as good as parked at the end. Once all are killed, the wave skips them.
+            if self.early_exit.is_some() && self.ends_endless_loop(function, loops, block) {
+                self.parks_at[block] = Some(Block::new(function.blocks.len()));
+            }
             if let Some(at) = self.parks_at[block] {
                 self.furthest.truncate(self.furthest.partition_point(|&(_, other)| other > at));
                 self.furthest.push((block, at));
             }
         }
+    }
+
+    /// Whether `block` is the latch of an outermost loop that no lane leaves alive.
+    fn ends_endless_loop(&self, function: &Function, loops: &LoopRanges, block: Block) -> bool {
+        let outermost = loops.left_before(block, Block::new(function.blocks.len()));
+        outermost.filter(|range| range.latch == block).is_some_and(|range| {
+            let inside = (range.header.index()..=block.index()).map(Block::new);
+            let mut targets = inside.flat_map(|from| function.succs(Graph::Lane, from));
+            targets.all(|&target| target <= block || Some(target) == self.early_exit)
+        })
     }
 }

@@ -425,6 +425,32 @@ suite! {
         }
     }
 
+    fn a_wave_that_is_killed_beside_an_endless_loop_ends_early() {
+        let body = "%never = icmp eq i32 %lane, 12345
+            br i1 %never, label %spin, label %go
+          spin:
+            br label %spin
+          go:
+            %stays = icmp ult i32 %lane, %n
+            call void @llvm.amdgcn.kill(i1 %stays)
+            %is.odd = trunc i32 %lane to i1
+            br i1 %is.odd, label %odd, label %done
+          odd:
+            STORE(%first, %lane)
+            br label %done
+          done:
+            EXPORT(%lane)";
+        let some = |lane: u32, covered: bool| {
+            let output = (covered && lane < 4).then_some(lane);
+            Fate { stored: [output.filter(|lane| lane % 2 == 1), None], output }
+        };
+        for case in [Case { name: "all", body, ..PLAIN }, Case { name: "some", body, n: 4, lane: some, ..PLAIN }] {
+            for setup in setups_at_both_levels(TARGETS) {
+                case.check(&setup.with_triple(TRIPLE).compile(&parse(&case.text())).shaders());
+            }
+        }
+    }
+
     fn helpers_skip_a_call_and_keep_their_values_across_it() {
         let case = Case {
             name: "a call",
