@@ -8,6 +8,9 @@ use super::Walk;
 use super::known_bits::is_tracked;
 use crate::fold::mask;
 
+/// How far a pointer is followed to its object, which keeps the time linear.
+const MOST_STEPS_TO_OBJECT: usize = 8;
+
 impl Walk<'_> {
     pub(super) fn cast(&mut self, inst: Value) -> Option<Value> {
         let (op, to, [value]) = (self.function.op(inst), self.function.ty(inst), self.operands(inst));
@@ -39,6 +42,7 @@ impl Walk<'_> {
             (Op::Trunc, Op::ZExt) if from == to && is_tracked(to) => {
                 return Some(self.make_with_constant(Op::And, Flags::empty(), source, mask(middle.bits())));
             }
+            (Op::PtrToInt, Op::IntToPtr) if !self.stays_in_its_object(source) => return None,
             (Op::PtrToInt, Op::IntToPtr) | (Op::IntToPtr, Op::PtrToInt) => {
                 return (from == to && middle.bits() == to.bits()).then_some(source);
             }
@@ -49,6 +53,20 @@ impl Walk<'_> {
             _ => return None,
         };
         Some(self.make(direct, to, Flags::empty(), &[source]))
+    }
+
+    /// A pointer that has left its object may reach another once it has been an integer, but not as it is.
+    fn stays_in_its_object(&self, mut pointer: Value) -> bool {
+        for _ in 0..MOST_STEPS_TO_OBJECT {
+            match self.function.op(pointer) {
+                Op::PtrAdd if self.function.flags(pointer).contains(Flags::INBOUNDS) => {}
+                Op::AddrSpaceCast => {}
+                Op::PtrAdd | Op::Phi | Op::Select | Op::Freeze => return false,
+                _ => return true,
+            }
+            pointer = self.function.operand(pointer, 0);
+        }
+        false
     }
 
     pub(super) fn freeze(&mut self, inst: Value) -> Option<Value> {

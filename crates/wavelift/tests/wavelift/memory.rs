@@ -138,6 +138,32 @@ suite! {
         }
     }
 
+    fn a_pointer_that_was_an_integer_reaches_another_object() {
+        let module = parse(
+            "@a = addrspace(3) global [4 x i32] poison
+            @b = addrspace(3) global [4 x i32] poison
+            define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %zero) {
+              store i32 1, ptr addrspace(3) @b
+              %a = ptrtoint ptr addrspace(3) @a to i32
+              %b = ptrtoint ptr addrspace(3) @b to i32
+              %distance = sub i32 %b, %a
+              %offset = add i32 %distance, %zero
+              %strayed = getelementptr i8, ptr addrspace(3) @a, i32 %offset
+              %address = ptrtoint ptr addrspace(3) %strayed to i32
+              %pointer = inttoptr i32 %address to ptr addrspace(3)
+              store i32 2, ptr addrspace(3) %pointer
+              %found = load i32, ptr addrspace(3) @b
+              store i32 %found, ptr addrspace(1) %out
+              ret void
+            }",
+        );
+        for setup in setups(&GENERATIONS[1..]) {
+            let mut out = vec![0; 4];
+            setup.compile(&module).run((1, 1), &mut [&mut out], &[&[0; 4]]);
+            assert_eq!(u32s(&out), [2], "{setup}");
+        }
+    }
+
     fn flat_pointers_reach_lds_and_scratch() {
         let either = "%a = addrspacecast ptr addrspace(3) %lds to ptr
             %b = addrspacecast ptr addrspace(5) %private to ptr
