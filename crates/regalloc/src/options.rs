@@ -30,7 +30,7 @@ pub struct Options {
     /// Whether to join the spills and the reloads of neighbouring vector dwords. That takes up to six more
     /// registers, for the dwords that wait to be stored and those that are loaded early.
     pub joins_spills: bool,
-    /// Whether fewer spills are worth more attempts, once one has fitted.
+    /// Whether fewer spills are worth more attempts.
     pub seeks_fewest_spills: bool,
     /// Whether to run the independent checker on the result.
     pub check: bool,

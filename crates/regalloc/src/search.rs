@@ -124,9 +124,9 @@ impl Search<'_> {
         let goal = &mut strategy.spills[file as usize];
         match *goal {
             None | Some(Goal::PressureWithoutMemory(_)) => {
-                // The scalars that outlive a call have few places, and their tuples next to never fill those.
-                let margin =
-                    if file == File::Scalar && self.function.has_contracts() { LEAST_STEP } else { 0 };
+                // The scalars that outlive a call have few places, and their tuples seldom fill those.
+                let is_hasty = !self.options.seeks_fewest_spills && file == File::Scalar;
+                let margin = if is_hasty && self.function.has_contracts() { LEAST_STEP } else { 0 };
                 *goal = Some(Goal::Pressure(first_target(self.options, file).saturating_sub(margin)))
             }
             Some(Goal::Pressure(0)) => *goal = Some(Goal::Everything),
