@@ -127,6 +127,7 @@ fn a_wrong_call_exits_with_2() {
         "--mcpu gfx1100 --verify=maybe",
         "--mcpu gfx1100 --code-object-version 7",
         "--mcpu gfx1100 k.ll",
+        "--mcpu gfx1100 -o ",
         "--mcpu gfx1100 other.ll -o out.hsaco",
         "--mcpu gfx1100 --stop-after isel",
         "--mcpu gfx1100 --emit mir --stop-after x",

@@ -256,6 +256,9 @@ impl Options {
 
     /// Where the result of each input goes.
     pub fn outputs(&self) -> Result<Vec<PathBuf>, Failure> {
+        if self.inputs.iter().chain(&self.output).any(|path| path.as_os_str().is_empty()) {
+            return Err(Failure::wrong_call("a file's name is empty"));
+        }
         let has_shader = self.inputs.iter().any(|input| self.language(input) != Language::Llvm);
         if !has_shader && (self.entry.is_some() || !self.overrides.is_empty()) {
             return Err(Failure::wrong_call("--entry and --override need a shader"));
