@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::{Cfg, Components, Graph, Lists};
 use wavelift_ir::{
     AddressSpace, Constant, Flags, FuncId, Function, Initializer, InlineHint, Linkage, Module, Op, Param,
-    Symbol,
+    Symbol, Value,
 };
 
 /// A function of at most this many instructions costs little more than a call, and is always inlined.
@@ -162,17 +162,18 @@ impl CallGraph {
 
     fn scan(&mut self, id: FuncId, function: &Function) {
         let node = &mut self.nodes[id];
-        let matters = |value| match function.op(value) {
+        let matters = |&value: &Value| match function.op(value) {
             Op::Alloca { .. } => !function.operands(value).is_empty(),
             op => matches!(op, Op::Call(_) | Op::CallIndirect(_)),
         };
-        let blocks = if function.unusual_values().any(matters) { function.block_count() } else { 0 };
-        let insts = function.blocks().take(blocks).flat_map(|block| function.insts(block));
-        self.calls.push(insts.filter_map(|&inst| {
+        // Most functions never had such a value, and need no walk to see whether it is still in a block.
+        let blocks = function.unusual_values().any(|value| matters(&value)).then(|| function.blocks());
+        let insts = blocks.into_iter().flatten().flat_map(|block| function.insts(block)).copied();
+        self.calls.push(insts.filter(matters).filter_map(|inst| {
             match function.op(inst) {
                 Op::Call(callee) => return Some((callee, function.flags(inst))),
                 Op::CallIndirect(_) => node.calls_indirectly = true,
-                Op::Alloca { .. } => node.has_dynamic_alloca |= !function.operands(inst).is_empty(),
+                Op::Alloca { .. } => node.has_dynamic_alloca = true,
                 _ => {}
             }
             None

@@ -86,7 +86,7 @@ impl Router {
                 }
                 (Some(Opcode::Keep | Opcode::Activate), [_, if_none @ ..]) => {
                     // No mask that was saved before this holds afterwards.
-                    self.parks_at[block] = Some(Block::new(function.blocks.len()));
+                    self.parks_at[block] = Some(past_the_end(function));
                     waiting = if_none.iter().fold(waiting, |set, &exit| self.sets.with(set, exit));
                     targets = &targets[..1];
                 }
@@ -138,7 +138,7 @@ impl Router {
             }
             // Lanes that loop for ever are as good as parked at the end. Once all are killed, the wave skips them.
             if self.early_exit.is_some() && self.ends_endless_loop(function, loops, block) {
-                self.parks_at[block] = Some(Block::new(function.blocks.len()));
+                self.parks_at[block] = Some(past_the_end(function));
             }
             if let Some(at) = self.parks_at[block] {
                 self.furthest.truncate(self.furthest.partition_point(|&(_, other)| other > at));
@@ -149,11 +149,16 @@ impl Router {
 
     /// Whether `block` is the latch of an outermost loop that no lane leaves alive.
     fn ends_endless_loop(&self, function: &Function, loops: &LoopRanges, block: Block) -> bool {
-        let outermost = loops.left_before(block, Block::new(function.blocks.len()));
+        let outermost = loops.left_before(block, past_the_end(function));
         outermost.filter(|range| range.latch == block).is_some_and(|range| {
             let inside = (range.header.index()..=block.index()).map(Block::new);
             let mut targets = inside.flat_map(|from| function.succs(Graph::Lane, from));
             targets.all(|&target| target <= block || Some(target) == self.early_exit)
         })
     }
+}
+
+/// A place later than every block, where lanes that never come back count as parked.
+fn past_the_end(function: &Function) -> Block {
+    Block::new(function.blocks.len())
 }
