@@ -327,15 +327,20 @@ impl Function {
     }
 
     /// Records `position` for `first` and every later value. A constant stays where it was first used.
-    #[inline]
+    #[inline(always)]
     pub fn set_positions_from(&mut self, first: Value, position: Position) {
         if self.positions.len() != first.index() {
-            self.positions.reserve(self.values.capacity() - self.values.len());
-            self.positions.resize(first.index(), Position::NONE);
+            self.keep_positions_before(first);
         }
         while self.positions.len() < self.values.len() {
             self.positions.push(position);
         }
+    }
+
+    #[cold]
+    fn keep_positions_before(&mut self, first: Value) {
+        self.positions.reserve(self.values.capacity() - self.values.len());
+        self.positions.resize(first.index(), Position::NONE);
     }
 
     /// `error`, placed at `value` in this function.

@@ -4,6 +4,7 @@ use wavelift_ir::{Aggregate, Constant, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
+use super::shapes::Meaning;
 
 impl<'a> Reader<'a> {
     /// Reads `type, pointer, indexes...`. The constant indexes are summed, and added last.
@@ -16,11 +17,16 @@ impl<'a> Reader<'a> {
             return Err(start.expected("a pointer"));
         }
         let (mut pointer, mut offset, mut is_first) = (base, 0u64, true);
+        let element = Meaning::Element(self.module.types.size(indexed), flags);
         while self.eat_operand_comma() {
             self.cursor.eat_word("inrange");
             let place = self.cursor;
             let mut index = self.typed_value()?;
             let known = self.uniform_index(index);
+            if self.nesting == 0 {
+                let is_scalar = [pointer, index].iter().all(|&it| !self.function.ty(it).is_vector());
+                (self.shapes.is_regular, self.shapes.element) = (is_first && is_scalar, Some(element));
+            }
             self.match_lanes(place, &mut pointer, &mut index)?;
             if !std::mem::take(&mut is_first) {
                 let types = &self.module.types;
@@ -52,6 +58,14 @@ impl<'a> Reader<'a> {
             pointer = self.function.append_index(self.block, pointer, index, stride, flags);
         }
         Ok(self.add_constant_offset(pointer, offset, pointer != base, flags))
+    }
+
+    /// The same for one index, where neither that nor the pointer is a vector.
+    pub(super) fn element_address(&mut self, base: Value, index: Value, stride: u64, flags: Flags) -> Value {
+        match self.uniform_index(index) {
+            Some(known) => self.add_constant_offset(base, (known as u64).wrapping_mul(stride), false, flags),
+            None => self.function.append_index(self.block, base, index, stride, flags),
+        }
     }
 
     fn add_constant_offset(&mut self, pointer: Value, offset: u64, is_new: bool, flags: Flags) -> Value {

@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
                         self.group_attributes(number, attributes)?;
                     }
                 }
-                b'"' if !self.cursor.at_label() => self.string_attribute(attributes)?,
+                b'"' if self.string_attribute(attributes)? => {}
                 b'a'..=b'z' if self.keyword_attribute(attributes)? => {}
                 _ => return Ok(()),
             }
@@ -212,11 +212,16 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn string_attribute(&mut self, attributes: &mut Attributes) -> Result<()> {
-        let start: Cursor<'_> = self.cursor;
+    /// Says whether there was one, and not the label of a block.
+    fn string_attribute(&mut self, attributes: &mut Attributes) -> Result<bool> {
+        let start = self.cursor;
         let name = self.cursor.string()?;
+        if self.cursor.peek() == b':' {
+            self.cursor = start;
+            return Ok(false);
+        }
         let value = if self.cursor.eat(b'=') { self.cursor.string()? } else { "".into() };
-        set_attribute(attributes, &name, &value).ok_or_else(|| {
+        set_attribute(attributes, &name, &value).map(|()| true).ok_or_else(|| {
             start.invalid(format_args!("\"{value}\" is not a value of the attribute \"{name}\""))
         })
     }

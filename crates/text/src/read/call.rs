@@ -256,6 +256,7 @@ impl<'a> Reader<'a> {
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }
             Callee::Intrinsic(intrinsic) => {
+                self.shapes.is_regular = intrinsic != Intrinsic::Chain;
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }

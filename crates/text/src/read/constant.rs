@@ -5,7 +5,10 @@ use wavelift_ir::{Aggregate, Block, Flags, Op, Result, Type, Value, check_instru
 
 use super::Reader;
 use super::cursor::Cursor;
+use super::float::exact_float;
 use super::instruction::plain_op;
+use super::scan::{continues_name, unsigned};
+use super::shapes::Seen;
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.
 fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 4]>> {
@@ -20,6 +23,15 @@ fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 
     (!digits.is_empty()).then_some(words)
 }
 
+/// The bits and the length of the integer that `text` starts with, for a type of at most 64 bits. As in LLVM, one
+/// that does not fit is truncated.
+#[inline(always)]
+fn leading_integer(text: &[u8], ty: Type) -> Option<(u64, usize)> {
+    let (sign, unused) = (usize::from(text.first() == Some(&b'-')), 64u32.checked_sub(ty.element_bits())?);
+    let (magnitude, len) = unsigned(&text[sign..])?;
+    Some(((if sign == 0 { magnitude } else { magnitude.wrapping_neg() }) & u64::MAX >> unused, sign + len))
+}
+
 fn has_top_bit(words: &[u64], bits: u32) -> bool {
     words[(bits as usize - 1) / 64] >> ((bits - 1) % 64) & 1 == 1
 }
@@ -27,12 +39,32 @@ fn has_top_bit(words: &[u64], bits: u32) -> bool {
 impl<'a> Reader<'a> {
     /// Reads an operand of type `ty`.
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
-        match self.cursor.peek() {
+        let start = self.cursor.offset();
+        let value = match self.cursor.peek() {
             b'%' if self.nesting == 0 && self.function_id.is_some() => self.local(ty),
             b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_int() => self.integer(ty),
             b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_float() => self.float(ty),
             b'@' => self.symbol_address(ty),
             _ => self.other_constant(ty),
+        }?;
+        if self.nesting == 0 {
+            self.shapes.seen.push(Seen { value, start, end: self.cursor.offset() });
+        }
+        Ok(value)
+    }
+
+    /// The value and the length of the number that `text` starts with, if it is spelled as usual.
+    #[inline(never)]
+    pub(super) fn usual_number(&mut self, text: &[u8], ty: Type) -> Option<(Value, usize)> {
+        let ends = |(_, len): &(u64, usize)| text.get(*len).is_some_and(|&next| !continues_name(next));
+        if ty.is_vector() || !matches!(text.first(), Some(b'0'..=b'9' | b'-')) {
+            None
+        } else if ty.is_int() {
+            let (bits, len) = leading_integer(text, ty).filter(ends)?;
+            Some((self.function.const_int(ty, bits), len))
+        } else {
+            let (bits, len) = ty.is_float().then(|| exact_float(text, ty))?.filter(ends)?;
+            Some((self.function.const_float(ty, bits), len))
         }
     }
 
@@ -55,15 +87,13 @@ impl<'a> Reader<'a> {
         place.expected(format_args!("a value of type `{}`", self.module.types.display(ty)))
     }
 
-    /// As in LLVM, an integer that does not fit its type is truncated.
+    /// Takes an integer of at most 64 bits.
     #[inline]
     pub(super) fn integer_bits(&mut self, ty: Type) -> Option<u64> {
-        let negative = self.cursor.peek() == b'-';
-        let (sign, width) = (usize::from(negative), ty.element_bits());
-        let (magnitude, len) = self.cursor.digits(sign)?;
-        (width <= 64 && self.cursor.ends_name(sign + len)).then(|| {
-            self.cursor.advance(sign + len);
-            (if negative { magnitude.wrapping_neg() } else { magnitude }) & u64::MAX >> (64 - width)
+        let (bits, len) = leading_integer(self.cursor.rest(), ty)?;
+        self.cursor.ends_name(len).then(|| {
+            self.cursor.advance(len);
+            bits
         })
     }
 

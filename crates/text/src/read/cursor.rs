@@ -10,7 +10,7 @@ use wavelift_ir::{Error, Position, Result};
 
 use super::lines::LineCounter;
 use super::scan::{continues_name, distance_to, length_before, name_length, short_number};
-use super::scan::{end_of_line, starts_token};
+use super::scan::{end_of_line, starts_token, unsigned};
 
 /// What follows `%` or `@`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +60,23 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.offset..]
+    }
+
+    /// The bytes from `offset` on.
+    pub(super) fn text_from(&self, offset: usize) -> &'a [u8] {
+        &self.text.as_bytes()[offset..]
+    }
+
+    /// Where `rest` starts, which must reach the end of the text.
+    #[inline]
+    pub(super) fn offset_of(&self, rest: &[u8]) -> usize {
+        self.text.len() - rest.len()
+    }
+
+    /// Moves to the token that `rest` starts with.
+    #[inline]
+    pub(super) fn skip_to(&mut self, rest: &[u8]) {
+        self.offset = self.offset_of(rest);
     }
 
     /// The byte `distance` ahead, or 0 past the end.
@@ -188,31 +205,13 @@ impl<'a> Cursor<'a> {
     /// The value and the count of the decimal digits `start` bytes ahead, unless they overflow.
     #[inline(always)]
     pub(super) fn digits(&self, start: usize) -> Option<(u64, usize)> {
-        match self.short_digits(start) {
-            Some((value, len)) => (len > 0).then_some((value.into(), len)),
-            None => self.any_digits(start),
-        }
+        unsigned(self.text.as_bytes().get(self.offset + start..)?)
     }
 
     /// The same for up to seven digits, or for none, unless the text is about to end.
     #[inline(always)]
     pub(super) fn short_digits(&self, start: usize) -> Option<(u32, usize)> {
         short_number(self.text.as_bytes().get(self.offset + start..)?)
-    }
-
-    #[inline(never)]
-    fn any_digits(&self, start: usize) -> Option<(u64, usize)> {
-        const NEVER_OVERFLOWS: usize = u64::MAX.ilog10() as usize;
-        let (mut value, mut len) = (0u64, 0);
-        while let digit @ 0..=9 = self.peek_at(start + len).wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(digit.into());
-            len += 1;
-        }
-        match len {
-            0 => None,
-            1..=NEVER_OVERFLOWS => Some((value, len)),
-            _ => Some((self.text[self.offset + start..][..len].parse().ok()?, len)),
-        }
     }
 
     /// Takes an unsigned number that fits `T`.
@@ -268,15 +267,20 @@ impl<'a> Cursor<'a> {
         self.bare_name()
     }
 
-    /// Takes `%N =`, if that is next and is spaced as LLVM prints it.
+    /// Takes the `%name =` that is next, if it has no quotes and is spaced as LLVM prints it.
     #[inline(always)]
-    pub(super) fn numbered_result(&mut self) -> Option<u32> {
-        let (number, len @ 1..) = self.short_digits(1)? else { return None };
+    pub(super) fn plain_result(&mut self) -> Option<Name<'a>> {
+        let (name, len) = match self.short_digits(1)? {
+            (_, 0) => Some(self.run(1))
+                .filter(|name| !name.is_empty())
+                .map(|it| (Name::Text(it.into()), it.len()))?,
+            (number, len) => (Name::Number(number), len),
+        };
         let end = self.offset + 1 + len;
         let &[b' ', b'=', b' ', next] = self.text.as_bytes().get(end..end + 4)? else { return None };
         starts_token(next).then(|| {
             self.offset = end + 3;
-            number
+            name
         })
     }
 
@@ -313,9 +317,12 @@ impl<'a> Cursor<'a> {
         if self.peek() == b'"' { self.raw_string() } else { Ok(self.word()) }
     }
 
-    /// Whether a block's label is next.
-    pub(super) fn at_label(mut self) -> bool {
-        (self.peek() == b'"' || !self.ends_name(0)) && self.bare_name().is_ok() && self.peek() == b':'
+    /// Takes a block's label, if that is next.
+    pub(super) fn label(&mut self) -> Option<Name<'a>> {
+        let mut ahead = Some(*self).filter(|it| it.peek() == b'"' || !it.ends_name(0))?;
+        let name = ahead.bare_name().ok().filter(|_| ahead.eat(b':'))?;
+        *self = ahead;
+        Some(name)
     }
 
     /// Skips one token of any kind.
@@ -428,6 +435,8 @@ fn skip_any_blanks(text: &str, mut offset: usize) -> usize {
     let bytes = text.as_bytes();
     loop {
         offset = match bytes.get(offset) {
+            // LLVM lines up the comments after labels.
+            Some(b' ') if bytes[offset..].starts_with(&[b' '; 8]) => offset + 8,
             Some(b' ' | b'\n' | b'\r' | b'\t') => offset + 1,
             Some(b';') => end_of_line(bytes, offset),
             Some(b'/') if let Some(len) = block_comment(&text[offset..]) => offset + len,

@@ -6,12 +6,27 @@ use super::Reader;
 use super::cursor::Cursor;
 use super::scan::hexadecimal;
 
+/// The length of an `f64` in hexadecimal, as LLVM prints it.
+const DOUBLE_LEN: usize = "0x".len() + 16;
+
+fn printed_double(text: &[u8]) -> Option<u64> {
+    hexadecimal(text.strip_prefix(b"0x")?.first_chunk()?)
+}
+
+/// The bits and the length of the number that `text` starts with, if it is spelled as usual and `ty` holds it.
+pub(super) fn exact_float(text: &[u8], ty: Type) -> Option<(u64, usize)> {
+    let (value, len) = match printed_double(text) {
+        Some(bits) => (f64::from_bits(bits), DOUBLE_LEN),
+        None => leading_decimal(text).map(|(value, text)| (value, text.len()))?,
+    };
+    let (bits, is_exact) = round_float(ty, value);
+    is_exact.then_some((bits, len))
+}
+
 /// Takes the bits of an `f64` in hexadecimal.
 fn double_bits(cursor: &mut Cursor<'_>) -> Option<u64> {
-    if let Some(digits) = cursor.rest().strip_prefix(b"0x").and_then(<[u8]>::first_chunk)
-        && let Some(bits) = hexadecimal(digits).filter(|_| cursor.ends_name("0x".len() + digits.len()))
-    {
-        cursor.advance("0x".len() + digits.len());
+    if let Some(bits) = printed_double(cursor.rest()).filter(|_| cursor.ends_name(DOUBLE_LEN)) {
+        cursor.advance(DOUBLE_LEN);
         return Some(bits);
     }
     prefixed_bits(cursor, "0x", 64)
@@ -25,14 +40,17 @@ fn prefixed_bits(cursor: &mut Cursor<'_>, prefix: &str, width: u32) -> Option<u6
     })
 }
 
+/// The decimal number that `bytes` start with, and its text.
+fn leading_decimal(bytes: &[u8]) -> Option<(f64, &str)> {
+    let is_numeric = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+    let text = str::from_utf8(&bytes[..bytes.iter().take_while(is_numeric).count()]).ok()?;
+    Some((text.parse().ok()?, text))
+}
+
 /// Takes a decimal number, and gives its text too.
 fn decimal<'a>(cursor: &mut Cursor<'a>) -> Option<(f64, &'a str)> {
-    let rest = cursor.rest();
-    let len =
-        rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
-    let text = str::from_utf8(&rest[..len]).ok()?;
-    let value = text.parse().ok().filter(|_| cursor.ends_name(len))?;
-    cursor.advance(len);
+    let (value, text) = leading_decimal(cursor.rest()).filter(|(_, text)| cursor.ends_name(text.len()))?;
+    cursor.advance(text.len());
     Some((value, text))
 }
 

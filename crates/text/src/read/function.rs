@@ -203,11 +203,7 @@ impl<'a> Reader<'a> {
 
     fn basic_block(&mut self) -> Result<()> {
         let place = self.cursor;
-        let mut name = None;
-        if place.at_label() {
-            name = Some(self.cursor.bare_name()?);
-            self.cursor.expect(b':')?;
-        }
+        let name = self.cursor.label();
         self.begin_block(place, name)?;
         self.function.insts_mut(self.block).reserve(USUAL_BLOCK);
         while !self.statement()? {}
@@ -215,36 +211,52 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an instruction with its name and metadata, and returns whether it ends the block.
+    #[inline(always)]
     fn statement(&mut self) -> Result<bool> {
-        let place = self.cursor;
-        let mut name = None;
-        if place.peek() == b'%' {
-            name = self.cursor.numbered_result().map(Name::Number);
-            if name.is_none() {
-                name = Some(self.cursor.name(b'%')?);
-                self.cursor.expect(b'=')?;
-            }
+        let (place, first) = (self.cursor, self.function.value_count());
+        let position = self.lines.position(place.offset());
+        let name = if place.peek() == b'%' { self.cursor.plain_result() } else { None };
+        let Some(value) = self.known_instruction() else { return self.any_statement(place, name, first) };
+        self.lines.start_next_line(self.cursor.offset());
+        self.function.set_positions_from(Value::new(first), position);
+        self.name_result(place, name, Some(value)).map(|()| false)
+    }
+
+    /// The same by the grammar. It may have got past the `name`, and made the values from `first` on.
+    #[inline(never)]
+    fn any_statement(&mut self, place: Cursor<'a>, mut name: Option<Name<'a>>, first: usize) -> Result<bool> {
+        if name.is_none() && place.peek() == b'%' {
+            name = Some(self.cursor.name(b'%')?);
+            self.cursor.expect(b'=')?;
         } else if place.rest().starts_with(b"#dbg_") {
             self.cursor.name(b'#')?;
             self.cursor.skip_group()?;
             return Ok(false);
         }
 
-        let first = self.function.value_count();
+        let line = self.cursor.rest();
+        self.shapes.watch();
         let value = self.instruction()?;
         while self.cursor.eat(b',') {
             self.instruction_attachment(value)?;
         }
-        let position = self.lines.position(place.offset());
-        self.function.set_positions_from(Value::new(first), position);
-        self.locals.end_instruction(first..self.function.value_count());
-
-        match value.filter(|&value| self.function.ty(value) != Type::VOID) {
-            Some(value) => self.define_value(place, name, value)?,
-            None if name.is_some() => return Err(place.invalid("this instruction has no result to name")),
-            None => {}
+        if let Some(value) = value.filter(|_| self.shapes.is_regular) {
+            self.learn_shape(line, value);
         }
+        self.function.set_positions_from(Value::new(first), self.lines.position(place.offset()));
+        self.locals.end_instruction(first..self.function.value_count());
+        self.name_result(place, name, value)?;
         Ok(value.is_some_and(|value| self.function.op(value).is_terminator()))
+    }
+
+    #[inline(always)]
+    fn name_result(&mut self, place: Cursor<'a>, name: Option<Name<'a>>, value: Option<Value>) -> Result<()> {
+        match value.filter(|&value| self.function.ty(value) != Type::VOID) {
+            Some(value) if self.locals.define_number(&name, value) => Ok(()),
+            Some(value) => self.define_value(place, name, value),
+            None if name.is_some() => Err(place.invalid("this instruction has no result to name")),
+            None => Ok(()),
+        }
     }
 }
 

@@ -41,6 +41,17 @@ enum Syntax {
     Unreachable,
 }
 
+impl Syntax {
+    /// Whether every such instruction has a [shape](super::shapes). Some calls and addresses have one too.
+    fn is_regular(self) -> bool {
+        use Syntax::*;
+        matches!(
+            self,
+            Binary(_) | Cast(_) | Unary(_) | ICmp | FCmp | Select | Load | Store | AtomicRmw | Fence
+        ) || matches!(self, ExtractElement | InsertElement | Shuffle | ExtractValue | InsertValue)
+    }
+}
+
 #[rustfmt::skip]
 static OPCODES: Keywords<Syntax, 58> = {
     use Syntax::*;
@@ -81,6 +92,11 @@ pub(super) fn plain_op(word: &str) -> Option<Op> {
     }
 }
 
+/// Whether `text` starts with an opcode.
+pub(super) fn starts_instruction(text: &[u8]) -> bool {
+    OPCODES.find(text).is_some()
+}
+
 static FLAG_WORDS: Keywords<Flags, { FLAGS.len() }> = Keywords::new(FLAGS);
 
 impl<'a> Reader<'a> {
@@ -89,6 +105,7 @@ impl<'a> Reader<'a> {
         let (syntax, len) =
             OPCODES.find(self.cursor.rest()).ok_or_else(|| not_an_instruction(self.cursor))?;
         self.cursor.advance(len);
+        self.shapes.is_regular = syntax.is_regular();
         let value = match syntax {
             Syntax::Binary(op) => {
                 let flags = self.flags(op)?;
@@ -330,7 +347,7 @@ fn misplaced_flag(start: Cursor<'_>) -> wavelift_ir::Error {
 fn not_an_instruction(start: Cursor<'_>) -> wavelift_ir::Error {
     let word = start.peek_word();
     const REFUSED: &str = "invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret va_arg";
-    if start.at_label() || start.peek() == b'}' {
+    if { start }.label().is_some() || start.peek() == b'}' {
         start.expected("an instruction that ends the block, such as `br` or `ret`")
     } else if REFUSED.split(' ').any(|refused| refused == word) {
         start.unsupported(format_args!("`{word}`"))

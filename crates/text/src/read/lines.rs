@@ -4,6 +4,9 @@ use wavelift_ir::Position;
 
 use super::scan::{end_of_line, has_control_byte};
 
+/// What LLVM prints between two instructions.
+pub(super) const LINE_BREAK: &[u8] = b"\n  ";
+
 /// Turns ever later offsets into positions, looking at each byte once.
 pub(super) struct LineCounter<'a> {
     text: &'a [u8],
@@ -20,20 +23,25 @@ impl<'a> LineCounter<'a> {
 
     #[inline]
     pub(super) fn position(&mut self, offset: usize) -> Position {
-        let passed = &self.text[self.offset..offset];
-        self.offset = offset;
-        match passed {
-            // One instruction, as LLVM prints it.
-            [line @ .., b'\n', b' ', b' '] if !has_control_byte(line) => {
-                (self.line, self.column) = (self.line + 1, 3)
-            }
-            _ => self.pass(passed),
+        if offset != self.offset {
+            self.pass(offset);
         }
         Position::new(self.line, self.column)
     }
 
+    /// Moves to `offset`, which is where LLVM would start an instruction in the next line.
+    #[inline]
+    pub(super) fn start_next_line(&mut self, offset: usize) {
+        (self.offset, self.line, self.column) = (offset, self.line + 1, 3);
+    }
+
     #[inline(never)]
-    fn pass(&mut self, mut bytes: &[u8]) {
+    fn pass(&mut self, offset: usize) {
+        let mut bytes = &self.text[self.offset..offset];
+        if bytes.strip_suffix(LINE_BREAK).is_some_and(|line| !has_control_byte(line)) {
+            return self.start_next_line(offset);
+        }
+        self.offset = offset;
         while let [b'\r', b'\n', rest @ ..] | [_, rest @ ..] = &bytes[end_of_line(bytes, 0)..] {
             (self.line, self.column, bytes) = (self.line + 1, 1, rest);
         }

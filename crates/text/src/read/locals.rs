@@ -9,6 +9,7 @@ use wavelift_ir::{Block, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
+use super::scan::{name_length, short_number};
 
 #[derive(Clone, Copy, Default)]
 enum Slot {
@@ -34,7 +35,7 @@ pub(super) struct Locals<'a> {
     numbered: Vec<Slot>,
     /// Numbers beyond `numbered`.
     sparse: HashMap<u32, Slot>,
-    named: HashMap<Cow<'a, str>, Slot>,
+    named: HashMap<Cow<'a, [u8]>, Slot>,
     /// The number of the next value or block that is given no name.
     next_number: u32,
     /// In order of their placeholders.
@@ -65,6 +66,23 @@ impl<'a> Locals<'a> {
         self.named.reserve(names);
     }
 
+    /// The value whose name starts `text` and has no quotes, with the length of that name. A number ends at its
+    /// last digit, whatever follows.
+    #[inline(always)]
+    pub(super) fn defined_value(&self, text: &[u8]) -> Option<(Value, usize)> {
+        let (slot, len) = match short_number(text)? {
+            (_, 0) => self.known_name(text)?,
+            (number, len) => (*self.numbered.get(number as usize)?, len),
+        };
+        if let Slot::Value(value) = slot { Some((value, len)) } else { None }
+    }
+
+    #[inline(never)]
+    fn known_name(&self, text: &[u8]) -> Option<(Slot, usize)> {
+        let name = Some(&text[..name_length(text)]).filter(|name| !name.is_empty())?;
+        Some((*self.named.get(name)?, name.len()))
+    }
+
     #[inline(always)]
     fn slot(&mut self, name: Name<'a>) -> &mut Slot {
         match name {
@@ -77,7 +95,11 @@ impl<'a> Locals<'a> {
     }
 
     fn named_slot(&mut self, text: Cow<'a, str>) -> &mut Slot {
-        self.named.entry(text).or_default()
+        let bytes = match text {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        };
+        self.named.entry(bytes).or_default()
     }
 
     #[cold]
@@ -100,6 +122,15 @@ impl<'a> Locals<'a> {
             self.next_number = number.saturating_add(1);
         }
         self.slot(name)
+    }
+
+    /// Gives `value` its name if that is a number that nothing has named yet, and says whether it did.
+    #[inline(always)]
+    pub(super) fn define_number(&mut self, name: &Option<Name<'a>>, value: Value) -> bool {
+        let Some(Name::Number(number)) = *name else { return false };
+        let Some(slot @ Slot::Free) = self.numbered.get_mut(number as usize) else { return false };
+        (*slot, self.next_number) = (Slot::Value(value), number.saturating_add(1));
+        true
     }
 
     /// Notes that the instruction just read made the values in `made`.
@@ -190,7 +221,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `%name` as a block.
+    #[inline]
     pub(super) fn block_name(&mut self) -> Result<Block> {
+        if let (b'%', Some((number, len @ 1..))) = (self.cursor.peek(), self.cursor.short_digits(1))
+            && let Some(&(Slot::Block(block) | Slot::ForwardBlock(block))) =
+                self.locals.numbered.get(number as usize)
+            && self.cursor.ends_name(1 + len)
+        {
+            self.cursor.advance(1 + len);
+            return Ok(block);
+        }
+        self.any_block_name()
+    }
+
+    #[inline(never)]
+    fn any_block_name(&mut self) -> Result<Block> {
         let place = self.cursor;
         let name = self.cursor.name(b'%')?;
         let slot = self.locals.slot(name);

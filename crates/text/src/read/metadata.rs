@@ -108,16 +108,22 @@ impl<'a> Reader<'a> {
     pub(super) fn instruction_attachment(&mut self, value: Option<Value>) -> Result<()> {
         let (kind, node) = self.attachment()?;
         let value = value.filter(|&value| !self.function.is_constant(value));
+        self.shapes.is_regular &= value.is_some();
         let (Some(function), Some(value)) = (self.function_id, value) else { return Ok(()) };
         match kind {
             "fpmath" => self.metadata.uses.push((Use::Accuracy(function, value), node)),
             "noalias.addrspace" => self.metadata.uses.push((Use::ExcludedSpaces(function, value), node)),
+            // Hardly any two lines have the same, so theirs is no shape worth keeping.
+            "dbg" => {}
             _ => {
-                if let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) {
-                    self.function.inst_mut(value).flags |= flag;
+                let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) else { return Ok(()) };
+                self.function.inst_mut(value).flags |= flag;
+                if self.shapes.element.is_none() {
+                    return Ok(());
                 }
             }
         }
+        self.shapes.is_regular = false;
         Ok(())
     }
 

@@ -25,6 +25,7 @@ mod memory;
 mod metadata;
 mod rewrite;
 mod scan;
+mod shapes;
 mod source;
 mod symbols;
 mod types;
@@ -39,6 +40,7 @@ use function_call::NamedCall;
 use lines::LineCounter;
 use locals::Locals;
 use metadata::Metadata;
+use shapes::Shapes;
 use symbols::Symbols;
 use types::NamedType;
 
@@ -80,6 +82,7 @@ struct Reader<'a> {
     /// Where the attributes of each function start.
     attribute_lists: Vec<(FuncId, Cursor<'a>)>,
     named_calls: Vec<NamedCall<'a>>,
+    shapes: Shapes<'a>,
 
     /// The function being read, which joins the module at its end. Between functions it holds the
     /// constants of initializers.
@@ -108,6 +111,7 @@ impl<'a> Reader<'a> {
             attribute_groups: HashMap::new(),
             attribute_lists: Vec::new(),
             named_calls: Vec::new(),
+            shapes: Shapes::default(),
             function: Function::default(),
             function_id: None,
             variable_arguments: None,

@@ -73,10 +73,30 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
     // The top bit is set in the first byte above nine. A carry spoils only those after it.
     let others = (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES << 7);
     let count = (others != 0).then(|| others.trailing_zeros() / 8)?;
-    let join = |parts: u64, scale: u64, bits: u32| parts.wrapping_mul(scale).wrapping_add(parts >> bits);
-    let pairs = join(digits.unbounded_shl(64 - 8 * count), 10, 8) & 0x00ff_00ff_00ff_00ff;
+    // Each product adds a multiple of one part to the next, and the shift brings those sums down.
+    let join = |parts: u64, scale: u64, bits: u32| parts.wrapping_mul(scale << bits | 1) >> bits;
+    let pairs = join(digits << 8 << (56 - 8 * count), 10, 8) & 0x00ff_00ff_00ff_00ff;
     let quads = join(pairs, 100, 16) & 0x0000_ffff_0000_ffff;
     Some((join(quads, 10_000, 32) as u32, count as usize))
+}
+
+/// The value and the count of the decimal digits at the start, unless there are none or they overflow.
+#[inline(always)]
+pub(super) fn unsigned(bytes: &[u8]) -> Option<(u64, usize)> {
+    match short_number(bytes) {
+        Some((value, len)) => (len > 0).then_some((value.into(), len)),
+        None => long_number(bytes),
+    }
+}
+
+#[inline(never)]
+fn long_number(bytes: &[u8]) -> Option<(u64, usize)> {
+    let (mut value, mut len) = (0u64, 0);
+    while let Some(digit @ b'0'..=b'9') = bytes.get(len) {
+        value = value.checked_mul(10)?.checked_add((digit - b'0').into())?;
+        len += 1;
+    }
+    (len > 0).then_some((value, len))
 }
 
 /// The number that sixteen hexadecimal digits spell, if that is what they are.

@@ -5,6 +5,7 @@ mod errors;
 mod llvm;
 mod mutation;
 mod reading;
+mod repeats;
 
 /// A module that uses most of the grammar.
 const EVERYTHING: &str = include_str!("everything.ll");
