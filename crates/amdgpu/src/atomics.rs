@@ -19,7 +19,7 @@ impl NativeAtomics<'_> {
     /// The only guard on an atomic's rule is that its result is unused.
     fn has_rule(&self, atomic: Atomic) -> bool {
         let Some(ty) = atomic_type(atomic.op, atomic.ty) else { return false };
-        let mut rules = self.1.rules(Head::Op(Op::atomic(atomic.op), ty)).iter().map(|row| row.rule);
+        let mut rules = self.1.rules(Head::Op(Op::atomic(atomic.op), ty)).map(|row| row.rule);
         let space = if atomic.space == AddressSpace::BUFFER_FAT {
             AddressSpace::BUFFER_RESOURCE
         } else {

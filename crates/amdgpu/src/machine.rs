@@ -171,6 +171,7 @@ impl wavelift_isel::Target for Amdgpu {
     const MAGNITUDE_SHIFT: u32 = modifiers::ABS_SHIFT;
     const STACK_ALIGN: u32 = crate::frame::STACK_ALIGN;
 
+    #[inline]
     fn rules() -> &'static Table<[Row<Self>]> {
         &rules::ALL
     }
@@ -204,6 +205,12 @@ impl wavelift_isel::Target for Amdgpu {
             _ => Bank::Vector,
         };
         Some((bank, spec.dwords(&self.target)))
+    }
+
+    #[inline]
+    fn result_count(&self, opcode: u16) -> usize {
+        Isa::from_index(opcode)
+            .map_or_else(|| self.result(opcode, 0).iter().len(), |it| it.info().defs().len())
     }
 
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {

@@ -28,15 +28,13 @@ impl<T: Copy> Lists<T> {
     /// Replaces the contents with `(key, item)` pairs grouped by key. Items keep their order.
     pub fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
         refill(&mut self.ends, keys, 0);
-        self.items.clear();
-        pairs.clone().for_each(|(key, item)| {
-            self.ends[key] += 1;
-            self.items.push(item);
-        });
+        pairs.clone().for_each(|(key, _)| self.ends[key] += 1);
         let mut start = 0;
         for end in &mut self.ends {
             start += std::mem::replace(end, start);
         }
+        self.items.clear();
+        pairs.clone().next().into_iter().for_each(|(_, any)| self.items.resize(start as usize, any));
         pairs.for_each(|(key, item)| {
             self.items[self.ends[key] as usize] = item;
             self.ends[key] += 1;
@@ -58,6 +56,11 @@ impl<T: Copy> Lists<T> {
     pub fn get(&self, key: usize) -> &[T] {
         let start = key.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.items[start as usize..self.ends[key] as usize]
+    }
+
+    /// The items of every list, one list after another.
+    pub fn items(&self) -> &[T] {
+        &self.items
     }
 
     /// Every list, by rising key.

@@ -1,6 +1,6 @@
 //! What the generation alone says about an operation. That settles most, with no look at their encodings.
 
-use crate::{Features, Generation, Opcode, Target};
+use crate::{Encoding, Features, Format, Generation, Opcode, Target};
 
 /// The generations that have something, each as its [bit](Generation::bit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +9,19 @@ pub struct Availability {
     pub possibly: u8,
     /// Those in which every target has it.
     pub surely: u8,
+}
+
+/// The format of an operation's shortest form, and its number there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Numbered {
+    pub format: Format,
+    pub number: u16,
+}
+
+impl Encoding {
+    pub(crate) const fn numbered(&self) -> Numbered {
+        Numbered { format: self.format, number: self.number }
+    }
 }
 
 impl Generation {
@@ -20,6 +33,7 @@ impl Generation {
 
 const FIRST: u8 = Generation::Gfx6 as u8;
 const LAST: u8 = Generation::Gfx12 as u8;
+const GENERATIONS: usize = (LAST - FIRST + 1) as usize;
 
 const fn bit(generation: u8) -> u8 {
     1 << (generation - FIRST)
@@ -39,9 +53,9 @@ const fn ranges_around(generation: u8) -> Features {
 impl Availability {
     const NONE: Self = Self { possibly: 0, surely: 0 };
 
-    /// That of each operation, and that of its short form.
-    const fn of_all() -> [[Self; 2]; Opcode::COUNT] {
+    const fn of_all() -> Summary {
         let mut table = [[Self::NONE; 2]; Opcode::COUNT];
+        let mut numbers = [[None; Opcode::COUNT]; GENERATIONS];
         let mut generation = FIRST;
         while generation <= LAST {
             let held = ranges_around(generation).bits();
@@ -57,6 +71,9 @@ impl Availability {
                         if encoding.format.is_short_valu() {
                             short.add(generation, requires & !held == 0);
                         }
+                        if requires & !held == 0 {
+                            numbers[(generation - FIRST) as usize][index] = Some(encoding.numbered());
+                        }
                     }
                     encodings = later;
                 }
@@ -64,7 +81,7 @@ impl Availability {
             }
             generation += 1;
         }
-        table
+        Summary { availability: table, numbers }
     }
 
     const fn add(&mut self, generation: u8, is_sure: bool) {
@@ -80,12 +97,26 @@ impl Availability {
     }
 }
 
-static TABLE: [[Availability; 2]; Opcode::COUNT] = Availability::of_all();
+struct Summary {
+    /// That of each operation, and that of its short form.
+    availability: [[Availability; 2]; Opcode::COUNT],
+    /// By generation, the encodings that all its processors have.
+    numbers: [[Option<Numbered>; Opcode::COUNT]; GENERATIONS],
+}
+
+static SUMMARY: Summary = Availability::of_all();
 
 impl Opcode {
     /// The generations that have the operation.
     pub const fn availability(self) -> Availability {
-        TABLE[self as usize][0]
+        SUMMARY.availability[self as usize][0]
+    }
+
+    /// What counts of its [encoding](Self::encoding), most often without a look at that.
+    #[inline]
+    pub(crate) fn numbered(self, target: &Target) -> Option<Numbered> {
+        SUMMARY.numbers[usize::from(target.generation() as u8 - FIRST)][self as usize]
+            .or_else(|| self.encoding(target).map(Encoding::numbered))
     }
 }
 
@@ -99,7 +130,7 @@ impl Target {
     /// Whether the operation has a VOP1, VOP2 or VOPC encoding.
     #[inline]
     pub fn has_short_form(&self, opcode: Opcode) -> bool {
-        TABLE[opcode as usize][1]
+        SUMMARY.availability[opcode as usize][1]
             .on(self, || opcode.encoding(self).is_some_and(|it| it.format.is_short_valu()))
     }
 }
@@ -114,7 +145,9 @@ mod tests {
         let targets = Processor::ALL.iter().copied().map(Target::new);
         for target in targets.flat_map(|it| [it, it.with_wave_size(WaveSize::Wave64).unwrap()]) {
             for &opcode in Opcode::ALL {
-                let format = opcode.encoding(&target).map(|encoding| encoding.format);
+                let numbered = opcode.encoding(&target).map(Encoding::numbered);
+                assert_eq!(opcode.numbered(&target), numbered, "{opcode} on {target}");
+                let format = numbered.map(|numbered| numbered.format);
                 assert_eq!(target.supports(opcode), format.is_some(), "{opcode} on {target}");
                 let is_short = format.is_some_and(|format| format.is_short_valu());
                 assert_eq!(target.has_short_form(opcode), is_short, "{opcode} on {target}");

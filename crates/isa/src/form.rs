@@ -1,8 +1,9 @@
 //! Which encoding an instruction takes, and how long it is.
 
+use crate::availability::Numbered;
 use crate::{
-    Control, Encoding, Features, Flags, Form, Format, Generation, Info, Inst, Kind, Operand, OperandSpec,
-    Role, Scattered, Target, layout,
+    Control, Features, Flags, Form, Format, Generation, Info, Inst, Kind, Operand, OperandSpec, Role,
+    Scattered, Target, layout,
 };
 
 impl Format {
@@ -15,7 +16,7 @@ impl Format {
 impl Info {
     /// Whether the operation, so encoded, has both a short and a long form.
     #[inline]
-    pub(crate) fn has_two_forms(&self, target: &Target, encoding: &Encoding) -> bool {
+    pub(crate) fn has_two_forms(&self, target: &Target, encoding: Numbered) -> bool {
         encoding.format.is_short_valu() && self.keeps_long_form(target)
     }
 
@@ -49,7 +50,7 @@ impl OperandSpec {
 impl Inst {
     /// The format that the instruction's form stands for.
     #[inline]
-    pub(crate) fn format_in(&self, target: &Target, encoding: &Encoding) -> Format {
+    pub(crate) fn format_in(&self, target: &Target, encoding: Numbered) -> Format {
         let long = self.form == Form::Long && self.info().has_two_forms(target, encoding);
         if long { Format::Vop3 } else { encoding.format }
     }
@@ -57,7 +58,7 @@ impl Inst {
     /// The format that the instruction is encoded in.
     #[inline]
     pub fn format(&self, target: &Target) -> Format {
-        self.opcode.encoding(target).map_or(self.info().format, |encoding| self.format_in(target, encoding))
+        self.opcode.numbered(target).map_or(self.info().format, |encoding| self.format_in(target, encoding))
     }
 
     /// Whether an SDWA or DPP word follows the instruction's own.

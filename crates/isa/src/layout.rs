@@ -1,7 +1,8 @@
 //! The bit layout of every format on every generation.
 
+use crate::availability::Numbered;
 use crate::fields::{Field, Layout, Slot};
-use crate::{Encoding, Features, Flags, Format, Generation, Info, Role, Target};
+use crate::{Features, Flags, Format, Generation, Info, Role, Target};
 
 /// Defines layouts: their fixed words, then `Field lowest..=highest` for each slot, with `from N` where the
 /// slot holds the field's value from bit N up.
@@ -301,7 +302,7 @@ pub(crate) fn sdwa(format: Format, target: &Target) -> &'static Layout {
 
 /// The opcode field of an operation in `format`, which is that of `encoding` or its long form.
 #[inline]
-pub(crate) fn opcode_number(encoding: &Encoding, format: Format, generation: Generation) -> u32 {
+pub(crate) fn opcode_number(encoding: Numbered, format: Format, generation: Generation) -> u32 {
     let base = match encoding.format {
         _ if format == encoding.format => 0,
         Format::Vop1 if matches!(generation, Generation::Gfx8 | Generation::Gfx9) => 0x140,

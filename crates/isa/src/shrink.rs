@@ -39,7 +39,9 @@ fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<()> {
         *inst = shrink_multiply_add(target, inst, forms)?;
     } else if let Some(form) = short_form(target, inst) {
         inst.form = form;
-    } else if inst.operands[inst.info().defs().len()].reg().is_some_and(Reg::is_vgpr) {
+    } else if target.has_short_form(inst.info().commuted?)
+        && inst.operands[inst.info().defs().len()].reg().is_some_and(Reg::is_vgpr)
+    {
         let commuted = inst.commuted(target)?;
         *inst = commuted.with_form(short_form(target, &commuted)?);
     }

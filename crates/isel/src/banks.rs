@@ -55,7 +55,7 @@ fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst)
         Opcode::Generic(op, ty) if is_scalar_only(op, ty) => return Unit::Scalar,
         Opcode::Generic(op, ty) => Head::Op(op, ty),
         Opcode::Intrinsic(intrinsic)
-            if rules.rules_of(Head::Intrinsic(intrinsic), Unit::Vector).is_empty() =>
+            if rules.rules_of(Head::Intrinsic(intrinsic), Unit::Vector).next().is_none() =>
         {
             return Unit::Scalar;
         }

@@ -31,10 +31,7 @@ pub trait Target: Machine + Sized + 'static {
     fn result(&self, opcode: u16, index: usize) -> Option<(Bank, u8)>;
 
     /// How many results a machine instruction has.
-    #[inline]
-    fn result_count(&self, opcode: u16) -> usize {
-        (0..).take_while(|&index| self.result(opcode, index).is_some()).count()
-    }
+    fn result_count(&self, opcode: u16) -> usize;
 
     /// The float type of a source of a machine instruction, if that source can be negated at no cost.
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty>;

@@ -39,7 +39,7 @@ impl RegSet {
     #[inline]
     pub fn insert(&mut self, reg: Phys) {
         let Some(words) = self.0.get_mut(reg.file as usize) else { return };
-        for index in reg.indices().map(usize::from).filter(|&index| index < 64 * WORDS) {
+        for index in reg.indices().map(usize::from).take_while(|&index| index < 64 * WORDS) {
             words[index / 64] |= 1 << (index % 64);
         }
     }

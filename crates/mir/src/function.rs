@@ -262,6 +262,11 @@ impl Function {
         self.insts.len()
     }
 
+    /// The opcodes of those instructions. To rule one out in this list is quicker than a walk over the blocks.
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> {
+        self.insts.values().map(|data| data.opcode)
+    }
+
     /// An instruction's definitions, then its uses.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {

@@ -28,7 +28,7 @@ impl LoopRanges {
     /// Finds the loops of `function`.
     pub fn compute(&mut self, function: &Function) {
         self.ranges.clear();
-        self.innermost.clear();
+        self.innermost.resize(function.blocks.len());
         let mut open: Option<u32> = None;
         for block in function.blocks.keys() {
             if let Some(&latch) = function.preds(Graph::Wave, block).iter().find(|&&pred| pred >= block) {

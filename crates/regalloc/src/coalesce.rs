@@ -7,10 +7,10 @@
 //! read at the top of the phi's block. The web is live at the predecessor's end on every way out, so its
 //! copies are safe there and no edge needs splitting. Usually web, phi and inputs all end in one bundle.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
+use wavelift_flow::Lists;
 use wavelift_mir::{Bank, Block, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
 use wavelift_mir::{Part, Phys, Reg, Segment};
 
@@ -85,6 +85,7 @@ pub(crate) struct Bundles {
     /// The part that each one is a copy of, at any remove.
     values: Vec<Part>,
     affinities: Vec<Affinity>,
+    ranked: Lists<Affinity>,
     loop_ends: Vec<Block>,
     web_spans: Vec<Span>,
 }
@@ -129,11 +130,9 @@ impl Bundles {
         self.leaders.clear();
         self.leaders.extend(0..self.tuple_of.len() as Part);
         if mode != Coalescing::None {
-            self.affinities
-                .sort_by_key(|affinity| Reverse(u16::from_be_bytes([affinity.depth, affinity.size])));
-            for index in 0..self.affinities.len() {
-                self.try_merge(self.affinities[index], mode);
-            }
+            let ranked = self.rank_affinities();
+            ranked.items().iter().for_each(|&affinity| self.try_merge(affinity, mode));
+            self.ranked = ranked;
             for part in 0..self.leaders.len() as Part {
                 if self.column(part) != part {
                     self.leaders[part as usize] = self.find(part);
@@ -265,6 +264,17 @@ impl Bundles {
             self.affinities.push(Affinity { parts, size, depth });
             parts
         })
+    }
+
+    /// The affinities from the deepest loops first, and among those the widest. Counting is quicker than sorting.
+    fn rank_affinities(&mut self) -> Lists<Affinity> {
+        let most = |of: fn(&Affinity) -> u8| usize::from(self.affinities.iter().map(of).max().unwrap_or(0));
+        let (deepest, widest) = (most(|it| it.depth), most(|it| it.size));
+        let rank =
+            |it: &Affinity| (deepest - usize::from(it.depth)) * (widest + 1) + widest - usize::from(it.size);
+        let mut ranked = std::mem::take(&mut self.ranked);
+        ranked.group((deepest + 1) * (widest + 1), self.affinities.iter().map(|it| (rank(it), *it)));
+        ranked
     }
 
     /// Adds a web's columns, and its copies to and fro.

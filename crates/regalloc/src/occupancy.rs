@@ -23,9 +23,14 @@ impl Known {
     /// A bit for each register whose stretch is clear of `segment`.
     #[inline(always)]
     fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
-        // In this shape the comparisons become a few vector instructions.
-        let is_clear = |at: usize| (self.ends[at] <= start as i32) | (self.starts[at] >= end as i32);
-        (0..GROUP).fold(0u16, |bits, at| bits | u16::from(is_clear(at)) << at).into()
+        // In this shape the comparisons become a few vector instructions, and a product gathers their bytes.
+        let mut bytes = [0; GROUP];
+        for (at, byte) in bytes.iter_mut().enumerate() {
+            *byte = u8::from((self.ends[at] <= start as i32) | (self.starts[at] >= end as i32));
+        }
+        let bits = |bytes: u64| (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
+        let bytes = u128::from_le_bytes(bytes);
+        bits(bytes as u64) | bits((bytes >> 64) as u64) << 8
     }
 }
 
@@ -63,7 +68,9 @@ impl Occupancy {
             ([first, last], [head, tail]) if first == last => self.words[row + first] |= head & tail,
             ([first, last], [head, tail]) => {
                 self.words[row + first] |= head;
-                self.words[row + first + 1..row + last].fill(u64::MAX);
+                if first + 1 < last {
+                    self.words[row + first + 1..row + last].fill(u64::MAX);
+                }
                 self.words[row + last] |= tail;
             }
         }

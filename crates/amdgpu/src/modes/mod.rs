@@ -79,6 +79,10 @@ impl WaveModes {
         verify: bool,
     ) -> Result<()> {
         let shader = Shader { machine, source };
+        let is_mark = |opcode| matches!(opcode, Opcode::Target(opcode) if Pseudo::MODES.contains(&opcode));
+        if source.call_conv == CallConv::Kernel && !function.opcodes().any(is_mark) {
+            return Ok(());
+        }
         let has_mode = |&inst: &Inst| {
             pseudo(function, inst).is_some_and(Pseudo::is_mode)
                 || source.call_conv != CallConv::Kernel
@@ -117,9 +121,11 @@ impl WaveModes {
 }
 
 impl Pseudo {
-    /// Whether it is one of the marks that this pass replaces.
+    /// The marks that this pass replaces.
+    const MODES: std::ops::RangeInclusive<u16> = Self::WQM as u16..=Self::INIT_EXEC_FROM_INPUT as u16;
+
     fn is_mode(self) -> bool {
-        (Self::WQM as u16..=Self::INIT_EXEC_FROM_INPUT as u16).contains(&(self as u16))
+        Self::MODES.contains(&(self as u16))
     }
 
     /// Whether it is a mark that has a result.

@@ -6,16 +6,15 @@ mod operands;
 
 pub(crate) use operands::ConstantBus;
 
-use crate::{
-    Control, Encoding, Features, Flags, Form, Format, Generation, Info, Inst, Problem, Role, Target, Unit,
-};
+use crate::availability::Numbered;
+use crate::{Control, Features, Flags, Form, Format, Generation, Info, Inst, Problem, Role, Target, Unit};
 
 /// An instruction with the facts that both the checks and the encoder ask for.
 pub(crate) struct Subject<'a> {
     pub(crate) target: &'a Target,
     pub(crate) inst: &'a Inst,
     pub(crate) info: &'static Info,
-    pub(crate) encoding: &'static Encoding,
+    pub(crate) encoding: Numbered,
     /// The format of the instruction's form.
     pub(crate) format: Format,
 }
@@ -27,7 +26,7 @@ fn require(condition: bool, problem: Problem) -> Result<(), Problem> {
 impl<'a> Subject<'a> {
     #[inline]
     pub(crate) fn new(target: &'a Target, inst: &'a Inst) -> Result<Self, Problem> {
-        let encoding = inst.opcode.encoding(target).ok_or(Problem::Unsupported)?;
+        let encoding = inst.opcode.numbered(target).ok_or(Problem::Unsupported)?;
         Ok(Self { target, inst, info: inst.info(), encoding, format: inst.format_in(target, encoding) })
     }
 

@@ -42,7 +42,7 @@ impl Decoder {
     /// Builds the tables for `target`.
     pub fn new(target: &Target) -> Self {
         let mut opcodes = vec![[None; 2]; FORMATS * OPCODE_NUMBERS];
-        for (opcode, encoding) in Opcode::ALL.iter().filter_map(|&op| Some((op, op.encoding(target)?))) {
+        for (opcode, encoding) in Opcode::ALL.iter().filter_map(|&op| Some((op, op.numbered(target)?))) {
             let info = opcode.info();
             let returns = info.unit() == Unit::Vmem && info.is_returning_atomic();
             let twin = usize::from(returns || lds_field(target, info).is_some());
@@ -108,7 +108,7 @@ impl Decoder {
         }
         if opcode
             .encoding(target)
-            .is_some_and(|e| e.format == format && opcode.info().has_two_forms(target, e))
+            .is_some_and(|e| e.format == format && opcode.info().has_two_forms(target, e.numbered()))
         {
             reader.inst.form = Form::Short;
         }

@@ -92,7 +92,7 @@ impl<'a> Printer<'a> {
         let (inst, target) = (self.inst, self.target);
         inst.opcode.write_mnemonic(target, self.out);
         let two_forms =
-            inst.opcode.encoding(target).is_some_and(|encoding| self.info.has_two_forms(target, encoding));
+            inst.opcode.numbered(target).is_some_and(|encoding| self.info.has_two_forms(target, encoding));
         self.out.push_str(match inst.modifiers.control {
             Control::Sdwa { .. } => "_sdwa",
             _ if inst.is_dpp() && self.format.is_short_valu() => "_dpp",

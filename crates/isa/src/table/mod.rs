@@ -86,6 +86,16 @@ macro_rules! opcodes {
         impl Opcode {
             /// Every operation, in the order of their discriminants.
             pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The operation with this discriminant.
+            // Unlike a look into `ALL`, this comes down to one comparison.
+            pub const fn from_index(index: u16) -> Option<Self> {
+                $(const $name: u16 = Opcode::$name as u16;)*
+                match index {
+                    $($name => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
         }
     };
 }
@@ -171,12 +181,6 @@ impl Opcode {
     /// The name of the variant.
     pub const fn name(self) -> &'static str {
         self.info().name
-    }
-
-    /// The operation with this discriminant.
-    #[inline]
-    pub fn from_index(index: u16) -> Option<Self> {
-        Self::ALL.get(usize::from(index)).copied()
     }
 
     /// Searches for the operation with this [name](Self::name), in either case.

@@ -130,7 +130,7 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// Whether any rule does this operation, if only on some operands.
     pub(crate) fn has_rules(&self, op: Op, ty: Ty) -> bool {
-        !self.rules.rules(Head::Op(op, ty)).is_empty()
+        self.rules.has_any(Head::Op(op, ty))
     }
 
     /// The `Bool` constant.

@@ -67,8 +67,8 @@ impl<T: Target> Applier<'_, T> {
             }
             (_, unit) => {
                 let rule = self.find(&root, unit, bound)?;
-                if let Some(opcode) =
-                    rule.renames.filter(|&opcode| self.may_rename(inst, &root, bound, opcode))
+                if let Some(opcode) = rule.renames
+                    && self.may_rename(inst, &root, bound, opcode)
                 {
                     let data = &mut self.function[inst];
                     data.opcode = Opcode::Target(opcode);
@@ -146,7 +146,7 @@ impl<T: Target> Applier<'_, T> {
         }
         (bound.access, bound.sources, bound.divergent) = (root.modifiers.access, sources, divergent);
         let space = probe.memory().map_or(0, |memory| space_bit(memory.space));
-        let rows = self.rules.rules_of(root.head, unit).iter();
+        let rows = self.rules.rules_of(root.head, unit);
         let hopeful = rows
             .filter(|row| sources.contains(row.sources) & ((row.spaces == 0) | (row.spaces & space != 0)));
         let rule = hopeful.map(|row| row.rule).find(|rule| {

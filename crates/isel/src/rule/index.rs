@@ -1,106 +1,102 @@
 //! The rules of one processor, by the operation that they select. Those of each are picked out on first use.
 
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use wavelift_ir::AddressSpace;
 use wavelift_mir::{Op, Ty};
 
-use super::table::{OPERATIONS, TYPES, UNITS, space_bit};
+use super::table::{HEADS, MOST_ROWS, UNITS, space_bit};
 use super::{Action, Head, Row, Rule, Unit};
 use crate::Target;
 
-impl Head {
-    /// The number of the operation or intrinsic, and that of the type.
-    fn key(self) -> (usize, usize) {
-        match self {
-            Head::Op(op, ty) => (op as usize, ty as usize),
-            Head::Intrinsic(intrinsic) => (Op::ALL.len() + intrinsic as usize, 0),
-        }
+/// The rows of one operation and unit that apply. It is one word, so that threads can share it with no lock.
+#[derive(Clone, Copy)]
+struct Entry(u64);
+
+impl Entry {
+    /// Below these bits is one for each row, and above them the number of the first.
+    const IS_TOTAL: u64 = 1 << MOST_ROWS;
+    const IS_KNOWN: u64 = 2 << MOST_ROWS;
+    const FIRST_ROW_SHIFT: usize = MOST_ROWS + 2;
+
+    #[inline]
+    fn rows<T: Target>(self) -> impl Iterator<Item = &'static Row<T>> {
+        let (first, mut rest) = ((self.0 >> Self::FIRST_ROW_SHIFT) as usize, self.0 & (Self::IS_TOTAL - 1));
+        std::iter::from_fn(move || {
+            let next = (rest != 0).then(|| first + rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(T::rules().row(next))
+        })
     }
 }
-
-/// The rules for one operation on one type.
-struct Entry<T: 'static> {
-    rules: Vec<Row<T>>,
-    /// Where the rules of each unit start, and where the last end.
-    bounds: [u16; UNITS + 1],
-    /// For each unit, whether a rule accepts any operands.
-    total: [bool; UNITS],
-    /// A bit for each address space that a rule is for.
-    spaces: u32,
-}
-
-type ByType<T> = [OnceLock<Entry<T>>; TYPES];
 
 /// The rules that apply on one processor.
 pub struct RuleIndex<T: 'static> {
     target: T,
-    operations: Box<[OnceLock<Box<ByType<T>>>; OPERATIONS]>,
+    entries: Box<[[AtomicU64; UNITS]; HEADS]>,
 }
 
 impl<T: Target> RuleIndex<T> {
     /// The rules for `target`.
     pub fn new(target: T) -> Self {
-        Self { target, operations: Box::new([const { OnceLock::new() }; OPERATIONS]) }
+        Self { target, entries: Box::new([const { [const { AtomicU64::new(0) }; UNITS] }; HEADS]) }
     }
 
     #[inline]
-    fn entry(&self, head: Head) -> &Entry<T> {
-        let (operation, ty) = head.key();
-        let known = self.operations[operation].get().and_then(|by_type| by_type[ty].get());
-        known.unwrap_or_else(|| self.first_use(head))
+    fn entry(&self, head: Head, unit: Unit) -> Entry {
+        let slot = &self.entries[head.number()][unit as usize];
+        match slot.load(Relaxed) {
+            0 => self.pick_out(head, unit, slot),
+            known => Entry(known),
+        }
     }
 
     #[cold]
-    fn first_use(&self, head: Head) -> &Entry<T> {
-        let (operation, ty) = head.key();
-        let by_type = self.operations[operation].get_or_init(|| Box::new([const { OnceLock::new() }; TYPES]));
-        by_type[ty].get_or_init(|| self.pick_out(head))
-    }
-
-    fn pick_out(&self, head: Head) -> Entry<T> {
+    fn pick_out(&self, head: Head, unit: Unit, slot: &AtomicU64) -> Entry {
         let is_available = |rule: &Rule<T>| {
             let is_missing = |action| matches!(action, Action::Emit(opcode) if !self.target.supports(opcode));
             rule.requires.iter().all(|holds| holds(&self.target))
                 && !rule.steps.iter().any(|step| is_missing(step.action))
         };
-        let (written, generation) = (T::rules().rows(head), self.target.generation());
-        let applies = |row: &&Row<T>| {
-            row.generations.surely & generation != 0
+        let (numbers, generation) = (T::rules().numbers(head, unit), self.target.generation());
+        let mut entry = (numbers.start as u64) << Entry::FIRST_ROW_SHIFT | Entry::IS_KNOWN;
+        for (bit, row) in numbers.map(|number| T::rules().row(number)).enumerate() {
+            if row.generations.surely & generation != 0
                 || row.generations.possibly & generation != 0 && is_available(row.rule)
-        };
-        let mut rules = Vec::with_capacity(written.len());
-        let (mut bounds, mut total, mut spaces) = ([0; UNITS + 1], [false; UNITS], 0);
-        for &row in written.iter().filter(applies) {
-            rules.push(row);
-            bounds[row.unit as usize + 1..].fill(rules.len() as u16);
-            total[row.unit as usize] |= row.is_total;
-            spaces |= row.spaces;
+            {
+                entry |= 1 << bit | if row.is_total { Entry::IS_TOTAL } else { 0 };
+            }
         }
-        Entry { rules, bounds, total, spaces }
+        slot.store(entry, Relaxed);
+        Entry(entry)
     }
 
     /// The rules for an operation.
-    pub fn rules(&self, head: Head) -> &[Row<T>] {
-        &self.entry(head).rules
+    pub fn rules(&self, head: Head) -> impl Iterator<Item = &'static Row<T>> {
+        [Unit::Vector, Unit::Scalar, Unit::Flag].into_iter().flat_map(move |unit| self.rules_of(head, unit))
+    }
+
+    /// Whether there is any.
+    pub(crate) fn has_any(&self, head: Head) -> bool {
+        self.rules(head).next().is_some()
     }
 
     /// Those of one unit, best first.
     #[inline]
-    pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> &[Row<T>] {
-        let Entry { rules, bounds, .. } = self.entry(head);
-        &rules[bounds[unit as usize].into()..bounds[unit as usize + 1].into()]
+    pub(crate) fn rules_of(&self, head: Head, unit: Unit) -> impl Iterator<Item = &'static Row<T>> + use<T> {
+        self.entry(head, unit).rows()
     }
 
     /// Whether `unit` can carry out the operation on any operands.
     #[inline]
     pub fn has(&self, head: Head, unit: Unit) -> bool {
-        self.entry(head).total[unit as usize]
+        self.entry(head, unit).0 & Entry::IS_TOTAL != 0
     }
 
     /// Whether any rule does the operation in `space`.
     pub(crate) fn reaches(&self, op: Op, ty: Ty, space: AddressSpace) -> bool {
-        self.entry(Head::Op(op, ty)).spaces & space_bit(space) != 0
+        self.rules(Head::Op(op, ty)).any(|row| row.spaces & space_bit(space) != 0)
     }
 
     /// Whether the operation can be selected, however its operands are spread over the lanes.

@@ -9,10 +9,11 @@ use wavelift_mir::{Op, Ty};
 use super::apply::MOST_ARGS;
 use super::{Action, Head, Pattern, Rule, Unit};
 
-pub(super) const OPERATIONS: usize = Op::ALL.len() + Intrinsic::ALL.len();
-pub(super) const TYPES: usize = Ty::ALL.len();
+const TYPES: usize = Ty::ALL.len();
 pub(super) const UNITS: usize = 3;
-const HEADS: usize = Op::ALL.len() * TYPES + Intrinsic::ALL.len();
+pub(super) const HEADS: usize = Op::ALL.len() * TYPES + Intrinsic::ALL.len();
+/// The most rules for one head and unit.
+pub(super) const MOST_ROWS: usize = 48;
 
 /// Rules as they are written: tables of them, in groups.
 pub type Families<T> = [&'static [&'static [Rule<T>]]];
@@ -55,7 +56,6 @@ pub struct Row<T: 'static> {
     /// The [bit](space_bit) of each of its address spaces.
     pub(super) spaces: u32,
     pub(super) generations: Generations,
-    pub(super) unit: Unit,
     /// Whether it accepts its operation whatever the operands are.
     pub(super) is_total: bool,
 }
@@ -98,19 +98,13 @@ impl<T> Row<T> {
                 surely &= instructions[opcode as usize].surely;
             }
         });
-        Self {
-            rule,
-            sources,
-            spaces,
-            generations: Generations { possibly, surely },
-            unit: rule.unit,
-            is_total,
-        }
+        Self { rule, sources, spaces, generations: Generations { possibly, surely }, is_total }
     }
 }
 
 impl Head {
-    const fn number(self) -> usize {
+    #[inline]
+    pub(super) const fn number(self) -> usize {
         match self {
             Head::Op(op, ty) => op as usize * TYPES + ty as usize,
             Head::Intrinsic(intrinsic) => Op::ALL.len() * TYPES + intrinsic as usize,
@@ -120,8 +114,8 @@ impl Head {
 
 /// Rows by head and by unit, and otherwise in the order in which their rules are written.
 pub struct Table<Rows: ?Sized> {
-    /// The first row of each head, and then the number of rows.
-    starts: [u16; HEADS + 1],
+    /// The first row of each head and unit, and then the number of rows.
+    starts: [u16; HEADS * UNITS + 1],
     rows: Rows,
 }
 
@@ -140,12 +134,14 @@ impl<T, const N: usize> Table<[Row<T>; N]> {
         }
         let mut next = [0u16; HEADS * UNITS + 1];
         each!(family in families => each!(rules in family => each!(rule in rules => next[rank(rule) + 1] += 1)));
-        let (mut starts, mut at) = ([0; HEADS + 1], 1);
+        let mut at = 1;
         while at < next.len() {
+            assert!(next[at] as usize <= MOST_ROWS, "an operation has too many rules");
             next[at] += next[at - 1];
-            starts[at.div_ceil(UNITS)] = next[at];
             at += 1;
         }
+        assert!(N < 1 << (64 - 2 - MOST_ROWS), "an entry of the index cannot number the rows");
+        let starts = next;
         let mut rows = [Row::new(&families[0][0][0], instructions); N];
         each!(family in families => each!(rules in family => each!(rule in rules => {
             rows[next[rank(rule)] as usize] = Row::new(rule, instructions);
@@ -161,8 +157,15 @@ impl<T> Table<[Row<T>]> {
         self.rows.iter().map(|row| row.rule)
     }
 
-    pub(super) fn rows(&self, head: Head) -> &[Row<T>] {
-        &self.rows[self.starts[head.number()].into()..self.starts[head.number() + 1].into()]
+    /// The numbers of the rows of one head and unit.
+    pub(super) fn numbers(&self, head: Head, unit: Unit) -> std::ops::Range<usize> {
+        let rank = head.number() * UNITS + unit as usize;
+        self.starts[rank].into()..self.starts[rank + 1].into()
+    }
+
+    #[inline]
+    pub(super) fn row(&self, number: usize) -> &Row<T> {
+        &self.rows[number]
     }
 }
 

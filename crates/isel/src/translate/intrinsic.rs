@@ -140,7 +140,7 @@ impl<T: Target> Translation<'_, T> {
         }
         if let Some(answer) = self.abi.query(&mut self.b, intrinsic, &args)? {
             self.push(answer);
-        } else if self.b.rules.rules(Head::Intrinsic(intrinsic)).is_empty() {
+        } else if !self.b.rules.has_any(Head::Intrinsic(intrinsic)) {
             return Err(self.unsupported(inst));
         } else if ty == Type::VOID {
             self.b.push(Opcode::Intrinsic(intrinsic), Modifiers::default(), &[], &args);

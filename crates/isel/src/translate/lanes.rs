@@ -30,10 +30,7 @@ impl<T: Target> Translation<'_, T> {
                 self.map_dwords(inst, [0], |b, [dword]| b.exchange(DsBpermute, 1, &[address, dword]));
             }
             WriteLane => self.write_lane(inst),
-            Permlane64
-                if self.b.target.lanes() == 32
-                    && !self.b.rules.rules(Head::Intrinsic(intrinsic)).is_empty() =>
-            {
+            Permlane64 if self.b.target.lanes() == 32 && self.b.rules.has_any(Head::Intrinsic(intrinsic)) => {
                 self.push_copy_of(self.span(inst, 0));
             }
             Permlane16Swap | Permlane32Swap => {
@@ -157,7 +154,7 @@ impl<T: Target> Builder<'_, T> {
     }
 
     fn apply_intrinsic(&mut self, intrinsic: Intrinsic, result: Operand, args: &[Operand]) -> Operand {
-        self.refused |= self.rules.rules(Head::Intrinsic(intrinsic)).is_empty();
+        self.refused |= !self.rules.has_any(Head::Intrinsic(intrinsic));
         self.push(Opcode::Intrinsic(intrinsic), Modifiers::default(), &[result], args);
         result
     }

@@ -70,7 +70,7 @@ impl Clobbers {
         // With nothing known to be written yet, an instruction that only synchronises adds no parameter.
         self.written = 0;
         self.written =
-            self.accesses.iter().flatten().fold(0, |set, &inst| set | self.changed_by(function, inst));
+            self.accesses.items().iter().fold(0, |set, &inst| set | self.changed_by(function, inst));
     }
 
     /// The objects in global memory that `inst` writes, or in which it makes the writes of others visible.

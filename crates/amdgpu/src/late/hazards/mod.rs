@@ -160,11 +160,16 @@ impl<R: Rules> Curer<'_, R> {
     fn issue<const N: usize>(&mut self, steps: [Step; N], site: &mut Site) {
         loop {
             let mut cure = Cure { depctr: Depctr::NONE, inst: None, states: 0 };
-            steps.iter().for_each(|at| self.state.check(self.chip, at, &mut cure));
+            for at in &steps {
+                self.state.check(self.chip, at, &mut cure);
+            }
             if !cure.is_needed() {
-                return steps.iter().for_each(|at| self.state.advance(self.chip, at));
+                break;
             }
             self.insert(cure.first(), site);
+        }
+        for at in &steps {
+            self.state.advance(self.chip, at);
         }
     }
 
@@ -182,7 +187,7 @@ impl<R: Rules> Tracker for Curer<'_, R> {
         self.state.clone_from(entering);
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, inst: &Inst, site: &mut Site) {
         self.issue([Step::new(inst)], site);
     }
