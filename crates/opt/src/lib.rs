@@ -32,6 +32,7 @@ mod wave_atomics;
 mod whole_wave_calls;
 
 pub use call_graph::CallGraph;
+pub use expand::MAX_INTEGER_BITS;
 pub use fold::{compare_integers, sign_extend};
 pub use pipeline::{Job, Level, Optimizer};
 pub use prepared::Prepared;

@@ -3,13 +3,11 @@
 
 use wavelift_ir::{self as ir, IntCmp, Result, Value};
 use wavelift_mir::{Op, Operand, Ty};
+use wavelift_opt::MAX_INTEGER_BITS;
 
 use super::Translation;
 use super::integer::Int;
 use crate::{Builder, Target};
-
-/// Multiplication takes the square of the width in instructions.
-const MAX_BITS: u32 = 1024;
 
 const ZERO: Operand = Operand::imm(0);
 
@@ -23,7 +21,9 @@ impl<T: Target> Translation<'_, T> {
         let op = self.function.op(inst);
         let is_wide = |value| {
             let ty = self.function.ty(value);
-            (ty.is_int() || ty.is_pointer()) && !ty.is_vector() && (65..=MAX_BITS).contains(&ty.bits())
+            (ty.is_int() || ty.is_pointer())
+                && !ty.is_vector()
+                && (65..=MAX_INTEGER_BITS).contains(&ty.bits())
         };
         (op.is_int_binary() || matches!(op, Trunc | ZExt | SExt | PtrToInt | IntToPtr | ICmp(_)))
             && (is_wide(inst) || is_wide(self.function.operand(inst, 0)))

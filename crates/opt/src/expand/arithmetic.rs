@@ -1,10 +1,13 @@
 //! Which arithmetic is expanded, and how vectors of it are done a lane at a time.
 
 use smallvec::SmallVec;
-use wavelift_ir::{Flags, Function, Intrinsic, Op, Properties, Type, Value};
+use wavelift_ir::{Error, Flags, Function, Intrinsic, Op, Properties, Result, Type, Value};
 
 use super::{floats, wide};
 use crate::edit::Cursor;
+
+/// The widest integers that have arithmetic. Multiplication takes the square of the width in instructions.
+pub const MAX_INTEGER_BITS: u32 = 1024;
 
 /// Whether `ty` is an integer of over 64 bits, or a vector of those or of such pointers.
 pub(super) fn has_wide_lanes(ty: Type) -> bool {
@@ -31,6 +34,21 @@ pub(super) fn is_lacking(function: &Function, inst: Value) -> bool {
             ty.is_vector() && is_wide()
         }
         _ => ty.is_vector() && op.is_int_binary() && is_wide(),
+    }
+}
+
+/// Refuses `inst` under its own name, and not that of some step, if its integers are too wide for arithmetic.
+pub(super) fn check_width(function: &Function, inst: Value) -> Result<()> {
+    let op = function.op(inst);
+    let is_doubled = matches!(op, Op::Intrinsic(Intrinsic::SMulWithOverflow | Intrinsic::UMulWithOverflow));
+    let limit = if is_doubled { MAX_INTEGER_BITS / 2 } else { MAX_INTEGER_BITS };
+    let types = [inst, function.operand(inst, 0)].map(|value| function.ty(value));
+    match types.into_iter().find(|&ty| has_wide_lanes(ty) && ty.element_bits() > limit) {
+        Some(ty) => {
+            let problem = format!("`{}` on `{ty}` is not supported: the limit is {limit} bits", op.name());
+            Err(function.locate(inst, Error::unsupported(problem)))
+        }
+        None => Ok(()),
     }
 }
 

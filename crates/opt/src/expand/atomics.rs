@@ -8,6 +8,8 @@ use wavelift_ir::{
     Result, RmwOp, Type, Value,
 };
 
+use super::arithmetic::has_wide_lanes;
+use super::wide;
 use crate::edit::{Cursor, jump};
 use crate::{Atomic, Target};
 
@@ -105,6 +107,8 @@ pub(super) fn expand(cursor: &mut Cursor, planner: &Planner, inst: Value) -> Res
 
 fn test_for_private(cursor: &mut Cursor, planner: &Planner, inst: Value) -> Result<Value> {
     let function = &mut *cursor.function;
+    // The uses are found before the copy is made, which has none yet and would pass for unused.
+    planner.is_unused(function, inst);
     let (record, operands) = (*function.inst(inst), function.operands(inst).to_vec());
     let shared = function.create(record.op, record.ty, record.flags | Flags::NOT_PRIVATE, &operands);
     let [if_private, if_shared, after] = [(); 3].map(|()| function.add_block());
@@ -182,14 +186,24 @@ pub(crate) fn updated(cursor: &mut Cursor, op: RmwOp, old: Value, x: Value) -> V
         RmwOp::UDecWrap => {
             // Zero wraps round to the largest value, so both cases that give `x` are a minimum.
             let previous = cursor.binary_const(Op::Sub, old, 1);
-            return cursor.binary(Op::Intrinsic(Intrinsic::UMin), previous, x);
+            return binary(cursor, Op::Intrinsic(Intrinsic::UMin), previous, x);
         }
         RmwOp::USubCond => {
             let (fits, difference) = (cursor.compare(IntCmp::Uge, old, x), cursor.binary(Op::Sub, old, x));
             return cursor.select(fits, difference, old);
         }
     };
-    cursor.binary(simple, old, x)
+    binary(cursor, simple, old, x)
+}
+
+/// `x op y`. What is made here is not visited again, so an intrinsic on wide integers is expanded at once.
+fn binary(cursor: &mut Cursor, op: Op, x: Value, y: Value) -> Value {
+    let ty = cursor.function.ty(x);
+    let expanded = match op {
+        Op::Intrinsic(intrinsic) if has_wide_lanes(ty) => wide::intrinsic(cursor, intrinsic, ty, &[x, y]),
+        _ => None,
+    };
+    expanded.unwrap_or_else(|| cursor.binary(op, x, y))
 }
 
 /// A loop around a compare-and-swap of the word that holds a value.

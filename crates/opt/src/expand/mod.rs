@@ -9,6 +9,7 @@ mod wide;
 
 use wavelift_ir::{Function, Result};
 
+pub use arithmetic::MAX_INTEGER_BITS;
 pub(crate) use atomics::updated;
 pub(crate) use transfers::Transfer;
 
@@ -35,6 +36,7 @@ pub(crate) fn expand(body: &mut Body, target: &dyn Target) -> Result<bool> {
             if let Some(transfer) = Transfer::of(cursor.function, inst) {
                 transfer.expand(cursor);
             } else if arithmetic::is_lacking(cursor.function, inst) {
+                arithmetic::check_width(cursor.function, inst)?;
                 replacements.set(inst, arithmetic::expand(cursor, inst));
             } else if masked::is_masked(cursor.function, inst) {
                 masked::expand(cursor, inst)?.into_iter().for_each(|result| replacements.set(inst, result));

@@ -9,6 +9,8 @@ use crate::edit::{Cursor, jump};
 const WIDEST: u64 = 16;
 /// A constant length that needs no more accesses than this gets no loop.
 const UNROLLED: u64 = 16;
+/// The bits of an address that a descriptor holds.
+const BASE_BITS: u32 = 48;
 
 /// A `memcpy`, `memmove` or `memset`.
 #[derive(Clone, Copy)]
@@ -70,10 +72,10 @@ impl Transfer {
         if !matches!(self.op, Op::MemMove(..)) || !may_overlap {
             return None;
         }
-        for (end, ty) in ends.iter_mut().zip(types) {
-            if types[0] != types[1] && ty != Type::FLAT_PTR {
-                *end = cursor.emit(Op::AddrSpaceCast, Type::FLAT_PTR, &[*end]);
-            }
+        if types.into_iter().any(is_fat) {
+            ends = ends.map(|end| place_in_memory(cursor, end));
+        } else if types[0] != types[1] {
+            ends = ends.map(|end| as_flat(cursor, end));
         }
         Some(cursor.compare(IntCmp::Ult, ends[0], ends[1]))
     }
@@ -154,4 +156,31 @@ impl Transfer {
         let address = cursor.offset_by(self.destination, offset);
         cursor.emit_with(Op::Store(Access::plain(align)), Type::VOID, self.flags, &[value, address]);
     }
+}
+
+fn is_fat(ty: Type) -> bool {
+    ty.address_space() == Some(AddressSpace::BUFFER_FAT)
+}
+
+fn as_flat(cursor: &mut Cursor, pointer: Value) -> Value {
+    match cursor.function.ty(pointer) {
+        Type::FLAT_PTR => pointer,
+        _ => cursor.emit(Op::AddrSpaceCast, Type::FLAT_PTR, &[pointer]),
+    }
+}
+
+/// The address that a pointer reaches, as an integer. Two descriptors may cover the same bytes.
+fn place_in_memory(cursor: &mut Cursor, pointer: Value) -> Value {
+    let ty = cursor.function.ty(pointer);
+    let address = if is_fat(ty) {
+        // The offset is in the lowest dword, and the descriptor above it starts with its base.
+        let bits = cursor.emit(Op::PtrToInt, Type::int(ty.bits()), &[pointer]);
+        let (offset, descriptor) = (cursor.resize(bits, Type::I32), cursor.binary_const(Op::LShr, bits, 32));
+        let [base, offset] = [descriptor, offset].map(|part| cursor.resize(part, Type::I64));
+        cursor.binary(Op::Add, base, offset)
+    } else {
+        let flat = as_flat(cursor, pointer);
+        cursor.emit(Op::PtrToInt, Type::I64, &[flat])
+    };
+    cursor.binary_const(Op::And, address, (1 << BASE_BITS) - 1)
 }

@@ -68,6 +68,30 @@ suite! {
         }
     }
 
+    fn a_move_between_views_of_one_buffer_may_overlap() {
+        const FAT: &str = "ptr addrspace(7)";
+        for setup in setups_at_both_levels(&["gfx900", "gfx1100"]) {
+            let views = describe(setup, "%whole", "%in", 0, "64") + &describe(setup, "%part", "%plain", 0, "44");
+            // These start at byte 20 and at byte 16.
+            let (later, earlier) = ([format!("{FAT} %later"), "ptr addrspace(1) %plain".to_owned()], format!("{FAT} %earlier"));
+            for (later, is_upwards) in later.iter().flat_map(|later| [(later, true), (later, false)]) {
+                let [to, from] = if is_upwards { [later, &earlier] } else { [&earlier, later] };
+                let module = kernel(", i32 %n", &format!(
+                    "%plain = getelementptr i8, ptr addrspace(1) %in, i32 20
+                     {views}
+                     %start = addrspacecast ptr addrspace(8) %whole to {FAT}
+                     %later = addrspacecast ptr addrspace(8) %part to {FAT}
+                     %earlier = getelementptr i8, {FAT} %start, i32 16
+                     call void @llvm.memmove({to}, {from}, i32 %n, i1 false)"
+                ));
+                let (mut data, mut expected): (Vec<u8>, Vec<u8>) = ((0..64).collect(), (0..64).collect());
+                setup.compile(&module).run((1, 1), &mut [&mut data, &mut vec![0; 4]], &[&37u32.to_le_bytes()]);
+                if is_upwards { expected.copy_within(16..53, 20) } else { expected.copy_within(20..57, 16) }
+                assert_eq!(data, expected, "{setup}: {to}, {from}");
+            }
+        }
+    }
+
     fn a_formatted_load_can_have_a_status() {
         for setup in setups(&["gfx600", "gfx900", "gfx1030", "gfx1100", "gfx1200"]) {
             let module = kernel("", &format!(

@@ -1,5 +1,6 @@
 //! Division, intrinsics, conversions and vectors of integers of more than 64 bits.
 
+use crate::buffers::kernel;
 use crate::floats::{TYPES, decode, integer, rows, sticky, within};
 use crate::operations::{Operation, Row, check};
 use crate::support::{Setup, random_numbers, setups};
@@ -154,5 +155,59 @@ fn conversions_round_once() {
         ];
         let operations: Vec<_> = conversions.into_iter().flat_map(halves).collect();
         check([Setup::new("gfx1030")].into_iter(), ty, "", &operations, &rows(ty));
+    }
+}
+
+#[test]
+fn private_atomics_compare_wide_integers() {
+    let updates: [(&str, fn(u128, u128) -> u128); 6] = [
+        ("umax", u128::max),
+        ("umin", u128::min),
+        ("max", |x, y| (x as i128).max(y as i128) as u128),
+        ("min", |x, y| (x as i128).min(y as i128) as u128),
+        ("usub_sat", u128::saturating_sub),
+        ("udec_wrap", |x, y| x.wrapping_sub(1).min(y)),
+    ];
+    for (name, update) in updates {
+        let module = kernel(
+            "",
+            &format!(
+                "%slot = alloca i128, addrspace(5)
+             %both = load <2 x i128>, ptr addrspace(1) %in
+             %x = extractelement <2 x i128> %both, i32 0
+             %y = extractelement <2 x i128> %both, i32 1
+             store i128 %x, ptr addrspace(5) %slot
+             %old = atomicrmw volatile {name} ptr addrspace(5) %slot, i128 %y monotonic
+             %new = load i128, ptr addrspace(5) %slot
+             store i128 %new, ptr addrspace(1) %out"
+            ),
+        );
+        let compiled = Setup::new("gfx90a").compile(&module);
+        for (x, y) in [(5 << 64, 7), (7, 5 << 64), (u128::MAX, 1 << 100), (0, 9)] {
+            let (mut input, mut out) = ([x, y].map(u128::to_le_bytes).concat(), vec![0; 16]);
+            compiled.run((1, 1), &mut [&mut input, &mut out], &[]);
+            assert_eq!(out, update(x, y).to_le_bytes(), "{name} {x} {y}");
+        }
+    }
+}
+
+#[test]
+fn what_is_too_wide_is_refused_under_its_own_name() {
+    let cases = [
+        (513, "call { T, i1 } @llvm.umul.with.overflow(T %x, T %x)", "llvm.umul.with.overflow"),
+        (32768, "call { T, i1 } @llvm.smul.with.overflow(T %x, T %x)", "llvm.smul.with.overflow"),
+        (1025, "call T @llvm.ctpop(T %x)", "llvm.ctpop"),
+        (65535, "call T @llvm.bitreverse(T %x)", "llvm.bitreverse"),
+        (2000, "udiv T 99, %x", "udiv"),
+    ];
+    for (bits, operation, name) in cases {
+        let result = if operation.contains('{') { "{ T, i1 }" } else { "T" };
+        let body = format!(
+            "%x = load T, ptr addrspace(1) %in\n%r = {operation}\nstore {result} %r, ptr addrspace(1) %out"
+        );
+        let module = kernel("", &body.replace('T', &format!("i{bits}")));
+        let error = Setup::new("gfx1100").try_compile(&module).err().unwrap();
+        assert_eq!(error.kind(), wavelift::ErrorKind::Unsupported, "{error}");
+        assert!(error.message().contains(&format!("`{name}` on `i{bits}`")), "{error}");
     }
 }
