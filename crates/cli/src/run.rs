@@ -30,8 +30,8 @@ pub struct Options {
     /// with a TYPE from i8 to u64, f16, bf16, f32 or f64
     #[usage(long = "arg", value_name = "ARG")]
     arguments: Vec<Argument>,
-    /// Report a hang after this many wave instructions [default: 100 million]
-    #[usage(long, value_name = "COUNT", default_fn = default_budget)]
+    /// Report a hang after this many wave instructions
+    #[usage(long, value_name = "COUNT", default = "100000000")]
     budget: u64,
     /// Hold code from other compilers to the hardware rules that LLVM 22 does not obey, too
     #[usage(long, bool_value)]
@@ -41,9 +41,7 @@ pub struct Options {
     stats: bool,
 }
 
-fn default_budget() -> u64 {
-    Launch::DEFAULT_BUDGET
-}
+const _: () = assert!(Launch::DEFAULT_BUDGET == 100_000_000, "`--budget` has another default");
 
 #[derive(Debug, PartialEq)]
 struct Extent([u32; 3]);

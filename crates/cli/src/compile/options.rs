@@ -16,16 +16,16 @@ pub struct Options {
     /// Files of LLVM IR text, WGSL (.wgsl), GLSL (.comp) or SPIR-V (.spv), or - for standard input
     #[usage(required, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// The language of the inputs [default: by extension, or else llvm]
+    /// The language of the inputs (default: by extension, or else llvm)
     #[usage(long, value_enum)]
     language: Option<Language>,
     /// The processor or target id, such as gfx1100 or gfx90a:xnack-. `wavelift processors` lists them
     #[usage(long, value_name = "PROCESSOR")]
     mcpu: Target,
-    /// The wave size [default: the processor's own]
+    /// The wave size (default: the processor's own)
     #[usage(long, value_enum)]
     wave: Option<Wave>,
-    /// The triple [default: the module's, or else amdgcn-amd-amdhsa]
+    /// The triple (default: the module's, or else amdgcn-amd-amdhsa)
     #[usage(long)]
     triple: Option<String>,
     /// The optimisation level
@@ -34,7 +34,7 @@ pub struct Options {
     /// Modes to turn on or off, separated by commas
     #[usage(long, value_enum, value_name = "MODES", delimiter = ',', allow_hyphen_values)]
     mattr: Vec<Mode>,
-    /// The version of the code object format [default: the module's, or else 6]
+    /// The version of the code object format (default: the module's, or else 6)
     #[usage(long, value_name = "N", choices("4", "5", "6"))]
     code_object_version: Option<u32>,
     /// The most vector registers that a function may use
@@ -46,7 +46,7 @@ pub struct Options {
     /// Use few enough registers that this many waves fit on a SIMD
     #[usage(long, value_name = "WAVES")]
     min_occupancy: Option<u32>,
-    /// The floats whose denormal values may become zero [default: as the module says]
+    /// The floats whose denormal values may become zero (default: as the module says)
     #[usage(long, value_enum, value_name = "TYPES")]
     flush_denormals: Option<Flush>,
     /// The most threads on which to compile the functions of one input
@@ -65,7 +65,7 @@ pub struct Options {
     /// or of the control flow for Graphviz, or LLVM IR after the clean-up
     #[usage(long, value_enum, default = "hsaco")]
     pub emit: Emit,
-    /// With --emit ll or mir, the pass whose result to write [default: the last that has that form]
+    /// With --emit ll or mir, the pass whose result to write (default: the last that has that form)
     #[usage(long, value_name = "PASS")]
     pub stop_after: Option<String>,
     /// Run the verifiers and checkers between passes
@@ -80,8 +80,8 @@ pub struct Options {
     /// Print where the code is slower or larger than may be expected to standard error
     #[usage(long, bool_value)]
     pub remarks: bool,
-    /// The output file, - for standard output, or with several inputs a directory [default: standard output for
-    /// one text, else each input's name with a new extension in the current directory]
+    /// The output file, - for standard output, or with several inputs a directory (default: standard output for
+    /// one text, else each input's name with a new extension in the current directory)
     #[usage(short, value_name = "OUT")]
     output: Option<PathBuf>,
 }

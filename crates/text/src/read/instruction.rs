@@ -98,6 +98,8 @@ pub(super) fn starts_instruction(text: &[u8]) -> bool {
 }
 
 static FLAG_WORDS: Keywords<Flags, { FLAGS.len() }> = Keywords::new(FLAGS);
+// The promises about addresses are looked for only where a flag may start.
+const _: () = assert!(FLAG_WORDS.may_start(b"inrange") && FLAG_WORDS.may_start(b"nusw"));
 
 impl<'a> Reader<'a> {
     /// Reads an instruction from its opcode on. Returns `None` for one that is dropped.
@@ -153,7 +155,6 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub(super) fn flags_among(&mut self, allowed: Flags) -> Result<Flags> {
-        // The promises about addresses begin as flags do.
         if FLAG_WORDS.may_start(self.cursor.rest()) { self.some_flags(allowed) } else { Ok(Flags::empty()) }
     }
 

@@ -74,8 +74,8 @@ impl<T: Copy, const N: usize> Keywords<T, N> {
 
     /// Whether `text` may start with a keyword, which is quicker to tell where most often it does not.
     #[inline(always)]
-    pub(super) fn may_start(&self, text: &[u8]) -> bool {
-        matches!(*text, [first, second, ..] if self.beginnings[usize::from(first % 32)] >> (second % 32) & 1 != 0)
+    pub(super) const fn may_start(&self, text: &[u8]) -> bool {
+        matches!(*text, [first, second, ..] if self.beginnings[first as usize % 32] >> (second % 32) & 1 != 0)
     }
 
     /// The meaning and the length of the keyword that `text` starts with.
