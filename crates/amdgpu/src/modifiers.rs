@@ -117,17 +117,10 @@ pub(crate) fn pack_formatted(access: &FormatAccess, cache: u32) -> Modifiers {
 
 #[inline]
 pub(crate) fn is_sdwa(opcode: Isa, modifiers: Modifiers) -> bool {
-    modifiers.bits >> SDWA_SHIFT != 0 && matches!(unpack_any(opcode, modifiers).control, Control::Sdwa { .. })
+    modifiers.bits >> SDWA_SHIFT != 0 && matches!(unpack(opcode, modifiers).control, Control::Sdwa { .. })
 }
 
-#[inline(always)]
 pub(crate) fn unpack(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
-    let is_plain = (modifiers.bits, modifiers.offset) == (0, 0)
-        && matches!(opcode.info().unit(), Unit::Salu | Unit::Valu);
-    if is_plain { isa::Modifiers::NONE } else { unpack_any(opcode, modifiers) }
-}
-
-fn unpack_any(opcode: Isa, modifiers: Modifiers) -> isa::Modifiers {
     let bits = |shift: u32, width: u32| (modifiers.bits >> shift & ((1 << width) - 1)) as u8;
     if opcode.info().format == Format::Image {
         let [dmask, dim, flags, _] = modifiers.offset.to_le_bytes();

@@ -14,6 +14,17 @@ const WORDS: usize = 4;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegSet([[u64; WORDS]; 3]);
 
+/// Each word of a set that a tuple is in, with its bits there.
+#[inline(always)]
+fn pieces(reg: Phys) -> impl Iterator<Item = (usize, u64)> {
+    let (mut next, end) = (usize::from(reg.index), usize::from(reg.indices().end).min(64 * WORDS));
+    std::iter::from_fn(move || {
+        let (first, count) = (next, end.checked_sub(next).filter(|&left| left > 0)?.min(64 - next % 64));
+        next += count;
+        Some((first / 64, u64::MAX >> (64 - count) << (first % 64)))
+    })
+}
+
 impl RegSet {
     /// No register.
     pub const EMPTY: Self = RegSet([[0; WORDS]; 3]);
@@ -39,18 +50,14 @@ impl RegSet {
     #[inline]
     pub fn insert(&mut self, reg: Phys) {
         let Some(words) = self.0.get_mut(reg.file as usize) else { return };
-        for index in reg.indices().map(usize::from).take_while(|&index| index < 64 * WORDS) {
-            words[index / 64] |= 1 << (index % 64);
-        }
+        pieces(reg).for_each(|(at, bits)| words[at] |= bits);
     }
 
     /// Takes the registers of a tuple out.
     #[inline]
     pub fn remove(&mut self, reg: Phys) {
         let Some(words) = self.0.get_mut(reg.file as usize) else { return };
-        for index in reg.indices().map(usize::from).filter(|&index| index < 64 * WORDS) {
-            words[index / 64] &= !(1 << (index % 64));
-        }
+        pieces(reg).for_each(|(at, bits)| words[at] &= !bits);
     }
 
     /// Whether a register is in the set.
@@ -61,8 +68,9 @@ impl RegSet {
     }
 
     /// Whether any register of a tuple is in the set.
+    #[inline]
     pub fn overlaps(&self, reg: Phys) -> bool {
-        reg.indices().any(|index| self.contains(reg.file, index))
+        self.0.get(reg.file as usize).is_some_and(|words| pieces(reg).any(|(at, bits)| words[at] & bits != 0))
     }
 
     /// The registers of one file as bits, lowest first.

@@ -14,6 +14,7 @@ pub(crate) type Registers = [u64; MAX_REGISTERS as usize / 64];
 
 /// For each register of a group, one stretch over which it is known to be taken.
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 struct Known {
     starts: [i32; GROUP],
     ends: [i32; GROUP],
@@ -23,14 +24,13 @@ impl Known {
     /// A bit for each register whose stretch is clear of `segment`.
     #[inline(always)]
     fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
-        // In this shape the comparisons become a few vector instructions, and a product gathers their bytes.
-        let mut bytes = [0; GROUP];
-        for (at, byte) in bytes.iter_mut().enumerate() {
-            *byte = u8::from((self.ends[at] <= start as i32) | (self.starts[at] >= end as i32));
+        // As a sum in which no term is one, this becomes a few vector instructions.
+        let mut taken = 0;
+        for at in 0..GROUP {
+            taken +=
+                if (self.ends[at] > start as i32) & (self.starts[at] < end as i32) { 2 << at } else { 0 };
         }
-        let bits = |bytes: u64| (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
-        let bytes = u128::from_le_bytes(bytes);
-        bits(bytes as u64) | bits((bytes >> 64) as u64) << 8
+        !(taken >> 1) & ((1 << GROUP) - 1)
     }
 }
 

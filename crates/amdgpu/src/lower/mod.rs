@@ -184,22 +184,21 @@ impl Writer<'_> {
 
     fn real(&mut self, inst: Inst, opcode: Isa) {
         let (modifiers, info) = (self.function[inst].modifiers, opcode.info());
-        let bare = isa::Inst { modifiers: unpack(opcode, modifiers), ..isa::Inst::new(opcode, &[]) };
         let (operands, frame) = (self.function.operands(inst), self.frame);
         if matches!(info.unit(), Unit::Salu | Unit::Valu)
             && !info.flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
         {
             // Building it in its place saves copying it.
-            let real = self.code.push_mut(bare);
+            let real = self.code.push_mut(isa::Inst::new(opcode, &[]));
             set_operands(real, operands, frame);
-            if modifiers.offset != 0
-                && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
-            {
-                real.modifiers = dpp;
+            if (modifiers.bits, modifiers.offset) != (0, 0) {
+                let dpp =
+                    (modifiers.offset != 0).then(|| crate::lanes::folded_move(self.target, modifiers.offset));
+                real.modifiers = dpp.flatten().unwrap_or_else(|| unpack(opcode, modifiers));
             }
             return isa::shrink(self.target, real);
         }
-        let mut real = bare;
+        let mut real = isa::Inst::new(opcode, &[]).with_modifiers(unpack(opcode, modifiers));
         set_operands(&mut real, operands, frame);
         let m0 = m0_operand(self.function, inst, opcode).map(physical);
         if m0.is_some() || opcode == Isa::EXP {

@@ -58,6 +58,9 @@ pub(super) fn unnamed_sources(
 /// Marks the instructions that may come to run in inactive lanes, for passes that come earlier.
 pub(crate) fn mark_strict_sources(function: &Function, shader: Shader, marks: &mut SecondaryMap<Inst, bool>) {
     marks.clear();
+    if shader.is_plain_kernel(function) {
+        return;
+    }
     let mut wanted = Vec::new();
     for &inst in function.blocks.values().flat_map(|block| &block.insts) {
         for_each_demand(function, shader, inst, |operands, _| wanted.extend_from_slice(operands));

@@ -52,6 +52,12 @@ impl Shader<'_> {
         self.source.call_conv == CallConv::Pixel
     }
 
+    /// Whether it is a kernel with no mark of a mode. This is quick to tell, and true of most code.
+    fn is_plain_kernel(self, function: &Function) -> bool {
+        let is_mark = |opcode| matches!(opcode, Opcode::Target(opcode) if Pseudo::MODES.contains(&opcode));
+        self.source.call_conv == CallConv::Kernel && !function.opcodes().any(is_mark)
+    }
+
     /// Elsewhere the inactive lanes hold a caller's values.
     fn may_have_helpers(self) -> bool {
         self.source.call_conv.is_entry()
@@ -79,8 +85,7 @@ impl WaveModes {
         verify: bool,
     ) -> Result<()> {
         let shader = Shader { machine, source };
-        let is_mark = |opcode| matches!(opcode, Opcode::Target(opcode) if Pseudo::MODES.contains(&opcode));
-        if source.call_conv == CallConv::Kernel && !function.opcodes().any(is_mark) {
+        if shader.is_plain_kernel(function) {
             return Ok(());
         }
         let has_mode = |&inst: &Inst| {

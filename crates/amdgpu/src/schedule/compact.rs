@@ -6,7 +6,6 @@
 //! If that would spill, arithmetic may go by its depth in the graph instead, so that all chains advance in
 //! step. A product of matrices then needs one slice of its operands at a time.
 
-use super::FREE_VGPRS;
 use super::graph::{Class, Graph, Region};
 use super::lives::Lives;
 
@@ -31,19 +30,20 @@ pub(super) struct Compactor {
 }
 
 impl Compactor {
-    /// Appends the best order of the region's nodes, and gives the VGPRs that it needs. More than `room` spill.
+    /// Appends the best order of the region's nodes, and gives the VGPRs that it needs. Up to `free` cost no wave,
+    /// and more than `room` spill.
     pub fn run(
         &mut self,
         graph: &Graph,
         region: &Region,
         lives: &mut Lives,
-        room: i16,
+        [free, room]: [i16; 2],
         order: &mut Vec<u32>,
     ) -> i16 {
         let (start, mut best) = (order.len(), lives.peak(&region.positions));
         order.extend(region.first..region.end);
         let end = order.len();
-        for (enough, in_step) in [(FREE_VGPRS, false), (room, true)] {
+        for (enough, in_step) in [(free, false), (room, true)] {
             if best > enough {
                 self.find_roots(graph, region, in_step);
                 self.arrange(graph, region, lives, order);

@@ -66,8 +66,15 @@ impl Scheduler {
         self.order.clear();
         self.peaks.clear();
         let room = limits.vectors as i16 - LEAST_IN_FLIGHT as i16;
+        let free = (vgprs_to_use(&machine.target, limits, 0) - LEAST_IN_FLIGHT as i16).max(FREE_VGPRS);
         for region in &self.graph.regions {
-            self.peaks.push(self.compactor.run(&self.graph, region, &mut self.lives, room, &mut self.order));
+            self.peaks.push(self.compactor.run(
+                &self.graph,
+                region,
+                &mut self.lives,
+                [free, room],
+                &mut self.order,
+            ));
         }
         let peak = self.peaks.iter().copied().max().unwrap_or(0);
         let vgprs = vgprs_to_use(&machine.target, limits, peak);
