@@ -83,6 +83,7 @@ impl<N: EntityRef> Cfg<N> {
         }
     }
 
+    #[inline(always)]
     fn discover(&mut self, node: N, parent: u32) {
         self.preorder_index[node.index()] = self.preorder.len() as u32;
         self.preorder.push((node, parent));

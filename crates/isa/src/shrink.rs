@@ -49,7 +49,7 @@ fn shrink_vector(target: &Target, inst: &mut Inst) -> Option<()> {
 }
 
 /// The form that stands for the short encoding, if the operands and modifiers fit that.
-#[inline]
+#[inline(always)]
 fn short_form(target: &Target, inst: &Inst) -> Option<Form> {
     let info = inst.info();
     if matches!(inst.modifiers.control, Control::Sdwa { .. }) {

@@ -235,6 +235,7 @@ impl Function {
     }
 
     /// Gives an instruction a new list of uses, of any length.
+    #[inline(always)]
     pub fn set_uses(&mut self, inst: Inst, uses: &[Operand]) {
         let data = &mut self.insts[inst];
         let defs = data.defs();

@@ -150,7 +150,7 @@ impl Op {
     }
 
     /// The type of the first result, for operands of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn result(self, ty: Ty) -> Ty {
         use Op::*;
         match self {

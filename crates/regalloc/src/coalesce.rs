@@ -257,7 +257,7 @@ impl Bundles {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attract(&mut self, parts: [Part; 2], size: u8, depth: u8) -> Option<[Part; 2]> {
         let [a, b] = parts.map(|part| self.tuple(part).bank);
         (a == b || (a.file(), a.graph()) == (b.file(), b.graph())).then(|| {

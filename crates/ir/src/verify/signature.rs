@@ -84,6 +84,7 @@ impl Intrinsic {
     }
 }
 
+#[inline(always)]
 fn bind(types: &Types, shape: Shape, ty: Type, bound: &mut Overloads) -> bool {
     match shape {
         Shape::Is(expected) | Shape::Immediate(expected) => ty == expected,

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Checks the operands and the result of the instruction `value`. The error does not say where it is.
-#[inline]
+#[inline(always)]
 pub fn check_instruction(module: &Module, function: &Function, value: Value) -> Result<()> {
     let mut operands = function.operands(value);
     if let Some(token) = function.token(value) {
@@ -36,7 +36,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    #[inline]
+    #[inline(always)]
     fn check(&self) -> Result<()> {
         use Op::*;
         let op = self.function.op(self.value);

@@ -123,6 +123,7 @@ impl Subject<'_> {
         self.format == Format::Sop1 && self.info.has(Flags::CONVERGENT)
     }
 
+    #[inline(always)]
     pub(crate) fn accepts(&self, spec: &OperandSpec, reg: Reg) -> bool {
         let target = self.target;
         let writable = || reg.is_scalar() && !reg.is_read_only();

@@ -289,6 +289,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// The pure operation that defines all of `operand`, with its flags and operands.
+    #[inline(always)]
     pub(crate) fn definition(&self, operand: Operand) -> Option<(Op, Ty, Flags, &[Operand])> {
         let inst = self.scratch.definitions[operand.as_reg()?.vreg]?;
         match self.function[inst].opcode {

@@ -11,6 +11,7 @@ pub(super) fn register(size: u8, divergent: bool) -> RegData {
 }
 
 /// What `reg` was made from, if `inst` is the `Collect` that defines it and one piece covers it.
+#[inline(always)]
 pub(crate) fn piece_of_tuple(function: &Function, inst: Inst, reg: Reg) -> Option<Operand> {
     if function[inst].opcode != Opcode::Collect {
         return None;

@@ -84,7 +84,7 @@ impl<T: Target> Applier<'_, T> {
     }
 
     /// Whether `inst` needs nothing but a new opcode: no other result, no modifier and no record.
-    #[inline]
+    #[inline(always)]
     fn may_rename(&self, inst: Inst, root: &Root, bound: &Bindings, opcode: u16) -> bool {
         self.in_place
             && self.log.is_none()

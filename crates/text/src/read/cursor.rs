@@ -144,7 +144,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// After an item of a list, takes the comma and returns true, or takes `close` and returns false.
-    #[inline]
+    #[inline(always)]
     pub(super) fn more(&mut self, close: u8) -> Result<bool> {
         if self.eat(b',') {
             Ok(true)

@@ -175,7 +175,7 @@ impl Inserter<'_> {
         self.issue(inst, info);
     }
 
-    #[inline]
+    #[inline(always)]
     fn flush(&mut self, site: &mut Site) {
         if self.requested != Wait::NONE {
             let wait = self.board.complete(std::mem::replace(&mut self.requested, Wait::NONE));
@@ -195,7 +195,7 @@ impl Inserter<'_> {
         site.remove();
     }
 
-    #[inline]
+    #[inline(always)]
     fn require_operands(&mut self, inst: &Inst, info: &Info) {
         let (defs, uses) = inst.operands[..info.operands().len()].split_at(info.defs().len());
         let only_reads = !self.board.events.contains(Events::ATTRIBUTE_LOAD);
