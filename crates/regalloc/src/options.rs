@@ -75,8 +75,8 @@ pub struct Usage {
 /// Why a function could not be allocated. The function is then in no particular state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// With everything else spilled, one instruction still needs more of this file than there is.
-    OutOfRegisters(File),
+    /// With everything else spilled, one instruction still needs more of this file than the number that there is.
+    OutOfRegisters(File, u16),
     /// This register is read but never written.
     Unallocatable(VReg),
     /// The checker rejected the result, which is a fault in the compiler.
@@ -86,9 +86,12 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Error::OutOfRegisters(file) => {
+            Error::OutOfRegisters(file, count) => {
                 let file = ["scalar", "vector", "accumulator", "special"][*file as usize];
-                write!(f, "an instruction needs more {file} registers than are available")
+                write!(
+                    f,
+                    "an instruction needs more {file} registers than the {count} that its function may use"
+                )
             }
             Error::Unallocatable(vreg) => write!(f, "{vreg} has no definition that can be given a register"),
             Error::Check(message) => write!(f, "wrong register allocation: {message}"),

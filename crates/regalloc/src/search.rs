@@ -55,6 +55,7 @@ impl Workspace {
         let mut search =
             Search { workspace: self, function, machine, options, spilled: None, analysed: None };
         let mut strategy = Strategy { coalescing: Coalescing::All, spills: [None; 3] };
+        let out_of = |file| Error::OutOfRegisters(file, options.capacity(file));
         // The lowest target for the pressure of vectors that has failed.
         let mut too_high = None;
         let usage = loop {
@@ -62,7 +63,7 @@ impl Workspace {
                 Ok(usage) => break usage,
                 Err(file) => {
                     too_high = strategy.vector_target().filter(|_| file == File::Vector).or(too_high);
-                    strategy = search.spill_more(strategy, file).ok_or(Error::OutOfRegisters(file))?;
+                    strategy = search.spill_more(strategy, file).ok_or_else(|| out_of(file))?;
                 }
             }
         };
@@ -70,7 +71,7 @@ impl Workspace {
             Some(too_high) => search.spill_less(strategy, usage, too_high),
             None => search.tighten(strategy, usage),
         };
-        improved.map_err(Error::OutOfRegisters)
+        improved.map_err(out_of)
     }
 }
 

@@ -285,7 +285,7 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
     }
     fit_assembly(&mut passes.mir, &options);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {
-        let is_limit = matches!(error, regalloc::Error::OutOfRegisters(_));
+        let is_limit = matches!(error, regalloc::Error::OutOfRegisters(..));
         Error::new(if is_limit { ErrorKind::Unsupported } else { ErrorKind::Internal }, error.to_string())
     })?;
     let room = unit.abi.parking_room(&passes.mir);
