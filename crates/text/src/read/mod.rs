@@ -3,6 +3,8 @@
 //!
 //! Attribute groups, metadata and named types may be used before they are defined. For those the reader
 //! keeps only a cursor, and comes back to it if it turns out to matter.
+//!
+//! Most instructions never reach the grammar, because they repeat one of the [`shapes`] that it has read.
 
 mod address;
 mod alias;

@@ -4,6 +4,7 @@
 //! line that the grammar has read is kept in a tree, whose leaves say what such a line means. Whatever the tree does
 //! not match, or matches with an operand that is not plain, is left to the grammar, and so is every error.
 
+use smallvec::SmallVec;
 use wavelift_ir::{Flags, FuncId, Op, Type, Value};
 
 use super::Reader;
@@ -213,7 +214,7 @@ impl<'a> Reader<'a> {
         let is_alone = line.strip_suffix(LINE_BREAK).is_some_and(|line| !has_control_byte(line));
         (is_alone && self.shapes.seen.len() <= MOST_OPERANDS).then_some(())?;
 
-        let (mut steps, mut done) = (smallvec::SmallVec::<[_; MOST_OPERANDS]>::new(), 0);
+        let (mut steps, mut done) = (SmallVec::<[_; MOST_OPERANDS]>::new(), 0);
         for index in 0..self.shapes.seen.len() {
             let Seen { value, start: from, end } = self.shapes.seen[index];
             let (from, ty) = (from.checked_sub(start)?, self.function.ty(value));

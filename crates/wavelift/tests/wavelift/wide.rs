@@ -160,7 +160,8 @@ fn conversions_round_once() {
 
 #[test]
 fn private_atomics_compare_wide_integers() {
-    let updates: [(&str, fn(u128, u128) -> u128); 6] = [
+    type Update = fn(u128, u128) -> u128;
+    let updates: [(&str, Update); 6] = [
         ("umax", u128::max),
         ("umin", u128::min),
         ("max", |x, y| (x as i128).max(y as i128) as u128),
