@@ -207,12 +207,6 @@ impl wavelift_isel::Target for Amdgpu {
         Some((bank, spec.dwords(&self.target)))
     }
 
-    #[inline]
-    fn result_count(&self, opcode: u16) -> usize {
-        Isa::from_index(opcode)
-            .map_or_else(|| self.result(opcode, 0).iter().len(), |it| it.info().defs().len())
-    }
-
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty> {
         let info = Isa::from_index(opcode)?.info();
         // `v_div_scale` has a mask where `abs` would be encoded, and a dot product `neg_hi`.

@@ -34,7 +34,8 @@ impl<T: Copy> Lists<T> {
             start += std::mem::replace(end, start);
         }
         self.items.clear();
-        pairs.clone().next().into_iter().for_each(|(_, any)| self.items.resize(start as usize, any));
+        let Some((_, filler)) = pairs.clone().next() else { return };
+        self.items.resize(start as usize, filler);
         pairs.for_each(|(key, item)| {
             self.items[self.ends[key] as usize] = item;
             self.ends[key] += 1;

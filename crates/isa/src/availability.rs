@@ -54,7 +54,7 @@ impl Availability {
     const NONE: Self = Self { possibly: 0, surely: 0 };
 
     const fn of_all() -> Summary {
-        let mut table = [[Self::NONE; 2]; Opcode::COUNT];
+        let mut table = [Self::NONE; Opcode::COUNT];
         let mut numbers = [[None; Opcode::COUNT]; GENERATIONS];
         let mut generation = FIRST;
         while generation <= LAST {
@@ -66,12 +66,9 @@ impl Availability {
                 while let [encoding, later @ ..] = encodings {
                     let requires = encoding.requires.bits();
                     if requires & ruled_out == 0 {
-                        let [any, short] = &mut table[index];
-                        any.add(generation, requires & !held == 0);
-                        if encoding.format.is_short_valu() {
-                            short.add(generation, requires & !held == 0);
-                        }
+                        table[index].possibly |= bit(generation);
                         if requires & !held == 0 {
+                            table[index].surely |= bit(generation);
                             numbers[(generation - FIRST) as usize][index] = Some(encoding.numbered());
                         }
                     }
@@ -83,23 +80,10 @@ impl Availability {
         }
         Summary { availability: table, numbers }
     }
-
-    const fn add(&mut self, generation: u8, is_sure: bool) {
-        self.possibly |= bit(generation);
-        self.surely |= bit(generation) * is_sure as u8;
-    }
-
-    /// Whether `target` has it. `look` is asked only if the generation does not tell.
-    #[inline]
-    fn on(self, target: &Target, look: impl FnOnce() -> bool) -> bool {
-        let bit = target.generation().bit();
-        self.surely & bit != 0 || self.possibly & bit != 0 && look()
-    }
 }
 
 struct Summary {
-    /// That of each operation, and that of its short form.
-    availability: [[Availability; 2]; Opcode::COUNT],
+    availability: [Availability; Opcode::COUNT],
     /// By generation, the encodings that all its processors have.
     numbers: [[Option<Numbered>; Opcode::COUNT]; GENERATIONS],
 }
@@ -109,7 +93,7 @@ static SUMMARY: Summary = Availability::of_all();
 impl Opcode {
     /// The generations that have the operation.
     pub const fn availability(self) -> Availability {
-        SUMMARY.availability[self as usize][0]
+        SUMMARY.availability[self as usize]
     }
 
     /// What counts of its [encoding](Self::encoding), most often without a look at that.
@@ -124,14 +108,14 @@ impl Target {
     /// Whether the processor has the operation.
     #[inline]
     pub fn supports(&self, opcode: Opcode) -> bool {
-        opcode.availability().on(self, || opcode.encoding(self).is_some())
+        let (Availability { possibly, surely }, bit) = (opcode.availability(), self.generation().bit());
+        surely & bit != 0 || possibly & bit != 0 && opcode.encoding(self).is_some()
     }
 
     /// Whether the operation has a VOP1, VOP2 or VOPC encoding.
     #[inline]
     pub fn has_short_form(&self, opcode: Opcode) -> bool {
-        SUMMARY.availability[opcode as usize][1]
-            .on(self, || opcode.encoding(self).is_some_and(|it| it.format.is_short_valu()))
+        opcode.numbered(self).is_some_and(|it| it.format.is_short_valu())
     }
 }
 

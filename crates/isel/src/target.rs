@@ -31,7 +31,10 @@ pub trait Target: Machine + Sized + 'static {
     fn result(&self, opcode: u16, index: usize) -> Option<(Bank, u8)>;
 
     /// How many results a machine instruction has.
-    fn result_count(&self, opcode: u16) -> usize;
+    #[inline]
+    fn result_count(&self, opcode: u16) -> usize {
+        (0..).take_while(|&index| self.result(opcode, index).is_some()).count()
+    }
 
     /// The float type of a source of a machine instruction, if that source can be negated at no cost.
     fn modifiable_source(&self, opcode: u16, index: usize) -> Option<Ty>;

@@ -191,10 +191,12 @@ impl Writer<'_> {
             // Building it in its place saves copying it.
             let real = self.code.push_mut(isa::Inst::new(opcode, &[]));
             set_operands(real, operands, frame);
-            if (modifiers.bits, modifiers.offset) != (0, 0) {
-                let dpp =
-                    (modifiers.offset != 0).then(|| crate::lanes::folded_move(self.target, modifiers.offset));
-                real.modifiers = dpp.flatten().unwrap_or_else(|| unpack(opcode, modifiers));
+            if modifiers.offset != 0
+                && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
+            {
+                real.modifiers = dpp;
+            } else if (modifiers.bits, modifiers.offset) != (0, 0) {
+                real.modifiers = unpack(opcode, modifiers);
             }
             return isa::shrink(self.target, real);
         }

@@ -85,7 +85,7 @@ pub(super) fn expand(cursor: &mut Cursor, inst: Value) -> Value {
     })
 }
 
-fn scalar(cursor: &mut Cursor, op: Op, ty: Type, flags: Flags, args: &[Value]) -> Value {
+pub(super) fn scalar(cursor: &mut Cursor, op: Op, ty: Type, flags: Flags, args: &[Value]) -> Value {
     use Intrinsic::*;
     let expanded = match (op, args) {
         (Op::FRem, &[x, y]) => Some(floats::remainder(cursor, flags, x, y)),

@@ -8,8 +8,7 @@ use wavelift_ir::{
     Result, RmwOp, Type, Value,
 };
 
-use super::arithmetic::has_wide_lanes;
-use super::wide;
+use super::arithmetic::{has_wide_lanes, scalar};
 use crate::edit::{Cursor, jump};
 use crate::{Atomic, Target};
 
@@ -199,11 +198,7 @@ pub(crate) fn updated(cursor: &mut Cursor, op: RmwOp, old: Value, x: Value) -> V
 /// `x op y`. What is made here is not visited again, so an intrinsic on wide integers is expanded at once.
 fn binary(cursor: &mut Cursor, op: Op, x: Value, y: Value) -> Value {
     let ty = cursor.function.ty(x);
-    let expanded = match op {
-        Op::Intrinsic(intrinsic) if has_wide_lanes(ty) => wide::intrinsic(cursor, intrinsic, ty, &[x, y]),
-        _ => None,
-    };
-    expanded.unwrap_or_else(|| cursor.binary(op, x, y))
+    if has_wide_lanes(ty) { scalar(cursor, op, ty, Flags::empty(), &[x, y]) } else { cursor.binary(op, x, y) }
 }
 
 /// A loop around a compare-and-swap of the word that holds a value.

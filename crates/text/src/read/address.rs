@@ -4,7 +4,7 @@ use wavelift_ir::{Aggregate, Constant, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::shapes::Meaning;
+use super::shapes::Regular;
 
 impl<'a> Reader<'a> {
     /// Reads `type, pointer, indexes...`. The constant indexes are summed, and added last.
@@ -17,17 +17,16 @@ impl<'a> Reader<'a> {
             return Err(start.expected("a pointer"));
         }
         let (mut pointer, mut offset, mut is_first) = (base, 0u64, true);
-        let element = Meaning::Element(self.module.types.size(indexed), flags);
         while self.eat_operand_comma() {
             self.cursor.eat_word("inrange");
             let place = self.cursor;
             let mut index = self.typed_value()?;
             let known = self.uniform_index(index);
-            if self.nesting == 0 {
-                let is_scalar = [pointer, index].iter().all(|&it| !self.function.ty(it).is_vector());
-                (self.shapes.is_regular, self.shapes.element) = (is_first && is_scalar, Some(element));
-            }
             self.match_lanes(place, &mut pointer, &mut index)?;
+            if self.nesting == 0 {
+                let is_element = is_first && !self.function.ty(pointer).is_vector();
+                self.shapes.regular = is_element.then_some(Regular::Element(indexed, flags));
+            }
             if !std::mem::take(&mut is_first) {
                 let types = &self.module.types;
                 match types.aggregate(indexed) {

@@ -9,6 +9,7 @@ use super::Reader;
 use super::cursor::Cursor;
 use super::function_call::Passing;
 use super::rewrite::Rewrite;
+use super::shapes::Regular;
 use super::variadic::ListOp;
 
 /// What a call to a function named `llvm.*` turns into.
@@ -256,7 +257,7 @@ impl<'a> Reader<'a> {
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }
             Callee::Intrinsic(intrinsic) => {
-                self.shapes.is_regular = intrinsic != Intrinsic::Chain;
+                self.shapes.regular = (intrinsic != Intrinsic::Chain).then_some(Regular::Instruction);
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }

@@ -39,15 +39,16 @@ fn has_top_bit(words: &[u64], bits: u32) -> bool {
 impl<'a> Reader<'a> {
     /// Reads an operand of type `ty`.
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
-        let start = self.cursor.offset();
+        let (start, is_of_instruction) =
+            (self.cursor.offset(), self.nesting == 0 && self.function_id.is_some());
         let value = match self.cursor.peek() {
-            b'%' if self.nesting == 0 && self.function_id.is_some() => self.local(ty),
+            b'%' if is_of_instruction => self.local(ty),
             b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_int() => self.integer(ty),
             b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_float() => self.float(ty),
             b'@' => self.symbol_address(ty),
             _ => self.other_constant(ty),
         }?;
-        if self.nesting == 0 {
+        if is_of_instruction {
             self.shapes.seen.push(Seen { value, start, end: self.cursor.offset() });
         }
         Ok(value)

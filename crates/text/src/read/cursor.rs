@@ -210,8 +210,15 @@ impl<'a> Cursor<'a> {
 
     /// The same for up to seven digits, or for none, unless the text is about to end.
     #[inline(always)]
-    pub(super) fn short_digits(&self, start: usize) -> Option<(u32, usize)> {
+    fn short_digits(&self, start: usize) -> Option<(u32, usize)> {
         short_number(self.text.as_bytes().get(self.offset + start..)?)
+    }
+
+    /// The number and the length of the name that is next, if it is `sigil` and up to seven digits.
+    #[inline(always)]
+    pub(super) fn peek_numbered(&self, sigil: u8) -> Option<(u32, usize)> {
+        let (number, digits @ 1..) = self.short_digits(1)? else { return None };
+        (self.peek() == sigil && self.ends_name(1 + digits)).then_some((number, 1 + digits))
     }
 
     /// Takes an unsigned number that fits `T`.

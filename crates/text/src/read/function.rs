@@ -240,8 +240,8 @@ impl<'a> Reader<'a> {
         while self.cursor.eat(b',') {
             self.instruction_attachment(value)?;
         }
-        if let Some(value) = value.filter(|_| self.shapes.is_regular) {
-            self.learn_shape(line, value);
+        if let Some((value, regular)) = value.zip(self.shapes.regular) {
+            self.learn_shape(line, value, regular);
         }
         self.function.set_positions_from(Value::new(first), self.lines.position(place.offset()));
         self.locals.end_instruction(first..self.function.value_count());
@@ -252,7 +252,6 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn name_result(&mut self, place: Cursor<'a>, name: Option<Name<'a>>, value: Option<Value>) -> Result<()> {
         match value.filter(|&value| self.function.ty(value) != Type::VOID) {
-            Some(value) if self.locals.define_number(&name, value) => Ok(()),
             Some(value) => self.define_value(place, name, value),
             None if name.is_some() => Err(place.invalid("this instruction has no result to name")),
             None => Ok(()),

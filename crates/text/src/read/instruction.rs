@@ -8,6 +8,7 @@ use wavelift_ir::{Block, Flags, FloatCmp, IntCmp, Op, Result, Type, Value};
 use super::Reader;
 use super::cursor::Cursor;
 use super::keywords::Keywords;
+use super::shapes::Regular;
 use crate::spelling::{CALL_MARKERS, FLAGS, allowed_flags};
 
 /// What follows an opcode.
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
         let (syntax, len) =
             OPCODES.find(self.cursor.rest()).ok_or_else(|| not_an_instruction(self.cursor))?;
         self.cursor.advance(len);
-        self.shapes.is_regular = syntax.is_regular();
+        self.shapes.regular = syntax.is_regular().then_some(Regular::Instruction);
         let value = match syntax {
             Syntax::Binary(op) => {
                 let flags = self.flags(op)?;

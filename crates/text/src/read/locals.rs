@@ -124,15 +124,6 @@ impl<'a> Locals<'a> {
         self.slot(name)
     }
 
-    /// Gives `value` its name if that is a number that nothing has named yet, and says whether it did.
-    #[inline(always)]
-    pub(super) fn define_number(&mut self, name: &Option<Name<'a>>, value: Value) -> bool {
-        let Some(Name::Number(number)) = *name else { return false };
-        let Some(slot @ Slot::Free) = self.numbered.get_mut(number as usize) else { return false };
-        (*slot, self.next_number) = (Slot::Value(value), number.saturating_add(1));
-        true
-    }
-
     /// Notes that the instruction just read made the values in `made`.
     #[inline]
     pub(super) fn end_instruction(&mut self, made: Range<usize>) {
@@ -157,12 +148,11 @@ impl<'a> Reader<'a> {
     /// Reads `%name` as a value of type `ty`.
     #[inline]
     pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
-        if let Some((number, len @ 1..)) = self.cursor.short_digits(1)
+        if let Some((number, len)) = self.cursor.peek_numbered(b'%')
             && let Some(&Slot::Value(value)) = self.locals.numbered.get(number as usize)
             && self.function.ty(value) == ty
-            && self.cursor.ends_name(1 + len)
         {
-            self.cursor.advance(1 + len);
+            self.cursor.advance(len);
             return Ok(value);
         }
         self.any_local(ty)
@@ -200,7 +190,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `value` its name, or the next number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_value(
         &mut self,
         place: Cursor<'a>,
@@ -209,6 +199,14 @@ impl<'a> Reader<'a> {
     ) -> Result<()> {
         match std::mem::replace(self.locals.defined_slot(name), Slot::Value(value)) {
             Slot::Free => Ok(()),
+            earlier => self.define_known_name(place, earlier, value),
+        }
+    }
+
+    /// The rest of that, for a name whose slot was not free.
+    #[inline(never)]
+    fn define_known_name(&mut self, place: Cursor<'a>, earlier: Slot, value: Value) -> Result<()> {
+        match earlier {
             Slot::ForwardValue(index) => {
                 let forward = &mut self.locals.forward_values[index as usize];
                 forward.definition = Some(value);
@@ -216,19 +214,18 @@ impl<'a> Reader<'a> {
                 self.check_type(&first_use, self.function.ty(value), used_as)
             }
             Slot::ForwardBlock(_) => Err(name_error(place, "is a value, but is used as a block")),
-            Slot::Value(_) | Slot::Block(_) => Err(name_error(place, "is defined twice")),
+            _ => Err(name_error(place, "is defined twice")),
         }
     }
 
     /// Reads `%name` as a block.
     #[inline]
     pub(super) fn block_name(&mut self) -> Result<Block> {
-        if let (b'%', Some((number, len @ 1..))) = (self.cursor.peek(), self.cursor.short_digits(1))
+        if let Some((number, len)) = self.cursor.peek_numbered(b'%')
             && let Some(&(Slot::Block(block) | Slot::ForwardBlock(block))) =
                 self.locals.numbered.get(number as usize)
-            && self.cursor.ends_name(1 + len)
         {
-            self.cursor.advance(1 + len);
+            self.cursor.advance(len);
             return Ok(block);
         }
         self.any_block_name()

@@ -6,6 +6,7 @@ use wavelift_ir::{AddressSpace, Flags, FuncId, Handle, Result, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
+use super::shapes::Regular;
 use crate::spelling::{HANDLES, MARKERS};
 
 /// What a node is attached to, and as what.
@@ -77,10 +78,8 @@ impl<'a> Reader<'a> {
     /// Skips `!N`, `!"text"`, `!{...}` or `!Kind(...)`.
     #[inline]
     pub(super) fn skip_node(&mut self) -> Result<()> {
-        if let (b'!', Some((_, len @ 1..))) = (self.cursor.peek(), self.cursor.short_digits(1))
-            && self.cursor.ends_name(1 + len)
-        {
-            self.cursor.advance(1 + len);
+        if let Some((_, len)) = self.cursor.peek_numbered(b'!') {
+            self.cursor.advance(len);
             return Ok(());
         }
         self.cursor.expect(b'!')?;
@@ -108,22 +107,28 @@ impl<'a> Reader<'a> {
     pub(super) fn instruction_attachment(&mut self, value: Option<Value>) -> Result<()> {
         let (kind, node) = self.attachment()?;
         let value = value.filter(|&value| !self.function.is_constant(value));
-        self.shapes.is_regular &= value.is_some();
-        let (Some(function), Some(value)) = (self.function_id, value) else { return Ok(()) };
-        match kind {
-            "fpmath" => self.metadata.uses.push((Use::Accuracy(function, value), node)),
-            "noalias.addrspace" => self.metadata.uses.push((Use::ExcludedSpaces(function, value), node)),
-            // Hardly any two lines have the same, so theirs is no shape worth keeping.
-            "dbg" => {}
-            _ => {
-                let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) else { return Ok(()) };
-                self.function.inst_mut(value).flags |= flag;
-                if self.shapes.element.is_none() {
-                    return Ok(());
-                }
+        let (Some(function), Some(value)) = (self.function_id, value) else {
+            self.shapes.regular = None;
+            return Ok(());
+        };
+        let is_repeatable = match kind {
+            "fpmath" => {
+                self.metadata.uses.push((Use::Accuracy(function, value), node));
+                false
             }
-        }
-        self.shapes.is_regular = false;
+            "noalias.addrspace" => {
+                self.metadata.uses.push((Use::ExcludedSpaces(function, value), node));
+                false
+            }
+            // Hardly any two lines have the same, so theirs is no shape worth keeping.
+            "dbg" => false,
+            _ if let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) => {
+                self.function.inst_mut(value).flags |= flag;
+                self.shapes.regular == Some(Regular::Instruction)
+            }
+            _ => true,
+        };
+        self.shapes.regular.take_if(|_| !is_repeatable);
         Ok(())
     }
 

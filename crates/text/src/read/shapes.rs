@@ -20,9 +20,17 @@ const MOST_OPERANDS: usize = 4;
 const HEAD: usize = 16;
 const NONE: u32 = u32::MAX;
 
+/// A line of which the grammar makes what depends only on the types of its operands, with no other effect.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Regular {
+    Instruction,
+    /// The address of an element of this type, by a scalar index from a scalar pointer.
+    Element(Type, Flags),
+}
+
 /// What a line does with its operands.
 #[derive(Clone, Copy)]
-pub(super) enum Meaning {
+enum Meaning {
     /// They are the operands of one instruction.
     Instruction(Op, Type, Flags),
     /// They are a pointer and an index, both scalars, with this stride.
@@ -76,16 +84,14 @@ pub(super) struct Shapes<'a> {
     pieces: Vec<Piece<'a>>,
     /// The operands of the instruction that the grammar is reading.
     pub seen: Vec<Seen>,
-    /// Whether what it has made of them depends on nothing but their types, and has no other effect.
-    pub is_regular: bool,
-    /// Set if it is the address of an element.
-    pub element: Option<Meaning>,
+    /// Set if that instruction may be kept as a shape.
+    pub regular: Option<Regular>,
 }
 
 impl Default for Shapes<'_> {
     fn default() -> Self {
         let roots = Box::new([NONE; ROOTS]);
-        Self { roots, pieces: Vec::new(), seen: Vec::new(), is_regular: false, element: None }
+        Self { roots, pieces: Vec::new(), seen: Vec::new(), regular: None }
     }
 }
 
@@ -111,7 +117,7 @@ impl<'a> Shapes<'a> {
     /// Starts to follow the grammar through an instruction.
     pub fn watch(&mut self) {
         self.seen.clear();
-        (self.is_regular, self.element) = (false, None);
+        self.regular = None;
     }
 
     /// The pieces that may stand in one place, each with its number.
@@ -202,14 +208,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Keeps the shape of the instruction that the grammar has just read, and whose text started `line`.
-    pub(super) fn learn_shape(&mut self, line: &'a [u8], value: Value) -> Option<()> {
+    pub(super) fn learn_shape(&mut self, line: &'a [u8], value: Value, regular: Regular) -> Option<()> {
         let (start, seen) = (self.cursor.offset_of(line), self.shapes.seen.iter().map(|seen| seen.value));
-        let is_verbatim = || seen.eq(self.function.operands(value).iter().copied());
         let inst = self.function.inst(value);
-        let meaning = self
-            .shapes
-            .element
-            .or(is_verbatim().then_some(Meaning::Instruction(inst.op, inst.ty, inst.flags)))?;
+        let meaning = match regular {
+            Regular::Element(ty, flags) => Meaning::Element(self.module.types.size(ty), flags),
+            _ if seen.ne(self.function.operands(value).iter().copied()) => return None,
+            Regular::Instruction => Meaning::Instruction(inst.op, inst.ty, inst.flags),
+        };
         let (root, line) = (root_of(line)?, &line[..self.cursor.offset() - start]);
         let is_alone = line.strip_suffix(LINE_BREAK).is_some_and(|line| !has_control_byte(line));
         (is_alone && self.shapes.seen.len() <= MOST_OPERANDS).then_some(())?;

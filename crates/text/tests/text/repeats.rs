@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 /// Each is read several times, with a new name in place of `%r`.
 const LINES: &[&str] = &[
@@ -80,12 +79,7 @@ fn an_instruction_may_go_on_in_the_next_line() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: ProptestConfig::default().cases * 32,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(32))]
 
     #[test]
     fn lines_that_nearly_repeat(line: Index, place: Index, removed in 0..3usize, added: Index) {
