@@ -1,7 +1,7 @@
 //! Finds out whether a function computes anything in lanes that its control flow has switched off.
 //!
 //! Such a lane did not meet the condition of its branch, stay in its loop or make the stores before. The rules that
-//! count on any of that, or that change which edges a phi has, must then stand back.
+//! count on any of that, that change which edges a phi has, or that bring a value out of a loop must then stand back.
 
 use wavelift_ir::{Family, Function, Intrinsic, Op, Value};
 

@@ -195,9 +195,14 @@ impl Walk<'_> {
         {
             return None;
         }
-        let is_available = |twin: Value| {
-            facts[twin.index()].home.is_some_and(|home| self.flow.dominators.dominates(home, self.block))
+        let (flow, block, follows_flow) = (self.flow, self.block, self.follows_flow);
+        // What a lane takes out of a loop is its own last value, and an inactive lane has none.
+        let stays_in_loop = |home: Block| match flow.loops.is_reducible() {
+            true => flow.loops.innermost(home).is_none_or(|inner| flow.loops.contains(inner, block)),
+            false => home == block,
         };
+        let reaches = |home| flow.dominators.dominates(home, block) && (follows_flow || stays_in_loop(home));
+        let is_available = |twin: Value| facts[twin.index()].home.is_some_and(reaches);
         let twin = self.tables.numbering.find_or_add(self.function, inst, is_available)?;
         let flags = self.function.flags(inst);
         self.function.inst_mut(twin).flags &= flags;

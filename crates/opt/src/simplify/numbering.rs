@@ -29,7 +29,7 @@ impl Numbering {
 
     /// Finds an available instruction that is the same as `inst`, or else remembers `inst`.
     ///
-    /// In a walk of the dominator tree, one that is not available never is again, so it loses its place.
+    /// In a walk of the dominator tree, one that is not available is seldom so again, and so it loses its place.
     pub fn find_or_add(
         &mut self,
         function: &Function,

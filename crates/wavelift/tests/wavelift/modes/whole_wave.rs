@@ -59,6 +59,26 @@ fn check(definitions: &str, body: &str, expected: impl Fn(u32) -> u32) {
 }
 
 #[test]
+fn a_value_that_is_computed_again_after_a_loop_is_there_in_inactive_lanes() {
+    let body = "br label %loop
+        loop:
+          %i = phi i32 [ 0, %some ], [ %next, %loop ]
+          %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+          %beside = BESIDE(%lane)
+          %inside = call i32 @llvm.amdgcn.strict.wwm(i32 %beside)
+          call void @work()
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %i, %item
+          br i1 %more, label %loop, label %after
+        after:
+          %lane.again = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+          %beside.again = BESIDE(%lane.again)
+          %outside = call i32 @llvm.amdgcn.strict.wwm(i32 %beside.again)
+          %result = add i32 %inside, %outside";
+    check("define internal void @work() noinline { fence release ret void }", body, |item| 2 * (item ^ 1));
+}
+
+#[test]
 fn what_cannot_be_done_is_refused() {
     const REFUSED: &[(&str, ErrorKind, &str)] = &[
         (
