@@ -1,5 +1,7 @@
 //! What the runtime prepares for a launch: the buffers, the arguments, the dispatch packet and the queue.
 
+use wavelift_isa::Features;
+
 use crate::error::LaunchError;
 use crate::launch::Argument;
 use crate::load::{Kernel, Parameter};
@@ -46,6 +48,13 @@ impl Shape {
             metadata.required_workgroup_size.as_ref().filter(|size| **size != block.map(u64::from))
         {
             return refuse(format!("the kernel requires a block of {required:?}"));
+        }
+        let (target, work_items) = (&descriptor.target, block.into_iter().product());
+        let vgprs = descriptor.vgprs + if target.has(Features::CDNA2_PLUS) { descriptor.agprs } else { 0 };
+        if target.waves_with_vgprs(vgprs) < target.waves_needed_for_workgroup(work_items) {
+            return refuse(format!(
+                "{work_items} work-items with {vgprs} VGPRs each do not fit on the processor"
+            ));
         }
         let lds = dynamic_lds_start(kernel).saturating_add(dynamic_lds);
         let available = descriptor.target.lds_bytes();

@@ -54,6 +54,11 @@ impl FunctionAbi<'_> {
         self.cx.summary.interface(Some(self.cx.id)).waves
     }
 
+    /// The VGPRs that any entry point which reaches the function can give it.
+    pub(super) fn granted_vgprs(&self) -> u16 {
+        all_registers(self.cx.machine, self.least_waves()).vgprs as u16
+    }
+
     /// The AGPRs that the function may use.
     pub fn accumulators(&self) -> u16 {
         agprs_for_waves(&self.cx.machine.target, self.least_waves()) as u16

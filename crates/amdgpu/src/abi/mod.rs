@@ -171,6 +171,7 @@ impl<'a> FunctionAbi<'a> {
     /// Lays out the frame of the allocated `function`, and appends to `code` what runs before it is set up.
     pub fn start_code(&mut self, function: &Function, usage: &Usage, code: &mut Code) -> Result<Frame> {
         let (convention, options) = (self.role.convention(&self.cx), self.register_options(function));
+        let convention = Convention { vgprs: self.granted_vgprs().max(options.vectors), ..convention };
         let frame = Frame::new(function, self.cx.machine, &convention, &options, usage)?;
         (self.resources.scratch_bytes, self.resources.dynamic_stack) = (frame.bytes(), frame.is_dynamic());
         self.role.prologue(&self.cx, &frame, code)?;

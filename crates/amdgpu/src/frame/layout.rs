@@ -11,8 +11,6 @@ use super::{SLOT_BASE, SPARE_SGPRS, STACK_ALIGN, STACK_POINTER};
 use crate::Amdgpu;
 use crate::rules::SCRATCH_DESCRIPTOR;
 
-const VGPRS: u16 = 256;
-
 /// Everything about a function's stack that its code, and that of its callers, depends on.
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -40,7 +38,8 @@ pub(crate) struct Spares {
     pub pair: Phys,
     /// For swaps and far addresses.
     pub scalar: Phys,
-    /// Both in a function that uses AGPRs, and the first where VGPRs cannot be swapped.
+    /// Both in a function that uses AGPRs, and the first where VGPRs cannot be swapped. That has no size if fixed
+    /// operands have taken every VGPR.
     pub vectors: [Phys; 2],
 }
 
@@ -243,14 +242,15 @@ impl Footprint {
         let (pair, scalar) = scalars(2).zip(scalars(1)).ok_or_else(|| none_left("SGPR"))?;
 
         // Those that are not needed stay free for saves, and a function that saves nothing does not know.
-        let mut vectors = [sgprs(0, 0); 2];
-        let (before, limit) = (self.taken, (options.vectors + 2).min(VGPRS));
+        let (mut vectors, has_agprs) = ([sgprs(0, 0); 2], options.accumulators > 0);
+        let kept_back = 1 + u16::from(has_agprs);
+        let (before, limit) = (self.taken, (options.vectors + kept_back).min(convention.vgprs));
         for (at, vector) in vectors.iter_mut().enumerate() {
             let kind = (File::Vector, 1);
             let free = self.take(kind, limit, &convention.preserved);
             match free.or_else(|| self.take(kind, limit, &RegSet::EMPTY)) {
                 Some(free) => *vector = free,
-                None if at < self.spare_vectors => return Err(none_left("VGPR")),
+                None if at < self.spare_vectors && has_agprs => return Err(none_left("VGPR")),
                 None => {}
             }
         }

@@ -74,6 +74,8 @@ pub enum FramePointer {
     Always,
 }
 
+const VGPRS: u16 = 256;
+
 /// What frame lowering needs to know of a function's calling convention.
 #[derive(Clone, Copy, Debug)]
 pub struct Convention {
@@ -85,6 +87,8 @@ pub struct Convention {
     pub descriptor: Phys,
     /// When it keeps a frame pointer.
     pub frame_pointer: FramePointer,
+    /// The VGPRs that it is sure to be given.
+    pub vgprs: u16,
 }
 
 /// What a call overwrites if its callee preserves `preserved`.
@@ -98,7 +102,7 @@ impl Convention {
     /// For a kernel or a shader.
     pub fn launched() -> Self {
         let (preserved, frame_pointer) = (RegSet::EMPTY, FramePointer::WhereNeeded);
-        Self { start: Start::Launched, preserved, descriptor: CALL_DESCRIPTOR, frame_pointer }
+        Self { start: Start::Launched, preserved, descriptor: CALL_DESCRIPTOR, frame_pointer, vgprs: VGPRS }
     }
 
     /// For a function that is called.

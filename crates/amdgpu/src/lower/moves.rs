@@ -83,8 +83,12 @@ impl Writer<'_> {
                 self.swap_through(hardware(self.frame.spares.scalar), a, b);
             } else if a.is_vgpr() && self.target.supports(Isa::V_SWAP_B32) {
                 self.push(Isa::V_SWAP_B32, &[a, b, a, b].map(Operand::from));
+            } else if self.frame.spares.vectors[0].size == 0 {
+                // This is the last resort, since it spreads an undefined value to the other register.
+                [a, b, a]
+                    .into_iter()
+                    .for_each(|to| self.push(Isa::V_XOR_B32, &[to, a, b].map(Operand::from)));
             } else {
-                // Exclusive ors would need no spare, but would spread an undefined value to the other register.
                 // On gfx908 the copy between two AGPRs needs the first spare itself.
                 self.swap_through(self.spare_vgpr(usize::from(a.is_agpr())), a, b);
             }

@@ -87,6 +87,15 @@ fn a_launch_is_counted_or_refused() {
 }
 
 #[test]
+fn a_workgroup_must_fit_with_its_registers() {
+    let code = Test::on("gfx900").then([inst!(V_MOV_B32, v(64), 0)]).code_object();
+    let code = CodeObject::load(&code).unwrap();
+    let launch = |items| code.launch("k").value(0u64.to_le_bytes()).block([items, 1, 1]).run();
+    assert_eq!(launch(768).unwrap().waves(), 12);
+    assert!(launch(769).unwrap_err().to_string().contains("769 work-items with 68 VGPRs"));
+}
+
+#[test]
 fn the_loader_refuses_what_the_runtime_does() {
     let good = Test::on("gfx1100").code_object();
     let descriptor =

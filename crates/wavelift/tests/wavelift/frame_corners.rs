@@ -9,7 +9,7 @@ use wavelift_mir::{File, Function, RegSet};
 use wavelift_regalloc::{Options, Usage};
 
 use crate::frames::{call, seed};
-use crate::support::Setup;
+use crate::support::{Setup, parse, u32s};
 
 /// Runs `body` as a function that returns `s4`, and gives that. Its `slot1` is too far for an offset field.
 fn result_of(name: &'static str, body: &str) -> u32 {
@@ -64,4 +64,56 @@ fn a_far_spill_under_a_live_flag_goes_where_it_is_reloaded_from() {
 fn the_register_of_a_result_can_be_swapped_in_all_its_lanes() {
     let body = "v0, v40 = swap v40, v0 lanes(all)\ns4 = v_readlane_b32 v0, 0";
     TARGETS.into_iter().for_each(|name| assert_eq!(result_of(name, body), seed(40, 0), "{name}"));
+}
+
+/// Runs `k` of `text` on gfx803 with the largest workgroup, which fits only with 64 VGPRs or fewer, and gives
+/// the last word of its buffer.
+fn last_word_with_every_work_item(text: &str) -> u32 {
+    let mut out = vec![0; 256];
+    Setup::new("gfx803").compile(&parse(text)).run((1, 1024), &mut [&mut out], &[]);
+    u32s(&out)[63]
+}
+
+#[test]
+fn a_swap_takes_its_spare_from_the_vgprs_that_a_function_is_given() {
+    let text = "define hidden i32 @f(i32 %a, i32 %b, ptr addrspace(1) %p) noinline {
+        entry:
+          br label %loop
+        loop:
+          %x = phi i32 [ %a, %entry ], [ %y, %loop ]
+          %y = phi i32 [ %b, %entry ], [ %x, %loop ]
+          %v = load volatile <42 x i32>, ptr addrspace(1) %p
+          store volatile <42 x i32> %v, ptr addrspace(1) %p
+          %more = icmp ult i32 %x, %y
+          br i1 %more, label %loop, label %done
+        done:
+          ret i32 %x
+        }
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+          %result = call i32 @f(i32 1, i32 2, ptr addrspace(1) %p)
+          %last = getelementptr i32, ptr addrspace(1) %p, i32 63
+          store i32 %result, ptr addrspace(1) %last
+          ret void
+        }";
+    assert_eq!(last_word_with_every_work_item(text), 2);
+}
+
+#[test]
+fn a_swap_needs_no_spare_when_a_result_takes_every_vgpr() {
+    let text = "define hidden amdgpu_gfx <64 x i32> @f(i32 %a, i32 %b) noinline {
+          %first = insertelement <64 x i32> zeroinitializer, i32 %b, i32 0
+          %both = insertelement <64 x i32> %first, i32 %a, i32 1
+          ret <64 x i32> %both
+        }
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+          %all = call amdgpu_gfx <64 x i32> @f(i32 3, i32 5)
+          %first = extractelement <64 x i32> %all, i32 0
+          %second = extractelement <64 x i32> %all, i32 1
+          %result = sub i32 %first, %second
+          %last = getelementptr i32, ptr addrspace(1) %p, i32 63
+          store i32 %result, ptr addrspace(1) %last
+          ret void
+        }";
+    assert!(Setup::new("gfx803").compile(&parse(text)).assembly().contains("v_xor_b32"));
+    assert_eq!(last_word_with_every_work_item(text), 2);
 }
