@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Align, CallConv, Error, Param, ParamFlags, Result, Type, Types};
+use wavelift_ir::{self as ir, Align, CallConv, Error, ParamFlags, Result, Type, Types};
 use wavelift_isa::Features;
 use wavelift_isel::for_each_register;
 use wavelift_mir::{File, Phys, RegSet};
@@ -30,6 +30,8 @@ struct Rules {
     inreg_takes_vgprs: bool,
     /// Whether an `i1` argument goes in a register.
     bool_takes_register: bool,
+    /// Whether a `byval` object goes among the stack arguments. If not, a free VGPR takes the address of a copy.
+    objects_take_stack: bool,
     preserved: RegSet,
 }
 
@@ -53,6 +55,7 @@ const C: Rules = Rules {
     has_inputs: true,
     inreg_takes_vgprs: true,
     bool_takes_register: true,
+    objects_take_stack: true,
     preserved: with_stripes(PRESERVED_VGPRS, File::Scalar, 32, 96).with(File::Scalar, 96..106),
 };
 
@@ -63,6 +66,7 @@ const GFX: Rules = Rules {
     has_inputs: false,
     inreg_takes_vgprs: false,
     bool_takes_register: false,
+    objects_take_stack: false,
     preserved: PRESERVED_VGPRS.with(File::Scalar, 4..30).with(File::Scalar, 64..106),
 };
 
@@ -74,6 +78,8 @@ pub(super) enum Location {
     Stack {
         offset: u32,
         bytes: u32,
+        /// Whether they must be 0 or 1, however the argument is widened.
+        is_bit: bool,
     },
     /// The dword is a pointer, and what it addresses goes among the stack arguments.
     Copy {
@@ -89,6 +95,8 @@ pub(super) struct Assignment {
     pub locations: SmallVec<[Location; 16]>,
     /// Where the locations of each parameter end.
     pub ends: SmallVec<[usize; 8]>,
+    /// The `byval` objects that the caller copies into its own frame: which location, the size and the alignment.
+    pub lent: SmallVec<[(usize, u32, Align); 1]>,
     pub stack_bytes: u32,
     /// The number of VGPRs, from v0, that hold the result; or `None` if it is returned in memory.
     pub result_vgprs: Option<u16>,
@@ -143,7 +151,7 @@ impl Assignment {
         let mut free = Free { rules, sgprs: sgprs.indices(File::Scalar), vgprs: 0..rules.vgprs, stack: 0 };
 
         let result_vgprs = result_vgprs((types, machine), function, interface);
-        let (mut locations, mut ends) = (SmallVec::new(), SmallVec::new());
+        let (mut locations, mut ends, mut lent) = (SmallVec::new(), SmallVec::new(), SmallVec::new());
         locations
             .extend(result_vgprs.is_none().then(|| free.take(ParamFlags::empty(), Type::PRIVATE_PTR, 32)));
         for (number, param) in (1..).zip(&function.params) {
@@ -160,7 +168,16 @@ impl Assignment {
                         "`byval` argument {number} must be a private pointer"
                     )));
                 }
-                Some(pointee) => locations.push(free.take_copy(types, param, pointee)),
+                Some(pointee) => {
+                    let (size, align) =
+                        (types.size(pointee) as u32, param.align.unwrap_or(types.align(pointee)));
+                    if rules.objects_take_stack || free.vgprs.is_empty() {
+                        locations.push(free.take_copy(size, align));
+                    } else {
+                        lent.push((locations.len(), size, align));
+                        locations.push(free.take(ParamFlags::empty(), param.ty, 32));
+                    }
+                }
                 None => for_each_register(types, machine, param.ty, &mut |leaf, bits| {
                     locations.push(free.take(param.flags, leaf, bits));
                 }),
@@ -171,7 +188,7 @@ impl Assignment {
         let agprs = if machine.has(Features::CDNA2_PLUS) { PRESERVED_AGPRS } else { RegSet::EMPTY };
         let preserved = (rules.preserved | agprs) - RegSet::of(File::Vector, 0..result_vgprs.unwrap_or(0));
         let has_inputs = rules.has_inputs;
-        Ok(Self { locations, ends, stack_bytes: free.stack, result_vgprs, has_inputs, preserved })
+        Ok(Self { locations, ends, lent, stack_bytes: free.stack, result_vgprs, has_inputs, preserved })
     }
 
     /// The locations of one parameter.
@@ -194,7 +211,8 @@ impl<Sgprs: Iterator<Item = u16>> Free<Sgprs> {
     /// The place for `bits` bits of the scalar or vector `leaf`.
     fn take(&mut self, flags: ParamFlags, leaf: Type, bits: u32) -> Location {
         let register = |file, index| Location::Register(Phys { file, index, size: 1 });
-        if leaf != Type::I1 || self.rules.bool_takes_register {
+        let is_bit = leaf == Type::I1 && !self.rules.bool_takes_register;
+        if !is_bit {
             let inreg = flags.contains(ParamFlags::INREG);
             if inreg && let Some(index) = self.sgprs.next() {
                 return register(File::Scalar, index);
@@ -206,11 +224,10 @@ impl<Sgprs: Iterator<Item = u16>> Free<Sgprs> {
             }
         }
         self.stack += 4;
-        Location::Stack { offset: self.stack - 4, bytes: bits.div_ceil(8).next_power_of_two() }
+        Location::Stack { offset: self.stack - 4, bytes: bits.div_ceil(8).next_power_of_two(), is_bit }
     }
 
-    fn take_copy(&mut self, types: &Types, param: &Param, pointee: Type) -> Location {
-        let (size, align) = (types.size(pointee) as u32, param.align.unwrap_or(types.align(pointee)));
+    fn take_copy(&mut self, size: u32, align: Align) -> Location {
         let offset = align.round_up(self.stack.into()) as u32;
         self.stack = (offset + size.max(1)).next_multiple_of(4);
         Location::Copy { offset, size, align }

@@ -32,7 +32,7 @@ impl Callee {
     fn receive(&mut self, cx: &mut Context, b: &mut Builder, location: Location) -> Operand {
         let value = match location {
             Location::Register(register) => cx.new_live_in(b, register),
-            Location::Stack { offset, bytes } => {
+            Location::Stack { offset, bytes, .. } => {
                 let address = frame::incoming(b, offset);
                 load_private(b, address, bytes, Align::from_log2(2))
             }
@@ -133,15 +133,11 @@ impl Role for Callee {
 }
 
 /// The address of a `byval` object. The caller's copy is only as aligned as the stack pointer.
-fn realigned(b: &mut Builder, object: Operand, size: u32, align: wavelift_ir::Align) -> Result<Operand> {
+fn realigned(b: &mut Builder, object: Operand, size: u32, align: Align) -> Result<Operand> {
     if align.bytes() <= frame::STACK_ALIGN.into() {
         return Ok(object);
     }
     let copy = frame::object(b, frame::Start::Called, size, align)?;
-    let source = (object, size, wavelift_ir::Align::from_log2(frame::STACK_ALIGN.ilog2() as u8));
-    super::caller::copy_pieces(b, source, |b, piece, offset, bytes| {
-        let address = b.op(Op::Add, Ty::I32, [copy, offset.into()]);
-        super::store_private(b, address, piece, bytes);
-    });
+    super::caller::copy_to(b, copy, (object, size, Align::from_log2(frame::STACK_ALIGN.ilog2() as u8)));
     Ok(copy)
 }

@@ -1,5 +1,7 @@
 //! Calls and tail calls: arguments and implicit inputs go where the callee expects them.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 use wavelift_ir::{Align, Error, FuncId, ParamFlags, Result, Type};
 use wavelift_isa::Features;
@@ -44,7 +46,7 @@ pub(super) fn named(call: &Call) -> Option<FuncId> {
 }
 
 /// Loads what a `byval` argument addresses, and hands `put` each piece with its offset and its size.
-pub(super) fn copy_pieces(
+fn copy_pieces(
     b: &mut Builder,
     (source, size, align): (Operand, u32, Align),
     mut put: impl FnMut(&mut Builder, Operand, u32, u32),
@@ -59,6 +61,18 @@ pub(super) fn copy_pieces(
     }
 }
 
+/// Copies what a `byval` argument addresses to `copy`.
+pub(super) fn copy_to(b: &mut Builder, copy: Operand, object: (Operand, u32, Align)) {
+    copy_pieces(b, object, |b, piece, offset, bytes| {
+        let address = b.op(Op::Add, Ty::I32, [copy, offset.into()]);
+        store_private(b, address, piece, bytes);
+    });
+}
+
+fn for_stack(b: &mut Builder, value: Operand, is_bit: bool) -> Operand {
+    if is_bit { b.op(Op::And, Ty::I32, [value, 1.into()]) } else { value }
+}
+
 impl FunctionAbi<'_> {
     pub(super) fn make_call(
         &mut self,
@@ -67,6 +81,12 @@ impl FunctionAbi<'_> {
         result: &mut Vec<Operand>,
     ) -> Result<()> {
         let assignment = self.cx.assign(call.callee, named(call))?;
+        let mut arguments = Cow::Borrowed(call.arguments);
+        for &(at, size, align) in &assignment.lent {
+            let copy = frame::object(b, self.role.convention(&self.cx).start, size, align)?;
+            copy_to(b, copy, (std::mem::replace(&mut arguments.to_mut()[at], copy), size, align));
+        }
+        let call = &Call { arguments: &arguments, ..*call };
         let stack = if assignment.stack_bytes > 0 { frame::outgoing(b) } else { Operand::Undef };
         let store = |b: &mut Builder, value, offset: u32, bytes| {
             let address = b.op(Op::Add, Ty::I32, [stack, offset.into()]);
@@ -75,7 +95,10 @@ impl FunctionAbi<'_> {
         for (&location, &value) in assignment.locations.iter().zip(call.arguments) {
             match location {
                 Location::Register(_) => {}
-                Location::Stack { offset, .. } => store(b, value, offset, 4),
+                Location::Stack { offset, is_bit, .. } => {
+                    let value = for_stack(b, value, is_bit);
+                    store(b, value, offset, 4)
+                }
                 Location::Copy { offset, size, align } => {
                     copy_pieces(b, (value, size, align), |b, piece, at, bytes| {
                         store(b, piece, offset + at, bytes)
@@ -102,7 +125,9 @@ impl FunctionAbi<'_> {
             match location {
                 _ if own.assignment.locations.get(at) == Some(&location) && own.received[at] == value => {}
                 Location::Register(_) => {}
-                Location::Stack { offset, .. } => stores.push((value, offset, 4)),
+                Location::Stack { offset, is_bit, .. } => {
+                    stores.push((for_stack(b, value, is_bit), offset, 4))
+                }
                 Location::Copy { offset, size, align } => {
                     copy_pieces(b, (value, size, align), |_, piece, at, bytes| {
                         stores.push((piece, offset + at, bytes))
@@ -132,6 +157,8 @@ impl FunctionAbi<'_> {
             Some("the callee may overwrite registers that this function must preserve")
         } else if theirs.locations.iter().zip(call.arguments).any(spoils_a_register) {
             Some("an `inreg` argument would change a register that this function must preserve")
+        } else if !theirs.lent.is_empty() {
+            Some("the copy of a `byval` argument is in this function's frame")
         } else if source.result != Type::VOID && !call.callee.result_flags.contains(widening) {
             Some("the callee does not widen its result as this function must")
         } else {

@@ -68,6 +68,10 @@ const COPIED: &[Value] = &[
     ("i64", "byval", 8),
 ];
 
+/// Where no VGPR is left for an address, llc has room for only four bytes.
+const LENT: &[Value] =
+    &[("i8", "byval", 1), ("[3 x i32]", "byval", 12), ("[28 x i32]", "", 112), ("i32", "byval", 4)];
+
 const SCALAR: &[Value] = &[
     ("i32", "inreg", 4),
     ("float", "", 4),
@@ -93,6 +97,8 @@ const SIGNATURES: &[Signature] = &[
     },
     signature("amdgpu_gfx", NARROW, ("[44 x i32]", "", 176)),
     signature("amdgpu_gfx", SCALAR, ("i64", "inreg", 8)),
+    signature("amdgpu_gfx", LENT, ("i32", "", 4)),
+    signature("amdgpu_gfx", &[("i1", "signext", 1), ("i1", "zeroext", 1)], ("i1", "signext", 1)),
     signature("amdgpu_gfx", WIDE, ("[140 x i32]", "", 560)),
 ];
 
@@ -209,6 +215,36 @@ fn values_of_every_kind_are_passed_and_returned() {
                 signature.check(&code_object, divergent, &format!("{setup}, signature {number}"));
             }
         }
+    }
+}
+
+#[test]
+fn an_amdgpu_gfx_function_gets_the_address_of_a_copy_and_a_bare_bit() {
+    // The callee is written as the arguments are laid out.
+    let module = parse(
+        "define internal amdgpu_gfx i32 @f(ptr addrspace(5) %p, [31 x i32] %unused, i8 %bit) noinline {
+           %old = load i32, ptr addrspace(5) %p
+           store i32 0, ptr addrspace(5) %p
+           %wide = zext i8 %bit to i32
+           %sum = add i32 %old, %wide
+           ret i32 %sum
+         }
+         @target = internal addrspace(1) global ptr @f
+         define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+           %p = alloca i32, addrspace(5)
+           store i32 1000, ptr addrspace(5) %p
+           %f = load volatile ptr, ptr addrspace(1) @target
+           %sum = call amdgpu_gfx i32 %f(ptr addrspace(5) byval(i32) %p, i1 signext true)
+           %kept = load volatile i32, ptr addrspace(5) %p
+           %both = add i32 %sum, %kept
+           store i32 %both, ptr addrspace(1) %out
+           ret void
+         }",
+    );
+    for setup in setups(&["gfx900", "gfx1200"]) {
+        let mut out = vec![0; 4];
+        setup.compile(&module).run((1, 1), &mut [&mut out], &[]);
+        assert_eq!(out, 2001u32.to_le_bytes(), "{setup}");
     }
 }
 

@@ -207,12 +207,16 @@ const DECLINED: &[(&str, &str)] = &[
         "amdgpu_gfx void @f() { MARK call amdgpu_gfx void @graphics(i32 inreg 1) ret void }",
         "would change a register",
     ),
+    (
+        "amdgpu_gfx void @f(ptr addrspace(5) byval(i32) %p) { MARK call amdgpu_gfx void @copied(ptr addrspace(5) byval(i32) %p) ret void }",
+        "in this function's frame",
+    ),
     ("signext i8 @f() { %r = MARK call i8 @byte() ret i8 %r }", "does not widen its result"),
     ("void @f() { %r = MARK call [40 x i32] @large() ret void }", "in the same memory"),
 ];
 
 const CALLEES: &str = "declare void @scalar(i32 inreg) declare amdgpu_gfx void @graphics(i32 inreg)
-    declare i8 @byte() declare [40 x i32] @large()";
+    declare i8 @byte() declare [40 x i32] @large() declare amdgpu_gfx void @copied(ptr addrspace(5) byval(i32))";
 
 #[test]
 fn a_declined_tail_call_is_a_remark_and_a_declined_musttail_an_error() {
