@@ -71,8 +71,9 @@ impl Signature {
         for &(index, passing) in &self.passing {
             let param = params.get_mut(index);
             let param = param.ok_or_else(|| Error::invalid(format!("there is no parameter {index}")))?;
-            let can_widen =
-                param.ty.is_int() && !param.flags.intersects(ParamFlags::SIGNEXT | ParamFlags::ZEROEXT);
+            let can_widen = param.ty.is_int()
+                && !param.ty.is_vector()
+                && !param.flags.intersects(ParamFlags::SIGNEXT | ParamFlags::ZEROEXT);
             let (flag, suits) = match passing {
                 Passing::Scalar => (ParamFlags::INREG, true),
                 Passing::SignExtended => (ParamFlags::SIGNEXT, can_widen),
@@ -147,7 +148,7 @@ impl Module {
         Ok(Function { owner: self.owner, id: self.ir.functions.push(declaration) })
     }
 
-    /// Starts the body of a [declared](Self::declare) function.
+    /// Starts the body of a [declared](Self::declare) function. A chain function is exported, and any other is local.
     pub fn define(&mut self, function: Function) -> FunctionBuilder<'_> {
         let id = self.owner.claim(function.owner, function.id, "function", "module");
         let header = id.as_ref().map(|&id| self.ir.functions[id].clone()).unwrap_or_default();
@@ -160,6 +161,9 @@ impl Module {
                 return Err(Error::invalid("the function has a body already"));
             }
             f.function.params = header.params;
+            if convention.is_chain() {
+                f.set_linkage(super::Linkage::Exported);
+            }
             Ok(())
         });
         builder

@@ -19,6 +19,14 @@ pub struct Loop {
     exit: Block,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OpenLoop {
+    handle: Loop,
+    header: ir::Block,
+    /// The block in which the closure for its body starts.
+    body: ir::Block,
+}
+
 /// Blocks and branches. Any graph is allowed, but no branch may lead to the block that the function starts
 /// in. A branch or a return ends the current block; switch to another to go on.
 impl FunctionBuilder<'_> {
@@ -170,7 +178,7 @@ impl FunctionBuilder<'_> {
         let [next, exit] = self.new_blocks();
         self.terminate("repeat", Op::Br, &[], &[next]);
         self.switch_to(next);
-        body(self, Loop { next, exit });
+        self.in_loop(Loop { next, exit }, next, body);
         self.flow_to(next, exit);
     }
 
@@ -202,7 +210,11 @@ impl FunctionBuilder<'_> {
         self.record(NAME, |f| {
             let [start, end, step] = f.values([start, end, step])?;
             let ty = f.require(start, |ty| ty.is_int() && !ty.is_vector(), "a scalar integer")?;
-            f.same_type(end, ty).and_then(|()| f.same_type(step, ty))
+            f.same_type(end, ty).and_then(|()| f.same_type(step, ty))?;
+            match f.function.as_signed(step) {
+                Some(step @ ..=0) => Err(Error::invalid(format!("the step must be positive, not {step}"))),
+                _ => Ok(()),
+            }
         });
         self.terminate(NAME, Op::Br, &[], &[header]);
         self.switch_to(header);
@@ -210,7 +222,7 @@ impl FunctionBuilder<'_> {
         let index = self.phi(ty);
         let more = self.icmp(IntCmp::Slt, index, end);
         self.fork(NAME, more, inside, exit);
-        body(self, index, Loop { next, exit });
+        self.in_loop(Loop { next, exit }, header, |f, this| body(f, index, this));
         self.flow_to(next, next);
         let following = self.add(index, step);
         self.promise(following, super::Promise::NoSignedWrap);
@@ -221,19 +233,40 @@ impl FunctionBuilder<'_> {
 
     /// Leaves the loop, and ends the block.
     pub fn break_loop(&mut self, which: Loop) {
-        self.terminate("break_loop", Op::Br, &[], &[which.exit]);
+        self.steer("break_loop", which, Op::Br, &[], &[which.exit]);
     }
 
     /// Goes to the loop's next turn, and ends the block.
     pub fn continue_loop(&mut self, which: Loop) {
-        self.terminate("continue_loop", Op::Br, &[], &[which.next]);
+        self.steer("continue_loop", which, Op::Br, &[], &[which.next]);
     }
 
     /// Leaves the loop in the work-items where `condition` holds. The others go on.
     pub fn break_if(&mut self, which: Loop, condition: Value) {
         let rest = self.new_block();
-        self.terminate("break_if", Op::CondBr, &[condition], &[which.exit, rest]);
+        self.steer("break_if", which, Op::CondBr, &[condition], &[which.exit, rest]);
         self.switch_to(rest);
+    }
+
+    fn in_loop(&mut self, handle: Loop, header: Block, body: impl FnOnce(&mut Self, Loop)) {
+        self.loops.push(OpenLoop { handle, header: header.id, body: self.block });
+        body(self, handle);
+        self.loops.pop();
+    }
+
+    /// The header of the loop whose body starts in the current block.
+    pub(super) fn own_header(&self) -> Option<ir::Block> {
+        self.loops.last().filter(|open| open.body == self.block).map(|open| open.header)
+    }
+
+    /// Ends the block with a branch to a place of a loop that is still open.
+    fn steer(&mut self, name: &str, which: Loop, op: Op, operands: &[Value], targets: &[Block]) {
+        self.record(name, |f| {
+            f.block_id(which.exit)?;
+            let is_open = f.loops.iter().rev().any(|open| open.handle == which);
+            is_open.then_some(()).ok_or_else(|| Error::invalid("the loop has already ended"))
+        });
+        self.terminate(name, op, operands, targets);
     }
 
     fn new_blocks<const N: usize>(&mut self) -> [Block; N] {

@@ -24,7 +24,8 @@ impl FunctionBuilder<'_> {
     }
 
     /// Those lanes of `outer` that are in the same iteration. It comes first in the first block of a loop, and is
-    /// the only way to use `outer` inside that loop.
+    /// the only way to use `outer` inside that loop. That is the start of the condition of a
+    /// [`while_loop`](Self::while_loop), and of the body of [`repeat`](Self::repeat) or [`for_range`](Self::for_range).
     pub fn loop_token(&mut self, outer: Token) -> Token {
         self.make_token("loop_token", Intrinsic::ConvergenceLoop, Some(outer))
     }
@@ -41,13 +42,20 @@ impl FunctionBuilder<'_> {
     fn make_token(&mut self, name: &str, intrinsic: Intrinsic, outer: Option<Token>) -> Token {
         let id = self.record(name, |f| {
             let (block, outer) = (f.open_block()?, outer.map(|outer| f.token_id(outer)).transpose()?);
-            Ok(f.function.append(
-                block,
+            let token = f.function.create(
                 Op::Intrinsic(intrinsic),
                 ir::Type::TOKEN,
                 Flags::empty(),
                 outer.as_slice(),
-            ))
+            );
+            match f.own_header().filter(|&header| outer.is_some() && header != block) {
+                Some(header) => {
+                    let phis = f.function.phis(header).len();
+                    f.function.insts_mut(header).insert(phis, token);
+                }
+                None => f.function.insts_mut(block).push(token),
+            }
+            Ok(token)
         });
         Token { owner: self.owner, id: id.unwrap_or(ir::Value::from_u32(0)) }
     }

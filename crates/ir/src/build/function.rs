@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_flow::Cfg;
 
+use super::control::OpenLoop;
 use super::source::Source;
 use super::variables::Variables;
 use super::{Function, Module, Owner, Type};
@@ -41,6 +42,8 @@ pub struct FunctionBuilder<'m> {
     pub(super) fast_math: Flags,
     /// The token that controls new convergent operations.
     pub(super) token: Option<ir::Value>,
+    /// The loops whose bodies are being built, from the outside in.
+    pub(super) loops: Vec<OpenLoop>,
     pub(super) source: Source,
     error: Option<Error>,
 }
@@ -79,6 +82,7 @@ impl<'m> FunctionBuilder<'m> {
             variables: Variables::default(),
             fast_math: Flags::empty(),
             token: None,
+            loops: Vec::new(),
             source: Source::default(),
             error,
         }
@@ -146,7 +150,9 @@ impl<'m> FunctionBuilder<'m> {
             }
             if block != self.block || self.function.result != ir::Type::VOID {
                 let problem = format!("block {} does not end in a branch or a return", block.index());
-                return Err(Error::invalid(problem).context("`finish`"));
+                let last =
+                    self.function.insts(block).last().and_then(|&last| self.function.position_of(last));
+                return Err(Error::invalid(problem).context("`finish`").at(last));
             }
             self.function.set_terminator(block, Op::Ret, &[], &[]);
         }
@@ -260,7 +266,20 @@ impl<'m> FunctionBuilder<'m> {
         if let Some(token) = self.token.filter(|_| self.function.is_convergent(value)) {
             self.function.attach_token(value, token);
         }
-        check_instruction(&self.module.ir, &self.function, value).map(|()| value)
+        check_instruction(&self.module.ir, &self.function, value)?;
+        let written = match op {
+            Op::Store(_) => operands[1],
+            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::MemCpy(..) | Op::MemMove(..) | Op::MemSet(_) => {
+                operands[0]
+            }
+            _ => return Ok(value),
+        };
+        match self.function.ty(written).address_space() {
+            Some(ir::AddressSpace::CONSTANT | ir::AddressSpace::CONSTANT_32) => {
+                Err(Error::invalid("constant memory cannot be written"))
+            }
+            _ => Ok(value),
+        }
     }
 
     /// Appends an instruction, with the fast-math flags if it computes with floats, and checks it.

@@ -13,9 +13,9 @@ impl Module {
     }
 
     /// Exports the place `offset` bytes into `global` under `name`.
-    pub fn alias_global(&mut self, name: &str, global: Global, offset: u32) -> Result<()> {
+    pub fn alias_global(&mut self, name: &str, global: Global, offset: u64) -> Result<()> {
         let id = self.owner.claim(global.owner, global.id, "variable", "module")?;
-        self.alias(name, Symbol::Global(id), offset.into())
+        self.alias(name, Symbol::Global(id), offset as i64)
     }
 
     fn alias(&mut self, name: &str, target: Symbol, offset: i64) -> Result<()> {

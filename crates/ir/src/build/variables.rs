@@ -116,18 +116,10 @@ impl Variables {
             for block in writers {
                 search.block(block).written = Some(self.latest[&(variable - 1, block)].value);
             }
-            let mut filled = search.phis.len();
             for &(block, read) in history.reads.iter().filter(|&&(block, _)| cfg.is_reachable(block)) {
-                let value = search.at_start(block, history.ty)?;
+                let value = search.read(cfg, block, history.ty);
+                let value = value.map_err(|error| error.at(search.function.position_of(read)))?;
                 search.function.set_operand(read, 0, value);
-            }
-            while let Some(&(block, phi)) = search.phis.get(filled) {
-                for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
-                    let value =
-                        search.block(from).written.map_or_else(|| search.at_start(from, history.ty), Ok)?;
-                    search.function.add_incoming(phi, from, value);
-                }
-                filled += 1;
             }
         }
 
@@ -194,6 +186,20 @@ impl Search<'_> {
             *start = Start { variable: self.variable, ..Start::default() };
         }
         start
+    }
+
+    /// As [`Self::at_start`], with all the phis that this takes filled in.
+    fn read(&mut self, cfg: &Cfg<Block>, block: Block, ty: ir::Type) -> Result<ir::Value> {
+        let mut filled = self.phis.len();
+        let value = self.at_start(block, ty)?;
+        while let Some(&(block, phi)) = self.phis.get(filled) {
+            for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
+                let value = self.block(from).written.map_or_else(|| self.at_start(from, ty), Ok)?;
+                self.function.add_incoming(phi, from, value);
+            }
+            filled += 1;
+        }
+        Ok(value)
     }
 
     /// The value of the variable at the start of `block`.

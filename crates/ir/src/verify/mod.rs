@@ -204,7 +204,7 @@ impl Verifier {
             Some(place) if place.rank == 0 || place.block == at.block && place.rank < at.rank => {
                 return Ok(());
             }
-            None | Some(Place { rank: UNPLACED, .. }) => "is in no block",
+            None | Some(Place { rank: UNPLACED, .. }) => "is in no block that can be reached",
             Some(place) if place.block != at.block && self.dominators.dominates(place.block, at.block) => {
                 return Ok(());
             }

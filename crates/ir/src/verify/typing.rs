@@ -333,7 +333,7 @@ impl Checker<'_> {
     fn indirect_call(&self, signature: SignatureId) -> Result<Type> {
         let signature = self.module.signatures.get(signature);
         let signature = signature.ok_or_else(|| Error::invalid("there is no such signature"))?;
-        if signature.call_conv.is_entry() {
+        if signature.call_conv.is_entry() || signature.call_conv.is_chain() {
             return Err(Error::invalid(format!("`{}` cannot be called", signature.call_conv.keyword())));
         }
         super::symbols::check_header(signature)?;

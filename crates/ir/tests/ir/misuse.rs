@@ -142,3 +142,65 @@ fn a_module_can_be_shared_between_threads() {
         Ok(16)
     );
 }
+
+#[test]
+fn loops_that_would_never_end() {
+    let still = message(|f, [i, ..]| {
+        let zero = f.const_i32(0);
+        f.for_range(zero, i, zero, |_, _, _| {});
+    });
+    assert_eq!(still, "`for_range`: the step must be positive, not 0");
+    let late = message(|f, [i, ..]| {
+        let mut kept = None;
+        f.for_range(i, i, i, |_, _, this| kept = Some(this));
+        f.break_loop(kept.unwrap());
+    });
+    assert_eq!(late, "`break_loop`: the loop has already ended");
+}
+
+#[test]
+fn constant_memory_cannot_be_written() {
+    let store = message(|f, [i, ..]| {
+        let table = f.const_data(&[0; 4], 4);
+        f.store(i, table);
+    });
+    assert_eq!(store, "`store`: constant memory cannot be written");
+    let add = message(|f, [i, ..]| {
+        let table = f.const_data(&[0; 4], 4);
+        f.atomic_rmw(AtomicOp::Add, table, i, Atomicity::new(Ordering::Relaxed, Scope::Agent));
+    });
+    assert_eq!(add, "`atomic_rmw`: constant memory cannot be written");
+}
+
+#[test]
+fn what_only_finish_can_see_has_its_own_position() {
+    let line_of = |build: fn(&mut FunctionBuilder<'_>, Value, Variable)| {
+        let mut module = Module::new();
+        let mut f = module.kernel("k", [Type::I1]);
+        f.set_position(wavelift_ir::Position::new(1, 1));
+        let (condition, mut variable) = (f.param(0), None);
+        f.if_then(condition, |f| variable = Some(f.variable(condition)));
+        f.set_position(wavelift_ir::Position::new(9, 1));
+        build(&mut f, condition, variable.unwrap());
+        f.finish().unwrap_err().position().unwrap().line()
+    };
+    assert_eq!(line_of(|f, _, variable| _ = f.get(variable)), 9);
+    let leaves_open = |f: &mut FunctionBuilder<'_>, condition, _| {
+        let (_, other) = (f.not(condition), f.new_block());
+        f.switch_to(other);
+    };
+    assert_eq!(line_of(leaves_open), 9);
+}
+
+#[test]
+fn signatures_that_llvm_would_refuse() {
+    let widened = Signature::new([Type::I8.vector(2)], Type::VOID).with_passing(0, Passing::SignExtended);
+    let error = Module::new().declare("f", &widened).unwrap_err();
+    assert_eq!(error.message(), "parameter 0 cannot be passed in that way");
+    let call = message(|f, _| {
+        let (pointer, chain) =
+            (f.zero(Type::FLAT_PTR), Signature::new([], Type::VOID).with_convention(Convention::Chain));
+        f.call(Callee::pointer(pointer, &chain), &[]);
+    });
+    assert_eq!(call, "`call`: `amdgpu_cs_chain` cannot be called");
+}

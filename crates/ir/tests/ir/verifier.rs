@@ -17,7 +17,10 @@ fn verdict(damage: impl FnOnce(&mut Function, Value, Block)) -> Result<(), Strin
 fn finds_damage_to_the_structure() {
     type Damage = fn(&mut Function, Value, Block);
     let cases: [(Damage, &str); 7] = [
-        (|f, _, _| _ = f.insts_mut(Block::ENTRY).remove(0), "`ret`: operand 1 is in no block"),
+        (
+            |f, _, _| _ = f.insts_mut(Block::ENTRY).remove(0),
+            "`ret`: operand 1 is in no block that can be reached",
+        ),
         (|f, sum, next| f.insts_mut(next).insert(0, sum), "`add`: it is in two places"),
         (|f, _, next| f.insts_mut(next).clear(), "block 1 has no terminator"),
         (|f, _, next| f.set_successors(Block::ENTRY, &[next, next]), "`br`: its targets do not suit it"),

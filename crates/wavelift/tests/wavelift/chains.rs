@@ -1,6 +1,6 @@
 //! Chain functions, the jump between them, and `init.whole.wave`.
 
-use wavelift::{ErrorKind, Module, RemarkKind, ShaderStage, Type};
+use wavelift::{Convention, ErrorKind, Module, RemarkKind, ShaderStage, Signature, Type};
 use wavelift_sim::{FaultKind, LaunchError, ShaderLaunch, ShaderOutcome};
 
 use crate::support::{Setup, parse, setups, setups_at_both_levels, suite, u32s};
@@ -406,4 +406,13 @@ fn llvm_leaves_the_same_registers_and_memory() {
         // LLVM crashes on a function that has both a call and a jump.
         check_pipeline(&llc(&PIPELINE.replace("call amdgpu_gfx i32 @triple(i32 %x)", "mul i32 %x, 3")));
     }
+}
+
+#[test]
+fn a_declared_chain_function_gets_code_although_nothing_names_it() {
+    let mut module = Module::new();
+    let signature = Signature::new([], Type::VOID).with_convention(Convention::PreservingChain);
+    let function = module.declare("next", &signature).unwrap();
+    module.define(function).finish().unwrap();
+    assert!(Setup::new("gfx1100").compile(&module).program.shader("next").is_some());
 }

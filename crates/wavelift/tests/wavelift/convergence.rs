@@ -136,6 +136,26 @@ fn the_builder_attaches_tokens() {
     check_groups(&parse(&wavelift::print(&module)), |lane| lane % 4);
 }
 
+#[test]
+fn a_counted_loop_can_have_a_token() {
+    let mut module = Module::new();
+    let mut f = module.kernel("k", [Type::GLOBAL_PTR]);
+    let (all, id, out) = (f.entry_token(), f.local_id(Axis::X), f.param(0));
+    let [zero, one, three] = [0, 1, 3].map(|n| f.const_i32(n));
+    let (last, bit, at) = (f.and(id, three), f.shl(one, id), f.element(Type::I32, out, id));
+    let end = f.add(last, one);
+    f.for_range(zero, end, one, |f, i, _| {
+        let (trip, is_last) = (f.loop_token(all), f.icmp(IntCmp::Eq, i, last));
+        f.set_token(trip);
+        f.if_then(is_last, |f| {
+            let lanes = f.wave_reduce(WaveOp::Or, bit);
+            f.store(lanes, at);
+        });
+    });
+    f.finish().unwrap();
+    check_groups(&module, |lane| lane % 4);
+}
+
 /// A tail call whose `inreg` argument is uniform, but is made in a VGPR.
 const TAIL_CALL: &str = "declare hidden void @g(float inreg) convergent
     define void @f(float inreg %x) convergent {
