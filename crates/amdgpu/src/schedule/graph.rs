@@ -9,7 +9,7 @@ use wavelift_mir::{Block, Function, Inst, Operand};
 
 use super::groups::find_groups;
 use super::lives::{Lives, Place, Read};
-use super::timing::Timing;
+use super::timing::{BRIEF, Timing};
 use super::{Pressure, plus};
 use crate::Amdgpu;
 use crate::operands::real_opcode;
@@ -34,6 +34,8 @@ pub(super) struct Region {
     pub positions: Range<u32>,
     pub first: u32,
     pub end: u32,
+    /// Whether any result takes long enough to be worth hiding.
+    pub has_slow_result: bool,
     preds: Range<u32>,
     reads: Range<u32>,
 }
@@ -108,6 +110,7 @@ pub(super) struct Graph {
     /// The first node of the region that is being built, and the dwords that it defines so far.
     open: u32,
     defined: u32,
+    has_slow_result: bool,
 }
 
 #[inline(always)]
@@ -210,11 +213,12 @@ impl Graph {
                 positions: first.insts.start..last.insts.end,
                 first: self.open,
                 end,
+                has_slow_result: self.has_slow_result,
                 preds: first.preds.start..last.preds.end,
                 reads: first.reads.start..last.reads.end,
             });
         }
-        (self.open, self.defined) = (self.nodes.len() as u32, 0);
+        (self.open, self.defined, self.has_slow_result) = (self.nodes.len() as u32, 0, false);
         for chain in &mut self.chains {
             chain.writes.clear();
             chain.reads.clear();
@@ -273,6 +277,7 @@ impl Graph {
             }
             let opcode = real_opcode(function, inst);
             latency = timing.latency(function[inst].opcode).max(latency);
+            self.has_slow_result |= (latency > BRIEF) & !defs.is_empty();
             if names_physical || !is_arithmetic(function, inst) {
                 touched = touched.zip(touch(function, machine, inst)).map(|(a, b)| a.union(b));
                 let is_slow = opcode.is_some_and(|it| !matches!(it.info().unit(), Unit::Salu | Unit::Valu));

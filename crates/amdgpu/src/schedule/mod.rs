@@ -84,7 +84,12 @@ impl Scheduler {
             let base;
             (base, bases) = bases.split_at(region.nodes().len());
             let places = &mut function.blocks[region.block].insts[region.start as usize..];
-            self.hider.run(&self.graph, region, &mut self.lives, base, budget, places);
+            if region.has_slow_result {
+                self.hider.run(&self.graph, region, &mut self.lives, base, budget, places);
+            } else {
+                let insts = base.iter().flat_map(|&node| self.graph.insts(&self.graph.nodes[node as usize]));
+                insts.zip(places).for_each(|(&inst, place)| *place = inst);
+            }
         }
     }
 }

@@ -23,6 +23,9 @@ const GCN: [u16; 9] = [1, 1, 1, 4, 4, 2, 12, 16, 100];
 const CDNA3: [u16; 9] = [1, 1, 3, 4, 4, 2, 12, 16, 100];
 const RDNA: [u16; 9] = [2, 5, 5, 8, 10, 24, 32, 40, 320];
 
+/// A region with no longer latency than this gains next to nothing from another order.
+pub(super) const BRIEF: u16 = 4;
+
 static SPEEDS: [Speed; Opcode::COUNT] = {
     let (mut speeds, mut index) = ([Speed::Scalar; Opcode::COUNT], 0);
     while index < Opcode::COUNT {
