@@ -11,6 +11,7 @@ mod dominators;
 mod frontiers;
 mod lists;
 mod loops;
+mod ordered_dominators;
 mod post_dominators;
 
 pub use cfg::{Cfg, Graph};
@@ -19,6 +20,7 @@ pub use dominators::DomTree;
 pub use frontiers::Frontiers;
 pub use lists::Lists;
 pub use loops::{Loop, LoopForest};
+pub use ordered_dominators::OrderedDominators;
 pub use post_dominators::PostDomTree;
 
 /// Marks an absent position in a table of `u32`.

@@ -11,7 +11,7 @@ mod route;
 mod waiting;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::{Cfg, DomTree};
+use wavelift_flow::OrderedDominators;
 use wavelift_mir::{Bank, Block, Function, Graph, LoopRanges, Opcode, Operand, RegData, Stage};
 
 use self::carry::{Cargo, Carrier, Tail, Update};
@@ -23,9 +23,8 @@ use crate::machine::Amdgpu;
 /// The pass and its reusable memory.
 #[derive(Default)]
 pub struct ExecLowering {
-    cfg: Cfg<Block>,
-    dominators: DomTree<Block>,
-    source_dominators: DomTree<Block>,
+    dominators: OrderedDominators<Block>,
+    source_dominators: OrderedDominators<Block>,
     loops: LoopRanges,
     router: Router,
     linearizer: Linearizer,
@@ -75,8 +74,7 @@ impl ExecLowering {
     }
 
     fn analyze(&mut self, function: &Function) {
-        self.cfg.compute(&function.graph(Graph::Wave));
-        self.dominators.compute(&self.cfg);
+        self.dominators.compute(function.blocks.len(), |block| function.preds(Graph::Wave, block));
         self.loops.compute(function);
     }
 

@@ -14,7 +14,7 @@ mod share;
 mod sink;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_flow::{Cfg, DomTree};
+use wavelift_flow::OrderedDominators;
 use wavelift_isa::{Flags, Opcode as Isa, Unit};
 use wavelift_mir::{Bank, Block, Function, Inst, Lanes, LoopRanges, Opcode, Operand, VReg};
 use wavelift_regalloc::Options;
@@ -38,8 +38,7 @@ pub struct CodeMotion {
     coalescible: SecondaryMap<VReg, bool>,
     /// The registers that a load from memory writes, and the phis of those.
     loaded: SecondaryMap<VReg, bool>,
-    cfg: Cfg<Block>,
-    dominators: DomTree<Block>,
+    dominators: OrderedDominators<Block>,
     twins: Vec<Twin>,
     /// The register that is read in place of each, once any is another.
     stand_ins: Vec<VReg>,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::{EntityRef, entity_impl};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use wavelift_flow::{Cfg, Components, DomTree, Frontiers, Graph, LoopForest, PostDomTree};
+use wavelift_flow::{Cfg, Components, DomTree, Frontiers, Graph, LoopForest, OrderedDominators, PostDomTree};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Node(u32);
@@ -124,6 +124,21 @@ proptest! {
             for &from in cfg.predecessors(to).iter().filter(|&&from| cfg.is_reachable(from)) {
                 assert!(cfg.rpo_index(from) < cfg.rpo_index(to) || graph.reach(to, |_| true).contains(&from));
             }
+        }
+    }
+
+    #[test]
+    fn ordered_dominators(steps in prop::collection::vec(prop::collection::vec(1..6u32, 1..3), 1..60)) {
+        let last = steps.len() as u32;
+        let forward = |(from, steps): (u32, &Vec<u32>)| steps.iter().map(|step| Node(last.min(from + step))).collect();
+        let mut graph = Edges((0..).zip(&steps).map(forward).chain([Vec::new()]).collect());
+        let Analyses { tree, .. } = Analyses::after([&graph, &graph]);
+        graph.nodes().step_by(3).for_each(|node| graph.0[node.index()].extend(tree.idom(node)));
+        let (Analyses { cfg, tree, .. }, mut ordered) = (Analyses::after([&graph, &graph]), OrderedDominators::default());
+        ordered.compute(graph.node_count(), |node| cfg.predecessors(node));
+        for node in graph.nodes() {
+            assert_eq!(ordered.idom(node), tree.idom(node));
+            assert_eq!(graph.those(|other| ordered.dominates(node, other)), set(tree.subtree(node)));
         }
     }
 
