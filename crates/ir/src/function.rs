@@ -128,14 +128,21 @@ impl Clone for Function {
         self.result_flags = source.result_flags;
         self.attributes.clone_from(&source.attributes);
         self.position = source.position;
-        self.values.clone_from(&source.values);
-        self.positions.clone_from(&source.positions);
-        self.pool.clone_from(&source.pool);
+        copy_with_room(&mut self.values, &source.values);
+        copy_with_room(&mut self.positions, &source.positions);
+        copy_with_room(&mut self.pool, &source.pool);
         self.unusual.clone_from(&source.unusual);
         self.blocks.clone_from(&source.blocks);
         self.constants.copy_from(&source.constants);
         self.assemblies.clone_from(&source.assemblies);
     }
+}
+
+/// A function is copied to be changed, and its first new value should not move all the others.
+fn copy_with_room<T: Copy>(copy: &mut Vec<T>, source: &[T]) {
+    copy.clear();
+    copy.reserve(source.len() + source.len() / 2);
+    copy.extend_from_slice(source);
 }
 
 /// The signature.

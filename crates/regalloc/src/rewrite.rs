@@ -5,6 +5,7 @@ use wavelift_mir::{Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Op
 use wavelift_mir::{Part, Phys, Reg, Stage, VReg};
 
 use crate::coalesce::{Bundles, for_each_copy};
+use crate::options::MAX_REGISTERS;
 use crate::parallel::{ParallelMoves, Step};
 
 /// Where everything was put.
@@ -248,7 +249,7 @@ impl Batch {
 }
 
 /// The span of location numbers that each file takes.
-const FILE_STRIDE: u32 = 1024;
+const FILE_STRIDE: u32 = MAX_REGISTERS as u32;
 
 fn location(file: File, index: u16) -> u32 {
     file as u32 * FILE_STRIDE + u32::from(index)

@@ -1,5 +1,7 @@
 //! The compiler and its options.
 
+use std::cmp::Reverse;
+
 use wavelift_amdgpu::{Amdgpu, Summary, link};
 use wavelift_emit::{self as emit, CodeObjectVersion};
 use wavelift_ir::{self as ir, Error, Result};
@@ -140,15 +142,21 @@ impl Compiler {
                 error.in_function(&source.name).at(source.position)
             })
         };
-        let ids: Vec<_> =
+        let mut ids: Vec<_> =
             module.functions.keys().filter(|&id| summary.calls().is_compiled(module, id)).collect();
+        if observer.is_idle() {
+            // With the largest first, the tables of the passes grow only once, and threads end together.
+            ids.sort_unstable_by_key(|&id| Reverse(module.functions[id].value_count()));
+        }
         let count = if observer.is_idle() { self.threads.min(ids.len()).max(1) } else { 1 };
         self.pipelines.resize_with(self.pipelines.len().max(count), Pipeline::default);
-        let compiled: Vec<_> = match &mut self.pipelines[..count] {
-            [only] => ids.iter().map(|&id| compile(only, id, observer)).collect::<Result<_>>()?,
-            all => threads::try_map(all, &ids, |own, &id| compile(own, id, &mut Observer::default()))?,
+        let mut outcomes: Vec<_> = match &mut self.pipelines[..count] {
+            [only] => ids.iter().map(|&id| (id, compile(only, id, observer))).collect(),
+            all => threads::map(all, &ids, |own, &id| (id, compile(own, id, &mut Observer::default()))),
         };
-        let mut functions: Vec<_> = compiled.into_iter().flatten().collect();
+        outcomes.sort_unstable_by_key(|&(id, _)| id);
+        let compiled = outcomes.into_iter().filter_map(|(_, outcome)| outcome.transpose());
+        let mut functions = compiled.collect::<Result<Vec<_>>>()?;
         let remarks = functions.iter_mut().flat_map(|function| function.remarks.drain(..)).collect();
         let printf_formats = module.printf_formats.clone();
         let empty = emit::Program { version, printf_formats, ..emit::Program::new(target) };
