@@ -43,9 +43,10 @@ fn pair_around(reg: Reg) -> Reg {
 
 fn join(target: &Target, a: &Inst, b: &Inst) -> Option<Inst> {
     let [first, second] = [a, b].map(|half| half.operands[0].reg().map(Reg::index));
+    (first? ^ second? == 1).then_some(())?;
     let [low, high] = if first < second { [a, b] } else { [b, a] };
     let ((opcode, low_signs), (other, high_signs)) = (packed_form(low.opcode)?, packed_form(high.opcode)?);
-    (first? ^ second? == 1 && opcode == other).then_some(())?;
+    (opcode == other).then_some(())?;
     let in_order = |order: [usize; 3]| {
         let mut packed = Inst::new(opcode, &[pair_around(low.operands[0].reg()?).into()]);
         packed.modifiers.neg = low.modifiers.neg ^ low_signs;

@@ -263,7 +263,7 @@ fn writes_part(at: &Step) -> bool {
 pub(super) struct Spacing(Recent<Event>);
 
 impl Rules for Spacing {
-    #[inline]
+    #[inline(always)]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
         if at.leaves() {
             // A jump is itself one wait state.
@@ -285,7 +285,7 @@ impl Rules for Spacing {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, chip: &Chip, at: &Step) {
         let moves_accumulator =
             matches!(at.inst.opcode, Opcode::V_ACCVGPR_READ_B32 | Opcode::V_ACCVGPR_WRITE_B32);

@@ -43,8 +43,15 @@ impl Waits {
             at_entry.stale_vccz = target.has(Features::BEFORE_GFX10);
         }
         self.board.reset(target);
-        let mut inserter =
-            Inserter { target, board: &mut self.board, requested: Wait::NONE, stale_vccz: false };
+        let ends = code.blocks().flat_map(|block| code.block(block).iter().rev().take(2));
+        let follows_vccz = target.has(Features::BEFORE_GFX10) && { ends }.any(reads_vccz);
+        let mut inserter = Inserter {
+            target,
+            board: &mut self.board,
+            requested: Wait::NONE,
+            follows_vccz,
+            stale_vccz: false,
+        };
         self.flow.run(code, &mut inserter, at_entry);
         if entry == Entry::Called && !code.insts().is_empty() {
             wait_for_caller(target, code);
@@ -77,6 +84,10 @@ pub(super) fn frees_vgprs(target: &Target, inst: &Inst) -> bool {
     inst.opcode == Opcode::S_SENDMSG && target.has(Features::GFX11_PLUS) && immediate(inst) == MESSAGE_DONE
 }
 
+fn reads_vccz(inst: &Inst) -> bool {
+    matches!(inst.opcode, Opcode::S_CBRANCH_VCCZ | Opcode::S_CBRANCH_VCCNZ)
+}
+
 fn export_kind(export: &Inst) -> Events {
     match ExportTarget(export.operands[0].imm().unwrap_or(0) as u8) {
         place if place >= ExportTarget::PARAM0 => Events::PARAMETER_EXPORT,
@@ -96,7 +107,8 @@ struct Inserter<'a> {
     board: &'a mut Scoreboard,
     /// The waits just removed, to be put back before the next instruction.
     requested: Wait,
-    /// Whether VCCZ may disagree with VCC.
+    /// Whether a branch could be misled by VCCZ, and whether that may now disagree with VCC.
+    follows_vccz: bool,
     stale_vccz: bool,
 }
 
@@ -117,7 +129,7 @@ impl Tracker for Inserter<'_> {
             && !info.flags.intersects(Flags::SIDE_EFFECTS | Flags::STORE);
         if !(is_plain && self.requested == Wait::NONE && self.board.leaves_alone(inst)) {
             self.step_with_care(inst, info, site);
-        } else if self.target.has(Features::BEFORE_GFX10) {
+        } else if self.follows_vccz {
             self.track_vccz(inst, info, site);
         }
     }
@@ -169,7 +181,7 @@ impl Inserter<'_> {
             return self.wait_in_field(inst, site);
         }
         self.flush(site);
-        if self.target.has(Features::BEFORE_GFX10) {
+        if self.follows_vccz {
             self.track_vccz(inst, info, site);
         }
         self.issue(inst, info);
@@ -273,9 +285,9 @@ impl Inserter<'_> {
     }
 
     /// Before gfx10 VCCZ follows only writes of the whole of VCC, and before gfx8 a scalar load can corrupt it.
-    #[inline]
+    #[inline(never)]
     fn track_vccz(&mut self, inst: &Inst, info: &Info, site: &mut Site) {
-        if self.stale_vccz && matches!(inst.opcode, Opcode::S_CBRANCH_VCCZ | Opcode::S_CBRANCH_VCCNZ) {
+        if self.stale_vccz && reads_vccz(inst) {
             site.insert(Inst::new(Opcode::S_MOV_B64, &[Reg::VCC.into(), Reg::VCC.into()]));
             self.stale_vccz = false;
         }
