@@ -7,7 +7,7 @@ use std::process::Command;
 
 use wavelift_sim::CodeObject;
 
-use crate::support::{Setup, parse, random_numbers, setups};
+use crate::support::{Setup, bytes_of_u32s, parse, random_numbers, setups, setups_at_both_levels};
 
 /// The bytes that each lane has for each value, among the inputs and among the outputs.
 const SLOT: usize = 640;
@@ -245,6 +245,26 @@ fn an_amdgpu_gfx_function_gets_the_address_of_a_copy_and_a_bare_bit() {
         let mut out = vec![0; 4];
         setup.compile(&module).run((1, 1), &mut [&mut out], &[]);
         assert_eq!(out, 2001u32.to_le_bytes(), "{setup}");
+    }
+}
+
+#[test]
+fn a_function_returns_more_uniform_values_than_there_are_sgprs() {
+    let module = parse(
+        "define internal amdgpu_gfx <120 x i32> @f(ptr addrspace(4) inreg %table) noinline {
+           %all = load <120 x i32>, ptr addrspace(4) %table
+           ret <120 x i32> %all
+         }
+         define amdgpu_kernel void @k(ptr addrspace(4) %table, ptr addrspace(1) %out) {
+           %all = call amdgpu_gfx <120 x i32> @f(ptr addrspace(4) inreg %table)
+           store <120 x i32> %all, ptr addrspace(1) %out
+           ret void
+         }",
+    );
+    for setup in setups_at_both_levels(&["gfx90a", "gfx1100"]) {
+        let (mut table, mut out) = (bytes_of_u32s(1000..1120), vec![0; 480]);
+        setup.compile(&module).run((1, 1), &mut [&mut table, &mut out], &[]);
+        assert_eq!(out, table, "{setup}");
     }
 }
 
