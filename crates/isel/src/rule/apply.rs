@@ -1,6 +1,7 @@
 //! Finds the rule for an operation and writes out its steps. Both selectors do this the same way.
 
 use smallvec::SmallVec;
+use wavelift_ir::Intrinsic::{Export, ExportPacked, ExportRow};
 use wavelift_ir::{Error, Result};
 use wavelift_mir::{Bank, Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
@@ -176,6 +177,12 @@ impl<T: Target> Applier<'_, T> {
         };
         let memory = self.function.memory(root.modifiers);
         let place = memory.map_or(String::new(), |memory| format!(" in address space {}", memory.space.0));
+        let place = match (root.head, root.uses.first().and_then(|first| first.as_imm())) {
+            (Head::Intrinsic(Export | ExportPacked | ExportRow), Some(target)) => {
+                format!(" to target {target}")
+            }
+            _ => place,
+        };
         Error::unsupported(format!(
             "{} has no form of `{operation}`{place} for these operands",
             self.target.name()

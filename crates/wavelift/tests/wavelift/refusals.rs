@@ -2,7 +2,7 @@
 
 use wavelift::{Compiler, ErrorKind, Module};
 
-use crate::support::parse;
+use crate::support::{Setup, parse};
 
 const GOOD: &str =
     "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}";
@@ -112,4 +112,16 @@ fn the_kernels_of_a_module_must_agree_on_the_wave_size() {
         let error = compile([size, 96 - size]).unwrap_err();
         assert!(error.kind() == ErrorKind::Unsupported && error.message().contains("wave sizes"), "{error}");
     }
+}
+
+#[test]
+fn an_export_names_the_target_that_the_processor_lacks() {
+    let module = parse(
+        "define amdgpu_vs void @f(float %x) {
+           call void @llvm.amdgcn.exp.f32(i32 32, i32 1, float %x, float %x, float %x, float %x, i1 false, i1 false)
+           ret void
+         }",
+    );
+    let error = Setup::new("gfx1100").try_compile(&module).map(drop).unwrap_err();
+    assert_eq!(error.message(), "gfx1100 has no form of `llvm.amdgcn.exp` to target 32 for these operands");
 }
