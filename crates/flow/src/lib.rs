@@ -11,7 +11,6 @@ mod dominators;
 mod frontiers;
 mod lists;
 mod loops;
-mod ordered_dominators;
 mod post_dominators;
 
 pub use cfg::{Cfg, Graph};
@@ -20,7 +19,6 @@ pub use dominators::DomTree;
 pub use frontiers::Frontiers;
 pub use lists::Lists;
 pub use loops::{Loop, LoopForest};
-pub use ordered_dominators::OrderedDominators;
 pub use post_dominators::PostDomTree;
 
 /// Marks an absent position in a table of `u32`.

@@ -11,7 +11,7 @@ mod route;
 mod waiting;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::OrderedDominators;
+use wavelift_flow::DomTree;
 use wavelift_mir::{Bank, Block, Function, Graph, LoopRanges, Opcode, Operand, RegData, Stage};
 
 use self::carry::{Cargo, Carrier, Tail, Update};
@@ -23,8 +23,8 @@ use crate::machine::Amdgpu;
 /// The pass and its reusable memory.
 #[derive(Default)]
 pub struct ExecLowering {
-    dominators: OrderedDominators<Block>,
-    source_dominators: OrderedDominators<Block>,
+    dominators: DomTree<Block>,
+    source_dominators: DomTree<Block>,
     loops: LoopRanges,
     router: Router,
     linearizer: Linearizer,
@@ -74,7 +74,7 @@ impl ExecLowering {
     }
 
     fn analyze(&mut self, function: &Function) {
-        self.dominators.compute(function.blocks.len(), |block| function.preds(Graph::Wave, block));
+        self.dominators.compute_in_order(function.blocks.len(), |block| function.preds(Graph::Wave, block));
         self.loops.compute(function);
     }
 

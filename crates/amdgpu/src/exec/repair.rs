@@ -4,7 +4,7 @@
 //! skip that block in its last iteration. A held mask also has to keep the bits of the lanes that have left.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_flow::OrderedDominators;
+use wavelift_flow::DomTree;
 use wavelift_mir::{Block, Function, Graph, Inst, LoopRanges, Opcode, Operand, Reg, VReg};
 
 use super::carry::{Cargo, Carrier, Update};
@@ -37,7 +37,7 @@ impl Repairer {
         &mut self,
         function: &mut Function,
         machine: &Amdgpu,
-        dominators: &OrderedDominators<Block>,
+        dominators: &DomTree<Block>,
         loops: &LoopRanges,
         carrier: &mut Carrier,
     ) {
@@ -58,12 +58,7 @@ impl Repairer {
         }
     }
 
-    fn find_stranded(
-        &mut self,
-        function: &mut Function,
-        dominators: &OrderedDominators<Block>,
-        loops: &LoopRanges,
-    ) {
+    fn find_stranded(&mut self, function: &mut Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
         self.stranded.clear();
         self.definitions.clear();
         self.definitions.resize(function.regs.len());
@@ -105,7 +100,7 @@ impl Repairer {
         (inst, index): (Inst, usize),
         operand: Operand,
         block: Block,
-        dominators: &OrderedDominators<Block>,
+        dominators: &DomTree<Block>,
         loops: &LoopRanges,
     ) {
         if let Some(reg) = operand.as_reg()

@@ -9,7 +9,7 @@
 //! though perhaps one that waits. A uniform branch to the early exit is taken at once, whoever waits.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::OrderedDominators;
+use wavelift_flow::DomTree;
 use wavelift_mir::{Block, Function, Graph, LoopRanges, Opcode};
 
 use super::waiting::{Waiting, WaitingSets};
@@ -56,7 +56,7 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub fn plan(&mut self, function: &Function, dominators: &OrderedDominators<Block>, loops: &LoopRanges) {
+    pub fn plan(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
         self.routes.clear();
         self.sets.clear();
         self.waiting.clear();
@@ -122,12 +122,7 @@ impl Router {
     }
 
     /// A block has its dominator's lanes unless some are parked beyond it on the way.
-    fn find_rejoins(
-        &mut self,
-        function: &Function,
-        dominators: &OrderedDominators<Block>,
-        loops: &LoopRanges,
-    ) {
+    fn find_rejoins(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
         self.furthest.clear();
         for block in function.blocks.keys() {
             if self.routes[block].arrival == Arrival::Gather

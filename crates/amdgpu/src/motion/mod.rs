@@ -14,7 +14,7 @@ mod share;
 mod sink;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_flow::OrderedDominators;
+use wavelift_flow::DomTree;
 use wavelift_isa::{Flags, Opcode as Isa, Unit};
 use wavelift_mir::{Bank, Block, Function, Inst, Lanes, LoopRanges, Opcode, Operand, VReg};
 use wavelift_regalloc::Options;
@@ -38,7 +38,7 @@ pub struct CodeMotion {
     coalescible: SecondaryMap<VReg, bool>,
     /// The registers that a load from memory writes, and the phis of those.
     loaded: SecondaryMap<VReg, bool>,
-    dominators: OrderedDominators<Block>,
+    dominators: DomTree<Block>,
     twins: Vec<Twin>,
     /// The register that is read in place of each, once any is another.
     stand_ins: Vec<VReg>,

@@ -28,7 +28,7 @@ impl CodeMotion {
         if !self.is_on {
             return;
         }
-        self.dominators.compute(function.blocks.len(), |block| function.preds(Graph::Lane, block));
+        self.dominators.compute_in_order(function.blocks.len(), |block| function.preds(Graph::Lane, block));
         self.stand_ins.clear();
         // A collision only loses a chance to share. No hash has all its bits set.
         let none = Twin { hash: u32::MAX, inst: Inst::from_u32(0), home: function.entry() };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::{EntityRef, entity_impl};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use wavelift_flow::{Cfg, Components, DomTree, Frontiers, Graph, LoopForest, OrderedDominators, PostDomTree};
+use wavelift_flow::{Cfg, Components, DomTree, Frontiers, Graph, LoopForest, PostDomTree};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Node(u32);
@@ -128,14 +128,14 @@ proptest! {
     }
 
     #[test]
-    fn ordered_dominators(steps in prop::collection::vec(prop::collection::vec(1..6u32, 1..3), 1..60)) {
+    fn dominators_in_order(steps in prop::collection::vec(prop::collection::vec(1..6u32, 1..3), 1..60)) {
         let last = steps.len() as u32;
         let forward = |(from, steps): (u32, &Vec<u32>)| steps.iter().map(|step| Node(last.min(from + step))).collect();
         let mut graph = Edges((0..).zip(&steps).map(forward).chain([Vec::new()]).collect());
         let Analyses { tree, .. } = Analyses::after([&graph, &graph]);
         graph.nodes().step_by(3).for_each(|node| graph.0[node.index()].extend(tree.idom(node)));
-        let (Analyses { cfg, tree, .. }, mut ordered) = (Analyses::after([&graph, &graph]), OrderedDominators::default());
-        ordered.compute(graph.node_count(), |node| cfg.predecessors(node));
+        let (Analyses { cfg, tree, .. }, mut ordered) = (Analyses::after([&graph, &graph]), DomTree::default());
+        ordered.compute_in_order(graph.node_count(), |node| cfg.predecessors(node));
         for node in graph.nodes() {
             assert_eq!(ordered.idom(node), tree.idom(node));
             assert_eq!(graph.those(|other| ordered.dominates(node, other)), set(tree.subtree(node)));

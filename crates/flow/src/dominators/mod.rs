@@ -1,5 +1,7 @@
 //! The dominator tree, by the Semi-NCA algorithm of Georgiadis and Tarjan.
 
+mod ordered;
+
 use cranelift_entity::EntityRef;
 
 use crate::{Cfg, NONE, empty_by_default, refill};
@@ -13,6 +15,10 @@ struct Place {
     /// The number of nodes dominated, itself included; zero if it is unreachable.
     size: u32,
     depth: u32,
+}
+
+impl Place {
+    const UNREACHABLE: Self = Self { idom: NONE, start: NONE, size: 0, depth: 0 };
 }
 
 /// The working state of one node. Every field is a depth-first number.
@@ -35,15 +41,19 @@ pub struct DomTree<N> {
     preorder: Vec<N>,
     vertices: Vec<Vertex>,
     stack: Vec<u32>,
+    /// For a graph in order: its reachable nodes, and a dominator of each at a skew-binary distance, so that any
+    /// other is a few steps away.
+    reached: Vec<N>,
+    shortcuts: Vec<u32>,
 }
 
-empty_by_default!(DomTree { places, preorder, vertices, stack });
+empty_by_default!(DomTree { places, preorder, vertices, stack, reached, shortcuts });
 
 impl<N: EntityRef> DomTree<N> {
     /// Builds the tree of `cfg`.
     pub fn compute(&mut self, cfg: &Cfg<N>) {
         self.find_semidominators(cfg);
-        refill(&mut self.places, cfg.node_count(), Place { idom: NONE, start: NONE, size: 0, depth: 0 });
+        refill(&mut self.places, cfg.node_count(), Place::UNREACHABLE);
         for number in 1..self.vertices.len() {
             let Vertex { mut idom, semi, .. } = self.vertices[number];
             while idom > semi {
@@ -52,7 +62,7 @@ impl<N: EntityRef> DomTree<N> {
             self.vertices[number].idom = idom;
             self.places[cfg.preorder[number].0.index()].idom = cfg.preorder[idom as usize].0.index() as u32;
         }
-        self.lay_out(cfg);
+        self.lay_out(cfg.rpo());
     }
 
     fn find_semidominators(&mut self, cfg: &Cfg<N>) {
@@ -93,10 +103,10 @@ impl<N: EntityRef> DomTree<N> {
         least
     }
 
-    /// Numbers the tree in preorder, with siblings in reverse postorder.
-    fn lay_out(&mut self, cfg: &Cfg<N>) {
+    /// Numbers the tree in preorder, with siblings in `order`. That has each reachable node after its dominators.
+    fn lay_out(&mut self, order: &[N]) {
         // A subtree first learns how many of its parent's descendants come after it.
-        for node in cfg.rpo().iter().rev() {
+        for node in order.iter().rev() {
             self.places[node.index()].size += 1;
             let Place { idom, size, .. } = self.places[node.index()];
             if idom != NONE {
@@ -104,9 +114,9 @@ impl<N: EntityRef> DomTree<N> {
                 self.places[idom as usize].size += size;
             }
         }
-        refill(&mut self.preorder, cfg.rpo().len(), cfg.entry());
-        self.places[cfg.entry().index()].start = 0;
-        for &node in &cfg.rpo()[1..] {
+        refill(&mut self.preorder, order.len(), order[0]);
+        self.places[order[0].index()].start = 0;
+        for &node in &order[1..] {
             let parent = self.places[self.places[node.index()].idom as usize];
             let place = &mut self.places[node.index()];
             place.start = parent.start + parent.size - place.start - place.size;
