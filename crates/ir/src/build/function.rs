@@ -267,19 +267,7 @@ impl<'m> FunctionBuilder<'m> {
             self.function.attach_token(value, token);
         }
         check_instruction(&self.module.ir, &self.function, value)?;
-        let written = match op {
-            Op::Store(_) => operands[1],
-            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::MemCpy(..) | Op::MemMove(..) | Op::MemSet(_) => {
-                operands[0]
-            }
-            _ => return Ok(value),
-        };
-        match self.function.ty(written).address_space() {
-            Some(ir::AddressSpace::CONSTANT | ir::AddressSpace::CONSTANT_32) => {
-                Err(Error::invalid("constant memory cannot be written"))
-            }
-            _ => Ok(value),
-        }
+        self.check_is_writable(op, operands).map(|()| value)
     }
 
     /// Appends an instruction, with the fast-math flags if it computes with floats, and checks it.

@@ -230,6 +230,21 @@ impl FunctionBuilder<'_> {
         self.make("aligned_stack_slot", |f| f.add_slot(element, len, alignment(align)?))
     }
 
+    /// Refuses an operation that writes constant memory.
+    pub(super) fn check_is_writable(&self, op: Op, operands: &[ir::Value]) -> Result<()> {
+        let address = match op {
+            Op::Store(_) => 1,
+            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::MemCpy(..) | Op::MemMove(..) | Op::MemSet(_) => 0,
+            _ => return Ok(()),
+        };
+        match self.function.ty(operands[address]).address_space() {
+            Some(ir::AddressSpace::CONSTANT | ir::AddressSpace::CONSTANT_32) => {
+                Err(Error::invalid("constant memory cannot be written"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn add_slot(&mut self, element: Type, len: u32, align: Align) -> Result<ir::Value> {
         let (element, types) = (self.ty(element)?, &self.module.ir.types);
         let size = u32::try_from(types.size(element).saturating_mul(len.into()))

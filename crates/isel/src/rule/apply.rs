@@ -176,12 +176,10 @@ impl<T: Target> Applier<'_, T> {
             Head::Intrinsic(intrinsic) => intrinsic.name().to_owned(),
         };
         let memory = self.function.memory(root.modifiers);
-        let place = memory.map_or(String::new(), |memory| format!(" in address space {}", memory.space.0));
-        let place = match (root.head, root.uses.first().and_then(|first| first.as_imm())) {
-            (Head::Intrinsic(Export | ExportPacked | ExportRow), Some(target)) => {
-                format!(" to target {target}")
-            }
-            _ => place,
+        let place = match (root.head, memory, root.uses.first().and_then(|first| first.as_imm())) {
+            (_, Some(memory), _) => format!(" in address space {}", memory.space.0),
+            (Head::Intrinsic(Export | ExportPacked | ExportRow), _, Some(to)) => format!(" to target {to}"),
+            _ => String::new(),
         };
         Error::unsupported(format!(
             "{} has no form of `{operation}`{place} for these operands",
