@@ -25,7 +25,8 @@ impl FunctionBuilder<'_> {
         self.function.attributes.flat_workgroup_size = Some((1, work_items));
     }
 
-    /// Asks for few enough registers that this many waves fit on one SIMD, even if values must be spilled.
+    /// Asks for few enough registers that this many waves fit on one SIMD, even if values must be spilled. A
+    /// function that calls or is called keeps 48 registers of each kind.
     pub fn set_min_occupancy(&mut self, waves: u32) {
         self.function.attributes.set_min_waves(waves);
     }
@@ -36,13 +37,14 @@ impl FunctionBuilder<'_> {
         self.function.attributes.waves_per_eu = Some((least, Some(waves.max(least))));
     }
 
-    /// Limits the vector registers, even if values must be spilled. It always leaves the code 8, and those that
-    /// its calls pass values in.
+    /// Limits the vector registers, even if values must be spilled. It always leaves the code 8. A function that
+    /// calls or is called keeps 48, and any others that it passes values in.
     pub fn set_max_vgprs(&mut self, count: u32) {
         self.function.attributes.max_vgprs = Some(count);
     }
 
-    /// Limits the scalar registers, even if values must be spilled. It always leaves the code 32 of its own.
+    /// Limits the scalar registers, even if values must be spilled. It always leaves the code 32 of its own, and 48
+    /// if it calls or is called.
     pub fn set_max_sgprs(&mut self, count: u32) {
         self.function.attributes.max_sgprs = Some(count);
     }
