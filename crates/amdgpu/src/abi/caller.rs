@@ -81,11 +81,13 @@ impl FunctionAbi<'_> {
         result: &mut Vec<Operand>,
     ) -> Result<()> {
         let assignment = self.cx.assign(call.callee, named(call))?;
-        let mut arguments = Cow::Borrowed(call.arguments);
+        let (mut arguments, mut taken) = (Cow::Borrowed(call.arguments), Vec::new());
         for &(at, size, align) in &assignment.lent {
-            let copy = frame::object(b, self.role.convention(&self.cx).start, size, align)?;
+            let start = self.role.convention(&self.cx).start;
+            let copy = frame::temporary(b, start, (size, align), [&mut self.cx.temporaries, &mut taken])?;
             copy_to(b, copy, (std::mem::replace(&mut arguments.to_mut()[at], copy), size, align));
         }
+        self.cx.temporaries.append(&mut taken);
         let call = &Call { arguments: &arguments, ..*call };
         let stack = if assignment.stack_bytes > 0 { frame::outgoing(b) } else { Operand::Undef };
         let store = |b: &mut Builder, value, offset: u32, bytes| {

@@ -5,7 +5,7 @@ use wavelift_emit::{Denormals, FloatMode};
 use wavelift_ir::{self as ir, DenormalMode, Error, FuncId, Module, Remark, Result, Type};
 use wavelift_isa::{Features, Reg};
 use wavelift_isel::Known;
-use wavelift_mir::{Bank, File, Function, Inst, Op, Opcode, Operand, Phys, RegData, RegSet, Ty};
+use wavelift_mir::{Bank, File, Function, Inst, Op, Opcode, Operand, Phys, RegData, RegSet, Slot, Ty};
 
 use super::assign::Assignment;
 use super::implicit::{Implicit, PACKED_ID_BITS};
@@ -31,6 +31,8 @@ pub(crate) struct Context<'a> {
     live_ins: SmallVec<[(Phys, Operand, Inst); 8]>,
     /// The registers that the conventions force it to use.
     pub(super) pinned: RegSet,
+    /// The slots in which earlier calls had their copies of `byval` objects.
+    pub(super) temporaries: Vec<Slot>,
 }
 
 impl<'a> Context<'a> {
@@ -42,8 +44,20 @@ impl<'a> Context<'a> {
         let is_called = source.call_conv.is_callable();
         let lds =
             if is_called { Lds::default() } else { Lds::new(module, (id, source), &summary.lds, machine)? };
-        let (callees, remarks, live_ins, pinned) = Default::default();
-        Ok(Self { module, id, source, machine, summary, lds, callees, remarks, live_ins, pinned })
+        let (callees, remarks, live_ins, pinned, temporaries) = Default::default();
+        Ok(Self {
+            module,
+            id,
+            source,
+            machine,
+            summary,
+            lds,
+            callees,
+            remarks,
+            live_ins,
+            pinned,
+            temporaries,
+        })
     }
 
     /// What `register` held when the function started.

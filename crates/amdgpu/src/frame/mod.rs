@@ -18,7 +18,7 @@ use wavelift_isa::Features;
 use wavelift_mir::{File, Function, Opcode, Phys, RegSet};
 use wavelift_regalloc::Options;
 
-pub use self::addresses::{incoming, object, outgoing, reserve_arguments};
+pub use self::addresses::{incoming, object, outgoing, reserve_arguments, temporary};
 pub use self::layout::Frame;
 pub(crate) use self::saves::{Home, Saves};
 use crate::Amdgpu;

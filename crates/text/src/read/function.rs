@@ -130,6 +130,7 @@ impl<'a> Reader<'a> {
         self.function.position = Some(position);
         self.variable_arguments =
             (is_variadic && call_conv.is_callable()).then(|| self.function.param(names.len()));
+        self.argument_buffer = None;
         self.locals.clear();
         for (index, (place, name)) in names.into_iter().enumerate() {
             self.define_value(place, name, self.function.param(index))?;

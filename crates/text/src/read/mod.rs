@@ -92,6 +92,8 @@ struct Reader<'a> {
     function_id: Option<FuncId>,
     /// The parameter that it has for `...`.
     variable_arguments: Option<Value>,
+    /// Where its own calls put such arguments, and the most bytes that any has put there.
+    argument_buffer: Option<(Value, u32)>,
     block: Block,
     locals: Locals<'a>,
     /// The instructions that compute constant expressions. They go at the start of the entry block.
@@ -117,6 +119,7 @@ impl<'a> Reader<'a> {
             function: Function::default(),
             function_id: None,
             variable_arguments: None,
+            argument_buffer: None,
             block: Block::ENTRY,
             locals: Locals::default(),
             prologue: Vec::new(),

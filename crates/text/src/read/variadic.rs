@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
         Ok(is_variadic.then_some(count))
     }
 
-    /// Moves the arguments after the first `fixed` to a new buffer, and passes that in their place.
+    /// Moves the arguments after the first `fixed` to the function's buffer, and passes that in their place.
     pub(super) fn gather_arguments(
         &mut self,
         place: Cursor<'a>,
@@ -42,9 +42,10 @@ impl<'a> Reader<'a> {
         if rest.start > rest.end {
             return Err(place.invalid("this call has too few arguments"));
         }
-        let buffer =
-            self.function.create(Op::Alloca { size: 0, align: SLOT }, Type::PRIVATE_PTR, Flags::empty(), &[]);
-        self.prologue.push(buffer);
+        let (buffer, room) = self.argument_buffer.unwrap_or_else(|| {
+            let empty = Op::Alloca { size: 0, align: SLOT };
+            (*self.prologue.push_mut(self.function.create(empty, Type::PRIVATE_PTR, Flags::empty(), &[])), 0)
+        });
         let mut size = 0;
         for index in rest.clone() {
             let value = arguments.values[index];
@@ -61,7 +62,8 @@ impl<'a> Reader<'a> {
             size = u32::try_from(SLOT.round_up(bytes) + u64::from(size))
                 .map_err(|_| place.unsupported("a list of arguments of 4 GiB or more"))?;
         }
-        self.function.inst_mut(buffer).op = Op::Alloca { size, align: SLOT };
+        self.argument_buffer = Some((buffer, room.max(size)));
+        self.function.inst_mut(buffer).op = Op::Alloca { size: room.max(size), align: SLOT };
         let address = self.emit(Op::AddrSpaceCast, Type::FLAT_PTR, Flags::empty(), &[buffer]);
         arguments.values.drain(rest);
         arguments.values.insert(fixed, address);

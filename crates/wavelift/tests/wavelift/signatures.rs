@@ -249,6 +249,51 @@ fn an_amdgpu_gfx_function_gets_the_address_of_a_copy_and_a_bare_bit() {
 }
 
 #[test]
+fn calls_share_the_room_for_their_copies_and_variable_arguments() {
+    let scratch_for = |rounds: u32| {
+        let round = |at| {
+            format!(
+                "%a{at} = call amdgpu_gfx i32 @subtract(ptr addrspace(5) byval(i32) %p, ptr addrspace(5) byval(i32) %q)
+                 %b{at} = call i32 (...) @first(i32 %a{at}, i64 0)
+                 store i32 %b{at}, ptr addrspace(5) %p\n"
+            )
+        };
+        let module = parse(&format!(
+            "define internal amdgpu_gfx i32 @subtract(ptr addrspace(5) byval(i32) %p, ptr addrspace(5) byval(i32) %q) noinline {{
+               %x = load i32, ptr addrspace(5) %p
+               %y = load i32, ptr addrspace(5) %q
+               store i32 0, ptr addrspace(5) %q
+               %result = sub i32 %x, %y
+               ret i32 %result
+             }}
+             define internal i32 @first(...) noinline {{
+               %list = alloca ptr, addrspace(5)
+               call void @llvm.va_start.p5(ptr addrspace(5) %list)
+               %at = load ptr, ptr addrspace(5) %list
+               %result = load i32, ptr %at
+               ret i32 %result
+             }}
+             define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+               %p = alloca i32, addrspace(5)
+               %q = alloca i32, addrspace(5)
+               store i32 100, ptr addrspace(5) %p
+               store i32 7, ptr addrspace(5) %q
+               {}
+               %left = load i32, ptr addrspace(5) %p
+               store i32 %left, ptr addrspace(1) %out
+               ret void
+             }}",
+            (0..rounds).map(round).collect::<String>()
+        ));
+        let (compiled, mut out) = (Setup::new("gfx1100").compile(&module), vec![0; 4]);
+        compiled.run((1, 1), &mut [&mut out], &[]);
+        assert_eq!(out, (100 - 7 * rounds).to_le_bytes());
+        compiled.program.kernel("k").unwrap().scratch_bytes()
+    };
+    assert_eq!(scratch_for(10), scratch_for(1));
+}
+
+#[test]
 fn a_function_returns_more_uniform_values_than_there_are_sgprs() {
     let module = parse(
         "define internal amdgpu_gfx <120 x i32> @f(ptr addrspace(4) inreg %table) noinline {
