@@ -32,6 +32,11 @@ impl AddressSpace {
     /// A buffer descriptor together with an index and an offset.
     pub const BUFFER_STRIDED: Self = Self(9);
 
+    /// Whether nothing writes the memory while a kernel runs.
+    pub const fn is_constant(self) -> bool {
+        matches!(self, Self::CONSTANT | Self::CONSTANT_32)
+    }
+
     /// The width of a pointer.
     pub const fn pointer_bits(self) -> u32 {
         match self {

@@ -41,8 +41,7 @@ pub(crate) fn copy_to_pins(function: &mut Function, spare: &mut Vec<Inst>) {
         return;
     }
     for block in function.blocks.keys() {
-        let mut insts = std::mem::take(&mut function.blocks[block].insts);
-        std::mem::swap(spare, &mut insts);
+        let mut insts = std::mem::replace(spare, std::mem::take(&mut function.blocks[block].insts));
         insts.clear();
         for &inst in spare.iter() {
             let Some([before, after]) = pin(function, inst) else {

@@ -238,9 +238,7 @@ impl FunctionBuilder<'_> {
             _ => return Ok(()),
         };
         match self.function.ty(operands[address]).address_space() {
-            Some(ir::AddressSpace::CONSTANT | ir::AddressSpace::CONSTANT_32) => {
-                Err(Error::invalid("constant memory cannot be written"))
-            }
+            Some(space) if space.is_constant() => Err(Error::invalid("constant memory cannot be written")),
             _ => Ok(()),
         }
     }

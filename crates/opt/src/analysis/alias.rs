@@ -67,7 +67,7 @@ impl Aliases {
             Some(AddressSpace::GLOBAL) => GLOBAL,
             Some(AddressSpace::LOCAL) => LOCAL,
             Some(AddressSpace::PRIVATE) => PRIVATE,
-            Some(AddressSpace::CONSTANT | AddressSpace::CONSTANT_32) => 0,
+            Some(space) if space.is_constant() => 0,
             _ => ANYWHERE,
         };
         // An address that is newer than the analysis is at most two additions away from an older one.

@@ -108,7 +108,7 @@ impl Clobbers {
             return false;
         }
         match function.ty(pointer).address_space() {
-            Some(AddressSpace::CONSTANT | AddressSpace::CONSTANT_32) => true,
+            Some(space) if space.is_constant() => true,
             Some(AddressSpace::GLOBAL) => {
                 flags.intersects(Flags::INVARIANT | Flags::NOCLOBBER) || self.objects.of(pointer) & dirty == 0
             }
