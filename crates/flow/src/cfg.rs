@@ -42,14 +42,11 @@ impl<N: EntityRef> Cfg<N> {
     pub fn compute(&mut self, graph: &impl Graph<Node = N>) {
         let count = graph.node_count();
         self.successors.clear();
+        self.successors.reserve(count, 2 * count);
         for node in (0..count).map(N::new) {
             self.successors.push(graph.successors(node));
         }
-        let edges = self.successors.iter().enumerate();
-        self.predecessors.group(
-            count,
-            edges.flat_map(|(from, targets)| targets.iter().map(move |to| (to.index(), N::new(from)))),
-        );
+        self.predecessors.transpose(&self.successors);
         self.search(graph.entry());
     }
 

@@ -1,5 +1,7 @@
 //! Many short lists in one array.
 
+use cranelift_entity::EntityRef;
+
 use crate::{empty_by_default, refill};
 
 /// One list for each key in `0..len`, stored back to back (compressed sparse rows).
@@ -17,6 +19,12 @@ impl<T: Copy> Lists<T> {
     pub fn clear(&mut self) {
         self.ends.clear();
         self.items.clear();
+    }
+
+    /// Makes room for so many more `lists` and `items`.
+    pub fn reserve(&mut self, lists: usize, items: usize) {
+        self.ends.reserve(lists);
+        self.items.reserve(items);
     }
 
     /// Appends the list of the next key.
@@ -40,6 +48,28 @@ impl<T: Copy> Lists<T> {
             self.items[self.ends[key] as usize] = item;
             self.ends[key] += 1;
         });
+    }
+
+    /// Replaces the contents with the reverse of `lists`, whose items are keys too: for each key, the keys in whose
+    /// lists it is, in rising order.
+    pub fn transpose(&mut self, lists: &Self)
+    where
+        T: EntityRef,
+    {
+        refill(&mut self.ends, lists.len(), 0);
+        lists.items.iter().for_each(|item| self.ends[item.index()] += 1);
+        let mut start = 0;
+        for end in &mut self.ends {
+            start += std::mem::replace(end, start);
+        }
+        refill(&mut self.items, lists.items.len(), T::new(0));
+        let (ends, items, mut next) = (&mut self.ends[..], &mut self.items[..], 0);
+        for (key, &end) in lists.ends.iter().enumerate() {
+            for item in &lists.items[std::mem::replace(&mut next, end as usize)..end as usize] {
+                items[ends[item.index()] as usize] = T::new(key);
+                ends[item.index()] += 1;
+            }
+        }
     }
 
     /// The number of lists.

@@ -174,6 +174,7 @@ impl<N: EntityRef> LoopForest<N> {
     /// Whether `node` lies in `outer`, or in a loop inside it.
     #[inline]
     pub fn contains(&self, outer: Loop, node: N) -> bool {
-        self.innermost(node).is_some_and(|inner| self.encloses(outer, inner))
+        // No loop encloses the number that stands for none.
+        self.encloses(outer, Loop(self.innermost[node.index()]))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::hash::BuildHasher;
 
-use cranelift_entity::packed_option::PackedOption;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 
@@ -33,26 +32,39 @@ pub enum Constant {
     Aggregate,
 }
 
-/// How many integers of a type count as small.
-const SMALL: usize = 64;
+/// As many as a small function has.
+const USUAL_NUMBERS: usize = 28;
 
 /// The constants of one function.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ConstantPool {
     constants: Vec<Constant>,
-    /// Each constant with its hash, so that the table can grow without looking at the function.
+    /// The scalar integers and floats, which most constants are, by their bits.
+    numbers: HashTable<Number>,
+    /// Each other constant with its hash, so that the table can grow without looking at the function.
     index: HashTable<(u32, Value)>,
     hasher: DefaultHashBuilder,
-    /// The commonest integers, to be found with no hash: the smallest `i32`s, and then the smallest `i64`s.
-    small: Vec<PackedOption<Value>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Number {
+    bits: u64,
+    ty: Type,
+    value: Value,
+}
+
+impl Number {
+    fn hash(&self, hasher: &DefaultHashBuilder) -> u64 {
+        hasher.hash_one((self.bits, self.ty))
+    }
 }
 
 impl ConstantPool {
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.constants.clone_from(&source.constants);
+        self.numbers.clone_from(&source.numbers);
         self.index.clone_from(&source.index);
         self.hasher.clone_from(&source.hasher);
-        self.small.clone_from(&source.small);
     }
 }
 
@@ -72,8 +84,17 @@ impl Function {
         self.constants.constants.iter().copied()
     }
 
+    /// The value of every constant that was ever made, in no fixed order.
+    pub fn constant_values(&self) -> impl Iterator<Item = Value> {
+        let numbers = self.constants.numbers.iter().map(|number| number.value);
+        numbers.chain(self.constants.index.iter().map(|&(_, value)| value))
+    }
+
     /// The value for `constant`, which must be in its one form. The `const_*` methods see to that.
     pub fn intern(&mut self, ty: Type, constant: Constant, operands: &[Value]) -> Value {
+        if let Constant::Int(bits) | Constant::Float(bits) = constant {
+            return self.number(ty, bits);
+        }
         let hash = self.constants.hasher.hash_one((ty, constant, operands)) as u32;
         let same = |&(_, value): &(u32, Value)| {
             self.ty(value) == ty && self.constant(value) == Some(constant) && self.operands(value) == operands
@@ -81,33 +102,49 @@ impl Function {
         if let Some(&(_, value)) = self.constants.index.find(spread(hash), same) {
             return value;
         }
-        let op = Op::Const(self.constants.constants.len() as u32);
-        self.constants.constants.push(constant);
-        let value = self.create(op, ty, Flags::empty(), operands);
+        let value = self.add_constant(ty, constant, operands);
         self.constants.index.insert_unique(spread(hash), (hash, value), |&(hash, _)| spread(hash));
         value
     }
 
-    /// The integer `value`, truncated or widened with zeros to `ty`, in every lane if `ty` is a vector.
+    /// The scalar of up to 64 `bits` of the integer or float type `ty`.
     #[inline]
-    pub fn const_int(&mut self, ty: Type, value: u64) -> Value {
-        if value >= SMALL as u64 || ty != Type::I32 && ty != Type::I64 {
-            return self.any_int(ty, value);
+    pub fn number(&mut self, ty: Type, bits: u64) -> Value {
+        let hash = self.constants.hasher.hash_one((bits, ty));
+        match self.constants.numbers.find(hash, |known| known.bits == bits && known.ty == ty) {
+            Some(known) => known.value,
+            None => self.add_number(hash, ty, bits),
         }
-        let slot = value as usize + if ty == Type::I64 { SMALL } else { 0 };
-        self.constants.small.get(slot).and_then(|known| known.expand()).unwrap_or_else(|| {
-            let new = self.any_int(ty, value);
-            self.constants.small.resize(2 * SMALL, None.into());
-            self.constants.small[slot] = new.into();
-            new
-        })
     }
 
-    fn any_int(&mut self, ty: Type, value: u64) -> Value {
-        if ty.is_vector() || ty.bits() > 64 {
+    #[inline(never)]
+    fn add_number(&mut self, hash: u64, ty: Type, bits: u64) -> Value {
+        debug_assert!((ty.is_int() || ty.is_float()) && !ty.is_vector() && ty.bits() <= 64);
+        let ConstantPool { constants, numbers, hasher, .. } = &mut self.constants;
+        if numbers.is_empty() {
+            constants.reserve(USUAL_NUMBERS);
+            numbers.reserve(USUAL_NUMBERS, |known| known.hash(hasher));
+        }
+        let constant = if ty.is_float() { Constant::Float(bits) } else { Constant::Int(bits) };
+        let value = self.add_constant(ty, constant, &[]);
+        let ConstantPool { numbers, hasher, .. } = &mut self.constants;
+        numbers.insert_unique(hash, Number { bits, ty, value }, |known| known.hash(hasher));
+        value
+    }
+
+    #[inline]
+    fn add_constant(&mut self, ty: Type, constant: Constant, operands: &[Value]) -> Value {
+        let op = Op::Const(self.constants.constants.len() as u32);
+        self.constants.constants.push(constant);
+        self.create(op, ty, Flags::empty(), operands)
+    }
+
+    /// The integer `value`, truncated or widened with zeros to `ty`, in every lane if `ty` is a vector.
+    pub fn const_int(&mut self, ty: Type, value: u64) -> Value {
+        if ty.is_vector() || ty.element_bits() > 64 {
             return self.const_words(ty, &[value], 0);
         }
-        self.intern(ty, Constant::Int(truncate(value, ty.bits())), &[])
+        self.number(ty, truncate(value, ty.element_bits()))
     }
 
     /// As [`Self::const_int`], but widened with the sign.
@@ -119,11 +156,12 @@ impl Function {
     }
 
     /// The integer made of `words`, lowest first, and above them as many copies of `fill` as `ty` needs.
+    #[inline(never)]
     pub fn const_words(&mut self, ty: Type, words: &[u64], fill: u64) -> Value {
         let bits = ty.element_bits();
         let word = |index: u32| truncate(*words.get(index as usize).unwrap_or(&fill), bits - 64 * index);
         let scalar = if bits <= 64 {
-            self.intern(ty.element(), Constant::Int(word(0)), &[])
+            self.number(ty.element(), word(0))
         } else {
             let parts: SmallVec<[Value; 4]> =
                 (0..bits.div_ceil(64)).map(|index| self.const_int(Type::I64, word(index))).collect();
@@ -139,7 +177,7 @@ impl Function {
 
     /// The float with these `bits`, in every lane if `ty` is a vector.
     pub fn const_float(&mut self, ty: Type, bits: u64) -> Value {
-        let scalar = self.intern(ty.element(), Constant::Float(bits), &[]);
+        let scalar = self.number(ty.element(), bits);
         self.const_splat(ty, scalar)
     }
 

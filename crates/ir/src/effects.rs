@@ -4,8 +4,13 @@ use crate::{Flags, Function, MemoryEffect, Op, Ordering, Properties, Value};
 
 impl Function {
     /// What `value` may do to memory. An access that orders others counts as reading and writing.
-    #[inline]
+    #[inline(always)]
     pub fn memory_effect(&self, value: Value) -> MemoryEffect {
+        if self.op(value).may_touch_memory() { self.effect_of_access(value) } else { MemoryEffect::None }
+    }
+
+    #[inline(never)]
+    fn effect_of_access(&self, value: Value) -> MemoryEffect {
         let inst = self.inst(value);
         match inst.op {
             Op::Load(access) | Op::Store(access)

@@ -8,10 +8,16 @@ use crate::{Type, TypeKind};
 /// The bits of the value of the float type `ty` that is nearest to `value`, and whether it is exact.
 ///
 /// A NaN keeps its sign and the top of its payload, and so stays signalling if it was.
+#[inline]
 pub fn round_float(ty: Type, value: f64) -> (u64, bool) {
+    let single = value as f32;
     match ty.kind() {
         TypeKind::F16 => narrow::<Half>(value),
         TypeKind::BF16 => narrow::<BFloat>(value),
+        // No mode of the host's can change an exact conversion of a normal number or of zero.
+        TypeKind::F32 if (single.is_normal() && f64::from(single) == value) || value.to_bits() << 1 == 0 => {
+            (single.to_bits().into(), true)
+        }
         TypeKind::F32 => narrow::<Single>(value),
         _ => (value.to_bits(), true),
     }
@@ -33,6 +39,7 @@ pub fn decimal_float(ty: Type, text: &str) -> Option<u64> {
     }
 }
 
+#[inline(never)]
 fn narrow<T: Float>(value: f64) -> (u64, bool)
 where
     Double: FloatConvert<T>,

@@ -53,6 +53,35 @@ impl Inst {
     }
 }
 
+/// An instruction without its operands, from which more of its kind are made.
+#[derive(Clone, Copy, Debug)]
+pub struct Stencil {
+    op: Op,
+    ty: Type,
+    flags: Flags,
+    operand_count: u8,
+    is_unusual: bool,
+}
+
+impl Stencil {
+    /// The most operands that one can have.
+    pub const MOST_OPERANDS: usize = 4;
+}
+
+/// Calls `visit` with each of `operands` at least once, and in order.
+///
+/// The end of a loop over so few is hard to predict, and costs more than visiting some of them again.
+#[inline(always)]
+pub fn visit_all(operands: &[Value], mut visit: impl FnMut(Value)) {
+    if let 1..=3 = operands.len() {
+        visit(operands[0]);
+        visit(operands[operands.len() / 2]);
+        visit(operands[operands.len() - 1]);
+    } else {
+        operands.iter().copied().for_each(visit);
+    }
+}
+
 #[derive(Debug, Default)]
 struct BlockData {
     insts: Vec<Value>,
@@ -207,6 +236,11 @@ impl Function {
         Keys::with_len(self.values.len())
     }
 
+    /// The record of every value ever made.
+    pub(crate) fn records(&self) -> &[Inst] {
+        &self.values
+    }
+
     /// Every value that has or once had an [unusual operation](Op::is_unusual) or [type](Type::is_unusual). A
     /// pass that has work only where there is one of these can tell from this list, without a walk over the code.
     pub fn unusual_values(&self) -> impl Iterator<Item = Value> {
@@ -298,6 +332,39 @@ impl Function {
     #[inline]
     pub fn append(&mut self, block: Block, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         let value = self.create(op, ty, flags, operands);
+        self.insts_mut(block).push(value);
+        value
+    }
+
+    /// The stencil of `value`, unless it is a phi or has too many operands.
+    pub fn stencil(&self, value: Value) -> Option<Stencil> {
+        let Inst { op, ty, flags, len, .. } = *self.inst(value);
+        let is_unusual = op.is_unusual() || ty.is_unusual();
+        (len as usize <= Stencil::MOST_OPERANDS && !matches!(op, Op::Phi)).then_some(Stencil {
+            op,
+            ty,
+            flags,
+            operand_count: len as u8,
+            is_unusual,
+        })
+    }
+
+    /// As [`Self::append`], with as many of `operands` as `stencil` takes.
+    #[inline(always)]
+    pub fn stamp(
+        &mut self,
+        block: Block,
+        stencil: &Stencil,
+        operands: [Value; Stencil::MOST_OPERANDS],
+    ) -> Value {
+        let Stencil { op, ty, flags, operand_count, is_unusual } = *stencil;
+        let (value, start) = (Value::new(self.values.len()), self.pool.len());
+        self.pool.extend_from_slice(&operands);
+        self.pool.truncate(start + usize::from(operand_count));
+        self.values.push(Inst { op, ty, flags, start: start as u32, len: operand_count.into() });
+        if is_unusual {
+            self.unusual.push(value);
+        }
         self.insts_mut(block).push(value);
         value
     }
@@ -515,7 +582,13 @@ impl Function {
 
     /// Sets the targets of the terminator of `block`. Phis are left to the caller.
     pub fn set_successors(&mut self, block: Block, successors: &[Block]) {
-        self.blocks[block.index()].successors = SmallVec::from_slice(successors);
+        self.blocks[block.index()].successors = match *successors {
+            // A copy of a known length needs no call.
+            [first, .., last] | [first @ last] if successors.len() <= 2 => {
+                SmallVec::from_buf_and_len([first, last, last, last], successors.len())
+            }
+            _ => SmallVec::from_slice(successors),
+        };
     }
 
     /// Ends `block` with a terminator, which replaces the one it has. Phis are left to the caller.

@@ -163,10 +163,21 @@ impl Op {
         match self {
             Load(access) | Store(access) => access.ordering.is_some(),
             FRem | Freeze | Alloca { .. } | AtomicRmw(..) | CmpXchg(..) | Fence(..) => true,
-            MemCpy(..) | MemMove(..) | MemSet(_) | Image(_) | Intrinsic(_) => true,
+            MemCpy(..) | MemMove(..) | MemSet(_) | Image(_) => true,
+            Intrinsic(intrinsic) => !intrinsic.is_usual(),
             Call(_) | CallIndirect(_) | Assembly(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether any instruction with this operation has a [memory effect](crate::Function::memory_effect).
+    #[inline(always)]
+    pub const fn may_touch_memory(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Load(_) | Store(_) | AtomicRmw(..) | CmpXchg(..) | Fence(..) | MemCpy(..) | MemMove(..)
+        ) | matches!(self, MemSet(_) | Image(_) | Intrinsic(_) | Call(_) | CallIndirect(_) | Assembly(_))
     }
 
     /// Whether this is an instruction, and not a parameter or a constant.

@@ -244,13 +244,13 @@ impl Type {
     /// Whether it is a token, or has elements that are flat pointers or are wider than 64 bits.
     #[inline]
     pub const fn is_unusual(self) -> bool {
-        match self.kind() {
-            TypeKind::Int => self.element_bits() > 64,
-            TypeKind::Pointer => {
-                self.0 >> PAYLOAD_SHIFT == AddressSpace::FLAT.0 as u32 || self.element_bits() > 64
-            }
-            kind => matches!(kind, TypeKind::Token),
-        }
+        // Every new value is tested, so this has no branches.
+        let payload = self.0 >> PAYLOAD_SHIFT;
+        let is_buffer = (payload >= AddressSpace::BUFFER_FAT.0 as u32)
+            & (payload <= AddressSpace::BUFFER_STRIDED.0 as u32);
+        self.is_int() & (payload > 64)
+            | self.is_pointer() & ((payload == AddressSpace::FLAT.0 as u32) | is_buffer)
+            | self.is(TypeKind::Token)
     }
 
     /// Whether values of this type can be kept in memory.

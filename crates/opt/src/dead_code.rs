@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Block, Function, Value};
+use wavelift_ir::{Block, Function, Value, visit_all};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -23,32 +23,33 @@ pub(crate) struct DeadCode {
 impl DeadCode {
     pub fn run(&mut self, function: &mut Function) {
         refill(&mut self.states, function.value_count(), State::Unseen);
+        let (states, worklist) = (&mut self.states[..], &mut self.worklist);
         // Going backwards meets most readers first.
         for block in function.blocks().rev() {
             let mut has_dead = false;
             for &inst in function.insts(block).iter().rev() {
-                if self.states[inst.index()] == State::Wanted || function.has_side_effects(inst) {
-                    self.keep(function, inst);
+                if states[inst.index()] == State::Wanted || function.has_side_effects(inst) {
+                    want(function.operands(inst), states, worklist);
                 } else {
-                    (self.states[inst.index()], has_dead) = (State::Passed, true);
+                    (states[inst.index()], has_dead) = (State::Passed, true);
                 }
             }
             self.doubtful.extend(has_dead.then_some(block));
         }
-        while let Some(inst) = self.worklist.pop() {
-            self.keep(function, inst);
+        while let Some(inst) = worklist.pop() {
+            want(function.operands(inst), states, worklist);
         }
         for block in self.doubtful.drain(..) {
-            function.insts_mut(block).retain(|inst| self.states[inst.index()] != State::Passed);
+            function.insts_mut(block).retain(|inst| states[inst.index()] != State::Passed);
         }
     }
+}
 
-    #[inline(always)]
-    fn keep(&mut self, function: &Function, inst: Value) {
-        for &operand in function.operands(inst) {
-            if std::mem::replace(&mut self.states[operand.index()], State::Wanted) == State::Passed {
-                self.worklist.push(operand);
-            }
+#[inline(always)]
+fn want(operands: &[Value], states: &mut [State], worklist: &mut Vec<Value>) {
+    visit_all(operands, |operand| {
+        if std::mem::replace(&mut states[operand.index()], State::Wanted) == State::Passed {
+            worklist.push(operand);
         }
-    }
+    });
 }

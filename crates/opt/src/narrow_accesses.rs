@@ -79,7 +79,15 @@ impl NarrowAccesses {
         }
     }
 
+    #[inline(always)]
     fn close(&mut self, is_storing: bool) {
+        if self.run.len() > 1 {
+            self.find_dwords(is_storing);
+        }
+        self.run.clear();
+    }
+
+    fn find_dwords(&mut self, is_storing: bool) {
         self.run.sort_by_key(|member| (member.base, member.offset));
         let end = |member: &Member| member.offset.wrapping_add((member.ty.bits() / 8).into());
         let overlap = is_storing && self.run.windows(2).any(|pair| pair[1].offset < end(&pair[0]));
@@ -91,7 +99,6 @@ impl NarrowAccesses {
                 self.dwords.extend(place.map(|place| (place, dword.into())));
             }
         }
-        self.run.clear();
     }
 
     fn rewrite(&mut self, function: &mut Function, block: Block) {

@@ -206,7 +206,11 @@ impl Optimizer {
         let has_calls = job.calls.callees(job.function).next().is_some();
         let blocks = self.body.function.block_count();
         self.sets_exec_late = initial_exec::move_up(&mut self.body.function);
-        self.inliner.run(&mut self.body, job.module, job.calls)?;
+        if has_calls {
+            self.inliner.run(&mut self.body, job.module, job.calls)?;
+        } else {
+            self.body.finish_edges();
+        }
         self.has_inlined = self.body.function.block_count() > blocks;
         while has_calls && whole_wave_calls::mark(&mut self.body.function, job.module) {
             self.inliner.run(&mut self.body, job.module, job.calls)?;

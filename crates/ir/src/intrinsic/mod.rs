@@ -153,6 +153,13 @@ impl Intrinsic {
         self.info().properties.contains(properties)
     }
 
+    /// Whether it is arithmetic that is as common as an addition, and that every processor has.
+    #[inline]
+    pub(crate) const fn is_usual(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Fma | FMulAdd | FAbs | MinNum | MaxNum | SMin | SMax | UMin | UMax | Fshl | Fshr)
+    }
+
     /// What the intrinsic may do to memory.
     #[inline]
     pub fn memory_effect(self) -> MemoryEffect {

@@ -53,7 +53,8 @@ impl Verifier {
         }
         let mut regions = Regions { parents: vec![0], numbers: vec![0; function.value_count()] };
         let mut open_at_start: Vec<Option<usize>> = vec![None; function.block_count()];
-        let mut uses = Vec::new();
+        // The block that defines each token, by its number.
+        let (mut homes, mut uses) = (vec![Block::ENTRY], Vec::new());
         for &block in self.cfg.rpo() {
             let (mut open, mut is_first) = (open_at_start[block.index()].unwrap_or(0), true);
             for &inst in function.insts(block) {
@@ -68,10 +69,11 @@ impl Verifier {
                         return Err(fault(function, inst, problem));
                     }
                     open = number;
-                    uses.push((inst, block, self.places[token.index()].block));
+                    uses.push((inst, block, homes[number]));
                 }
                 if function.ty(inst) == Type::TOKEN {
                     regions.parents.push(open);
+                    homes.push(block);
                     open = regions.parents.len() - 1;
                     regions.numbers[inst.index()] = open;
                 }

@@ -29,7 +29,7 @@ pub(crate) use chain::check_placement;
 pub(crate) use symbols::{check_alias, check_symbol_name};
 pub use typing::check_instruction;
 
-use crate::{Block, Error, Function, Module, Op, Result, Value};
+use crate::{Block, Error, Function, Inst, Module, Op, Result, Value, visit_all};
 
 impl Graph for Function {
     type Node = Block;
@@ -43,7 +43,8 @@ impl Graph for Function {
     }
 
     fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.successors(block).iter().copied()
+        // The verifier sees the graph before it has checked the targets.
+        self.successors(block).iter().copied().filter(|target| target.index() < self.block_count())
     }
 }
 
@@ -52,15 +53,25 @@ pub fn verify(module: &Module) -> Result<()> {
     Verifier::default().module(module)
 }
 
-/// Where an instruction is.
-#[derive(Clone, Copy, Debug)]
-struct Place {
-    block: Block,
-    /// Counts from 1, so that 0 can stand for a parameter or a constant, which precede the entry block.
-    rank: u32,
+/// A range of places. Instructions and the ends of blocks are numbered in a preorder of the dominator tree, so the
+/// places that a value dominates are one range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Span {
+    start: u32,
+    len: u32,
 }
 
-const UNPLACED: u32 = u32::MAX;
+impl Span {
+    /// That of a parameter or a constant.
+    const EVERYWHERE: Self = Self { start: 0, len: u32::MAX };
+    /// That of an instruction that is in no block.
+    const UNPLACED: Self = Self { start: 0, len: 0 };
+
+    #[inline(always)]
+    fn contains(self, place: u32) -> bool {
+        place.wrapping_sub(self.start) < self.len
+    }
+}
 
 /// The edges from one block into the block whose phis are being checked.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +86,10 @@ struct Edges {
 pub struct Verifier {
     cfg: Cfg<Block>,
     dominators: DomTree<Block>,
-    places: Vec<Place>,
+    /// The place of each block's first instruction. That of an unreachable block means nothing.
+    starts: Vec<u32>,
+    /// Where each value may be used.
+    spans: Vec<Span>,
     edges: Vec<Edges>,
 }
 
@@ -98,57 +112,71 @@ impl Verifier {
             if function.is_declaration() {
                 return Ok(());
             }
-            self.place_instructions(function)?;
             self.cfg.compute(function);
             self.dominators.compute(&self.cfg);
+            self.place_instructions(function)?;
             refill(&mut self.edges, function.block_count(), Edges::default());
             function.blocks().try_for_each(|block| self.check_block(module, function, block))
         };
         check().map_err(|error: Error| error.at(function.position).in_function(&function.name))
     }
 
-    /// Checks the shape of every block, and notes where each instruction is.
+    /// The place of the end of `block`.
+    fn end_of(&self, function: &Function, block: Block) -> u32 {
+        self.starts[block.index()] + function.insts(block).len() as u32
+    }
+
+    /// Checks the shape of every block, and notes where each instruction may be used.
     fn place_instructions(&mut self, function: &Function) -> Result<()> {
-        self.places.clear();
-        self.places.extend(function.values().map(|value| Place {
-            block: Block::ENTRY,
-            rank: if function.op(value).is_instruction() { UNPLACED } else { 0 },
-        }));
+        refill(&mut self.starts, function.block_count(), 0);
+        self.dominators.preorder().iter().fold(0, |start, &block| {
+            self.starts[block.index()] = start;
+            start + function.insts(block).len() as u32 + 1
+        });
+        let first_span =
+            |inst: &Inst| if inst.op.is_instruction() { Span::UNPLACED } else { Span::EVERYWHERE };
+        self.spans.clear();
+        self.spans.extend(function.records().iter().map(first_span));
         for block in function.blocks() {
             let Some(terminator) = function.terminator(block) else {
                 return Err(Error::invalid(format!("block {} has no terminator", block.index())));
             };
-            let mut among_phis = true;
-            for (rank, &value) in (1..).zip(function.insts(block)) {
-                let op = function.op(value);
-                let place = std::mem::replace(&mut self.places[value.index()], Place { block, rank });
-                if place.rank != UNPLACED {
+            let last = self.dominators.subtree(block).last().map_or(0, |&last| self.end_of(function, last));
+            let (phis, first) = (function.phis(block).len(), self.starts[block.index()]);
+            for (index, &value) in function.insts(block).iter().enumerate() {
+                let (op, place) = (function.op(value), first + index as u32);
+                let span = Span { start: place + 1, len: last.saturating_sub(place) };
+                if std::mem::replace(&mut self.spans[value.index()], span) != Span::UNPLACED {
                     return Err(fault(function, value, "it is in two places"));
                 }
-                if op.is_terminator() && value != terminator {
+                if op.is_terminator() & (value != terminator) {
                     return Err(fault(function, value, "it is not the last in its block"));
                 }
-                if matches!(op, Op::Phi) && !among_phis {
+                if matches!(op, Op::Phi) & (index >= phis) {
                     return Err(fault(function, value, "it must come before the block's other instructions"));
                 }
-                among_phis = matches!(op, Op::Phi);
             }
             check_successors(function, block, terminator)?;
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn check_block(&mut self, module: &Module, function: &Function, block: Block) -> Result<()> {
         let phis = function.phis(block).len();
         if phis > 0 {
             self.check_phis(function, block)?;
         }
+        let (spans, first) = (&self.spans[..], self.starts[block.index()]);
         for (index, &value) in function.insts(block).iter().enumerate() {
-            if index >= phis {
-                let at = Place { block, rank: index as u32 + 1 };
-                for operand in function.operands(value).iter().copied().enumerate() {
-                    self.check_use(function, value, operand, at)?;
-                }
+            let (operands, place) = (function.operands(value), first + index as u32);
+            let mut is_dominated = true;
+            visit_all(operands, |it| {
+                is_dominated &= spans.get(it.index()).is_some_and(|span| span.contains(place))
+            });
+            if !is_dominated && index >= phis {
+                let mut uses = operands.iter().copied().enumerate();
+                uses.try_for_each(|operand| self.check_use(function, value, operand, (block, place)))?;
             }
             check_instruction(module, function, value)
                 .map_err(|error| function.locate(value, error.context(label(function, value))))?;
@@ -175,7 +203,7 @@ impl Verifier {
                     return Err(entry("names the same block as an earlier entry"));
                 }
                 edges.seen = Some((phi, value, earlier + 1));
-                self.check_use(function, phi, (index, value), Place { block: from, rank: UNPLACED })?;
+                self.check_use(function, phi, (index, value), (from, self.end_of(function, from)))?;
             }
             let (entries, edges) = (function.operands(phi).len(), predecessors.len());
             if entries != edges {
@@ -191,24 +219,19 @@ impl Verifier {
         Ok(())
     }
 
-    /// Checks that operand `index` of `user`, which is `operand`, is defined on every path to `at`.
-    #[inline(always)]
+    /// Checks that operand `index` of `user`, which is `operand`, is defined on every path to `place` in `block`.
+    #[inline]
     fn check_use(
         &self,
         function: &Function,
         user: Value,
         (index, operand): (usize, Value),
-        at: Place,
+        (block, place): (Block, u32),
     ) -> Result<()> {
-        let problem = match self.places.get(operand.index()) {
-            Some(place) if place.rank == 0 || place.block == at.block && place.rank < at.rank => {
-                return Ok(());
-            }
-            None | Some(Place { rank: UNPLACED, .. }) => "is in no block that can be reached",
-            Some(place) if place.block != at.block && self.dominators.dominates(place.block, at.block) => {
-                return Ok(());
-            }
-            Some(_) if !self.cfg.is_reachable(at.block) => return Ok(()),
+        let problem = match self.spans.get(operand.index()) {
+            Some(span) if span.contains(place) => return Ok(()),
+            None | Some(&Span::UNPLACED) => "is in no block that can be reached",
+            Some(_) if !self.cfg.is_reachable(block) => return Ok(()),
             Some(_) => "is not defined on every path that leads here",
         };
         Err(fault(function, user, format_args!("operand {} {problem}", index + 1)))

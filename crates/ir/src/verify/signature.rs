@@ -98,12 +98,17 @@ fn bind(types: &Types, shape: Shape, ty: Type, bound: &mut Overloads) -> bool {
             types.channels_and_status(ty).is_some()
         }
         Shape::Descriptor => ty == Type::BUFFER_RESOURCE || ty == Type::I32.vector(4),
-        Shape::Pair(first, second) => match types.aggregate(ty) {
-            Some(Aggregate::Struct { fields, packed: false }) if fields.len() == 2 => {
-                bind(types, *first, fields[0], bound) && bind(types, *second, fields[1], bound)
-            }
-            _ => false,
-        },
+        Shape::Pair(first, second) => bind_pair(types, [*first, *second], ty, bound),
+    }
+}
+
+#[inline(never)]
+fn bind_pair(types: &Types, [first, second]: [Shape; 2], ty: Type, bound: &mut Overloads) -> bool {
+    match types.aggregate(ty) {
+        Some(Aggregate::Struct { fields, packed: false }) if fields.len() == 2 => {
+            bind(types, first, fields[0], bound) && bind(types, second, fields[1], bound)
+        }
+        _ => false,
     }
 }
 

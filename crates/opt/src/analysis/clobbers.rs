@@ -6,35 +6,51 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Lists, refill};
-use wavelift_ir::{
-    AddressSpace, Family, Flags, Function, Intrinsic, MemoryEffect, Module, Op, ParamFlags, Scope, Value,
-};
+use wavelift_ir::{AddressSpace, Family, Flags, Function, Intrinsic, Module, Op, ParamFlags, Scope, Value};
 
 use super::{Objects, Origins};
 use crate::structure::Layout;
 
+/// Seldom is more than one value in so many an access.
+const USUAL_SPACING: usize = 4;
+
+/// What an instruction does to global memory.
+#[derive(Clone, Copy, Default)]
+struct Change {
+    /// The objects that it writes, or in which it makes the writes of other workgroups visible.
+    objects: u64,
+    /// Whether it also makes visible whatever the kernel writes anywhere.
+    acquires: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Clobbers {
     pub objects: Objects,
-    /// The instructions of each block that touch memory.
-    accesses: Lists<Value>,
+    /// The instructions of each block that load or that change something.
+    accesses: Lists<(Value, Change)>,
     /// The objects that may have been written on the way to each block.
     reaching: Vec<u64>,
-    /// The objects that may be written at all.
-    writable: u64,
-    /// The objects that the kernel writes anywhere.
-    written: u64,
 }
 
 impl Clobbers {
     pub fn run(&mut self, module: &Module, function: &mut Function, layout: &Layout) {
-        let touches_memory = |&inst: &Value| function.memory_effect(inst) != MemoryEffect::None;
-        self.accesses.clear();
-        for block in function.blocks() {
-            self.accesses.push(function.insts(block).iter().copied().filter(touches_memory));
-        }
         self.objects.compute(module, function, function.blocks());
-        self.summarize(function);
+        let params = function.params.iter().enumerate();
+        let writable = params
+            .filter(|(_, param)| !param.flags.contains(ParamFlags::READONLY))
+            .fold(Objects::SHARED, |set, (index, _)| set | self.objects.of(function.param(index)));
+        self.accesses.clear();
+        self.accesses.reserve(function.block_count(), function.value_count() / USUAL_SPACING);
+        for block in function.blocks() {
+            let insts =
+                function.insts(block).iter().copied().filter(|&inst| function.op(inst).may_touch_memory());
+            self.accesses.push(
+                insts.filter_map(|inst| Some((inst, change(function, &self.objects, writable, inst)?))),
+            );
+        }
+        let written = self.accesses.items().iter().fold(0, |set, (_, change)| set | change.objects);
+        let changed = |change: Change| change.objects | if change.acquires { written } else { 0 };
+
         refill(&mut self.reaching, function.block_count(), 0);
         if !function.is_kernel() {
             self.reaching[0] = Origins::ANY;
@@ -44,61 +60,21 @@ impl Clobbers {
             let outermost = layout.innermost(block).map(|it| layout.range(it)).filter(|it| it.depth == 1);
             if let Some(range) = outermost.filter(|range| range.header == block) {
                 let insts = range.blocks().flat_map(|block| self.accesses.get(block.index()));
-                dirty = insts.fold(dirty, |dirty, &inst| dirty | self.changed_by(function, inst));
+                dirty = insts.fold(dirty, |dirty, &(_, change)| dirty | changed(change));
             }
-            for &inst in self.accesses.get(block.index()) {
+            for &(inst, change) in self.accesses.get(block.index()) {
                 if matches!(function.op(inst), Op::Load(_)) {
                     let clean = self.is_clean(function, inst, dirty);
-                    if clean && self.objects.of(function.operand(inst, 0)) & self.written == 0 {
+                    if clean && self.objects.of(function.operand(inst, 0)) & written == 0 {
                         function.inst_mut(inst).flags |= Flags::INVARIANT;
                     }
                     function.inst_mut(inst).flags.set(Flags::NOCLOBBER, clean);
                 }
-                dirty |= self.changed_by(function, inst);
+                dirty |= changed(change);
             }
             for successor in function.successors(block) {
                 self.reaching[successor.index()] |= dirty;
             }
-        }
-    }
-
-    fn summarize(&mut self, function: &Function) {
-        let params = function.params.iter().enumerate();
-        self.writable = params
-            .filter(|(_, param)| !param.flags.contains(ParamFlags::READONLY))
-            .fold(Objects::SHARED, |set, (index, _)| set | self.objects.of(function.param(index)));
-        // With nothing known to be written yet, an instruction that only synchronises adds no parameter.
-        self.written = 0;
-        self.written =
-            self.accesses.items().iter().fold(0, |set, &inst| set | self.changed_by(function, inst));
-    }
-
-    /// The objects in global memory that `inst` writes, or in which it makes the writes of others visible.
-    fn changed_by(&self, function: &Function, inst: Value) -> u64 {
-        let acquired = |scope| self.written | if scope > Scope::Workgroup { Objects::SHARED } else { 0 };
-        let through = |operand| {
-            let pointer = function.operand(inst, operand);
-            match function.ty(pointer).address_space() {
-                Some(AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::REGION) => 0,
-                _ => self.objects.of(pointer) & self.writable,
-            }
-        };
-        match function.op(inst) {
-            Op::Load(access) if access.is_atomic() => acquired(access.sync.scope),
-            Op::Store(_) => through(1),
-            Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => through(0) | acquired(access.sync.scope),
-            Op::Fence(_, sync) => acquired(sync.scope),
-            Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquired(Scope::Workgroup),
-            Op::Intrinsic(intrinsic)
-                if matches!(intrinsic.info().family, Family::Control | Family::Graphics | Family::Modes) =>
-            {
-                0
-            }
-            Op::Assembly(number) if !function.assembly(number).clobbers_memory => 0,
-            Op::Intrinsic(intrinsic) if intrinsic.info().family == Family::Lds => 0,
-            Op::Load(_) => 0,
-            _ if function.memory_effect(inst).writes() => self.writable,
-            _ => 0,
         }
     }
 
@@ -115,4 +91,35 @@ impl Clobbers {
             _ => false,
         }
     }
+}
+
+/// What `inst` does to the `writable` objects. Only a load is sure to have an answer if that is nothing.
+#[inline(always)]
+fn change(function: &Function, objects: &Objects, writable: u64, inst: Value) -> Option<Change> {
+    let write = |objects| Change { objects, acquires: false };
+    let acquire = |objects, scope| Change {
+        objects: objects | if scope > Scope::Workgroup { Objects::SHARED } else { 0 },
+        acquires: true,
+    };
+    let through = |operand| {
+        let pointer = function.operand(inst, operand);
+        match function.ty(pointer).address_space() {
+            Some(AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::REGION) => 0,
+            _ => objects.of(pointer) & writable,
+        }
+    };
+    Some(match function.op(inst) {
+        Op::Load(access) if access.is_atomic() => acquire(0, access.sync.scope),
+        Op::Load(_) => write(0),
+        Op::Store(_) => write(through(1)),
+        Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => acquire(through(0), access.sync.scope),
+        Op::Fence(_, sync) => acquire(0, sync.scope),
+        Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier) => acquire(0, Scope::Workgroup),
+        Op::Intrinsic(intrinsic) => match intrinsic.info().family {
+            Family::Control | Family::Graphics | Family::Modes | Family::Lds => return None,
+            _ => function.memory_effect(inst).writes().then(|| write(writable))?,
+        },
+        Op::Assembly(number) if !function.assembly(number).clobbers_memory => return None,
+        _ => function.memory_effect(inst).writes().then(|| write(writable))?,
+    })
 }

@@ -9,7 +9,6 @@ use wavelift_ir::{Block, Constant, Function, Module, Op, ParamFlags, Value};
 pub(crate) struct Origins {
     sets: Vec<u64>,
     derived: Vec<Value>,
-    is_derived: Vec<bool>,
 }
 
 impl Origins {
@@ -26,15 +25,18 @@ impl Origins {
         source: impl Fn(Value) -> Option<u64>,
     ) {
         refill(&mut self.sets, function.value_count(), 0);
-        refill(&mut self.is_derived, function.value_count(), false);
-        for pointer in function.values().filter(|&value| function.ty(value).is_pointer()) {
-            let set = source(pointer);
-            (self.sets[pointer.index()], self.is_derived[pointer.index()]) =
-                (set.unwrap_or(0), set.is_none());
-        }
+        let (sets, is_pointer) = (&mut self.sets[..], |&value: &Value| function.ty(value).is_pointer());
+        let params = (0..function.params.len()).map(|index| function.param(index));
+        let roots = params.chain(function.constant_values()).filter(is_pointer);
+        roots.for_each(|pointer| sets[pointer.index()] = source(pointer).unwrap_or(0));
         self.derived.clear();
         for block in order {
-            self.derived.extend(function.insts(block).iter().filter(|inst| self.is_derived[inst.index()]));
+            for pointer in function.insts(block).iter().copied().filter(is_pointer) {
+                match source(pointer) {
+                    Some(set) => sets[pointer.index()] = set,
+                    None => self.derived.push(pointer),
+                }
+            }
         }
 
         let has_phis = self.derived.iter().any(|&inst| matches!(function.op(inst), Op::Phi));

@@ -9,11 +9,11 @@ use cranelift_entity::packed_option::PackedOption;
 use wavelift_flow::{Loop, refill};
 use wavelift_ir::{
     AddressSpace, AssemblyOutput, Block, Flags, Function, Op, ParamFlags, Properties, RegisterFile, Type,
-    Value,
+    Value, visit_all,
 };
 
 use super::joins::{Joins, Split};
-use crate::structure::Layout;
+use crate::structure::{Layout, LoopRange};
 
 /// The end of a list of notes.
 const END: u32 = u32::MAX;
@@ -25,7 +25,7 @@ pub(crate) struct Uniformity {
     /// For each loop, the smallest divergent one that holds it or is it.
     nearest_divergent: Vec<Option<Loop>>,
     is_join: Vec<bool>,
-    /// The block of each instruction, and the entry for other values.
+    /// The block of each instruction that is in a loop or is a divergent branch, and the entry for other values.
     homes: Vec<Block>,
     /// The first note of each value, and of each loop.
     value_notes: Vec<u32>,
@@ -39,6 +39,7 @@ pub(crate) struct Uniformity {
 }
 
 /// Whether `inst` is divergent or uniform whatever its operands are.
+#[inline(always)]
 fn inherent_divergence(function: &Function, inst: Value) -> Option<bool> {
     match function.op(inst) {
         Op::Load(_) => {
@@ -71,15 +72,25 @@ impl Uniformity {
     pub fn analyze(&mut self, function: &Function, layout: &Layout) {
         self.reset(function, layout);
         for block in function.blocks() {
+            let is_in_loop = layout.innermost(block).is_some();
             for &inst in function.insts(block) {
-                let divergent = inherent_divergence(function, inst)
-                    .unwrap_or_else(|| self.inherits_divergence(function, layout, block, inst));
-                if divergent
-                    && (self.value_notes[inst.index()] != END || matches!(function.op(inst), Op::CondBr))
-                {
+                let op = function.op(inst);
+                let may_be_inherent = op.may_touch_memory() | matches!(op, Op::Hold);
+                let is_divergent = may_be_inherent
+                    .then(|| inherent_divergence(function, inst))
+                    .flatten()
+                    .unwrap_or_else(|| {
+                        let operands = function.operands(inst);
+                        let mut has_divergent = false;
+                        visit_all(operands, |operand| has_divergent |= self.is_divergent(operand));
+                        has_divergent
+                            || self.leaves_divergent_loop(layout, (block, is_in_loop), inst, operands)
+                    });
+                if is_divergent & ((self.value_notes[inst.index()] != END) | matches!(op, Op::CondBr)) {
+                    self.homes[inst.index()] = block;
                     self.mark(function, layout, inst);
                 } else {
-                    self.divergent[inst.index()] |= divergent;
+                    self.divergent[inst.index()] |= is_divergent;
                 }
             }
         }
@@ -108,7 +119,10 @@ impl Uniformity {
 
     fn reset(&mut self, function: &Function, layout: &Layout) {
         refill(&mut self.divergent, function.value_count(), false);
-        super::homes(function, &mut self.homes);
+        refill(&mut self.homes, function.value_count(), Block::ENTRY);
+        for block in function.blocks().filter(|&block| layout.innermost(block).is_some()) {
+            function.insts(block).iter().for_each(|inst| self.homes[inst.index()] = block);
+        }
         refill(&mut self.value_notes, function.value_count(), END);
         refill(&mut self.divergent_loops, layout.loops().len(), false);
         refill(&mut self.loop_notes, layout.loops().len(), END);
@@ -130,19 +144,15 @@ impl Uniformity {
         layout.around(self.homes[value.index()]).take_while(move |&it| !layout.range(it).contains(block))
     }
 
-    fn inherits_divergence(
+    /// Whether any of the uniform `operands` of `inst` does. If not, and that `may_change`, leaves notes.
+    fn leaves_divergent_loop(
         &mut self,
-        function: &Function,
         layout: &Layout,
-        block: Block,
+        (block, may_change): (Block, bool),
         inst: Value,
+        operands: &[Value],
     ) -> bool {
-        let operands = function.operands(inst);
-        if operands.iter().any(|&operand| self.is_divergent(operand)) {
-            return true;
-        }
-        let may_change = layout.innermost(block).is_some();
-        for &operand in operands.iter().filter(|&&operand| function.op(operand).is_instruction()) {
+        for &operand in operands {
             for left in self.loops_left(layout, operand, block) {
                 if self.divergent_loops[left.index()] {
                     return true;
@@ -220,6 +230,10 @@ impl Uniformity {
         refill(&mut self.holds, function.value_count(), None.into());
         let mut held_in = Vec::new();
         let loops = (0..layout.loops().len()).map(Loop::new).filter(|it| self.divergent_loops[it.index()]);
+        let everywhere =
+            LoopRange { header: Block::ENTRY, latch: Block::new(function.block_count()), depth: 0 };
+        let safe_from = |block| self.divergent_loop(layout, block).map_or(everywhere, |it| layout.range(it));
+        let safe_blocks: Vec<LoopRange> = function.blocks().map(safe_from).collect();
         // Only a phi reads what is defined after it.
         let first_exit = loops.map(|it| layout.range(it).latch).min();
         for block in function.blocks() {
@@ -228,7 +242,7 @@ impl Uniformity {
                 let inst = function.insts(block)[position];
                 for index in 0..function.operands(inst).len() {
                     let operand = function.operand(inst, index);
-                    if !self.loops_left(layout, operand, block).any(|it| self.divergent_loops[it.index()]) {
+                    if safe_blocks[self.homes[operand.index()].index()].contains(block) {
                         continue;
                     }
                     let ty = function.ty(operand);

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_ir::{Function, Value};
+use wavelift_ir::{Function, Value, visit_all};
 
 /// The value that stands for each erased one.
 ///
@@ -13,6 +13,11 @@ pub(crate) struct Replacements(Vec<PackedOption<Value>>);
 impl Replacements {
     pub fn clear(&mut self) {
         self.0.clear();
+    }
+
+    /// Makes an entry for every value of `function`, so that looking one up has fewer ways to go.
+    pub fn make_room(&mut self, function: &Function) {
+        self.0.resize(self.0.len().max(function.value_count()), None.into());
     }
 
     /// Notes that `new` takes the place of `old`.
@@ -34,13 +39,12 @@ impl Replacements {
     }
 
     /// Brings the operands of `inst` up to date.
-    #[inline]
+    #[inline(always)]
     pub fn update(&self, function: &mut Function, inst: Value) {
-        if self.0.is_empty() {
-            return;
-        }
-        for operand in function.operands_mut(inst) {
-            *operand = self.get(*operand);
+        let (operands, mut is_stale) = (function.operands_mut(inst), false);
+        visit_all(operands, |it| is_stale |= self.0.get(it.index()).is_some_and(PackedOption::is_some));
+        if is_stale {
+            operands.iter_mut().for_each(|operand| *operand = self.get(*operand));
         }
     }
 

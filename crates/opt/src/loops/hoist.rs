@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{Block, Flags, Function, MemoryEffect, Module, Op, Value};
+use wavelift_ir::{Block, Flags, Function, MemoryEffect, Module, Op, Value, visit_all};
 
 use super::neighbors;
 use crate::analysis::{Aliases, Flow, Footprint, homes};
@@ -39,16 +39,24 @@ impl Hoister {
         homes(function, &mut self.homes);
         refill(&mut self.deferred, function.value_count(), false);
         self.nest.clear();
-        for &block in flow.cfg.rpo().iter().filter(|&&block| flow.loops.innermost(block).is_some()) {
+        for &block in flow.cfg.rpo() {
+            let Some(inner) = flow.loops.innermost(block) else { continue };
             self.enter(flow, block);
             self.scratch.clear();
             self.scratch.append(function.insts_mut(block));
             for position in 0..self.scratch.len() {
                 let inst = self.scratch[position];
-                match self.outermost_invariant(function, flow, block, inst) {
+                // Most instructions vary even in the innermost loop.
+                let mut varies = false;
+                visit_all(function.operands(inst), |it| {
+                    varies |= flow.loops.contains(inner, self.homes[it.index()])
+                });
+                match (!varies).then(|| self.outermost_invariant(function, flow, block, inst)).flatten() {
                     Some(left) => self.hoist(function, block, inst, neighbors(flow, left).0),
                     None => {
-                        self.regroup_sum(function, flow, block, inst);
+                        if matches!(function.op(inst), Op::Add) {
+                            self.regroup_sum(function, flow, block, inst);
+                        }
                         function.insts_mut(block).push(inst);
                     }
                 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Align, Block, Flags, Function, Op, Type, Types, Value};
+use wavelift_ir::{Align, Block, Flags, Function, Op, Type, Types, Value, visit_all};
 
 use crate::edit::Body;
 use crate::expand::Transfer;
@@ -76,6 +76,11 @@ impl Slots {
                     self.places[inst.index()] =
                         Some(Place { slot: self.slots.len() as u32, offset: Some(0) });
                     self.slots.push(Slot { size, align, escapes: false, is_opaque: false });
+                }
+                let mut uses_slot = false;
+                visit_all(operands, |operand| uses_slot |= self.places[operand.index()].is_some());
+                if !uses_slot {
+                    continue;
                 }
                 for (index, operand) in operands.iter().enumerate() {
                     if let Some(place) = self.places[operand.index()]

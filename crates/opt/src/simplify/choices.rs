@@ -54,7 +54,7 @@ impl Walk<'_> {
             }
         }
         let Some(only) = only else { return Some(self.function.undef(self.function.ty(phi))) };
-        let is_available = match self.tables.facts.get(only.index()).and_then(|facts| facts.home) {
+        let is_available = match self.tables.facts.get(only.index()).and_then(|facts| facts.home.expand()) {
             Some(home) => {
                 home != self.block && (!has_gaps || self.flow.dominators.dominates(home, self.block))
             }

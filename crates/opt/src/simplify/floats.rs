@@ -8,6 +8,8 @@ use crate::fold::{is_exactly, reciprocal};
 impl Walk<'_> {
     pub(super) fn float_binary(&mut self, inst: Value) -> Option<Value> {
         let (op, ty, [a, b]) = (self.function.op(inst), self.function.ty(inst), self.operands(inst));
+        // Every rule needs a constant.
+        (self.function.is_constant(a) | self.function.is_constant(b)).then_some(())?;
         let flags = self.function.flags(inst);
         let is = |value, number| self.splat(value).is_some_and(|bits| is_exactly(ty, bits, number));
         let is_zero = |value, zero: f32| is(value, zero) || flags.contains(Flags::NSZ) && is(value, -zero);

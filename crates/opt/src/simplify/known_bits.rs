@@ -11,7 +11,7 @@ use crate::fold::mask;
 
 /// Whether the bits of `ty` are tracked.
 pub(super) fn is_tracked(ty: Type) -> bool {
-    ty.is_int() && !ty.is_vector() && ty.bits() <= 64
+    ty.is_int() && !ty.is_vector() && ty.element_bits() <= 64
 }
 
 /// The bits of all numbers up to `bound`.
@@ -26,11 +26,16 @@ pub(super) fn above(count: u32) -> u64 {
 
 impl Walk<'_> {
     /// The bits that may be set in each lane of the integer `value`; all 64 if it is wider than that.
+    #[inline(always)]
     pub(super) fn possible_bits(&self, value: Value) -> u64 {
-        self.function.as_int(value).unwrap_or_else(|| {
-            let zeros = self.tables.facts.get(value.index()).map_or(0, |facts| facts.zeros);
-            !zeros & mask(self.function.ty(value).element_bits().min(64))
-        })
+        match self.tables.facts.get(value.index()) {
+            Some(facts) if facts.is_tracked => facts.possible,
+            _ => self.untracked_bits(value),
+        }
+    }
+
+    fn untracked_bits(&self, value: Value) -> u64 {
+        self.function.as_int(value).unwrap_or_else(|| mask(self.function.ty(value).element_bits().min(64)))
     }
 
     pub(super) fn is_non_negative(&self, value: Value) -> bool {
@@ -38,18 +43,19 @@ impl Walk<'_> {
         is_tracked(ty) && self.possible_bits(value) >> (ty.bits() - 1) == 0
     }
 
-    /// The constant zero, if `zeros` covers all of `inst`.
-    pub(super) fn if_all_zero(&mut self, inst: Value, zeros: u64) -> Option<Value> {
-        (zeros == u64::MAX).then(|| self.function.const_zero(self.function.ty(inst)))
+    /// Notes the bits of `inst` that may be set, and gives the constant zero if there are none.
+    #[inline(always)]
+    pub(super) fn track_bits(&mut self, inst: Value) -> Option<Value> {
+        let ty = Some(self.function.ty(inst)).filter(|&ty| is_tracked(ty))?;
+        let possible = self.derive_bits(inst, ty);
+        let facts = &mut self.tables.facts[inst.index()];
+        (facts.possible, facts.is_tracked) = (possible, true);
+        (possible == 0).then(|| self.function.const_zero(ty))
     }
 
-    /// The bits of `inst` that are always zero. Also sets the flags that the bits of its operands prove.
-    pub(super) fn known_zeros(&mut self, inst: Value) -> u64 {
-        let ty = self.function.ty(inst);
-        if !is_tracked(ty) {
-            return 0;
-        }
-        let (all, operands) = (mask(ty.bits()), self.function.operands(inst));
+    /// Also sets the flags that the bits of the operands prove.
+    fn derive_bits(&mut self, inst: Value, ty: Type) -> u64 {
+        let (all, operands) = (mask(ty.element_bits()), self.function.operands(inst));
         let bits = |index: usize| self.possible_bits(operands[index]);
         let shift = || self.function.as_int(operands[1]).filter(|&by| by < ty.bits().into());
         let mut proved = Flags::empty();
@@ -60,9 +66,13 @@ impl Walk<'_> {
             bound.map_or(all, up_to) & above(low_zeros)
         };
         let possible = match self.function.op(inst) {
-            Op::Add => arithmetic(bits(0).checked_add(bits(1)), (bits(0) | bits(1)).trailing_zeros()),
+            Op::Add => {
+                let (a, b) = (bits(0), bits(1));
+                arithmetic(a.checked_add(b), (a | b).trailing_zeros())
+            }
             Op::Mul => {
-                arithmetic(bits(0).checked_mul(bits(1)), bits(0).trailing_zeros() + bits(1).trailing_zeros())
+                let (a, b) = (bits(0), bits(1));
+                arithmetic(a.checked_mul(b), a.trailing_zeros() + b.trailing_zeros())
             }
             Op::Shl => shift().map_or(all, |by| arithmetic(bits(0).checked_mul(1 << by), 0) & bits(0) << by),
             Op::LShr => shift().map_or(up_to(bits(0)), |by| bits(0) >> by),
@@ -91,7 +101,7 @@ impl Walk<'_> {
             _ => all,
         };
         self.function.inst_mut(inst).flags |= proved;
-        !(possible & all)
+        possible & all
     }
 
     fn workitem_bits(&self, axis: usize) -> u64 {

@@ -18,8 +18,9 @@ mod sums;
 mod vectors;
 
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 use wavelift_flow::refill;
-use wavelift_ir::{Block, Constant, Flags, Function, MemoryEffect, Module, Op, Position, Type, Value};
+use wavelift_ir::{Block, Constant, Flags, Function, MemoryEffect, Module, Op, Type, Value};
 
 pub(crate) use self::addresses::base_and_offset;
 use self::choices::Reach;
@@ -38,9 +39,10 @@ const MAX_DEPTH: u32 = 8;
 /// What is known about a value that has been visited.
 #[derive(Clone, Copy, Default)]
 struct Facts {
-    /// The bits of an integer that are always zero.
-    zeros: u64,
-    home: Option<Block>,
+    /// The bits that may be set, if it is an integer whose bits are tracked.
+    possible: u64,
+    is_tracked: bool,
+    home: PackedOption<Block>,
 }
 
 #[derive(Default)]
@@ -64,7 +66,8 @@ struct Walk<'a> {
     block: Block,
     /// The terminator of `block`, which is out of it until its turn comes.
     terminator: Option<Value>,
-    position: Option<Position>,
+    /// The instruction of the source that is being visited, whose position new ones get.
+    origin: Value,
     depth: u32,
     /// Whether every lane that computes a value has come there by the control flow.
     follows_flow: bool,
@@ -78,6 +81,7 @@ impl Simplifier {
         refill(&mut self.facts, function.value_count(), Facts::default());
         refill(&mut self.decided, function.value_count(), None);
         refill(&mut self.reach, function.block_count(), Reach::Unvisited);
+        replacements.make_room(function);
         self.numbering.reset(function.instruction_count());
         self.exact_sums = ExactSums::default();
         self.memory.reset(module, function, flow);
@@ -90,7 +94,7 @@ impl Simplifier {
             tables: self,
             block: Block::ENTRY,
             terminator: None,
-            position: None,
+            origin: Value::new(0),
             depth: 0,
         };
         for &block in flow.dominators.preorder() {
@@ -104,7 +108,7 @@ impl Simplifier {
             insts.append(walk.function.insts_mut(block));
             for &inst in &insts {
                 replacements.update(walk.function, inst);
-                walk.position = walk.function.position_of(inst);
+                walk.origin = inst;
                 let result = walk.visit(inst);
                 if result != inst {
                     replacements.set(inst, result);
@@ -121,39 +125,47 @@ impl Walk<'_> {
     /// Returns what stands for `inst`, and appends `inst` to the block if that is itself.
     fn visit(&mut self, inst: Value) -> Value {
         let op = self.function.op(inst);
-        if let Op::Load(_) | Op::Store(_) = op {
-            self.note_address(self.function.operand(inst, usize::from(matches!(op, Op::Store(_)))));
-        }
-        let found = match self.function.memory_effect(inst) {
-            MemoryEffect::None => self.apply_rules(op, inst).or_else(|| {
-                let zeros = self.known_zeros(inst);
-                self.tables.facts[inst.index()].zeros = zeros;
-                self.if_all_zero(inst, zeros).or_else(|| self.find_twin(inst))
-            }),
-            MemoryEffect::Read => matches!(op, Op::Load(_)).then(|| self.load(inst)).flatten(),
-            MemoryEffect::Write | MemoryEffect::ReadWrite => {
-                self.tables.memory.note_write(self.function, &self.module.types, self.block, inst);
-                None
-            }
+        let effect = self.function.memory_effect(inst);
+        let found = if effect == MemoryEffect::None {
+            self.apply_rules(op, inst).or_else(|| self.track_bits(inst)).or_else(|| self.find_twin(inst))
+        } else {
+            self.access(op, effect, inst)
         };
         found.unwrap_or_else(|| {
-            self.tables.facts[inst.index()].home = Some(self.block);
+            self.tables.facts[inst.index()].home = self.block.into();
             self.function.insts_mut(self.block).push(inst);
             inst
         })
     }
 
+    #[inline(never)]
+    fn access(&mut self, op: Op, effect: MemoryEffect, inst: Value) -> Option<Value> {
+        if let Op::Load(_) | Op::Store(_) = op {
+            self.note_address(self.function.operand(inst, usize::from(matches!(op, Op::Store(_)))));
+        }
+        if effect == MemoryEffect::Read {
+            return matches!(op, Op::Load(_)).then(|| self.load(inst)).flatten();
+        }
+        self.tables.memory.note_write(self.function, &self.module.types, self.block, inst);
+        None
+    }
+
+    #[inline(always)]
     fn apply_rules(&mut self, op: Op, inst: Value) -> Option<Value> {
-        if op == Op::Phi {
+        if matches!(op, Op::Phi) {
             return self.phi(inst);
         }
-        if let Some(constant) = fold(self.function, &self.module.types, inst) {
-            return Some(constant);
+        if self.function.operands(inst).first().is_some_and(|&first| self.function.is_constant(first)) {
+            if let Some(constant) = fold(self.function, &self.module.types, inst) {
+                return Some(constant);
+            }
+            if self.depth <= MAX_DEPTH {
+                self.order_operands(op, inst);
+            }
         }
         if self.depth > MAX_DEPTH {
             return None;
         }
-        self.order_operands(op, inst);
         match op {
             _ if op.is_int_binary() => self.int_binary(inst),
             _ if op.is_float_binary() => self.float_binary(inst),
@@ -172,10 +184,9 @@ impl Walk<'_> {
         }
     }
 
-    /// Moves a constant to the right, where the rules look for it.
+    /// Moves the constant that is the first operand to the right, where the rules look for it.
     fn order_operands(&mut self, op: Op, inst: Value) {
-        let &[a, b, ..] = self.function.operands(inst) else { return };
-        if !self.function.is_constant(a) || self.function.is_constant(b) {
+        if self.function.operands(inst).get(1).is_none_or(|&second| self.function.is_constant(second)) {
             return;
         }
         self.function.inst_mut(inst).op = match op {
@@ -187,6 +198,7 @@ impl Walk<'_> {
         self.function.operands_mut(inst).swap(0, 1);
     }
 
+    #[inline(always)]
     fn find_twin(&mut self, inst: Value) -> Option<Value> {
         let (op, facts) = (self.function.op(inst), &self.tables.facts);
         if op.is_terminator()
@@ -202,7 +214,7 @@ impl Walk<'_> {
             false => home == block,
         };
         let reaches = |home| flow.dominators.dominates(home, block) && (follows_flow || stays_in_loop(home));
-        let is_available = |twin: Value| facts[twin.index()].home.is_some_and(reaches);
+        let is_available = |twin: Value| facts[twin.index()].home.expand().is_some_and(reaches);
         let twin = self.tables.numbering.find_or_add(self.function, inst, is_available)?;
         let flags = self.function.flags(inst);
         self.function.inst_mut(twin).flags &= flags;
@@ -212,7 +224,7 @@ impl Walk<'_> {
     /// Builds an instruction, or finds something simpler with the same value.
     fn make(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         let inst = self.function.create(op, ty, flags, operands);
-        self.function.set_position(inst, self.position);
+        self.function.set_position(inst, self.function.position_of(self.origin));
         self.tables.facts.resize(self.function.value_count(), Facts::default());
         self.depth += 1;
         let result = self.visit(inst);
@@ -227,18 +239,27 @@ impl Walk<'_> {
         self.make(op, ty, flags, &[a, b])
     }
 
+    #[inline(always)]
     fn operands<const N: usize>(&self, inst: Value) -> [Value; N] {
         let operands = self.function.operands(inst);
         std::array::from_fn(|index| operands[index])
     }
 
     /// The operands of `value`, if it is an `op`.
+    #[inline(always)]
     fn operands_if<const N: usize>(&self, op: Op, value: Value) -> Option<[Value; N]> {
-        (self.function.op(value) == op).then(|| self.operands(value))
+        let found = self.function.op(value);
+        (std::mem::discriminant(&found) == std::mem::discriminant(&op) && found == op)
+            .then(|| self.operands(value))
     }
 
     /// The bits of an integer or float constant of up to 64 bits, or of all the lanes of a constant vector.
+    #[inline(always)]
     fn splat(&self, value: Value) -> Option<u64> {
+        self.function.is_constant(value).then(|| self.bits_of_constant(value))?
+    }
+
+    fn bits_of_constant(&self, value: Value) -> Option<u64> {
         match self.function.constant(value)? {
             Constant::Int(bits) | Constant::Float(bits) => Some(bits),
             Constant::Zero if self.function.ty(value).is_vector() => Some(0),

@@ -4,7 +4,7 @@ use wavelift_ir::{Aggregate, Constant, Flags, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::shapes::Regular;
+use super::repeats::Regular;
 
 impl<'a> Reader<'a> {
     /// Reads `type, pointer, indexes...`. The constant indexes are summed, and added last.
@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
             self.match_lanes(place, &mut pointer, &mut index)?;
             if self.nesting == 0 {
                 let is_element = is_first && !self.function.ty(pointer).is_vector();
-                self.shapes.regular = is_element.then_some(Regular::Element(indexed, flags));
+                self.trace.regular = is_element.then_some(Regular::Element(indexed, flags));
             }
             if !std::mem::take(&mut is_first) {
                 let types = &self.module.types;

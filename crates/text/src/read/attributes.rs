@@ -244,17 +244,19 @@ fn set_denormals_f32(attributes: &mut Attributes, denormals: Denormals) {
 /// Applies `"name"="value"`, or returns `None` if the value is malformed.
 fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option<()> {
     let number = |text: &str| text.trim().parse::<u32>().ok();
-    let (first, second) =
-        value.split_once(',').map_or((value, None), |(first, second)| (first, Some(second)));
+    let pair = || value.split_once(',').map_or((value, None), |(first, second)| (first, Some(second)));
     let denormals = || {
+        let (first, second) = pair();
         let output = DenormalMode::from_keyword(first)?;
         Some(Denormals { output, input: second.map_or(Some(output), DenormalMode::from_keyword)? })
     };
     match name {
         "amdgpu-flat-work-group-size" => {
+            let (first, second) = pair();
             attributes.flat_workgroup_size = Some((number(first)?, number(second?)?))
         }
         "amdgpu-waves-per-eu" => {
+            let (first, second) = pair();
             let most = second.map_or(Some(0), number)?;
             attributes.waves_per_eu = Some((number(first)?, (most > 0).then_some(most)));
         }

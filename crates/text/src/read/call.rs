@@ -8,8 +8,8 @@ use wavelift_ir::{
 use super::Reader;
 use super::cursor::Cursor;
 use super::function_call::Passing;
+use super::repeats::Regular;
 use super::rewrite::Rewrite;
-use super::shapes::Regular;
 use super::variadic::ListOp;
 
 /// What a call to a function named `llvm.*` turns into.
@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }
             Callee::Intrinsic(intrinsic) => {
-                self.shapes.regular = (intrinsic != Intrinsic::Chain).then_some(Regular::Instruction);
+                self.trace.regular = (intrinsic != Intrinsic::Chain).then_some(Regular::Instruction);
                 self.upgrade_arguments(intrinsic, &mut values);
                 Some(self.emit(Op::Intrinsic(intrinsic), ty, flags, &values))
             }

@@ -7,8 +7,8 @@ use super::Reader;
 use super::cursor::Cursor;
 use super::float::exact_float;
 use super::instruction::plain_op;
-use super::scan::{continues_name, unsigned};
-use super::shapes::Seen;
+use super::repeats::Seen;
+use super::scan::{Phrase, continues_name, unsigned};
 
 /// The number that `digits` spell in `radix`, as `count` words, lowest first. Higher words are lost.
 fn parse_words(digits: &str, radix: u32, count: usize) -> Option<SmallVec<[u64; 4]>> {
@@ -32,6 +32,17 @@ fn leading_integer(text: &[u8], ty: Type) -> Option<(u64, usize)> {
     Some(((if sign == 0 { magnitude } else { magnitude.wrapping_neg() }) & u64::MAX >> unused, sign + len))
 }
 
+/// The bits and the length of the number that `text` starts with, if it is spelled as usual.
+#[inline(always)]
+pub(super) fn usual_bits(text: &[u8], ty: Type) -> Option<(u64, usize)> {
+    let found = match text.first()? {
+        b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_int() => leading_integer(text, ty),
+        b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_float() => exact_float(text, ty),
+        _ => None,
+    };
+    found.filter(|&(_, len)| text.get(len).is_some_and(|&next| !continues_name(next)))
+}
+
 fn has_top_bit(words: &[u64], bits: u32) -> bool {
     words[(bits as usize - 1) / 64] >> ((bits - 1) % 64) & 1 == 1
 }
@@ -49,7 +60,7 @@ impl<'a> Reader<'a> {
             _ => self.other_constant(ty),
         }?;
         if is_of_instruction {
-            self.shapes.seen.push(Seen { value, start, end: self.cursor.offset() });
+            self.trace.seen.push(Seen { value: Some(value), start, end: self.cursor.offset() });
         }
         Ok(value)
     }
@@ -57,16 +68,8 @@ impl<'a> Reader<'a> {
     /// The value and the length of the number that `text` starts with, if it is spelled as usual.
     #[inline(never)]
     pub(super) fn usual_number(&mut self, text: &[u8], ty: Type) -> Option<(Value, usize)> {
-        let ends = |(_, len): &(u64, usize)| text.get(*len).is_some_and(|&next| !continues_name(next));
-        if ty.is_vector() || !matches!(text.first(), Some(b'0'..=b'9' | b'-')) {
-            None
-        } else if ty.is_int() {
-            let (bits, len) = leading_integer(text, ty).filter(ends)?;
-            Some((self.function.const_int(ty, bits), len))
-        } else {
-            let (bits, len) = ty.is_float().then(|| exact_float(text, ty))?.filter(ends)?;
-            Some((self.function.const_float(ty, bits), len))
-        }
+        let (bits, len) = usual_bits(text, ty)?;
+        Some((self.function.number(ty, bits), len))
     }
 
     /// Reads a type and an operand of that type.
@@ -101,7 +104,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn integer(&mut self, ty: Type) -> Result<Value> {
         match self.integer_bits(ty) {
-            Some(bits) => Ok(self.function.const_int(ty, bits)),
+            Some(bits) => Ok(self.function.number(ty, bits)),
             None => self.long_integer(ty),
         }
     }
@@ -235,16 +238,32 @@ impl<'a> Reader<'a> {
             Some(Aggregate::Struct { .. }) => None,
             None => Some((ty.element(), 0)),
         };
-        self.list(close[0], |reader| {
+        // In a list of numbers, the comma and the type between them are the same text each time.
+        let (mut separator, mut last_end) = (None::<Phrase>, None);
+        let mut more = !self.cursor.eat(close[0]);
+        while more {
             let next = match repeated {
                 Some((element, stride)) => (index < count).then(|| (element, index * stride)),
-                None => reader.module.types.member(ty, index),
+                None => self.module.types.member(ty, index),
             };
             let (member_type, offset) = next.ok_or_else(wrong_count)?;
+            if index == 0 || last_end.is_some() {
+                self.expect_type(member_type)?;
+            }
+            if let Some(from) = last_end.filter(|_| repeated.is_some() && self.cursor.at_number(0)) {
+                separator = Phrase::new(self.cursor.text_from(0), from..self.cursor.offset());
+            }
+            member(self, member_type, offset)?;
             index += 1;
-            reader.expect_type(member_type)?;
-            member(reader, member_type, offset)
-        })?;
+            let rest = self.cursor.rest();
+            match separator.filter(|it| it.starts(rest) && self.cursor.at_number(it.len())) {
+                Some(separator) => {
+                    self.cursor.skip_to(&rest[separator.len()..]);
+                    last_end = None;
+                }
+                None => (last_end, more) = (Some(self.cursor.offset()), self.cursor.more(close[0])?),
+            }
+        }
         close[1..].iter().try_for_each(|&bracket| self.cursor.expect(bracket))?;
         if index == count { Ok(()) } else { Err(wrong_count()) }
     }

@@ -69,14 +69,27 @@ impl<'a> Cursor<'a> {
 
     /// Where `rest` starts, which must reach the end of the text.
     #[inline]
-    pub(super) fn offset_of(&self, rest: &[u8]) -> usize {
+    fn offset_of(&self, rest: &[u8]) -> usize {
         self.text.len() - rest.len()
+    }
+
+    /// The place where `rest` starts, which must be that of a token.
+    #[inline]
+    pub(super) fn at(&self, rest: &[u8]) -> Self {
+        Self { text: self.text, offset: self.offset_of(rest) }
     }
 
     /// Moves to the token that `rest` starts with.
     #[inline]
     pub(super) fn skip_to(&mut self, rest: &[u8]) {
         self.offset = self.offset_of(rest);
+    }
+
+    /// The `N` bytes at `offset`. An offset has 32 bits, which spares a test for overflow.
+    #[inline(always)]
+    fn bytes_at<const N: usize>(&self, offset: usize) -> Option<[u8; N]> {
+        let start = offset as u32 as usize;
+        self.text.as_bytes().get(start..start + N)?.try_into().ok()
     }
 
     /// The byte `distance` ahead, or 0 past the end.
@@ -94,9 +107,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
         let offset = self.offset + len;
-        self.offset = match self.text.as_bytes().get(offset..offset + 2) {
-            Some(&[b' ', next]) if starts_token(next) => offset + 1,
-            Some(&[next, _]) if starts_token(next) => offset,
+        self.offset = match self.bytes_at(offset) {
+            Some([b' ', next]) if starts_token(next) => offset + 1,
+            Some([next, _]) if starts_token(next) => offset,
             _ => skip_blanks(self.text, offset),
         };
     }
@@ -119,6 +132,12 @@ impl<'a> Cursor<'a> {
         !continues_name(self.peek_at(distance))
     }
 
+    /// Whether a space ends `distance` bytes ahead, and a number starts there.
+    #[inline(always)]
+    pub(super) fn at_number(&self, distance: usize) -> bool {
+        matches!(self.bytes_at((self.offset + distance).wrapping_sub(1)), Some([b' ', b'0'..=b'9' | b'-']))
+    }
+
     /// Takes the punctuation `byte` if it is next.
     #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
@@ -129,10 +148,18 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Takes exactly `text`, if that is next and the token `byte` follows it.
+    #[inline(always)]
+    pub(super) fn eat_before<const N: usize>(&mut self, text: &[u8; N], byte: u8) -> bool {
+        let found = self.rest().starts_with(text) && self.peek_at(N) == byte;
+        self.offset += if found { N } else { 0 };
+        found
+    }
+
     #[inline(always)]
     pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
-        match self.text.as_bytes().get(self.offset..self.offset + 3) {
-            Some(&[found, b' ', next]) if found == byte && starts_token(next) => self.offset += 2,
+        match self.bytes_at(self.offset) {
+            Some([found, b' ', next]) if found == byte && starts_token(next) => self.offset += 2,
             _ => return self.expect_with_any_spacing(byte),
         }
         Ok(())
@@ -157,8 +184,8 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn run(&self, start: usize) -> &'a str {
-        let rest = &self.text[self.offset + start..];
-        &rest[..name_length(rest.as_bytes())]
+        let from = self.offset + start;
+        &self.text[from..from + name_length(self.text_from(from))]
     }
 
     /// The keyword, number or label that is next, or "".
@@ -254,11 +281,15 @@ impl<'a> Cursor<'a> {
 
     /// Takes a quoted string of text.
     pub(super) fn string(&mut self) -> Result<Cow<'a, str>> {
-        let start = *self;
-        let raw = self.raw_string()?;
-        if !raw.bytes().fold(false, |any, byte| any | (byte == b'\\')) {
-            return Ok(raw.into());
+        let (start, rest) = (*self, self.rest());
+        if let [b'"', inside @ ..] = rest
+            && let len = length_before(inside, |byte| (byte == b'"') | (byte == b'\\'))
+            && inside.get(len) == Some(&b'"')
+        {
+            self.advance(len + 2);
+            return Ok(self.text[start.offset + 1..][..len].into());
         }
+        let raw = self.raw_string()?;
         String::from_utf8(unescape(raw))
             .map(Cow::Owned)
             .map_err(|_| start.unsupported("text that is not UTF-8"))
@@ -272,23 +303,6 @@ impl<'a> Cursor<'a> {
         }
         self.offset += 1;
         self.bare_name()
-    }
-
-    /// Takes the `%name =` that is next, if it has no quotes and is spaced as LLVM prints it.
-    #[inline(always)]
-    pub(super) fn plain_result(&mut self) -> Option<Name<'a>> {
-        let (name, len) = match self.short_digits(1)? {
-            (_, 0) => Some(self.run(1))
-                .filter(|name| !name.is_empty())
-                .map(|it| (Name::Text(it.into()), it.len()))?,
-            (number, len) => (Name::Number(number), len),
-        };
-        let end = self.offset + 1 + len;
-        let &[b' ', b'=', b' ', next] = self.text.as_bytes().get(end..end + 4)? else { return None };
-        starts_token(next).then(|| {
-            self.offset = end + 3;
-            name
-        })
     }
 
     /// Takes a name that has no sigil, as in a label.
@@ -433,18 +447,23 @@ fn skip_blanks(text: &str, offset: usize) -> usize {
     match text.as_bytes().get(offset..offset + 4) {
         // This is how LLVM starts an instruction.
         Some(&[b'\n', b' ', b' ', next]) if starts_token(next) => offset + 3,
+        Some(&[b'\n', next, ..]) if starts_token(next) => offset + 1,
         _ => skip_any_blanks(text, offset),
     }
+}
+
+#[inline(always)]
+fn is_blank(byte: u8) -> bool {
+    (byte == b' ') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t')
 }
 
 #[inline(never)]
 fn skip_any_blanks(text: &str, mut offset: usize) -> usize {
     let bytes = text.as_bytes();
     loop {
+        // LLVM lines up the comments after labels.
+        offset += length_before(&bytes[offset..], |byte| !is_blank(byte));
         offset = match bytes.get(offset) {
-            // LLVM lines up the comments after labels.
-            Some(b' ') if bytes[offset..].starts_with(&[b' '; 8]) => offset + 8,
-            Some(b' ' | b'\n' | b'\r' | b'\t') => offset + 1,
             Some(b';') => end_of_line(bytes, offset),
             Some(b'/') if let Some(len) = block_comment(&text[offset..]) => offset + len,
             _ => return offset,

@@ -8,6 +8,9 @@ use wavelift_ir::{
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
+use super::locals::no_result;
+use super::repeats::split_result;
+use super::scan::starts_token;
 use super::symbols::symbol_name;
 
 /// The numbers that `cc N` gives the calling conventions.
@@ -207,26 +210,22 @@ impl<'a> Reader<'a> {
         let name = self.cursor.label();
         self.begin_block(place, name)?;
         self.function.insts_mut(self.block).reserve(USUAL_BLOCK);
-        while !self.statement()? {}
+        while !(self.known_lines()? || self.statement()?) {}
         Ok(())
     }
 
     /// Reads an instruction with its name and metadata, and returns whether it ends the block.
-    #[inline(always)]
+    #[inline(never)]
     fn statement(&mut self) -> Result<bool> {
         let (place, first) = (self.cursor, self.function.value_count());
         let position = self.lines.position(place.offset());
-        let name = if place.peek() == b'%' { self.cursor.plain_result() } else { None };
-        let Some(value) = self.known_instruction() else { return self.any_statement(place, name, first) };
-        self.lines.start_next_line(self.cursor.offset());
-        self.function.set_positions_from(Value::new(first), position);
-        self.name_result(place, name, Some(value)).map(|()| false)
-    }
-
-    /// The same by the grammar. It may have got past the `name`, and made the values from `first` on.
-    #[inline(never)]
-    fn any_statement(&mut self, place: Cursor<'a>, mut name: Option<Name<'a>>, first: usize) -> Result<bool> {
-        if name.is_none() && place.peek() == b'%' {
+        let (mut plain_name, mut name) = (None, None);
+        if let Some((found @ Some(_), rest @ &[next, ..])) = split_result(place.rest())
+            && starts_token(next)
+        {
+            self.cursor.skip_to(rest);
+            plain_name = found;
+        } else if place.peek() == b'%' {
             name = Some(self.cursor.name(b'%')?);
             self.cursor.expect(b'=')?;
         } else if place.rest().starts_with(b"#dbg_") {
@@ -235,28 +234,28 @@ impl<'a> Reader<'a> {
             return Ok(false);
         }
 
-        let line = self.cursor.rest();
-        self.shapes.watch();
+        let start = self.cursor.offset();
+        self.trace.seen.clear();
         let value = self.instruction()?;
         while self.cursor.eat(b',') {
             self.instruction_attachment(value)?;
         }
-        if let Some((value, regular)) = value.zip(self.shapes.regular) {
-            self.learn_shape(line, value, regular);
+        // A name that is not plain may be in a line of its own.
+        if let Some(value) = value.filter(|_| self.trace.regular.is_some() && name.is_none()) {
+            let lines = self.lines.position(self.cursor.offset()).line() - position.line();
+            self.learn_shape(start, lines, value);
         }
-        self.function.set_positions_from(Value::new(first), self.lines.position(place.offset()));
+        self.function.set_positions_from(Value::new(first), position);
         self.locals.end_instruction(first..self.function.value_count());
-        self.name_result(place, name, value)?;
-        Ok(value.is_some_and(|value| self.function.op(value).is_terminator()))
-    }
-
-    #[inline(always)]
-    fn name_result(&mut self, place: Cursor<'a>, name: Option<Name<'a>>, value: Option<Value>) -> Result<()> {
-        match value.filter(|&value| self.function.ty(value) != Type::VOID) {
-            Some(value) => self.define_value(place, name, value),
-            None if name.is_some() => Err(place.invalid("this instruction has no result to name")),
-            None => Ok(()),
+        match (value, name) {
+            (Some(value), None) => self.name_plain_result(place.rest(), plain_name, value)?,
+            (Some(value), name) if self.function.ty(value) != Type::VOID => {
+                self.define_value(place, name, value)?
+            }
+            (None, None) if plain_name.is_none() => {}
+            _ => return Err(no_result(place)),
         }
+        Ok(value.is_some_and(|value| self.function.op(value).is_terminator()))
     }
 }
 

@@ -6,6 +6,7 @@ use wavelift_ir::{
 };
 
 use super::Reader;
+use super::constant::usual_bits;
 use super::cursor::{Cursor, Name};
 use super::symbols::symbol_name;
 
@@ -20,6 +21,7 @@ struct Data {
 
 impl Data {
     /// Writes a number of `width` bits at the bit offset `at`, where there are only zeros so far.
+    #[inline(always)]
     fn write(&mut self, at: u64, bits: u64, width: u32) {
         if let (0, Some(word)) = (at % 8, self.bytes[(at / 8) as usize..].first_chunk_mut()) {
             *word = (u64::from_le_bytes(*word) | bits).to_le_bytes();
@@ -133,14 +135,24 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a constant of type `ty` into `data` at byte `offset`.
+    #[inline(always)]
     fn data(&mut self, ty: Type, offset: u64, data: &mut Data) -> Result<()> {
+        // A table has too many numbers to make a constant of each.
+        let Some((bits, len)) = usual_bits(self.cursor.rest(), ty) else {
+            return self.other_data(ty, offset, data);
+        };
+        self.cursor.advance(len);
+        data.write(offset * 8, bits, ty.bits());
+        Ok(())
+    }
+
+    fn other_data(&mut self, ty: Type, offset: u64, data: &mut Data) -> Result<()> {
         let start = self.cursor;
         if ty.is_aggregate() && matches!(start.peek(), b'[' | b'{' | b'<') {
             // The recursion is as deep as the type, whose depth is limited.
             self.members(ty, |reader, member, at| reader.data(member, offset + at, data))
-        } else if let Some(bits) = self.plain_number(ty)? {
-            data.write(offset * 8, bits, ty.bits());
-            Ok(())
+        } else if start.peek().is_ascii_digit() && ty.is_float() && !ty.is_vector() {
+            self.float_bits(ty).map(|bits| data.write(offset * 8, bits, ty.bits()))
         } else if self.cursor.eat_word("c") {
             let bytes = self.bytes_of(start, ty)?;
             data.bytes[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
@@ -148,15 +160,6 @@ impl<'a> Reader<'a> {
         } else {
             let value = self.value(ty)?;
             self.lay_out(start, value, offset * 8, ty.bits(), data)
-        }
-    }
-
-    /// The bits of a literal, if one is next. A table has too many to make a constant of each.
-    fn plain_number(&mut self, ty: Type) -> Result<Option<u64>> {
-        match self.cursor.peek() {
-            b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_int() => Ok(self.integer_bits(ty)),
-            b'0'..=b'9' | b'-' if !ty.is_vector() && ty.is_float() => self.float_bits(ty).map(Some),
-            _ => Ok(None),
         }
     }
 

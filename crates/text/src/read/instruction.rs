@@ -8,7 +8,7 @@ use wavelift_ir::{Block, Flags, FloatCmp, IntCmp, Op, Result, Type, Value};
 use super::Reader;
 use super::cursor::Cursor;
 use super::keywords::Keywords;
-use super::shapes::Regular;
+use super::repeats::{Regular, Seen};
 use crate::spelling::{CALL_MARKERS, FLAGS, allowed_flags};
 
 /// What follows an opcode.
@@ -43,7 +43,7 @@ enum Syntax {
 }
 
 impl Syntax {
-    /// Whether every such instruction has a [shape](super::shapes). Some calls and addresses have one too.
+    /// Whether every such instruction has a [shape](super::shapes). Branches and some calls and addresses have one too.
     fn is_regular(self) -> bool {
         use Syntax::*;
         matches!(
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         let (syntax, len) =
             OPCODES.find(self.cursor.rest()).ok_or_else(|| not_an_instruction(self.cursor))?;
         self.cursor.advance(len);
-        self.shapes.regular = syntax.is_regular().then_some(Regular::Instruction);
+        self.trace.regular = syntax.is_regular().then_some(Regular::Instruction);
         let value = match syntax {
             Syntax::Binary(op) => {
                 let flags = self.flags(op)?;
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
         let flags = self.flags(Op::Phi)?;
         let ty = self.sized_type()?;
         let phi = self.emit(Op::Phi, ty, flags, &[]);
-        let mut expressions = BTreeMap::new();
+        let (mut entries, mut expressions) = (SmallVec::<[_; 8]>::new(), BTreeMap::new());
         let mut more = self.cursor.peek() == b'[';
         while more {
             self.cursor.expect(b'[')?;
@@ -254,11 +254,13 @@ impl<'a> Reader<'a> {
                     .or_insert(value);
             }
             self.cursor.expect(b',')?;
-            let block = self.block_name()?;
-            self.cursor.expect(b']')?;
-            self.function.add_incoming(phi, block, value);
-            more = self.eat_operand_comma();
+            entries.push((self.block_name()?, value));
+            more = self.cursor.eat_before(b"], ", b'[') || {
+                self.cursor.expect(b']')?;
+                self.eat_operand_comma()
+            };
         }
+        self.function.set_incoming(phi, &entries);
         Ok(phi)
     }
 
@@ -302,7 +304,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn terminate(&mut self, op: Op, operands: &[Value], successors: &[Block]) -> Value {
+    pub(super) fn terminate(&mut self, op: Op, operands: &[Value], successors: &[Block]) -> Value {
         self.function.set_terminator(self.block, op, operands, successors)
     }
 
@@ -310,12 +312,19 @@ impl<'a> Reader<'a> {
     fn next_label(&mut self) -> Result<Block> {
         self.cursor.expect(b',')?;
         self.cursor.expect_word("label")?;
-        self.block_name()
+        self.target_block()
+    }
+
+    fn target_block(&mut self) -> Result<Block> {
+        let (start, block) = (self.cursor.offset(), self.block_name()?);
+        self.trace.seen.push(Seen { value: None, start, end: self.cursor.offset() });
+        Ok(block)
     }
 
     fn branch(&mut self) -> Result<Value> {
+        self.trace.regular = Some(Regular::Branch);
         if self.cursor.eat_word("label") {
-            let target = self.block_name()?;
+            let target = self.target_block()?;
             return Ok(self.terminate(Op::Br, &[], &[target]));
         }
         let condition = self.typed_value()?;

@@ -2,10 +2,12 @@
 
 use wavelift_ir::Position;
 
-use super::scan::{end_of_line, has_control_byte};
+use super::scan::{WINDOW, end_of_line};
 
 /// What LLVM prints between two instructions.
 pub(super) const LINE_BREAK: &[u8] = b"\n  ";
+/// What it prints between two blocks.
+pub(super) const BLOCK_BREAK: &[u8] = b"\n\n";
 
 /// Turns ever later offsets into positions, looking at each byte once.
 pub(super) struct LineCounter<'a> {
@@ -29,24 +31,28 @@ impl<'a> LineCounter<'a> {
         Position::new(self.line, self.column)
     }
 
-    /// Moves to `offset`, which is where LLVM would start an instruction in the next line.
+    /// Moves to `offset`, whose `position` is known.
     #[inline]
-    pub(super) fn start_next_line(&mut self, offset: usize) {
-        (self.offset, self.line, self.column) = (offset, self.line + 1, 3);
+    pub(super) fn skip_to(&mut self, offset: usize, position: Position) {
+        (self.offset, self.line, self.column) = (offset, position.line(), position.column());
     }
 
     #[inline(never)]
     fn pass(&mut self, offset: usize) {
-        let mut bytes = &self.text[self.offset..offset];
-        if bytes.strip_suffix(LINE_BREAK).is_some_and(|line| !has_control_byte(line)) {
-            return self.start_next_line(offset);
-        }
-        self.offset = offset;
-        while let [b'\r', b'\n', rest @ ..] | [_, rest @ ..] = &bytes[end_of_line(bytes, 0)..] {
-            (self.line, self.column, bytes) = (self.line + 1, 1, rest);
+        // The search is quicker with a whole window to look at, and must not go on through a long line.
+        let text = &self.text[..self.text.len().min(offset + WINDOW)];
+        let mut start = std::mem::replace(&mut self.offset, offset);
+        while let end = end_of_line(text, start)
+            && end < offset
+        {
+            if text[end..offset] == *LINE_BREAK {
+                return self.skip_to(offset, Position::new(self.line + 1, 3));
+            }
+            start = end + 1 + usize::from(text[end..offset].starts_with(b"\r\n"));
+            (self.line, self.column) = (self.line + 1, 1);
         }
         // Every byte but a UTF-8 continuation starts a character.
-        self.column += bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
+        self.column += text[start..offset].iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
     }
 }
 

@@ -5,22 +5,67 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use hashbrown::HashMap;
-use wavelift_ir::{Block, Flags, Op, Result, Type, Value};
+use wavelift_ir::{Block, Flags, Function, Op, Result, Type, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
-use super::scan::{name_length, short_number};
+use super::scan::{continues_name, name_length, short_number};
+
+/// Optimised code keeps the names of a few values among its numbers.
+const USUAL_NAMES: usize = 56;
+
+/// A name with no quotes, or a number of up to seven digits.
+#[derive(Clone, Copy)]
+pub(super) enum PlainName<'a> {
+    Number(u32),
+    Text(&'a [u8]),
+}
+
+impl<'a> PlainName<'a> {
+    /// The one that `text` starts with, and its length. A number ends at its last digit, whatever follows.
+    #[inline(always)]
+    pub(super) fn leading(text: &'a [u8]) -> Option<(Self, usize)> {
+        match short_number(text)? {
+            (_, 0) => {
+                Some(name_length(text)).filter(|&len| len > 0).map(|len| (Self::Text(&text[..len]), len))
+            }
+            (number, len) => Some((Self::Number(number), len)),
+        }
+    }
+
+    /// The same, unless it is only the start of a name.
+    #[inline(always)]
+    pub(super) fn whole(text: &'a [u8]) -> Option<(Self, usize)> {
+        Self::leading(text).filter(|&(_, len)| text.get(len).is_some_and(|&next| !continues_name(next)))
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 enum Slot {
     #[default]
     Free,
-    Value(Value),
+    Value(Value, Type),
     Block(Block),
     /// An index into [`Locals::forward_values`].
     ForwardValue(u32),
     /// A block that is used but has not begun.
     ForwardBlock(Block),
+}
+
+impl Slot {
+    /// The block that a use of the name means, and whether this is its first. A value's name means none.
+    #[inline(always)]
+    fn block(&mut self, function: &mut Function) -> Option<(Block, bool)> {
+        match *self {
+            Self::Block(block) | Self::ForwardBlock(block) => Some((block, false)),
+            Self::Free => {
+                let block = function.add_block();
+                *self = Self::ForwardBlock(block);
+                Some((block, true))
+            }
+            Self::Value(..) | Self::ForwardValue(_) => None,
+        }
+    }
 }
 
 struct ForwardValue<'a> {
@@ -66,40 +111,68 @@ impl<'a> Locals<'a> {
         self.named.reserve(names);
     }
 
-    /// The value whose name starts `text` and has no quotes, with the length of that name. A number ends at its
-    /// last digit, whatever follows.
+    /// The value of type `ty` whose plain name starts `text`, and the rest of that. A number ends at its last
+    /// digit, whatever follows.
     #[inline(always)]
-    pub(super) fn defined_value(&self, text: &[u8]) -> Option<(Value, usize)> {
-        let (slot, len) = match short_number(text)? {
-            (_, 0) => self.known_name(text)?,
-            (number, len) => (*self.numbered.get(number as usize)?, len),
+    pub(super) fn defined_value<'t>(&self, text: &'t [u8], ty: Type) -> Option<(Value, &'t [u8])> {
+        let (slot, rest) = match short_number(text)? {
+            (_, 0) => self.known_name(text).map(|(slot, len)| (slot, &text[len..]))?,
+            (number, len) => (self.numbered.get(number as usize)?, &text[len..]),
         };
-        if let Slot::Value(value) = slot { Some((value, len)) } else { None }
-    }
-
-    #[inline(never)]
-    fn known_name(&self, text: &[u8]) -> Option<(Slot, usize)> {
-        let name = Some(&text[..name_length(text)]).filter(|name| !name.is_empty())?;
-        Some((*self.named.get(name)?, name.len()))
-    }
-
-    #[inline(always)]
-    fn slot(&mut self, name: Name<'a>) -> &mut Slot {
-        match name {
-            Name::Number(number) if (number as usize) < self.numbered.len() => {
-                &mut self.numbered[number as usize]
-            }
-            Name::Number(number) => self.new_numbered_slot(number),
-            Name::Text(text) => self.named_slot(text),
+        match *slot {
+            Slot::Value(value, found) if found == ty => Some((value, rest)),
+            _ => None,
         }
     }
 
-    fn named_slot(&mut self, text: Cow<'a, str>) -> &mut Slot {
-        let bytes = match text {
-            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
-            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
-        };
-        self.named.entry(bytes).or_default()
+    #[inline(never)]
+    fn known_name(&self, text: &[u8]) -> Option<(&Slot, usize)> {
+        let name = Some(&text[..name_length(text)]).filter(|name| !name.is_empty())?;
+        Some((self.named.get(name)?, name.len()))
+    }
+
+    #[inline(always)]
+    fn plain_slot(&mut self, name: PlainName<'a>) -> &mut Slot {
+        match name {
+            PlainName::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            PlainName::Number(number) => self.new_numbered_slot(number),
+            PlainName::Text(text) => self.named_slot(text.into()),
+        }
+    }
+
+    #[inline(never)]
+    fn named_slot(&mut self, text: Cow<'a, [u8]>) -> &mut Slot {
+        if self.named.capacity() == 0 {
+            self.named.reserve(USUAL_NAMES);
+        }
+        self.named.entry(text).or_default()
+    }
+
+    /// Takes the `%name` at `cursor`, and gives its slot.
+    #[inline(always)]
+    fn used_slot(&mut self, cursor: &mut Cursor<'a>) -> Result<&mut Slot> {
+        if let [b'%', text @ ..] = cursor.rest()
+            && let Some((name, len)) = PlainName::whole(text)
+        {
+            cursor.advance(1 + len);
+            return Ok(self.plain_slot(name));
+        }
+        self.any_used_slot(cursor)
+    }
+
+    #[cold]
+    fn any_used_slot(&mut self, cursor: &mut Cursor<'a>) -> Result<&mut Slot> {
+        cursor.name(b'%').map(|name| self.slot(name))
+    }
+
+    fn slot(&mut self, name: Name<'a>) -> &mut Slot {
+        match name {
+            Name::Number(number) => self.plain_slot(PlainName::Number(number)),
+            Name::Text(Cow::Borrowed(text)) => self.named_slot(text.as_bytes().into()),
+            Name::Text(Cow::Owned(text)) => self.named_slot(text.into_bytes().into()),
+        }
     }
 
     #[cold]
@@ -117,11 +190,20 @@ impl<'a> Locals<'a> {
     /// The slot that a definition fills: that of `name`, or else of the next number.
     #[inline(always)]
     fn defined_slot(&mut self, name: Option<Name<'a>>) -> &mut Slot {
-        let name = name.unwrap_or(Name::Number(self.next_number));
-        if let Name::Number(number) = name {
+        match name {
+            Some(Name::Number(number)) => self.plainly_defined_slot(Some(PlainName::Number(number))),
+            Some(name) => self.slot(name),
+            None => self.plainly_defined_slot(None),
+        }
+    }
+
+    #[inline(always)]
+    fn plainly_defined_slot(&mut self, name: Option<PlainName<'a>>) -> &mut Slot {
+        let name = name.unwrap_or(PlainName::Number(self.next_number));
+        if let PlainName::Number(number) = name {
             self.next_number = number.saturating_add(1);
         }
-        self.slot(name)
+        self.plain_slot(name)
     }
 
     /// Notes that the instruction just read made the values in `made`.
@@ -144,28 +226,19 @@ fn name_error(place: Cursor<'_>, problem: &str) -> wavelift_ir::Error {
     }
 }
 
+#[cold]
+pub(super) fn no_result(place: Cursor<'_>) -> wavelift_ir::Error {
+    place.invalid("this instruction has no result to name")
+}
+
 impl<'a> Reader<'a> {
     /// Reads `%name` as a value of type `ty`.
-    #[inline]
-    pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
-        if let Some((number, len)) = self.cursor.peek_numbered(b'%')
-            && let Some(&Slot::Value(value)) = self.locals.numbered.get(number as usize)
-            && self.function.ty(value) == ty
-        {
-            self.cursor.advance(len);
-            return Ok(value);
-        }
-        self.any_local(ty)
-    }
-
     #[inline(never)]
-    fn any_local(&mut self, ty: Type) -> Result<Value> {
-        let place = self.cursor;
-        let name = self.cursor.name(b'%')?;
-        let next_forward = self.locals.forward_values.len();
-        let slot = self.locals.slot(name);
+    pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
+        let (place, next_forward) = (self.cursor, self.locals.forward_values.len());
+        let slot = self.locals.used_slot(&mut self.cursor)?;
         let value = match *slot {
-            Slot::Value(value) => value,
+            Slot::Value(value, _) => value,
             Slot::ForwardValue(index) => {
                 self.locals.used_placeholder = true;
                 self.locals.forward_values[index as usize].placeholder
@@ -197,9 +270,28 @@ impl<'a> Reader<'a> {
         name: Option<Name<'a>>,
         value: Value,
     ) -> Result<()> {
-        match std::mem::replace(self.locals.defined_slot(name), Slot::Value(value)) {
+        let ty = self.function.ty(value);
+        match std::mem::replace(self.locals.defined_slot(name), Slot::Value(value, ty)) {
             Slot::Free => Ok(()),
             earlier => self.define_known_name(place, earlier, value),
+        }
+    }
+
+    /// The same for the result of the instruction that starts `line`, if that has one.
+    #[inline(always)]
+    pub(super) fn name_plain_result(
+        &mut self,
+        line: &[u8],
+        name: Option<PlainName<'a>>,
+        value: Value,
+    ) -> Result<()> {
+        let ty = self.function.ty(value);
+        if ty == Type::VOID {
+            return if name.is_some() { Err(no_result(self.cursor.at(line))) } else { Ok(()) };
+        }
+        match std::mem::replace(self.locals.plainly_defined_slot(name), Slot::Value(value, ty)) {
+            Slot::Free => Ok(()),
+            earlier => self.define_known_name(self.cursor.at(line), earlier, value),
         }
     }
 
@@ -219,33 +311,26 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `%name` as a block.
-    #[inline]
+    #[inline(never)]
     pub(super) fn block_name(&mut self) -> Result<Block> {
-        if let Some((number, len)) = self.cursor.peek_numbered(b'%')
-            && let Some(&(Slot::Block(block) | Slot::ForwardBlock(block))) =
-                self.locals.numbered.get(number as usize)
-        {
-            self.cursor.advance(len);
-            return Ok(block);
+        let place = self.cursor;
+        let (block, is_new) = (self.locals.used_slot(&mut self.cursor)?.block(&mut self.function))
+            .ok_or_else(|| name_error(place, "is a value, not a block"))?;
+        if is_new {
+            self.locals.forward_blocks.push(Some(place));
         }
-        self.any_block_name()
+        Ok(block)
     }
 
+    /// The block whose plain name starts `text`, and the rest of that.
     #[inline(never)]
-    fn any_block_name(&mut self) -> Result<Block> {
-        let place = self.cursor;
-        let name = self.cursor.name(b'%')?;
-        let slot = self.locals.slot(name);
-        match *slot {
-            Slot::Block(block) | Slot::ForwardBlock(block) => Ok(block),
-            Slot::Free => {
-                let block = self.function.add_block();
-                *slot = Slot::ForwardBlock(block);
-                self.locals.forward_blocks.push(Some(place));
-                Ok(block)
-            }
-            Slot::Value(_) | Slot::ForwardValue(_) => Err(name_error(place, "is a value, not a block")),
+    pub(super) fn plain_block(&mut self, text: &'a [u8]) -> Option<(Block, &'a [u8])> {
+        let (name, len) = PlainName::whole(text.strip_prefix(b"%")?)?;
+        let (block, is_new) = self.locals.plain_slot(name).block(&mut self.function)?;
+        if is_new {
+            self.locals.forward_blocks.push(Some(self.cursor.at(text)));
         }
+        Some((block, &text[1 + len..]))
     }
 
     /// Starts the block with this name, or with the next number.
@@ -255,7 +340,7 @@ impl<'a> Reader<'a> {
             Slot::ForwardBlock(block) => block,
             Slot::Free => self.function.add_block(),
             Slot::ForwardValue(_) => return Err(name_error(place, "is a block, but is used as a value")),
-            Slot::Value(_) | Slot::Block(_) => return Err(name_error(place, "is defined twice")),
+            Slot::Value(..) | Slot::Block(_) => return Err(name_error(place, "is defined twice")),
         };
         *slot = Slot::Block(self.block);
         self.locals.forward_blocks.resize(self.function.block_count(), None);

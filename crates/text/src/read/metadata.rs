@@ -6,7 +6,7 @@ use wavelift_ir::{AddressSpace, Flags, FuncId, Handle, Result, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
-use super::shapes::Regular;
+use super::repeats::Regular;
 use crate::spelling::{HANDLES, MARKERS};
 
 /// What a node is attached to, and as what.
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         let (kind, node) = self.attachment()?;
         let value = value.filter(|&value| !self.function.is_constant(value));
         let (Some(function), Some(value)) = (self.function_id, value) else {
-            self.shapes.regular = None;
+            self.trace.regular = None;
             return Ok(());
         };
         let is_repeatable = match kind {
@@ -121,14 +121,14 @@ impl<'a> Reader<'a> {
                 false
             }
             // Hardly any two lines have the same, so theirs is no shape worth keeping.
-            "dbg" => false,
+            "dbg" | "llvm.loop" => false,
             _ if let Some(&(_, flag, _)) = MARKERS.iter().find(|row| row.0 == kind) => {
                 self.function.inst_mut(value).flags |= flag;
-                self.shapes.regular == Some(Regular::Instruction)
+                self.trace.regular == Some(Regular::Instruction)
             }
             _ => true,
         };
-        self.shapes.regular.take_if(|_| !is_repeatable);
+        self.trace.regular.take_if(|_| !is_repeatable);
         Ok(())
     }
 

@@ -25,6 +25,7 @@ mod lists;
 mod locals;
 mod memory;
 mod metadata;
+mod repeats;
 mod rewrite;
 mod scan;
 mod shapes;
@@ -42,6 +43,7 @@ use function_call::NamedCall;
 use lines::LineCounter;
 use locals::Locals;
 use metadata::Metadata;
+use repeats::Trace;
 use shapes::Shapes;
 use symbols::Symbols;
 use types::NamedType;
@@ -85,6 +87,7 @@ struct Reader<'a> {
     attribute_lists: Vec<(FuncId, Cursor<'a>)>,
     named_calls: Vec<NamedCall<'a>>,
     shapes: Shapes<'a>,
+    trace: Trace,
 
     /// The function being read, which joins the module at its end. Between functions it holds the
     /// constants of initializers.
@@ -116,6 +119,7 @@ impl<'a> Reader<'a> {
             attribute_lists: Vec::new(),
             named_calls: Vec::new(),
             shapes: Shapes::default(),
+            trace: Trace::default(),
             function: Function::default(),
             function_id: None,
             variable_arguments: None,

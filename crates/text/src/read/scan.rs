@@ -1,8 +1,12 @@
 //! Finds the ends of tokens by looking at many bytes at once, since a loop's exit is hard to predict.
 
+use std::ops::Range;
+
 use crate::spelling::is_name_byte;
 
 pub(super) const ONES: u64 = u64::from_le_bytes([1; 8]);
+/// The bytes that one vector instruction looks at.
+pub(super) const WINDOW: usize = 16;
 
 /// A table of what `$test` says of each byte.
 macro_rules! for_each_byte {
@@ -30,13 +34,54 @@ pub(super) fn starts_token(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// Whether any byte is below a space, as those that end a line are.
+/// All ones in each byte that `is_marked`, which must have no branches.
 #[inline(always)]
-pub(super) fn has_control_byte(bytes: &[u8]) -> bool {
-    let has_any = |bytes: &[u8]| bytes.iter().fold(false, |any, &byte| any | (byte < b' '));
-    match bytes.last_chunk::<16>() {
-        Some(last) => has_any(last) || bytes.as_chunks::<16>().0.iter().any(|window| has_any(window)),
-        None => has_any(bytes),
+pub(super) fn marks(window: &[u8; WINDOW], is_marked: impl Fn(u8) -> bool) -> u128 {
+    let mut marks = [0; WINDOW];
+    for (mark, &byte) in marks.iter_mut().zip(window) {
+        *mark = if is_marked(byte) { u8::MAX } else { 0 };
+    }
+    u128::from_le_bytes(marks)
+}
+
+/// Text that is looked for again and again.
+#[derive(Clone, Copy)]
+pub(super) struct Phrase<'a> {
+    /// Its first window, with zeros after its end, and ones in the bytes of that which count.
+    head: [u8; WINDOW],
+    mask: [u8; WINDOW],
+    text: &'a [u8],
+}
+
+impl<'a> Phrase<'a> {
+    /// The `part` of `text`, unless that starts near the end.
+    #[inline(always)]
+    pub(super) fn new(text: &'a [u8], part: Range<usize>) -> Option<Self> {
+        static MASKS: [[u8; WINDOW]; 2] = [[u8::MAX; WINDOW], [0; WINDOW]];
+        let window = u128::from_ne_bytes(*text.get(part.start..)?.first_chunk()?);
+        let mask: [u8; WINDOW] = *MASKS.as_flattened()[WINDOW.saturating_sub(part.len())..].first_chunk()?;
+        Some(Self { head: (window & u128::from_ne_bytes(mask)).to_ne_bytes(), mask, text: text.get(part)? })
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Whether `text` starts with it. Near the end of the text the answer may be no all the same.
+    #[inline(always)]
+    pub(super) fn starts(&self, text: &[u8]) -> bool {
+        let Some(window) = text.first_chunk::<WINDOW>() else { return false };
+        (0..WINDOW).fold(true, |all, at| all & (window[at] & self.mask[at] == self.head[at]))
+            && (self.len() <= WINDOW || text.starts_with(self.text))
+    }
+}
+
+impl PartialEq for Phrase<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.head == other.head
+            && self.len() == other.len()
+            && (self.len() <= WINDOW || self.text == other.text)
     }
 }
 
@@ -45,14 +90,9 @@ pub(super) fn has_control_byte(bytes: &[u8]) -> bool {
 /// `memchr` would first ask the processor what it has, which in a virtual machine takes longer than a small file.
 #[inline(always)]
 pub(super) fn length_before(bytes: &[u8], ends: impl Fn(u8) -> bool) -> usize {
-    const WINDOW: usize = 16;
     let mut length = 0;
-    while let Some(window) = bytes[length..].first_chunk::<WINDOW>() {
-        let mut marks = [0; WINDOW];
-        for (mark, &byte) in marks.iter_mut().zip(window) {
-            *mark = if ends(byte) { u8::MAX } else { 0 };
-        }
-        match u128::from_le_bytes(marks) {
+    while let Some(window) = bytes[length..].first_chunk() {
+        match marks(window, &ends) {
             0 => length += WINDOW,
             marks => return length + marks.trailing_zeros() as usize / 8,
         }
@@ -75,6 +115,10 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(u32, usize)> {
     let count = (others != 0).then(|| others.trailing_zeros() / 8)?;
     // Each product adds a multiple of one part to the next, and the shift brings those sums down.
     let join = |parts: u64, scale: u64, bits: u32| parts.wrapping_mul(scale << bits | 1) >> bits;
+    if count <= 4 {
+        let pairs = join((digits << (32 - 8 * count)) as u32 as u64, 10, 8) & 0x00ff_00ff;
+        return Some((join(pairs, 100, 16) as u32 & 0xffff, count as usize));
+    }
     let pairs = join(digits << 8 << (56 - 8 * count), 10, 8) & 0x00ff_00ff_00ff_00ff;
     let quads = join(pairs, 100, 16) & 0x0000_ffff_0000_ffff;
     Some((join(quads, 10_000, 32) as u32, count as usize))
@@ -100,27 +144,26 @@ fn long_number(bytes: &[u8]) -> Option<(u64, usize)> {
 }
 
 /// The number that sixteen hexadecimal digits spell, if that is what they are.
-#[inline]
+#[inline(never)]
 pub(super) fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
+    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
     let half = |text: u64| {
-        let letters = text >> 6 & ONES;
-        let nibbles = (text & (ONES * 15)) + 9 * letters;
-        // Only digits give the same text when their values are spelled again.
-        let spelled =
-            nibbles + ONES * u64::from(b'0') + ((nibbles + ONES * 6) >> 4 & ONES) * u64::from(b'a' - b':');
-        let is_valid = (text | letters << 5 == spelled) & (nibbles & ONES << 4 == 0);
+        let nibbles = (text & (ONES * 15)) + 9 * (text >> 6 & ONES);
         let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
         let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
-        is_valid.then_some(u64::from((halves | halves >> 16) as u32))
+        u64::from((halves | halves >> 16) as u32)
     };
     let text = u128::from_be_bytes(*digits);
-    Some(half((text >> 64) as u64)? << 32 | half(text as u64)?)
+    digits
+        .iter()
+        .fold(true, |all, &byte| all & is_digit(byte))
+        .then(|| half((text >> 64) as u64) << 32 | half(text as u64))
 }
 
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.
-#[inline]
+#[inline(always)]
 pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
-    start + distance_to(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
+    start + length_before(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
 }
 
 /// As [`length_before`], and quicker where the end is some way off.
