@@ -326,7 +326,7 @@ impl Site<'_> {
         if space != AddressSpace::LOCAL {
             return access.align;
         }
-        let base = self.facts.known(self.function, self.function.uses(member.inst)[0], Ty::I32);
+        let base = self.facts.known(self.function.uses(member.inst)[0], Ty::I32);
         let zeros = base.trailing_zeros().min(member.offset.trailing_zeros()).min(4);
         access.align.max(Align::from_log2(zeros as u8))
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_ir::{Error, Result};
 use wavelift_isa::{self as isa, Features, Format, Kind, Opcode as Isa, OperandSpec, Role, Unit};
-use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand};
+use wavelift_mir::{Bank, File, Function, Inst, Machine, Opcode, Operand, Reg};
 
 use crate::machine::{Amdgpu, target_opcode};
 use crate::modifiers::{is_sdwa, unpack};
@@ -44,68 +44,112 @@ impl OperandLegalizer {
         for block in function.blocks.keys() {
             let insts = std::mem::take(&mut function.blocks[block].insts);
             self.out.clear();
-            self.out.reserve(insts.len() + insts.len() / 8);
             self.copies.clear();
             self.descriptors.clear();
-            for &inst in &insts {
-                if let Some(opcode) = real_opcode(function, inst) {
-                    let is_plain = is_plainly_legal(function, &machine.target, inst, opcode);
-                    if !is_plain || cfg!(debug_assertions) {
-                        let made = function.inst_count();
-                        Site { function, machine, state: self }.legalize(inst, opcode)?;
-                        debug_assert!(!is_plain || made == function.inst_count(), "the short cut is wrong");
-                        function.control_since(machine, made, function[inst].token);
-                    }
-                } else if let Opcode::Target(opcode) = function[inst].opcode
-                    && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
-                {
-                    Site { function, machine, state: self }.legalize_exchange(inst);
-                    self.saw_exchange = true;
-                } else if function[inst].opcode == Opcode::Call {
-                    // Making a copy again is cheaper than a callee-saved register for it.
-                    self.copies.clear();
-                    self.descriptors.clear();
-                }
+            let mut done = 0;
+            while let Some(plain) = count_plain(function, machine, &insts[done..]) {
+                self.out.extend_from_slice(&insts[done..done + plain]);
+                let inst = insts[done + plain];
+                Site { function, machine, state: self }.visit(inst)?;
                 self.out.push(inst);
+                done += plain + 1;
             }
-            function.blocks[block].insts = std::mem::replace(&mut self.out, insts);
+            function.blocks[block].insts = insts;
+            if self.out.len() > done {
+                function.blocks[block].insts.splice(..done, self.out.iter().copied());
+            }
         }
         Ok(())
     }
 }
 
-/// Most arithmetic can read its operands where they are. This knows the commonest such cases, in one look.
-#[inline]
-fn is_plainly_legal(function: &Function, target: &isa::Target, inst: Inst, opcode: Isa) -> bool {
+/// How many of `insts` come before the first that needs care, if any does. Debug builds check the short cut.
+#[inline(never)]
+fn count_plain(function: &Function, machine: &Amdgpu, insts: &[Inst]) -> Option<usize> {
+    insts.iter().position(|&inst| cfg!(debug_assertions) || !is_plainly_legal(function, machine, inst))
+}
+
+/// Most instructions can read their operands where they are. This knows the commonest such cases, in one look.
+#[inline(always)]
+fn is_plainly_legal(function: &Function, machine: &Amdgpu, inst: Inst) -> bool {
+    let Some(opcode) = real_opcode(function, inst) else {
+        return !matches!(function[inst].opcode, Opcode::Target(_) | Opcode::Call);
+    };
     let (info, uses) = (opcode.info(), function.uses(inst));
+    if uses.len() != info.uses().len() {
+        return false;
+    }
+    match info.unit() {
+        Unit::Salu | Unit::Valu => {
+            !is_sdwa(opcode, function[inst].modifiers)
+                && is_plain_arithmetic(function, &machine.target, opcode, uses)
+        }
+        _ => is_plain_access(function, machine, inst, opcode),
+    }
+}
+
+#[inline(always)]
+fn is_plain_arithmetic(function: &Function, target: &isa::Target, opcode: Isa, uses: &[Operand]) -> bool {
+    let info = opcode.info();
     let is_scalar = info.unit() == Unit::Salu;
     let (mut on_bus, mut literals) = (0, 0);
-    let fits = |(spec, &operand): (&OperandSpec, &Operand)| match operand {
+    for (spec, operand) in info.uses().iter().zip(uses) {
+        let fits = match *operand {
+            Operand::Reg(reg) => {
+                let bank = function.regs[reg.vreg].bank;
+                on_bus += u32::from(matches!(bank, Bank::Scalar | Bank::Mask));
+                is_in_place(spec.kind, reg, bank, spec.dwords(target))
+            }
+            Operand::Imm(imm) if !spec.ty.is_16_bit() => {
+                let is_literal = !spec.ty.is_inline_constant(target, imm.bits());
+                literals += u32::from(is_literal);
+                (spec.kind == Kind::Source || spec.kind == Kind::ScalarSource && is_scalar)
+                    && (!is_literal || spec.ty.fits_literal(imm.bits()))
+            }
+            _ => false,
+        };
+        if !fits {
+            return false;
+        }
+    }
+    let has_literal = || is_scalar || target.has_vop3_literals() && info.format != Format::Vop3p;
+    on_bus + literals <= 1 && literals == 0
+        || literals <= u32::from(has_literal())
+            && (is_scalar || on_bus + literals <= target.constant_bus_limit(opcode))
+}
+
+#[inline(never)]
+fn is_plain_access(function: &Function, machine: &Amdgpu, inst: Inst, opcode: Isa) -> bool {
+    let info = opcode.info();
+    let specs = (info.defs().len()..).zip(info.uses());
+    specs.zip(function.uses(inst)).all(|((index, spec), operand)| match *operand {
         Operand::Reg(reg) => {
-            let file = function.regs[reg.vreg].bank.file();
-            on_bus += u32::from(file == File::Scalar);
-            let is_in_its_file = match spec.kind {
-                Kind::Source => file != File::Accumulator,
-                Kind::Sgpr | Kind::ScalarSource | Kind::LaneMask => file == File::Scalar,
-                Kind::Vgpr => file == File::Vector,
-                _ => false,
-            };
-            is_in_its_file && reg.size == spec.dwords(target) && (reg.size == 1 || reg.offset == 0)
+            let size = size_of(machine, function, inst, opcode, index);
+            is_in_place(spec.kind, reg, function.regs[reg.vreg].bank, size)
         }
-        Operand::Imm(imm) if !spec.ty.is_16_bit() && (spec.kind == Kind::Source || is_scalar) => {
-            let is_literal = !spec.ty.is_inline_constant(target, imm.bits());
-            literals += u32::from(is_literal);
-            matches!(spec.kind, Kind::Source | Kind::ScalarSource)
-                && (!is_literal || spec.ty.fits_literal(imm.bits()))
-        }
+        Operand::Off | Operand::Phys(_) => true,
         _ => false,
+    })
+}
+
+/// Whether every processor can read `reg` as an operand of this kind and size.
+#[inline(always)]
+fn is_in_place(kind: Kind, reg: Reg, bank: Bank, size: u8) -> bool {
+    const SGPRS: u8 = 1 << Bank::Scalar as u8 | 1 << Bank::Mask as u8;
+    const VGPRS: u8 = 1 << Bank::Vector as u8 | 1 << Bank::WholeWave as u8;
+    let banks = match kind {
+        Kind::Source => SGPRS | VGPRS,
+        Kind::Sgpr | Kind::ScalarSource | Kind::LaneMask => SGPRS,
+        Kind::Vgpr | Kind::Data => VGPRS,
+        Kind::Agpr
+        | Kind::Matrix
+        | Kind::Accumulator
+        | Kind::Vcc
+        | Kind::Imm16
+        | Kind::Literal
+        | Kind::Label => 0,
     };
-    let is_arithmetic = (is_scalar || info.unit() == Unit::Valu) && uses.len() == info.uses().len();
-    is_arithmetic
-        && !is_sdwa(opcode, function[inst].modifiers)
-        && info.uses().iter().zip(uses).all(fits)
-        && literals <= u32::from(is_scalar || target.has_vop3_literals() && info.format != Format::Vop3p)
-        && (is_scalar || on_bus + literals <= target.constant_bus_limit(opcode))
+    banks >> bank as u8 & 1 != 0 && reg.size == size && (size == 1 || reg.offset.is_multiple_of(4))
 }
 
 #[inline]
@@ -129,13 +173,19 @@ pub(crate) fn file_of(function: &Function, operand: Operand) -> Option<File> {
 }
 
 /// The size of the operand at `index` among the definitions and uses.
+#[inline]
 pub(crate) fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
     let (info, spec) = (opcode.info(), &opcode.info().operands()[index]);
     let has_modes = spec.role == Role::Address && matches!(info.format, Format::Global | Format::Buffer);
     if !has_modes && info.format != Format::Image && !info.has(isa::Flags::FORMATTED) {
         return spec.dwords(&machine.target);
     }
-    // An address, or data that is converted, has the size that the other operands and the modifiers give it.
+    varying_size_of(machine, function, inst, opcode, index)
+}
+
+/// An address, or data that is converted, has the size that the other operands and the modifiers give it.
+#[inline(never)]
+fn varying_size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode: Isa, index: usize) -> u8 {
     let mut shape = isa::Inst { opcode, ..isa::Inst::new(Isa::S_NOP, &[isa::Operand::Imm(0)]) };
     for (stand_in, &operand) in shape.operands.iter_mut().zip(function.operands(inst)) {
         *stand_in = if operand == Operand::Off { isa::Operand::Off } else { isa::Reg::sgpr(0, 1).into() };
@@ -144,6 +194,27 @@ pub(crate) fn size_of(machine: &Amdgpu, function: &Function, inst: Inst, opcode:
 }
 
 impl Site<'_> {
+    #[inline(never)]
+    fn visit(&mut self, inst: Inst) -> Result<()> {
+        if let Some(opcode) = real_opcode(self.function, inst) {
+            let is_plain = cfg!(debug_assertions) && is_plainly_legal(self.function, self.machine, inst);
+            let made = self.function.inst_count();
+            self.legalize(inst, opcode)?;
+            debug_assert!(!is_plain || made == self.function.inst_count(), "the short cut is wrong");
+            self.function.control_since(self.machine, made, self.function[inst].token);
+        } else if let Opcode::Target(opcode) = self.function[inst].opcode
+            && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)
+        {
+            self.legalize_exchange(inst);
+            self.state.saw_exchange = true;
+        } else if self.function[inst].opcode == Opcode::Call {
+            // Making a copy again is cheaper than a callee-saved register for it.
+            self.state.copies.clear();
+            self.state.descriptors.clear();
+        }
+        Ok(())
+    }
+
     fn legalize(&mut self, inst: Inst, opcode: Isa) -> Result<()> {
         let info = opcode.info();
         let mut has_literal = None;
@@ -235,8 +306,7 @@ impl Site<'_> {
 
     /// `operand`, or a copy of it, in aligned registers of the file of `bank`.
     fn in_bank(&mut self, operand: Operand, bank: Bank, size: u8) -> Operand {
-        let is_aligned =
-            |reg: wavelift_mir::Reg| reg.offset.is_multiple_of(self.machine.alignment(bank.file(), size));
+        let is_aligned = |reg: Reg| reg.offset.is_multiple_of(self.machine.alignment(bank.file(), size));
         let is_in_place =
             file_of(self.function, operand) == Some(bank.file()) && operand.as_reg().is_some_and(is_aligned);
         if is_in_place { operand } else { self.copy(operand, bank, size) }

@@ -3,9 +3,10 @@
 //! Work goes to the scalar unit when that unit can do it and all of its operands are there already. Loop phis
 //! start out scalar and move to the vector bank if a value that reaches them does.
 
-use wavelift_mir::{Bank, Function, Graph, Inst, Op, Opcode, Operand, Reg, Ty};
+use wavelift_mir::{Bank, Function, Graph, Inst, Opcode, Operand, RegData};
 
-use crate::rule::{Head, Unit, is_scalar_only};
+use crate::rule::{Head, Unit};
+use crate::traits::Traits;
 use crate::usage::Usage;
 use crate::{RuleIndex, Target};
 
@@ -32,27 +33,31 @@ pub(crate) fn assign<T: Target>(function: &mut Function, rules: &RuleIndex<T>, u
     function.copy_into_banks_of_phis(|copy| usage.add_reads(&[copy], 1));
 }
 
-/// Whether an instruction is an operation with a divergent result, which leaves no choice.
+/// Whether there is anything to decide for an instruction with this first result. If not, an operation is for the
+/// vector unit.
 #[inline]
-pub(crate) fn is_for_vector_unit(function: &Function, operation: Option<(Op, Ty)>, defs: &[Operand]) -> bool {
-    let is_divergent =
-        |reg: Reg| function.regs[reg.vreg].divergent && function.regs[reg.vreg].bank != Bank::Scalar;
-    operation.is_some_and(|(op, ty)| !is_scalar_only(op, ty))
-        && defs.first().and_then(|def| def.as_reg()).is_some_and(is_divergent)
+pub(crate) fn leaves_choice(opcode: Opcode, result: Option<RegData>) -> bool {
+    let is_scalar = result.is_some_and(|data| data.bank == Bank::Scalar);
+    match opcode {
+        Opcode::Generic(op, ty) => {
+            is_scalar | result.is_none_or(|data| !data.divergent) | Traits::of(op).is_scalar_only(ty)
+        }
+        _ => is_scalar || matches!(opcode, Opcode::Intrinsic(_)),
+    }
 }
 
 /// Whether the scalar unit cannot read `operand` as a value of the whole wave.
 fn is_per_lane(function: &Function, operand: Operand) -> bool {
     operand.as_reg().is_some_and(|reg| {
         let data = function.regs[reg.vreg];
-        data.divergent || data.bank.graph() == Graph::Lane
+        data.divergent | (data.bank.graph() == Graph::Lane)
     })
 }
 
 fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst) -> Unit {
     let all_scalar = || !function.operands(inst).iter().any(|&operand| is_per_lane(function, operand));
     let head = match function[inst].opcode {
-        Opcode::Generic(op, ty) if is_scalar_only(op, ty) => return Unit::Scalar,
+        Opcode::Generic(op, ty) if Traits::of(op).is_scalar_only(ty) => return Unit::Scalar,
         Opcode::Generic(op, ty) => Head::Op(op, ty),
         Opcode::Intrinsic(intrinsic)
             if rules.rules_of(Head::Intrinsic(intrinsic), Unit::Vector).next().is_none() =>
@@ -63,8 +68,8 @@ fn choose_unit<T: Target>(function: &Function, rules: &RuleIndex<T>, inst: Inst)
         Opcode::Target(_) | Opcode::Call => return Unit::Scalar,
         _ => return if all_scalar() { Unit::Scalar } else { Unit::Vector },
     };
-    let unit = || [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));
-    all_scalar().then(unit).flatten().unwrap_or(Unit::Vector)
+    let unit = [Unit::Scalar, Unit::Flag].into_iter().find(|&unit| rules.has(head, unit));
+    unit.filter(|_| all_scalar()).unwrap_or(Unit::Vector)
 }
 
 /// Says whether a result moved.

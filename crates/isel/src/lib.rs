@@ -18,6 +18,7 @@ mod global;
 pub mod rule;
 mod selector;
 mod target;
+mod traits;
 mod translate;
 mod usage;
 

@@ -1,7 +1,6 @@
 //! What the selectors share.
 
-use cranelift_entity::SecondaryMap;
-use wavelift_mir::{Function, Inst, VReg};
+use wavelift_mir::{Function, Inst};
 
 use crate::usage::Usage;
 use crate::{RuleIndex, Target, banks, dag};
@@ -10,7 +9,8 @@ use crate::{RuleIndex, Target, banks, dag};
 #[derive(Default)]
 pub struct Selector {
     pub(crate) usage: Usage,
-    pub(crate) wanted: SecondaryMap<VReg, bool>,
+    /// Whether a selected instruction reads each register.
+    pub(crate) wanted: Vec<bool>,
     pub(crate) steps: Vec<Inst>,
     pub(crate) selected: Vec<Inst>,
     pub(crate) dag: dag::Scratch,

@@ -30,10 +30,10 @@ pub trait Target: Machine + Sized + 'static {
     /// The bank and size of a result of a machine instruction, if it has that many.
     fn result(&self, opcode: u16, index: usize) -> Option<(Bank, u8)>;
 
-    /// How many results a machine instruction has.
+    /// How many results a machine instruction has. None has more than two.
     #[inline]
     fn result_count(&self, opcode: u16) -> usize {
-        (0..).take_while(|&index| self.result(opcode, index).is_some()).count()
+        usize::from(self.result(opcode, 0).is_some()) + usize::from(self.result(opcode, 1).is_some())
     }
 
     /// The float type of a source of a machine instruction, if that source can be negated at no cost.

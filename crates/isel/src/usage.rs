@@ -1,27 +1,31 @@
 //! Where each register is defined and how often it is read. Finding that out removes dead code.
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_flow::refill;
 use wavelift_ir::Flags;
 use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, Ty, VReg};
 
-use crate::banks::is_for_vector_unit;
-use crate::rule::{Reach, Unit};
+use crate::banks::leaves_choice;
+use crate::rule::{Reach, Source, Unit};
+use crate::traits::Traits;
 
 /// The definition of a register.
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
-    pub inst: Option<Inst>,
-    /// What `inst` does, if it is a generic operation.
-    pub source: Option<(Op, Ty)>,
+    pub inst: PackedOption<Inst>,
     pub block: Block,
-    /// The last block of the innermost loop around the definition, or of the function.
-    pub loop_end: Block,
+    /// What `inst` does, if the register is the first result of a pure operation.
+    pub operation: Option<(Op, Ty)>,
+    pub source: Source,
+    pub divergent: bool,
     pub uses: u32,
 }
 
 impl Default for Site {
     fn default() -> Self {
-        Site { inst: None, source: None, block: Block::new(0), loop_end: Block::new(0), uses: 0 }
+        let (inst, block) = (None.into(), Block::new(0));
+        Site { inst, block, operation: None, source: Source::OPAQUE, divergent: false, uses: 0 }
     }
 }
 
@@ -30,10 +34,11 @@ pub(crate) struct Usage {
     sites: SecondaryMap<VReg, Site>,
     /// Who carries out each generic instruction.
     pub units: SecondaryMap<Inst, Unit>,
-    /// The instructions that are not plainly for the vector unit, last first.
+    /// The instructions whose unit or bank has yet to be chosen, last first.
     pub undecided: Vec<Inst>,
     loops: LoopRanges,
-    live: SecondaryMap<Inst, bool>,
+    loop_ends: Vec<Block>,
+    is_dead: Vec<bool>,
     worklist: Vec<Inst>,
     /// The blocks that may have dead code.
     doubtful: Vec<Block>,
@@ -41,8 +46,20 @@ pub(crate) struct Usage {
 
 impl Usage {
     #[inline]
-    pub fn site(&self, vreg: VReg) -> Site {
-        self.sites[vreg]
+    pub fn site(&self, vreg: VReg) -> &Site {
+        &self.sites[vreg]
+    }
+
+    /// The pure operation that writes the register of `operand`, wherever it is.
+    #[inline]
+    pub fn operation(&self, operand: Operand) -> Option<(Op, Ty)> {
+        self.sites.get(operand.as_reg()?.vreg)?.operation
+    }
+
+    /// The last block of the innermost loop around `block`, or of the function.
+    #[inline]
+    pub fn loop_end(&self, block: Block) -> Block {
+        self.loop_ends[block.index()]
     }
 
     /// Counts `count` more reads of each of `operands`.
@@ -66,76 +83,98 @@ impl Usage {
         (function[inst].opcode, function[inst].modifiers) = (Opcode::Generic(op, ty), Default::default());
         function.set_uses(inst, args);
         for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
-            self.sites[reg.vreg].source = Some((op, ty));
+            let site = &mut self.sites[reg.vreg];
+            (site.operation, site.source) = (Some((op, ty)), Source::of(op));
         }
     }
 
     pub fn unit_of(&self, operand: Operand) -> Unit {
-        operand
-            .as_reg()
-            .and_then(|reg| self.sites[reg.vreg].inst)
-            .map_or(Unit::Scalar, |inst| self.units[inst])
+        let inst = operand.as_reg().and_then(|reg| self.sites[reg.vreg].inst.expand());
+        inst.map_or(Unit::Scalar, |inst| self.units[inst])
     }
 
-    pub fn reach(&self, function: &Function, block: Block, across_blocks: bool) -> Reach {
-        let last = Block::new(function.blocks.len() - 1);
-        Reach {
-            block,
-            loop_end: self.loops.innermost(block).map_or(last, |range| range.latch),
-            across_blocks,
-        }
+    pub fn reach(&self, block: Block, across_blocks: bool) -> Reach {
+        Reach { block, loop_end: self.loop_end(block), across_blocks }
     }
 
     /// Records the definitions and uses of the instructions that matter, and removes the others.
     pub fn compute(&mut self, function: &mut Function) {
         self.loops.compute(function);
+        let last = Block::new(function.blocks.len() - 1);
+        let loop_end = |block| self.loops.innermost(block).map_or(last, |range| range.latch);
+        self.loop_ends.clear();
+        self.loop_ends.extend(function.blocks.keys().map(loop_end));
         self.sites.clear();
         self.sites.resize(function.regs.len());
-        self.live.clear();
-        self.live.resize(function.inst_count());
+        refill(&mut self.is_dead, function.inst_count(), false);
         self.units.clear();
         self.units.resize(function.inst_count());
         self.undecided.clear();
-        // Going backwards meets readers first, except those that are phis of loops.
-        for (block, data) in function.blocks.iter().rev() {
-            let (loop_end, mut has_dead) = (self.reach(function, block, true).loop_end, false);
-            for &inst in data.insts.iter().rev() {
-                let ((defs, uses), mut is_read) = (function.defs_and_uses(inst), false);
-                let source =
-                    if let Opcode::Generic(op, ty) = function[inst].opcode { Some((op, ty)) } else { None };
-                if !is_for_vector_unit(function, source, defs) {
-                    self.undecided.push(inst);
-                }
-                for reg in defs.iter().filter_map(|def| def.as_reg()) {
-                    let site = &mut self.sites[reg.vreg];
-                    *site = Site { inst: Some(inst), source, block, loop_end, uses: site.uses };
-                    is_read |= site.uses > 0;
-                }
-                if is_read || has_effects(function, inst) {
-                    self.live[inst] = true;
-                    self.read(uses);
-                } else {
-                    has_dead = true;
-                }
-            }
-            self.doubtful.extend(has_dead.then_some(block));
-        }
+        self.undecided.reserve(function.inst_count() / 2);
+        self.survey(function);
         while let Some(inst) = self.worklist.pop() {
             self.read(function.uses(inst));
         }
         for block in self.doubtful.drain(..) {
-            function.blocks[block].insts.retain(|&inst| self.live[inst]);
+            function.blocks[block].insts.retain(|inst| !self.is_dead[inst.index()]);
         }
-        self.undecided.retain(|&inst| self.live[inst]);
+        self.undecided.retain(|inst| !self.is_dead[inst.index()]);
+    }
+
+    /// Going backwards meets readers first, except those that are phis of loops.
+    #[inline(never)]
+    fn survey(&mut self, function: &Function) {
+        for (block, data) in function.blocks.iter().rev() {
+            for &inst in data.insts.iter().rev() {
+                let (opcode, (defs, uses)) = (function[inst].opcode, function.defs_and_uses(inst));
+                let (mut is_read, mut result) = (false, None);
+                if let [Operand::Reg(reg), ..] = defs {
+                    result = Some(function.regs[reg.vreg]);
+                    let (operation, source) = match opcode {
+                        Opcode::Generic(op, ty) if op.is_pure() => (Some((op, ty)), Traits::of(op).source),
+                        _ => (None, Source::OPAQUE),
+                    };
+                    let (site, divergent) = (&mut self.sites[reg.vreg], function.regs[reg.vreg].divergent);
+                    *site = Site { inst: inst.into(), block, operation, source, divergent, uses: site.uses };
+                    is_read = site.uses > 0;
+                }
+                if defs.len() > 1 {
+                    is_read |= self.note_other_results(function, block, inst);
+                }
+                if leaves_choice(opcode, result) {
+                    self.undecided.push(inst);
+                }
+                if is_read || defs.is_empty() || has_effects(function, inst) {
+                    self.read(uses);
+                } else {
+                    self.is_dead[inst.index()] = true;
+                    self.doubtful.extend((self.doubtful.last() != Some(&block)).then_some(block));
+                }
+            }
+        }
+    }
+
+    /// Records the results of `inst` after the first, and says whether any is read.
+    #[inline(never)]
+    fn note_other_results(&mut self, function: &Function, block: Block, inst: Inst) -> bool {
+        let mut is_read = false;
+        for reg in function.defs(inst)[1..].iter().filter_map(|def| def.as_reg()) {
+            let site = &mut self.sites[reg.vreg];
+            (site.inst, site.block, site.divergent) = (inst.into(), block, function.regs[reg.vreg].divergent);
+            is_read |= site.uses > 0;
+        }
+        is_read
     }
 
     /// Counts the reads of a live instruction, which may bring some that were passed over to life.
     #[inline(always)]
     fn read(&mut self, operands: &[Operand]) {
-        for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
+        for operand in operands {
+            let Operand::Reg(reg) = operand else { continue };
             let site = &mut self.sites[reg.vreg];
             site.uses += 1;
-            if let Some(def) = site.inst.filter(|&def| !std::mem::replace(&mut self.live[def], true)) {
+            if let Some(def) = site.inst.expand().filter(|def| std::mem::take(&mut self.is_dead[def.index()]))
+            {
                 self.worklist.push(def);
             }
         }

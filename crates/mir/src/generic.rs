@@ -151,10 +151,10 @@ impl Op {
 
     /// The type of the first result, for operands of type `ty`.
     #[inline(always)]
-    pub fn result(self, ty: Ty) -> Ty {
+    pub const fn result(self, ty: Ty) -> Ty {
         use Op::*;
         match self {
-            _ if (IEq as u8..=Class as u8).contains(&(self as u8)) => Ty::Bool,
+            _ if IEq as u8 <= self as u8 && self as u8 <= Class as u8 => Ty::Bool,
             CountOnes | FirstOneHigh | FirstOneLow | Exponent | RawExponent | ToS32 | ToU32 => Ty::I32,
             MulWideU | MulWideS | ToS64 | ToU64 => Ty::I64,
             ToF32 => Ty::F32,
@@ -163,7 +163,7 @@ impl Op {
     }
 
     /// Whether the first two operands may change places.
-    pub fn is_commutative(self) -> bool {
+    pub const fn is_commutative(self) -> bool {
         use Op::*;
         matches!(self, Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | UAddSat | SAddSat | IEq | INe)
             || matches!(self, MulHiU | MulHiS | MulWideU | MulWideS | FAdd | FMul | Fma | FMin | FMax)
@@ -175,12 +175,12 @@ impl Op {
     }
 
     /// Whether its result depends on which lanes are active.
-    pub fn is_convergent(self) -> bool {
+    pub const fn is_convergent(self) -> bool {
         matches!(self, Op::ReadFirst | Op::ReadLane | Op::Ballot)
     }
 
     /// Whether the result depends on the operands alone, so that it may be computed again anywhere.
-    pub fn is_pure(self) -> bool {
+    pub const fn is_pure(self) -> bool {
         (self as u8) < Op::ReadFirst as u8
     }
 }

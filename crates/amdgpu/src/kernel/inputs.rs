@@ -15,14 +15,16 @@ const WORKGROUP_IDS: [Input; 3] = [Input::WorkgroupIdX, Input::WorkgroupIdY, Inp
 
 /// Whether neither `kernel` nor a callee can ask for a work-item id in y or z.
 fn reads_only_first_id(kernel: &ir::Function) -> bool {
-    !kernel.blocks().flat_map(|block| kernel.insts(block)).any(|&inst| {
+    let may_ask = |inst| {
+        use Intrinsic::{WorkitemIdY, WorkitemIdZ};
         matches!(
             kernel.op(inst),
-            Op::Intrinsic(Intrinsic::WorkitemIdY | Intrinsic::WorkitemIdZ)
-                | Op::Call(_)
-                | Op::CallIndirect(_)
+            Op::Intrinsic(WorkitemIdY | WorkitemIdZ) | Op::Call(_) | Op::CallIndirect(_)
         )
-    })
+    };
+    // The short list has those that were removed too.
+    !kernel.unusual_values().any(may_ask)
+        || !kernel.blocks().any(|block| kernel.insts(block).iter().copied().any(may_ask))
 }
 
 impl Kernel {

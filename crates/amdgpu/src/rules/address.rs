@@ -3,7 +3,7 @@
 use wavelift_ir::Flags;
 use wavelift_isa::{Features, MemoryKind};
 use wavelift_isel::Target;
-use wavelift_isel::rule::Head;
+use wavelift_isel::rule::{Head, Node};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Probe;
@@ -22,14 +22,18 @@ struct Split {
 }
 
 impl Split {
+    #[inline(always)]
     fn of(probe: &Probe, address: Operand, ty: Ty) -> Self {
         let signed = |bits: u64| if ty == Ty::I32 { (bits as i32).into() } else { bits as i64 };
-        match probe.args_of(address, Op::Add, ty) {
-            Some([base, Operand::Imm(offset)]) => {
-                let no_wrap = probe.node(address).is_some_and(|node| node.flags.contains(Flags::NUW));
-                let is_small = ty == Ty::I32 && probe.known(base, ty).bits() < 32;
+        match probe.node_of(address, Op::Add, ty) {
+            Some(Node { flags, args: &[base, Operand::Imm(offset)], .. }) => {
+                let is_small = || ty == Ty::I32 && probe.known(base, ty).bits() < 32;
                 let offset = signed(offset.bits());
-                Split { base, offset, base_is_sound: offset >= 0 && (no_wrap || is_small) }
+                Split {
+                    base,
+                    offset,
+                    base_is_sound: offset >= 0 && (flags.contains(Flags::NUW) || is_small()),
+                }
             }
             _ => match address.as_imm().filter(|_| ty == Ty::I32) {
                 Some(bits) => Split { base: ZERO, offset: signed(bits), base_is_sound: signed(bits) >= 0 },

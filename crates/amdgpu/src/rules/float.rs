@@ -13,9 +13,9 @@ macro_rules! per_type {
 macro_rules! fused {
     ($($ty:ident $fma:ident $(on $fast:ident)?;)*) => {
         &rules! {$(
-            Vector FAdd.$ty(product(a, b), c) $(on $fast)? => $fma(a, b, c);
-            Vector FSub.$ty(product(a, b), c) $(on $fast)? => $fma(a, b, neg(c));
-            Vector FSub.$ty(c, product(a, b)) $(on $fast)? => $fma(neg(a), b, c);
+            Vector FAdd.$ty(product<FMul>(a, b), c) $(on $fast)? => $fma(a, b, c);
+            Vector FSub.$ty(product<FMul>(a, b), c) $(on $fast)? => $fma(a, b, neg(c));
+            Vector FSub.$ty(c, product<FMul>(a, b)) $(on $fast)? => $fma(neg(a), b, c);
         )*}
     };
 }
@@ -70,9 +70,9 @@ pub(super) static RULES: &[&[Rule]] = &[
         Vector FSub.F64(a, b) => V_ADD_F64(a, neg(b));
         Vector FromF32.BF16(a) => V_CVT_PK_BF16_F32(a, 0);
 
-        Vector Clamp.F32(FAdd.F32(product(a, b), c)) on fast_fma => V_FMA_F32(a, b, c) { CLAMP: 1 };
-        Vector Clamp.F32(FSub.F32(product(a, b), c)) on fast_fma => V_FMA_F32(a, b, neg(c)) { CLAMP: 1 };
-        Vector Clamp.F32(FSub.F32(c, product(a, b))) on fast_fma => V_FMA_F32(neg(a), b, c) { CLAMP: 1 };
+        Vector Clamp.F32(FAdd.F32(product<FMul>(a, b), c)) on fast_fma => V_FMA_F32(a, b, c) { CLAMP: 1 };
+        Vector Clamp.F32(FSub.F32(product<FMul>(a, b), c)) on fast_fma => V_FMA_F32(a, b, neg(c)) { CLAMP: 1 };
+        Vector Clamp.F32(FSub.F32(c, product<FMul>(a, b))) on fast_fma => V_FMA_F32(neg(a), b, c) { CLAMP: 1 };
         Vector Clamp.F32(FAdd.F32(a, b)) => V_ADD_F32(a, b) { CLAMP: 1 };
         Vector Clamp.F32(FSub.F32(a, b)) => V_SUB_F32(a, b) { CLAMP: 1 };
         Vector Clamp.F32(FMul.F32(a, b)) => V_MUL_F32(a, b) { CLAMP: 1 };
@@ -93,7 +93,7 @@ pub(super) static RULES: &[&[Rule]] = &[
         Scalar FAbs.F64(a) => [high] S_AND_B32(hi(a), 0x7fff_ffff), collect(lo(a), high);
         Vector FAbs.F64(a) => [high] V_AND_B32(hi(a), 0x7fff_ffff), collect(lo(a), high);
 
-        Scalar FAdd.F32(product(a, b), c) => S_FMAC_F32(a, b, c);
+        Scalar FAdd.F32(product<FMul>(a, b), c) => S_FMAC_F32(a, b, c);
         Scalar FAdd.F32(a, b) => S_ADD_F32(a, b);
         Scalar FSub.F32(a, b) => S_SUB_F32(a, b);
         Scalar FMul.F32(a, b) => S_MUL_F32(a, b);

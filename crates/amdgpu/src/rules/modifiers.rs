@@ -3,16 +3,16 @@
 use super::prelude::{Rule, field, inst, on, rules};
 
 pub(super) static RULES: &[Rule] = &rules! {
-    Vector FMul.F32(FAdd.F32(a, b), factor(k)) => V_ADD_F32(a, b) { OMOD: k };
-    Vector FMul.F32(FSub.F32(a, b), factor(k)) => V_SUB_F32(a, b) { OMOD: k };
-    Vector FMul.F32(FMul.F32(a, b), factor(k)) => V_MUL_F32(a, b) { OMOD: k };
-    Vector FMul.F32(Fma.F32(a, b, c), factor(k)) => V_FMA_F32(a, b, c) { OMOD: k };
+    Vector FMul.F32(FAdd.F32(a, b), factor<Constant>(k)) => V_ADD_F32(a, b) { OMOD: k };
+    Vector FMul.F32(FSub.F32(a, b), factor<Constant>(k)) => V_SUB_F32(a, b) { OMOD: k };
+    Vector FMul.F32(FMul.F32(a, b), factor<Constant>(k)) => V_MUL_F32(a, b) { OMOD: k };
+    Vector FMul.F32(Fma.F32(a, b, c), factor<Constant>(k)) => V_FMA_F32(a, b, c) { OMOD: k };
 
-    Vector Fma.F32(widened(a, x), mixed(b, y), mixed(c, z)) =>
+    Vector Fma.F32(widened<ToF32>(a, x), mixed(b, y), mixed(c, z)) =>
         V_FMA_MIX_F32(a, b, c) { HALVES_A: x, HALVES_B: y, HALVES_C: z };
-    Vector FAdd.F32(product(widened(a, x), mixed(b, y)), mixed(c, z)) =>
+    Vector FAdd.F32(product<FMul>(widened(a, x), mixed(b, y)), mixed(c, z)) =>
         V_FMA_MIX_F32(a, b, c) { HALVES_A: x, HALVES_B: y, HALVES_C: z };
-    Vector FAdd.F32(product(mixed(b, y), widened(a, x)), mixed(c, z)) =>
+    Vector FAdd.F32(product<FMul>(mixed(b, y), widened(a, x)), mixed(c, z)) =>
         V_FMA_MIX_F32(a, b, c) { HALVES_A: x, HALVES_B: y, HALVES_C: z };
 
     Vector FromU32.F32(part(a, 0)) => V_CVT_F32_UBYTE0(a);
@@ -28,7 +28,7 @@ pub(super) static RULES: &[Rule] = &rules! {
 
 mod extract {
     use wavelift_isel::MAY_SCALE_RESULT;
-    use wavelift_mir::{Op, Opcode, Operand, Ty};
+    use wavelift_mir::{Op, Operand, Ty};
 
     use crate::modifiers::pack_widened;
     use crate::rules::Probe;
@@ -85,10 +85,8 @@ mod extract {
     /// `extent` gives the first bit and the width that an operation with a constant takes.
     fn bit_field(probe: &Probe, value: Operand, extent: impl Fn(Op, u64) -> Option<(u64, u64)>) -> Parts {
         let node = probe.node(value)?;
-        let (Opcode::Generic(op, Ty::I32), &[whole, constant]) = (node.opcode, node.args) else {
-            return None;
-        };
-        let part = match extent(op, constant.as_imm()?)? {
+        let (Ty::I32, &[whole, constant]) = (node.ty, node.args) else { return None };
+        let part = match extent(node.op, constant.as_imm()?)? {
             (first @ (0 | 8 | 16 | 24), 8) => first / 8,
             (first @ (0 | 16), 16) => 4 + first / 16,
             _ => return None,

@@ -29,7 +29,7 @@ macro_rules! shifts {
 
 pub(super) static RULES: &[&[Rule]] = &[
     &rules! {
-        Vector FAdd.V2F16(product(halves(a, x), halves(b, y)), halves(c, z)) =>
+        Vector FAdd.V2F16(product<FMul>(halves(a, x), halves(b, y)), halves(c, z)) =>
             V_PK_FMA_F16(a, b, c) { HALVES_A: x, HALVES_B: y, HALVES_C: z };
         Vector Fma.V2F16(halves(a, x), halves(b, y), halves(c, z)) =>
             V_PK_FMA_F16(a, b, c) { HALVES_A: x, HALVES_B: y, HALVES_C: z };

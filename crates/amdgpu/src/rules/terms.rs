@@ -96,7 +96,7 @@ pub(super) mod extract {
     use wavelift_ir::Flags;
     use wavelift_isel::BOTH_SIGNS;
     use wavelift_isel::rule::Head;
-    use wavelift_mir::{Op, Opcode, Operand, Ty};
+    use wavelift_mir::{Op, Operand, Ty};
 
     use crate::modifiers::pack_halves;
     use crate::rules::Probe;
@@ -170,9 +170,9 @@ pub(super) mod extract {
 
     /// The factors of a product that may be fused with the sum that is being selected.
     pub fn product(probe: &Probe, value: Operand) -> Parts {
-        let (Head::Op(_, ty), node) = (probe.root.head, probe.node(value)?) else { return None };
-        let may_fuse = node.opcode == Opcode::Generic(Op::FMul, ty)
-            && (probe.flags() & node.flags).contains(Flags::CONTRACT);
+        let Head::Op(_, ty) = probe.root.head else { return None };
+        let node = probe.node_of(value, Op::FMul, ty)?;
+        let may_fuse = (probe.flags() & node.flags).contains(Flags::CONTRACT);
         (may_fuse
             && probe.is_foldable(value)
             && probe.is_scalar(value) == probe.is_scalar(probe.root.defs[0]))

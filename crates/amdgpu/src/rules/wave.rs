@@ -3,12 +3,12 @@
 use super::prelude::{Rule, extract, inst, on, operand, rules};
 
 pub(super) static RULES: &[Rule] = &rules! {
-    Scalar And.Bool(a, not(b)) on wave32 => S_AND_NOT1_B32(a, b);
-    Scalar And.Bool(a, not(b)) on wave64 => S_AND_NOT1_B64(a, b);
+    Scalar And.Bool(a, not<Xor>(b)) on wave32 => S_AND_NOT1_B32(a, b);
+    Scalar And.Bool(a, not<Xor>(b)) on wave64 => S_AND_NOT1_B64(a, b);
     Scalar And.Bool(a, b) on wave32 => S_AND_B32(a, b);
     Scalar And.Bool(a, b) on wave64 => S_AND_B64(a, b);
-    Scalar Or.Bool(a, not(b)) on wave32 => S_OR_NOT1_B32(a, b);
-    Scalar Or.Bool(a, not(b)) on wave64 => S_OR_NOT1_B64(a, b);
+    Scalar Or.Bool(a, not<Xor>(b)) on wave32 => S_OR_NOT1_B32(a, b);
+    Scalar Or.Bool(a, not<Xor>(b)) on wave64 => S_OR_NOT1_B64(a, b);
     Scalar Or.Bool(a, b) on wave32 => S_OR_B32(a, b);
     Scalar Or.Bool(a, b) on wave64 => S_OR_B64(a, b);
     Scalar Xor.Bool(a, b) on wave32 => S_XOR_B32(a, b);

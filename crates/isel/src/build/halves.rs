@@ -12,6 +12,7 @@ const DEPTH: u32 = 4;
 
 impl<T: Target> Builder<'_, T> {
     /// The dword with these halves, if like operations on the halves of other dwords give them.
+    #[inline(never)]
     pub(super) fn join_halves(&mut self, low: Operand, high: Operand) -> Option<Operand> {
         // Only the vector unit has packed arithmetic.
         (low != high && self.is_divergent(low) && self.is_divergent(high)).then_some(())?;

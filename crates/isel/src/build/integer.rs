@@ -53,6 +53,7 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// The low dword of `dwords` after a shift right by `offset` bits. Only `bits` of them count.
+    #[inline]
     pub fn extract_bits(&mut self, dwords: &[Operand], offset: u32, bits: u32) -> Operand {
         let (index, shift) = (offset as usize / 32, offset % 32);
         if shift == 0 && bits <= 32 && dwords[index].as_reg().is_some() {
@@ -65,9 +66,22 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// Puts the low `bits` bits of `value` after the first `offset` bits of `dwords`, where those end.
+    #[inline]
     pub fn append_bits(&mut self, dwords: &mut Vec<Operand>, offset: u32, value: Operand, bits: u32) {
-        let shift = offset % 32;
-        let Some(&last) = dwords.last().filter(|_| shift != 0) else { return dwords.push(value) };
+        match (dwords.last(), offset % 32) {
+            (Some(&last), shift @ 1..) => self.fill_dword(dwords, (last, shift), value, bits),
+            _ => dwords.push(value),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_dword(
+        &mut self,
+        dwords: &mut Vec<Operand>,
+        (last, shift): (Operand, u32),
+        value: Operand,
+        bits: u32,
+    ) {
         if shift + bits <= 32 && self.args_of(value, Op::LShr, Ty::I32) == Some([last, shift.into()]) {
             // They were taken from there.
             return;

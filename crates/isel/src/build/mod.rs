@@ -11,25 +11,25 @@ mod waterfall;
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_ir::{DenormalMode, Denormals, Flags};
 use wavelift_mir::{Bank, Block, Function, Inst, Modifiers, Op, Opcode, Operand, Reg, RegData, Ty, VReg};
 
-pub use self::known::low_bits;
-pub use self::known::{Facts, Known};
+use self::known::Record;
+pub use self::known::{Facts, Known, low_bits};
 use self::recent::Recent;
+use self::simplify::{ignore_undefined, tidied};
 pub(crate) use self::tuple::piece_of_tuple;
 pub use self::waterfall::Waterfall;
 use crate::rule::Head;
+use crate::traits::Traits;
 use crate::{RuleIndex, Target};
 
 /// The builder's memory, kept from one function to the next.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub facts: Facts,
-    /// The definitions that may be looked through.
-    definitions: SecondaryMap<VReg, Option<Inst>>,
     /// The registers of the loops that have ended, but for those within another such loop.
     hidden: Vec<Range<usize>>,
     recent: Recent,
@@ -61,8 +61,7 @@ impl<'a, T: Target> Builder<'a, T> {
         scratch: &'a mut Scratch,
         single_denormals: Denormals,
     ) -> Self {
-        scratch.facts.clear();
-        scratch.definitions.clear();
+        scratch.facts.records.clear();
         scratch.hidden.clear();
         scratch.recent.clear();
         scratch.prologue.clear();
@@ -81,6 +80,12 @@ impl<'a, T: Target> Builder<'a, T> {
         self.block
     }
 
+    /// Makes room for about `insts` more instructions in the function.
+    pub(crate) fn reserve(&mut self, insts: usize) {
+        self.function.reserve(insts);
+        self.scratch.facts.records.reserve(insts);
+    }
+
     /// Makes room for about `insts` more instructions in the current block.
     pub(crate) fn expect(&mut self, insts: usize) {
         self.function.blocks[self.block].insts.reserve(insts);
@@ -97,8 +102,13 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// Hides the definitions of the registers from `first` on, because the loop that holds them has ended.
     pub(crate) fn leave_loop(&mut self, first: usize) {
-        let (Scratch { definitions, hidden, .. }, count) = (&mut *self.scratch, self.function.regs.len());
-        let mut hide = |range: Range<usize>| range.for_each(|index| definitions[VReg::new(index)] = None);
+        let (Scratch { facts, hidden, .. }, count) = (&mut *self.scratch, self.function.regs.len());
+        let mut hide = |range: Range<usize>| {
+            for vreg in range.map(VReg::new) {
+                let record = &mut facts.records[vreg];
+                (record.inst, record.operation) = (None.into(), None);
+            }
+        };
         // To go over the inner loops again would be quadratic in the depth.
         let mut end = count;
         while let Some(inner) = hidden.pop_if(|inner| inner.start >= first) {
@@ -144,14 +154,18 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// What is known of the bits of an integer of type `ty`.
+    #[inline]
     pub fn known(&self, operand: Operand, ty: Ty) -> Known {
-        self.scratch.facts.known(self.function, operand, ty)
+        self.scratch.facts.known(operand, ty)
     }
 
     /// Records facts that always hold for a new result, and gives that result back.
     pub fn assume(&mut self, result: Operand, known: Known) -> Operand {
-        if let Some(reg) = result.as_reg().filter(|reg| reg.size == self.function.regs[reg.vreg].size) {
-            self.scratch.facts.set(reg.vreg, known);
+        if let Operand::Reg(reg) = result
+            && let record = &mut self.scratch.facts.records[reg.vreg]
+            && record.size == reg.size
+        {
+            record.learn(known);
         }
         result
     }
@@ -159,46 +173,55 @@ impl<'a, T: Target> Builder<'a, T> {
     /// An operation without flags.
     #[inline]
     pub fn op<const N: usize>(&mut self, op: Op, ty: Ty, args: [Operand; N]) -> Operand {
-        self.op_with(op, ty, Flags::empty(), &args)
+        self.operate(op, ty, Flags::empty(), &args)
     }
 
-    /// An operation with one result that touches no memory.
-    #[inline(never)]
+    /// An operation with one result that touches no memory. It has from one to four operands.
+    #[inline]
     pub fn op_with(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
-        let starts_with_constant = matches!(args.first(), Some(Operand::Imm(_)));
-        if starts_with_constant && op.is_commutative() || args.iter().any(|arg| matches!(arg, Operand::Undef))
+        if let Some(args) = args.as_array::<2>() {
+            self.operate(op, ty, flags, args)
+        } else if let Some(args) = args.as_array::<3>() {
+            self.operate(op, ty, flags, args)
+        } else if let Some(args) = args.as_array::<1>() {
+            self.operate(op, ty, flags, args)
+        } else if let Some(args) = args.as_array::<4>() {
+            self.operate(op, ty, flags, args)
+        } else {
+            self.refuse()
+        }
+    }
+
+    /// Every operation comes this way, so all of it is one function, which has no loop over the operands.
+    #[inline(never)]
+    fn operate<const N: usize>(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand; N]) -> Operand {
+        let (mut args, tidy) = (args, &mut [Operand::Off; N]);
+        if Traits::of(op).commutes & matches!(args[0], Operand::Imm(_))
+            || args.iter().any(|arg| matches!(arg, Operand::Undef))
         {
-            return self.op_after_tidying(op, ty, flags, args);
+            if let Some(result) = ignore_undefined(op, args) {
+                return result;
+            }
+            *tidy = tidied(op, *args);
+            args = tidy;
         }
-        self.op_on_tidy(op, ty, flags, args)
-    }
-
-    /// Defines the undefined operands, and puts a constant on the right if it can go there.
-    #[inline(never)]
-    fn op_after_tidying(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
-        if let Some(result) = self.ignore_undefined(op, args) {
-            return result;
-        }
-        let defined = |&arg: &Operand| if arg == Operand::Undef { Operand::imm(0) } else { arg };
-        let mut args: SmallVec<[Operand; 4]> = args.iter().map(defined).collect();
-        if op.is_commutative() && args[0].as_imm().is_some() {
-            args.swap(0, 1);
-        }
-        self.op_on_tidy(op, ty, flags, &args)
-    }
-
-    /// Most operations come this way, so all of it is one function.
-    #[inline(never)]
-    fn op_on_tidy(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
         if let Some(result) = self.simplify(op, ty, flags, args) {
             return result;
         }
         if !self.is_legal(op, ty) {
-            let result = T::expand(self, op, ty, flags, args);
-            self.refused |= result.is_none();
-            return result.unwrap_or(Operand::imm(0));
+            return self.expand(op, ty, flags, args);
         }
         self.make(op, ty, flags, args)
+    }
+
+    #[inline(never)]
+    fn expand(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
+        T::expand(self, op, ty, flags, args).unwrap_or_else(|| self.refuse())
+    }
+
+    fn refuse(&mut self) -> Operand {
+        self.refused = true;
+        Operand::imm(0)
     }
 
     /// A legal operation that is not simplified.
@@ -209,15 +232,15 @@ impl<'a, T: Target> Builder<'a, T> {
 
     #[inline(always)]
     fn make(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand]) -> Operand {
-        let opcode = Opcode::Generic(op, ty);
-        let divergent = !op.is_convergent() && args.iter().any(|&arg| self.is_divergent(arg));
-        let like = self.register_for(op.result(ty), divergent);
-        let (result, is_new) = self.share(opcode, flags, like, args);
-        if is_new && matches!(ty, Ty::I32 | Ty::I64) {
-            let known = self.scratch.facts.derive(self.function, op, ty, args);
-            self.assume(result, known);
-        }
-        result
+        let (traits, opcode) = (Traits::of(op), Opcode::Generic(op, ty));
+        let divergent = !traits.is_convergent && args.iter().any(|&arg| self.is_divergent(arg));
+        let like = self.register_for(traits.result(ty), divergent);
+        self.share(opcode, flags, like, args, |facts, record| {
+            record.operation = op.is_pure().then_some((op, ty));
+            if matches!(ty, Ty::I32 | Ty::I64) && like.bank != Bank::Mask {
+                record.learn(facts.derive(op, ty, args));
+            }
+        })
     }
 
     /// An operation that also gives a `Bool`.
@@ -239,7 +262,15 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// A register that the caller goes on to define.
     pub fn new_register(&mut self, like: RegData) -> Operand {
-        Reg { vreg: self.function.regs.push(like), offset: 0, size: like.size }.into()
+        self.add_register(like, Record::new(like.size))
+    }
+
+    #[inline(always)]
+    fn add_register(&mut self, like: RegData, record: Record) -> Operand {
+        let vreg = self.function.regs.push(like);
+        let recorded = self.scratch.facts.records.push(record);
+        debug_assert_eq!(vreg, recorded, "a register was made without the builder");
+        Reg { vreg, offset: 0, size: like.size }.into()
     }
 
     /// Appends an instruction as it is.
@@ -258,9 +289,16 @@ impl<'a, T: Target> Builder<'a, T> {
         (result, inst)
     }
 
-    /// The result of an equal instruction earlier in the block, or else of a new one; and whether it is new.
+    /// The result of an equal instruction earlier in the block, or else of a new one, whose record `describe` fills in.
     #[inline(always)]
-    fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> (Operand, bool) {
+    fn share(
+        &mut self,
+        opcode: Opcode,
+        flags: Flags,
+        like: RegData,
+        args: &[Operand],
+        describe: impl FnOnce(&Facts, &mut Record),
+    ) -> Operand {
         let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
         let hash = opcode.hash_with(args);
         if let Some(result) = self
@@ -269,16 +307,16 @@ impl<'a, T: Target> Builder<'a, T> {
             .map(|inst| self.function.defs(inst)[0])
             && self.function.bank(result) == Some(like.bank)
         {
-            return (result, false);
+            return result;
         }
-        let result = self.new_register(like);
+        let mut record = Record::new(like.size);
+        describe(&self.scratch.facts, &mut record);
+        record.inst = Inst::new(self.function.inst_count()).into();
+        let result = self.add_register(like, record);
         let inst = self.function.add_inst_in_line(opcode, modifiers, &[result], args);
         self.function.blocks[self.block].insts.push(inst);
         self.scratch.recent.insert(hash, inst);
-        if let Some(reg) = result.as_reg() {
-            set_growing(&mut self.scratch.definitions, reg.vreg, Some(inst));
-        }
-        (result, true)
+        result
     }
 
     /// A recent instruction of the block that does this, with whatever flags.
@@ -291,21 +329,22 @@ impl<'a, T: Target> Builder<'a, T> {
     /// The pure operation that defines all of `operand`, with its flags and operands.
     #[inline(always)]
     pub(crate) fn definition(&self, operand: Operand) -> Option<(Op, Ty, Flags, &[Operand])> {
-        let inst = self.scratch.definitions[operand.as_reg()?.vreg]?;
-        match self.function[inst].opcode {
-            Opcode::Generic(op, ty) if op.is_pure() && self.function.defs(inst)[0] == operand => Some((
-                op,
-                ty,
-                Flags::from_bits_retain(self.function[inst].modifiers.bits),
-                self.function.uses(inst),
-            )),
-            _ => None,
-        }
+        let (op, ty) = self.record(operand)?.operation?;
+        self.operation(operand, op, ty).map(|(flags, args)| (op, ty, flags, args))
     }
 
-    /// The same, if that works on `ty`. A register that one operation wrote as two halves another may read whole.
-    fn operation(&self, operand: Operand, ty: Ty) -> Option<(Op, Flags, &[Operand])> {
-        self.definition(operand).filter(|found| found.1 == ty).map(|(op, _, flags, args)| (op, flags, args))
+    /// The same, if it is this one. A register that one operation wrote as two halves another may read whole.
+    #[inline(always)]
+    fn operation(&self, operand: Operand, op: Op, ty: Ty) -> Option<(Flags, &[Operand])> {
+        let (reg, record) = (operand.as_reg()?, self.record(operand)?);
+        let is_it = record.operation == Some((op, ty)) && (reg.offset, reg.size) == (0, record.size);
+        let inst = is_it.then_some(record.inst)?.expand()?;
+        Some((Flags::from_bits_retain(self.function[inst].modifiers.bits), self.function.uses(inst)))
+    }
+
+    #[inline(always)]
+    fn record(&self, operand: Operand) -> Option<&Record> {
+        self.scratch.facts.records.get(operand.as_reg()?.vreg)
     }
 
     /// Takes back what the flags promise of a value that is frozen, and so must be right even if they are broken.
@@ -315,7 +354,7 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     fn drop_promises(&mut self, operand: Operand, depth: u32) {
-        let Some(inst) = operand.as_reg().and_then(|reg| self.scratch.definitions[reg.vreg]) else { return };
+        let Some(inst) = self.record(operand).and_then(|record| record.inst.expand()) else { return };
         let data = &mut self.function[inst];
         data.modifiers.bits &= !(Flags::NUW | Flags::INBOUNDS | Flags::NNAN).bits();
         if depth > 1 && matches!(data.opcode, Opcode::Collect | Opcode::Generic(Op::Add, _)) {
@@ -336,16 +375,8 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     /// The operands of the operation that defines `operand`, if it is this one.
+    #[inline(always)]
     pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
-        self.operation(operand, ty).filter(|found| found.0 == op)?.2.try_into().ok()
+        self.operation(operand, op, ty)?.1.try_into().ok()
     }
-}
-
-/// Sets the entry of a new register. By itself, the map would grow by one entry at a time.
-#[inline]
-fn set_growing<V: Clone>(map: &mut SecondaryMap<VReg, V>, vreg: VReg, value: V) {
-    if map.get(vreg).is_none() {
-        map.resize(vreg.index() * 3 / 2 + 64);
-    }
-    map[vreg] = value;
 }

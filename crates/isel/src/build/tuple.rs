@@ -34,14 +34,22 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// One dword of a tuple or of a 64-bit value.
+    #[inline]
     pub fn dword(&self, value: Operand, index: u8) -> Operand {
-        let slice = value.slice(index, 1);
-        let Some(reg) = slice.as_reg() else { return slice };
-        if self.known(slice, Ty::I32).maybe == 0 {
+        match value.slice(index, 1) {
+            Operand::Reg(reg) => self.dword_in(reg),
+            other => other,
+        }
+    }
+
+    #[inline(never)]
+    fn dword_in(&self, reg: Reg) -> Operand {
+        let record = &self.scratch.facts.records[reg.vreg];
+        if record.known_from(reg.offset).maybe as u32 == 0 {
             return Operand::imm(0);
         }
-        let definition = self.scratch.definitions[reg.vreg];
-        definition.and_then(|inst| piece_of_tuple(self.function, inst, reg)).unwrap_or(slice)
+        let tuple = record.inst.expand().filter(|_| record.operation.is_none());
+        tuple.and_then(|inst| piece_of_tuple(self.function, inst, reg)).unwrap_or(reg.into())
     }
 
     /// The low and the high dword of a 64-bit value.
@@ -50,11 +58,12 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// The 64-bit value with these dwords.
+    #[inline(never)]
     pub fn pair(&mut self, low: Operand, high: Operand) -> Operand {
         if let (Some(low), Some(high)) = (low.as_imm(), high.as_imm()) {
             return Operand::imm(low | high << 32);
         }
-        let pair = self.tuple(&[low, high]);
+        let pair = self.tuple_in_line(&[low, high]);
         let (low_known, high_known) = (self.known(low, Ty::I32), self.known(high, Ty::I32));
         let extends_sign = self.args_of(high, Op::AShr, Ty::I32) == Some([low, 31.into()]);
         let signed_bits = if extends_sign { low_known.signed_bits } else { 32 + high_known.signed_bits };
@@ -62,23 +71,34 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// The tuple of these dwords.
+    #[inline]
     pub fn tuple(&mut self, dwords: &[Operand]) -> Operand {
+        if let [only] = dwords { *only } else { self.longer_tuple(dwords) }
+    }
+
+    #[inline(never)]
+    fn longer_tuple(&mut self, dwords: &[Operand]) -> Operand {
+        self.tuple_in_line(dwords)
+    }
+
+    #[inline(always)]
+    fn tuple_in_line(&mut self, dwords: &[Operand]) -> Operand {
         let size = dwords.len() as u8;
-        if let [only] = dwords {
-            return *only;
-        }
-        if let Some(first) = dwords[0].as_reg() {
-            let whole = Operand::Reg(Reg { size, ..first });
-            if (0..).zip(dwords).all(|(at, &dword)| dword == whole.slice(at, 1)) {
-                return whole;
+        if let Operand::Reg(first) = dwords[0] {
+            let is_next = |(at, dword): (u8, &Operand)| {
+                dword.as_reg() == Some(Reg { offset: first.offset + at, size: 1, ..first })
+            };
+            if (0..).zip(dwords).all(is_next) {
+                return Reg { size, ..first }.into();
             }
         }
         let divergent = dwords.iter().any(|&dword| self.is_divergent(dword));
         self.collect(register(size, divergent), dwords)
     }
 
+    #[inline(always)]
     fn collect(&mut self, like: RegData, dwords: &[Operand]) -> Operand {
-        self.share(Opcode::Collect, Flags::empty(), like, dwords).0
+        self.share(Opcode::Collect, Flags::empty(), like, dwords, |_, _| {})
     }
 
     /// The same for the data of a store, whose constants go straight to vector registers.

@@ -103,9 +103,8 @@ fn merge<T>(probe: &Probe<T>, a: Operand, b: Operand) -> Option<Combined> {
 
 /// A choice between the two values that its condition compares.
 fn extremum<T>(probe: &Probe<T>, condition: Operand, a: Operand, b: Operand) -> Option<Combined> {
-    let node = probe.node(condition)?;
-    let Opcode::Generic(compare, Ty::I32) = node.opcode else { return None };
-    let (if_in_order, if_swapped) = match compare.int_predicate()? {
+    let node = probe.node(condition).filter(|node| node.ty == Ty::I32)?;
+    let (if_in_order, if_swapped) = match node.op.int_predicate()? {
         IntCmp::Slt | IntCmp::Sle => (Op::SMin, Op::SMax),
         IntCmp::Sgt | IntCmp::Sge => (Op::SMax, Op::SMin),
         IntCmp::Ult | IntCmp::Ule => (Op::UMin, Op::UMax),

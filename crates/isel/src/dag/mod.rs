@@ -73,7 +73,7 @@ impl Selector {
         self.dag.stand_ins.clear();
         self.dag.graph.begin_function(function);
         for block in function.blocks.keys() {
-            let reach = self.usage.reach(function, block, false);
+            let reach = self.usage.reach(block, false);
             let (usage, scratch) = (&mut self.usage, &mut self.dag);
             let (log, drawing) = (self.log.as_mut(), drawing.as_deref_mut());
             BlockSelection { function, target, rules, facts, usage, reach, scratch, log, drawing }
@@ -207,9 +207,11 @@ impl<T: Target> BlockSelection<'_, T> {
                 || has_effects(function, inst)
                 || function[inst].is_phi()
             {
-                let (usage, out, log) = (&*self.usage, &mut *steps, self.log.as_deref_mut());
-                Applier { function, target, rules, usage, facts, reach, out, log, in_place: false }
-                    .cover(inst, &mut bound)?;
+                let (usage, earlier, log) = (&*self.usage, &mut *steps, self.log.as_deref_mut());
+                let last =
+                    Applier { function, target, rules, usage, facts, reach, earlier, log, in_place: false }
+                        .cover(inst, &mut bound)?;
+                steps.push(last);
             }
             while let Some(step) = steps.pop() {
                 self.usage.add_reads(function.uses(step), 1);

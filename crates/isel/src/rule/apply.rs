@@ -5,8 +5,13 @@ use wavelift_ir::Intrinsic::{Export, ExportPacked, ExportRow};
 use wavelift_ir::{Error, Result};
 use wavelift_mir::{Bank, Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
-use super::table::{Sources, space_bit};
-use super::{Action, Arg, Field, Head, Node, Probe, Reach, Root, Rule, RuleIndex, Step, Unit, Var};
+use super::clues::Clues;
+use super::probe::Vars;
+use super::table::Form;
+use super::{
+    Action, Arg, Field, Head, Node, Probe, Reach, Root, Row, Rule, RuleIndex, Source, Step, Unit, Var,
+};
+use crate::traits::Traits;
 use crate::usage::Usage;
 use crate::{Facts, Target};
 
@@ -16,20 +21,16 @@ pub(super) const MOST_ARGS: usize = 8;
 
 /// What the steps of a rule need to know of the operation that it matched.
 pub(crate) struct Bindings {
-    vars: [Operand; Var::COUNT],
-    sources: Sources,
+    vars: Vars,
     access: u32,
     divergent: bool,
+    /// Whether an operand of the operation is the result of a change of sign.
+    reads_sign: bool,
 }
 
 impl Bindings {
     pub fn new() -> Self {
-        Bindings {
-            vars: [Operand::Off; Var::COUNT],
-            sources: Sources::default(),
-            access: 0,
-            divergent: false,
-        }
+        Bindings { vars: [Operand::Off; Var::COUNT], access: 0, divergent: false, reads_sign: false }
     }
 }
 
@@ -40,8 +41,8 @@ pub(crate) struct Applier<'a, T: 'static> {
     pub usage: &'a Usage,
     pub facts: &'a Facts,
     pub reach: Reach,
-    /// The selected instructions, in order.
-    pub out: &'a mut Vec<Inst>,
+    /// Receives, in order, all but the last of the instructions that stand for an operation.
+    pub earlier: &'a mut Vec<Inst>,
     /// If present, receives the text of each rule that is applied.
     pub log: Option<&'a mut Vec<&'static str>>,
     /// Whether nothing looks at an operation once it is selected, so that its record may be reused.
@@ -49,80 +50,85 @@ pub(crate) struct Applier<'a, T: 'static> {
 }
 
 impl<T: Target> Applier<'_, T> {
-    /// Writes out the instructions that stand for `inst`: itself, unless it is an operation.
+    /// Makes the instructions that stand for `inst`, and gives the last: itself, unless it is an operation.
     #[inline(always)]
-    pub fn cover(&mut self, inst: Inst, bound: &mut Bindings) -> Result<()> {
-        let Some(root) = Root::of(self.function, inst) else {
-            self.keep(inst);
-            return Ok(());
-        };
+    pub fn cover(&mut self, inst: Inst, bound: &mut Bindings) -> Result<Inst> {
+        let Some(root) = Root::of(self.function, inst) else { return Ok(self.keep(inst)) };
         let made = self.function.inst_count();
-        match (root.head, self.usage.units[inst]) {
+        let last = match (root.head, self.usage.units[inst]) {
             (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0])?,
             (_, Unit::Flag) => {
-                let from_flag = Root::bare(Op::FromFlag, Ty::Bool, &[]);
-                let second = self.find(&from_flag, Unit::Scalar, &mut Bindings::new())?;
+                let (from_flag, mut unbound) = (Root::bare(Op::FromFlag, Ty::Bool, &[]), Bindings::new());
+                let second = self.find(&from_flag, Unit::Scalar, &mut unbound)?;
                 let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, bound)?;
-                self.apply(first, bound, None)?;
-                self.apply(second, &mut Bindings::new(), Some(inst))?;
+                let comparison = self.apply(first, bound, None)?;
+                self.earlier.push(comparison);
+                self.apply(second, &mut unbound, Some(inst))?
             }
             (_, unit) => {
-                let rule = self.find(&root, unit, bound)?;
-                if let Some(opcode) = rule.renames
-                    && self.may_rename(inst, &root, bound, opcode)
-                {
-                    let data = &mut self.function[inst];
-                    data.opcode = Opcode::Target(opcode);
-                    data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
-                    self.out.push(inst);
-                    return Ok(());
-                }
+                let mut rows = self.candidates(&root, unit, bound);
+                let rule = loop {
+                    let row = rows.next().ok_or_else(|| self.no_rule(&root))?;
+                    if let Some(opcode) = self.new_name(inst, &root, row, bound) {
+                        let data = &mut self.function[inst];
+                        data.opcode = Opcode::Target(opcode);
+                        data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
+                        return Ok(inst);
+                    } else if self.accepts(row.rule, &root, bound) {
+                        break row.rule;
+                    }
+                };
                 self.apply(rule, bound, Some(inst))?
             }
-        }
+        };
         self.function.control_since(self.target, made, self.function[inst].token);
-        Ok(())
+        Ok(last)
     }
 
-    /// Whether `inst` needs nothing but a new opcode: no other result, no modifier and no record.
+    /// The opcode that `row` gives `inst`, if it needs nothing else: no other result, no modifier and no record.
     #[inline(always)]
-    fn may_rename(&self, inst: Inst, root: &Root, bound: &Bindings, opcode: u16) -> bool {
-        self.in_place
-            && self.log.is_none()
-            && self.function[inst].token.is_none()
-            && (root.defs.len(), self.target.result_count(opcode)) == (1, 1)
-            && ![Op::FNeg, Op::FAbs].into_iter().any(|op| bound.sources.contains(Sources::of(op)))
+    fn new_name(&self, inst: Inst, root: &Root, row: &Row<T>, bound: &Bindings) -> Option<u16> {
+        let Form::Renames { opcode, operands } = row.form else { return None };
+        let is_all = root.uses.len() == operands.into() && !bound.reads_sign && self.log.is_none();
+        (is_all && self.may_reuse(inst, root.defs.len(), self.target.result_count(opcode))).then_some(opcode)
     }
 
-    /// Writes out an instruction that is no operation.
-    fn keep(&mut self, inst: Inst) {
-        if let (Opcode::Target(opcode), &[Operand::Reg(result)]) =
-            (self.function[inst].opcode, self.function.defs(inst))
-            && self.usage.site(result.vreg).uses == 0
-            && let Some(silent) = self.target.without_result(opcode)
-        {
-            let (modifiers, uses) =
-                (self.function[inst].modifiers, SmallVec::<[_; 4]>::from_slice(self.function.uses(inst)));
-            return self.out.push(self.function.add_inst_with(Opcode::Target(silent), modifiers, &[], &uses));
+    /// Whether the record of `inst`, which has `defs` results, can become that of an instruction with `results`.
+    #[inline(always)]
+    fn may_reuse(&self, inst: Inst, defs: usize, results: usize) -> bool {
+        self.in_place && defs == results && self.function[inst].token.is_none()
+    }
+
+    /// What stands for an instruction that is no operation.
+    #[inline]
+    fn keep(&mut self, inst: Inst) -> Inst {
+        match self.function[inst].opcode {
+            Opcode::Target(opcode) => return self.without_unused_result(inst, opcode).unwrap_or(inst),
+            // Vector registers keep the values of inactive lanes by themselves.
+            Opcode::Hold if self.function.bank(self.function.defs(inst)[0]) != Some(Bank::Mask) => {
+                self.function[inst].opcode = Opcode::Copy
+            }
+            _ => {}
         }
-        // Vector registers keep the values of inactive lanes by themselves.
-        if self.function[inst].opcode == Opcode::Hold
-            && self.function.bank(self.function.defs(inst)[0]) != Some(Bank::Mask)
-        {
-            self.function[inst].opcode = Opcode::Copy;
-        }
-        self.out.push(inst);
+        inst
+    }
+
+    #[inline(never)]
+    fn without_unused_result(&mut self, inst: Inst, opcode: u16) -> Option<Inst> {
+        let &[Operand::Reg(result)] = self.function.defs(inst) else { return None };
+        let silent =
+            (self.usage.site(result.vreg).uses == 0).then(|| self.target.without_result(opcode))??;
+        let uses = SmallVec::<[_; 4]>::from_slice(self.function.uses(inst));
+        Some(self.function.add_inst_with(Opcode::Target(silent), self.function[inst].modifiers, &[], &uses))
     }
 
     /// Repeating a scalar comparison is cheaper than keeping its result as a mask and testing that.
-    fn set_flag(&mut self, condition: Operand) -> Result<()> {
+    #[inline(never)]
+    fn set_flag(&mut self, condition: Operand) -> Result<Inst> {
         let (uses, mut bound) = ([condition], Bindings::new());
         let test = Root::bare(Op::ToFlag, Ty::Bool, &uses);
         let node = self.probe(&test).node(condition).filter(|_| self.usage.unit_of(condition) == Unit::Flag);
-        let root = match node {
-            Some(Node { opcode: Opcode::Generic(op, ty), args, .. }) => Root::bare(op, ty, args),
-            _ => test,
-        };
+        let root = node.map_or(test, |Node { op, ty, args, .. }| Root::bare(op, ty, args));
         self.apply(self.find(&root, Unit::Flag, &mut bound)?, &mut bound, None)
     }
 
@@ -132,41 +138,60 @@ impl<T: Target> Applier<'_, T> {
         Probe { target, root, function: self.function, usage, facts, reach }
     }
 
-    fn find(&self, root: &Root, unit: Unit, bound: &mut Bindings) -> Result<&'static Rule<T>> {
-        let probe = self.probe(root);
-        let commutes = matches!(root.head, Head::Op(op, _) if op.is_commutative());
-        let (mut sources, mut divergent) = (Sources::default(), false);
-        for &operand in root.uses {
-            sources = sources.union(match operand {
-                Operand::Reg(reg) => {
-                    divergent |= self.function.regs[reg.vreg].divergent;
-                    probe.source(operand).map_or(Sources::default(), |(op, _)| Sources::of(op))
-                }
-                _ => Sources::CONSTANT,
-            });
-        }
-        (bound.access, bound.sources, bound.divergent) = (root.modifiers.access, sources, divergent);
-        let space = probe.memory().map_or(0, |memory| space_bit(memory.space));
-        let rows = self.rules.rules_of(root.head, unit);
-        let hopeful = rows
-            .filter(|row| sources.contains(row.sources) & ((row.spaces == 0) | (row.spaces & space != 0)));
-        let rule = hopeful.map(|row| row.rule).find(|rule| {
-            rule.operands.len() == root.uses.len()
-                && rule.guards.iter().all(|holds| holds(&probe))
-                && probe.matches(rule.operands, root.uses, commutes, unit != Unit::Vector, &mut bound.vars)
-        });
-        rule.ok_or_else(|| self.no_rule(root))
+    /// The probe for steps. The operands are bound by then, so nothing asks for the root.
+    #[inline]
+    fn rootless_probe(&self) -> Probe<'_, T> {
+        self.probe(const { &Root::bare(Op::Fence, Ty::Bool, &[]) })
     }
 
-    /// Writes out the steps of `rule`. The last has the results of `selected`.
-    fn apply(&mut self, rule: &Rule<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<()> {
+    #[inline(never)]
+    fn find(&self, root: &Root, unit: Unit, bound: &mut Bindings) -> Result<&'static Rule<T>> {
+        let mut rules = self.candidates(root, unit, bound).map(|row| row.rule);
+        rules.find(|rule| self.accepts(rule, root, bound)).ok_or_else(|| self.no_rule(root))
+    }
+
+    /// The rows that may match, best first. This binds all but the variables.
+    #[inline(always)]
+    fn candidates(
+        &self,
+        root: &Root,
+        unit: Unit,
+        bound: &mut Bindings,
+    ) -> impl Iterator<Item = &'static Row<T>> + use<T> {
+        let space = self.function.memory(root.modifiers).map(|memory| memory.space);
+        let (mut clues, mut divergent) = (Clues::at(space), false);
+        for operand in root.uses {
+            let site = operand.as_reg().map(|reg| self.usage.site(reg.vreg));
+            clues = clues.with(site.map_or(Source::CONSTANT, |site| site.source));
+            divergent |= site.is_some_and(|site| site.divergent);
+        }
+        (bound.access, bound.divergent) = (root.modifiers.access, divergent);
+        bound.reads_sign = clues.has(Source::SIGN);
+        self.rules.rules_of(root.head, unit).filter(move |row| clues.include(row.needs))
+    }
+
+    /// Whether `rule` matches. If so, its variables are bound.
+    #[inline(never)]
+    fn accepts(&self, rule: &Rule<T>, root: &Root, bound: &mut Bindings) -> bool {
+        let probe = self.probe(root);
+        let commutes = matches!(root.head, Head::Op(op, _) if Traits::of(op).commutes);
+        rule.operands.len() == root.uses.len()
+            && rule.guards.iter().all(|holds| holds(&probe))
+            && probe.matches(rule.operands, root.uses, commutes, rule.unit != Unit::Vector, &mut bound.vars)
+    }
+
+    /// Makes the steps of `rule`, and gives the last, which has the results of `selected`.
+    #[inline(always)]
+    fn apply(&mut self, rule: &Rule<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<Inst> {
         if let Some(log) = &mut self.log {
             log.push(rule.text);
         }
-        for (at, step) in rule.steps.iter().enumerate() {
-            self.step(step, bound, selected.filter(|_| at + 1 == rule.steps.len()))?;
+        let (last, earlier) = rule.steps.split_last().expect("the notation has no rule without steps");
+        for step in earlier {
+            let inst = self.step(step, bound, None)?;
+            self.earlier.push(inst);
         }
-        Ok(())
+        self.step(last, bound, selected)
     }
 
     #[cold]
@@ -187,119 +212,111 @@ impl<T: Target> Applier<'_, T> {
         ))
     }
 
-    /// Writes out one step. Its first results are those of `selected`, and any others are new registers.
-    #[inline(always)]
-    fn step(&mut self, step: &Step<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<()> {
-        // The operands are bound by now, so nothing asks for the root.
-        let probe = self.probe(const { &Root::bare(Op::Fence, Ty::Bool, &[]) });
+    /// Makes one step. Its first results are those of `selected`, and any others are new registers.
+    #[inline(never)]
+    fn step(&mut self, step: &Step<T>, bound: &mut Bindings, selected: Option<Inst>) -> Result<Inst> {
         let uses = &mut [Operand::Off; MOST_ARGS][..step.args.len()];
         let mut negated = 0;
         for (at, (operand, arg)) in (0..).zip(uses.iter_mut().zip(step.args)) {
-            *operand = match *arg {
-                Arg::Var(Var(slot)) => bound.vars[usize::from(slot)],
-                _ => {
-                    negated |= u32::from(matches!(arg, Arg::Negated(_))) << at;
-                    value(&probe, arg, bound)
-                }
-            };
+            if let Arg::Var(Var(slot)) = *arg {
+                *operand = bound.vars[usize::from(slot)];
+            } else {
+                negated |= u32::from(matches!(arg, Arg::Negated(_))) << at;
+                *operand = self.value(arg, bound);
+            }
         }
-        let (opcode, modifiers, results) = match step.action {
+        let (opcode, modifiers, count) = match step.action {
             Action::SetFlag => return self.set_flag(uses[0]),
             Action::Emit(opcode) => {
-                let mut modifiers = modifiers(&probe, step, bound);
+                let mut modifiers = self.modifiers(step, bound);
                 modifiers.bits |= negated << T::NEGATE_SHIFT;
-                fold_source_modifiers(&probe, opcode, uses, &mut modifiers);
+                self.fold_source_modifiers(opcode, uses, &mut modifiers.bits);
                 debug_assert!(self.target.result(opcode, MOST_RESULTS).is_none());
-                let results = [self.target.result(opcode, 0), self.target.result(opcode, 1)];
-                (Opcode::Target(opcode), modifiers, results)
+                (Opcode::Target(opcode), modifiers, self.target.result_count(opcode))
             }
-            Action::Copy | Action::Collect => {
-                let bank = if uses.iter().all(|&piece| probe.is_scalar(piece)) {
-                    Bank::Scalar
-                } else {
-                    Bank::Vector
-                };
-                let opcode = if step.action == Action::Copy { Opcode::Copy } else { Opcode::Collect };
-                (
-                    opcode,
-                    Modifiers::default(),
-                    [Some((bank, uses.iter().map(|piece| piece.size()).sum())), None],
-                )
-            }
+            Action::Copy => (Opcode::Copy, Modifiers::default(), 1),
+            Action::Collect => (Opcode::Collect, Modifiers::default(), 1),
         };
-        let count = usize::from(results[0].is_some()) + usize::from(results[1].is_some());
-        if let Some(inst) = selected.filter(|_| self.in_place)
-            && self.function.defs(inst).len() == count
-            && self.function[inst].token.is_none()
+        if let Some(inst) = selected
+            && self.may_reuse(inst, self.function.defs(inst).len(), count)
         {
-            (self.function[inst].opcode, self.function[inst].modifiers) = (opcode, modifiers);
+            let data = &mut self.function[inst];
+            (data.opcode, data.modifiers) = (opcode, modifiers);
             self.function.set_uses(inst, uses);
-            self.out.push(inst);
-            return Ok(());
+            return Ok(inst);
         }
         let defs = &mut [Operand::Off; MOST_RESULTS][..count];
-        for (at, (bank, size)) in results.into_iter().flatten().enumerate() {
+        for (at, def) in defs.iter_mut().enumerate() {
             let given = selected.and_then(|inst| self.function.defs(inst).get(at).copied());
-            defs[at] = given.unwrap_or_else(|| {
-                let reg = self.function.add_reg(bank, size);
-                self.function.regs[reg.vreg].divergent = bound.divergent && bank != Bank::Scalar;
-                reg.into()
-            });
+            *def = given.unwrap_or_else(|| self.new_result(opcode, at, uses, bound.divergent));
         }
         for (&Var(slot), &def) in step.results.iter().zip(&*defs) {
             bound.vars[usize::from(slot)] = def;
         }
-        self.out.push(self.function.add_inst_with(opcode, modifiers, defs, uses));
-        Ok(())
+        Ok(self.function.add_inst_with(opcode, modifiers, defs, uses))
     }
-}
 
-#[inline]
-fn value<T>(probe: &Probe<T>, arg: &Arg<T>, Bindings { vars, .. }: &Bindings) -> Operand {
-    match *arg {
-        Arg::Var(Var(slot)) | Arg::Negated(Var(slot)) => vars[usize::from(slot)],
-        Arg::Dword(Var(slot), dword) => probe.dword(vars[usize::from(slot)], dword),
-        Arg::Half(Var(slot), shift) => {
-            Operand::imm(vars[usize::from(slot)].as_imm().unwrap_or(0) >> shift & 0xffff)
-        }
-        Arg::Const(bits) => Operand::imm(bits),
-        Arg::Target(operand) => operand(probe.target),
+    /// A register for result `index` of a machine instruction, or for the result of a move of `uses`.
+    #[inline(never)]
+    fn new_result(&mut self, opcode: Opcode, index: usize, uses: &[Operand], divergent: bool) -> Operand {
+        let result =
+            if let Opcode::Target(opcode) = opcode { self.target.result(opcode, index) } else { None };
+        let (bank, size) = result.unwrap_or_else(|| {
+            let is_scalar = uses.iter().all(|&piece| self.rootless_probe().is_scalar(piece));
+            (if is_scalar { Bank::Scalar } else { Bank::Vector }, uses.iter().map(|piece| piece.size()).sum())
+        });
+        let reg = self.function.add_reg(bank, size);
+        self.function.regs[reg.vreg].divergent = divergent && bank != Bank::Scalar;
+        reg.into()
     }
-}
 
-#[inline]
-fn modifiers<T: Target>(probe: &Probe<T>, step: &Step<T>, bound: &Bindings) -> Modifiers {
-    let mut modifiers = Modifiers { access: bound.access, ..Modifiers::default() };
-    for (field, arg) in step.fields {
-        let value = value(probe, arg, bound).as_imm().unwrap_or(0) as u32;
-        match *field {
-            Field::Offset => modifiers.offset = value as i32,
-            Field::Bits(shift) => modifiers.bits |= value << shift,
-        }
-    }
-    modifiers
-}
-
-#[inline]
-fn fold_source_modifiers<T: Target>(
-    probe: &Probe<T>,
-    opcode: u16,
-    uses: &mut [Operand],
-    modifiers: &mut Modifiers,
-) {
-    for (at, operand) in uses.iter_mut().enumerate() {
-        while let Some((op @ (Op::FNeg | Op::FAbs), ty)) = probe.source(*operand)
-            && probe.target.modifiable_source(opcode, at) == Some(ty)
-            && let Some(node) = probe.node(*operand)
-        {
-            let (negate, magnitude) =
-                (1 << (T::NEGATE_SHIFT + at as u32), 1 << (T::MAGNITUDE_SHIFT + at as u32));
-            match op {
-                Op::FAbs => modifiers.bits |= magnitude,
-                _ if modifiers.bits & magnitude == 0 => modifiers.bits ^= negate,
-                _ => {}
+    #[inline(never)]
+    fn value(&self, arg: &Arg<T>, Bindings { vars, .. }: &Bindings) -> Operand {
+        match *arg {
+            Arg::Var(Var(slot)) | Arg::Negated(Var(slot)) => vars[usize::from(slot)],
+            Arg::Dword(Var(slot), dword) => self.rootless_probe().dword(vars[usize::from(slot)], dword),
+            Arg::Half(Var(slot), shift) => {
+                Operand::imm(vars[usize::from(slot)].as_imm().unwrap_or(0) >> shift & 0xffff)
             }
-            *operand = node.args[0];
+            Arg::Const(bits) => Operand::imm(bits),
+            Arg::Target(operand) => operand(self.target),
+        }
+    }
+
+    #[inline]
+    fn modifiers(&self, step: &Step<T>, bound: &Bindings) -> Modifiers {
+        let mut modifiers = Modifiers { access: bound.access, ..Modifiers::default() };
+        for (field, arg) in step.fields {
+            let value = match *arg {
+                Arg::Var(Var(slot)) => bound.vars[usize::from(slot)],
+                _ => self.value(arg, bound),
+            };
+            let value = value.as_imm().unwrap_or(0) as u32;
+            match *field {
+                Field::Offset => modifiers.offset = value as i32,
+                Field::Bits(shift) => modifiers.bits |= value << shift,
+            }
+        }
+        modifiers
+    }
+
+    #[inline]
+    fn fold_source_modifiers(&self, opcode: u16, uses: &mut [Operand], bits: &mut u32) {
+        for (at, operand) in uses.iter_mut().enumerate() {
+            let Some(modifiable) = self.target.modifiable_source(opcode, at) else { continue };
+            while let Some((op @ (Op::FNeg | Op::FAbs), ty)) = self.usage.operation(*operand)
+                && ty == modifiable
+                && let Some(node) = self.rootless_probe().node(*operand)
+            {
+                let (negate, magnitude) =
+                    (1 << (T::NEGATE_SHIFT + at as u32), 1 << (T::MAGNITUDE_SHIFT + at as u32));
+                match op {
+                    Op::FAbs => *bits |= magnitude,
+                    _ if *bits & magnitude == 0 => *bits ^= negate,
+                    _ => {}
+                }
+                *operand = node.args[0];
+            }
         }
     }
 }

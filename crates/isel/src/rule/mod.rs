@@ -1,6 +1,7 @@
 //! Selection rules: their shape, the [`rules!`](crate::rules) notation, and how one is matched and applied.
 
 mod apply;
+mod clues;
 mod index;
 mod notation;
 mod probe;
@@ -10,8 +11,9 @@ use wavelift_ir::{AddressSpace, Intrinsic};
 use wavelift_mir::{Op, Operand, Ty};
 
 pub(crate) use self::apply::{Applier, Bindings};
+pub use self::clues::Source;
+pub(crate) use self::clues::Spaces;
 pub use self::index::RuleIndex;
-pub(crate) use self::index::is_scalar_only;
 pub(crate) use self::probe::Reach;
 pub use self::probe::{Node, Probe, Root};
 pub use self::table::{Families, Generations, Row, Table, count};
@@ -62,8 +64,9 @@ pub enum Pattern<T: 'static> {
     Const(u64),
     /// The result of this operation, which has no other use.
     Op(Op, Ty, &'static [Pattern<T>]),
-    /// Whatever the extractor accepts, with a pattern for each of the parts that it gives.
-    Extract(Extractor<T>, &'static [Pattern<T>]),
+    /// Whatever the extractor accepts, with a pattern for each of the parts that it gives. Unless the source
+    /// is opaque, the extractor is sure to decline operands from any other.
+    Extract(Extractor<T>, Source, &'static [Pattern<T>]),
 }
 
 /// An operand of a step.
@@ -134,14 +137,12 @@ pub struct Rule<T: 'static> {
     pub steps: &'static [Step<T>],
     /// The rule as it is written, for reports.
     pub text: &'static str,
-    /// The instruction that is all its output, if that takes the operation's operands as they are.
-    pub renames: Option<u16>,
 }
 
 impl<T> Rule<T> {
-    /// Fills in what follows from the other fields.
-    pub const fn finished(self) -> Self {
-        let [Step { action: Action::Emit(opcode), args, fields: [], .. }] = self.steps else { return self };
+    /// The instruction that is all its output, if that takes the operation's operands as they are.
+    const fn renames(&self) -> Option<u16> {
+        let [Step { action: Action::Emit(opcode), args, fields: [], .. }] = self.steps else { return None };
         let (mut patterns, mut args) = (self.operands, *args);
         while let ([Pattern::Bind(Var(a)), later_patterns @ ..], [Arg::Var(Var(b)), later_args @ ..]) =
             (patterns, args)
@@ -149,6 +150,6 @@ impl<T> Rule<T> {
         {
             (patterns, args) = (later_patterns, later_args);
         }
-        Self { renames: if patterns.is_empty() && args.is_empty() { Some(*opcode) } else { None }, ..self }
+        if patterns.is_empty() && args.is_empty() { Some(*opcode) } else { None }
     }
 }

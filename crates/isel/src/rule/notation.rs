@@ -11,7 +11,9 @@
 /// ```
 ///
 /// A rule is its [`Unit`](crate::rule::Unit), an operation with patterns for its operands, then any address
-/// spaces, processor predicates and guards, and its steps. Operands that commute are tried both ways.
+/// spaces, processor predicates and guards, and its steps. Operands that commute are tried both ways. An
+/// extractor that accepts only the result of one operation, or only a `Constant`, can say so, as in
+/// `product<FMul>(a, b)`. Its rule is then passed over quickly where there is none.
 ///
 /// The rest of the names are the target's, and are looked up where the macro is used: instructions in `inst`,
 /// extractors in `extract`, processor predicates in `on`, guards in `guard`, modifier fields in `field`, and
@@ -42,8 +44,7 @@ macro_rules! rules {
                 $unit $($intrinsic)? $($op.$ty)?($($operands)*)
                 $(in $($space)|+)? $(on $($predicate)&+)? $(if $($guard)&+)? => $($action),+
             ),
-            renames: None,
-        }.finished()),*]
+        }),*]
     };
 }
 
@@ -53,8 +54,8 @@ macro_rules! rules {
 macro_rules! rule_part {
     (var $name:ident) => { $crate::rule::Var::named(stringify!($name)) };
 
-    (patterns $($head:tt $(. $ty:ident)? $(($($inner:tt)*))?),*) => {
-        &[$($crate::rule_part!(pattern $head $(. $ty)? $(($($inner)*))?)),*]
+    (patterns $($head:tt $(. $ty:ident)? $(<$source:ident>)? $(($($inner:tt)*))?),*) => {
+        &[$($crate::rule_part!(pattern $head $(. $ty)? $(<$source>)? $(($($inner)*))?)),*]
     };
     (pattern $value:literal) => { $crate::rule::Pattern::Const($value) };
     (pattern $name:ident) => { $crate::rule::Pattern::Bind($crate::rule_part!(var $name)) };
@@ -65,9 +66,17 @@ macro_rules! rule_part {
             $crate::rule_part!(patterns $($inner)*),
         )
     };
-    (pattern $extractor:ident ($($inner:tt)*)) => {
-        $crate::rule::Pattern::Extract(extract::$extractor, $crate::rule_part!(patterns $($inner)*))
+    (pattern $extractor:ident $(<$source:ident>)? ($($inner:tt)*)) => {
+        $crate::rule::Pattern::Extract(
+            extract::$extractor,
+            $crate::rule_part!(source $($source)?),
+            $crate::rule_part!(patterns $($inner)*),
+        )
     };
+
+    (source) => { $crate::rule::Source::OPAQUE };
+    (source Constant) => { $crate::rule::Source::CONSTANT };
+    (source $op:ident) => { $crate::rule::Source::of(::wavelift_mir::Op::$op) };
 
     (action copy) => { $crate::rule::Action::Copy };
     (action collect) => { $crate::rule::Action::Collect };

@@ -5,8 +5,12 @@ use wavelift_mir::{Bank, Block, Function, Inst, Memory, Modifiers, Op, Opcode, O
 
 use super::{Head, Pattern, Var};
 use crate::build::piece_of_tuple;
+use crate::traits::Traits;
 use crate::usage::{Site, Usage};
 use crate::{Facts, Known};
+
+/// What each variable of a rule stands for.
+pub(super) type Vars = [Operand; Var::COUNT];
 
 /// The operation that is being selected.
 #[derive(Clone, Copy)]
@@ -45,10 +49,12 @@ impl<'a> Root<'a> {
     }
 }
 
-/// An instruction that a pattern may look through.
+/// An operation that a pattern may look through.
 pub struct Node<'a> {
     /// What it does.
-    pub opcode: Opcode,
+    pub op: Op,
+    /// The type that it works on.
+    pub ty: Ty,
     /// Its flags.
     pub flags: Flags,
     /// Its operands.
@@ -77,49 +83,52 @@ pub struct Probe<'a, T> {
 }
 
 impl<'a, T> Probe<'a, T> {
-    /// The pure operation or tuple that defines all of `operand`, if its operands are still valid at the root.
+    /// The pure operation that defines all of `operand`, if its operands are still valid at the root.
+    #[inline]
     pub fn node(&self, operand: Operand) -> Option<Node<'a>> {
-        let inst = self.site(operand)?.inst?;
-        let data = &self.function[inst];
-        let is_pure = matches!(data.opcode, Opcode::Generic(op, _) if op.is_pure());
-        (is_pure && self.function.defs(inst)[0] == operand || data.opcode == Opcode::Collect).then(|| Node {
-            opcode: data.opcode,
-            flags: Flags::from_bits_retain(data.modifiers.bits),
-            args: self.function.uses(inst),
-        })
+        let site = self.site(operand)?;
+        let ((op, ty), inst) = (site.operation?, site.inst.expand()?);
+        let flags = Flags::from_bits_retain(self.function[inst].modifiers.bits);
+        Some(Node { op, ty, flags, args: self.function.uses(inst) })
     }
 
-    /// The operation that writes the register of `operand`, wherever it is. This rules out most patterns quickly.
+    /// The same, if it is this operation.
     #[inline]
-    pub(super) fn source(&self, operand: Operand) -> Option<(Op, Ty)> {
-        self.usage.site(operand.as_reg()?.vreg).source
+    pub fn node_of(&self, operand: Operand, op: Op, ty: Ty) -> Option<Node<'a>> {
+        (self.usage.operation(operand) == Some((op, ty))).then(|| self.node(operand))?
     }
 
     /// The operands of the operation that defines `operand`, if it is this one.
     #[inline]
     pub fn args_of<const N: usize>(&self, operand: Operand, op: Op, ty: Ty) -> Option<[Operand; N]> {
-        self.source(operand).filter(|&source| source == (op, ty))?;
-        self.node(operand)?.args.try_into().ok()
+        self.node_of(operand, op, ty)?.args.try_into().ok()
     }
 
     /// Past the end of a loop its scalars hold the wave's last values, which are not each lane's.
-    fn site(&self, operand: Operand) -> Option<Site> {
+    #[inline]
+    fn site(&self, operand: Operand) -> Option<&'a Site> {
         let reg = operand.as_reg().filter(|reg| reg.size == self.function.regs[reg.vreg].size)?;
-        let site = self.usage.site(reg.vreg);
-        let in_reach = self.reach.across_blocks && self.reach.block <= site.loop_end;
-        (in_reach || site.block == self.reach.block).then_some(site)
+        let (site, Reach { block, across_blocks, .. }) = (self.usage.site(reg.vreg), self.reach);
+        (site.block == block || across_blocks && block <= self.usage.loop_end(site.block)).then_some(site)
+    }
+
+    #[inline]
+    fn is_in_same_loop(&self, site: &Site) -> bool {
+        self.usage.loop_end(site.block) == self.reach.loop_end
     }
 
     /// Whether folding the definition of `operand` into the root saves an instruction where it runs.
+    #[inline]
     pub fn is_foldable(&self, operand: Operand) -> bool {
-        self.site(operand).is_some_and(|site| site.uses == 1 && site.loop_end == self.reach.loop_end)
+        self.site(operand).is_some_and(|site| site.uses == 1 && self.is_in_same_loop(site))
     }
 
     /// One dword of `operand`, taken from the piece that its tuple was made of where that is in reach.
     pub fn dword(&self, operand: Operand, index: u8) -> Operand {
         let slice = operand.slice(index, 1);
-        let tuple = self.site(operand).filter(|site| site.loop_end == self.reach.loop_end);
-        let piece = tuple.and_then(|site| piece_of_tuple(self.function, site.inst?, slice.as_reg()?));
+        let tuple = self.site(operand).filter(|site| site.operation.is_none() && self.is_in_same_loop(site));
+        let piece =
+            tuple.and_then(|site| piece_of_tuple(self.function, site.inst.expand()?, slice.as_reg()?));
         piece.unwrap_or(slice)
     }
 
@@ -135,7 +144,7 @@ impl<'a, T> Probe<'a, T> {
 
     /// What is known of the bits of an integer of type `ty`.
     pub fn known(&self, operand: Operand, ty: Ty) -> Known {
-        self.facts.known(self.function, operand, ty)
+        self.facts.known(operand, ty)
     }
 
     /// Whether nothing reads the root's results.
@@ -153,7 +162,8 @@ impl<'a, T> Probe<'a, T> {
         self.function.memory(self.root.modifiers)
     }
 
-    /// Matches operands against patterns. `scalar` says which unit the rule is for.
+    /// Matches operands against patterns, and if they commute and that fails, with the first two exchanged.
+    /// `scalar` says which unit the rule is for.
     #[inline(always)]
     pub(super) fn matches(
         &self,
@@ -161,56 +171,66 @@ impl<'a, T> Probe<'a, T> {
         operands: &[Operand],
         commutes: bool,
         scalar: bool,
-        vars: &mut [Operand; Var::COUNT],
+        vars: &mut Vars,
     ) -> bool {
-        let Some(operands) = operands.get(..patterns.len()) else { return false };
-        'orders: for swap in 0..1 + usize::from(commutes) {
-            for (at, pattern) in patterns.iter().enumerate() {
-                let operand = operands[if at < 2 { at ^ swap } else { at }];
-                let is_match = match *pattern {
-                    Pattern::Bind(Var(slot)) => {
-                        vars[usize::from(slot)] = operand;
-                        true
-                    }
-                    Pattern::Const(bits) => operand.as_imm() == Some(bits),
-                    Pattern::Op(op, ty, inner) => {
-                        self.source(operand) == Some((op, ty)) && self.folds(op, inner, operand, scalar, vars)
-                    }
-                    Pattern::Extract(extract, inner) => extract(self, operand)
-                        .is_some_and(|parts| self.has_parts(inner, &parts, scalar, vars)),
-                };
-                if !is_match {
-                    continue 'orders;
-                }
-            }
-            return true;
+        patterns.len() <= operands.len()
+            && (self.match_in_order(patterns, operands, scalar, vars)
+                || commutes && self.match_exchanged(patterns, operands, scalar, vars))
+    }
+
+    #[inline(always)]
+    fn match_in_order(
+        &self,
+        patterns: &[Pattern<T>],
+        operands: &[Operand],
+        scalar: bool,
+        vars: &mut Vars,
+    ) -> bool {
+        patterns
+            .iter()
+            .zip(operands)
+            .all(|(pattern, operand)| self.matches_one(pattern, operand, scalar, vars))
+    }
+
+    #[inline(never)]
+    fn match_exchanged(
+        &self,
+        patterns: &[Pattern<T>],
+        operands: &[Operand],
+        scalar: bool,
+        vars: &mut Vars,
+    ) -> bool {
+        let ([first, second, patterns @ ..], [a, b, operands @ ..]) = (patterns, operands) else {
+            return false;
+        };
+        self.matches_one(first, b, scalar, vars)
+            && self.matches_one(second, a, scalar, vars)
+            && self.match_in_order(patterns, operands, scalar, vars)
+    }
+
+    /// Most patterns only name their operand.
+    #[inline(always)]
+    fn matches_one(&self, pattern: &Pattern<T>, operand: &Operand, scalar: bool, vars: &mut Vars) -> bool {
+        let &Pattern::Bind(Var(slot)) = pattern else {
+            return self.has_shape(pattern, operand, scalar, vars);
+        };
+        vars[usize::from(slot)] = *operand;
+        true
+    }
+
+    #[inline(never)]
+    fn has_shape(&self, pattern: &Pattern<T>, &operand: &Operand, scalar: bool, vars: &mut Vars) -> bool {
+        match *pattern {
+            Pattern::Bind(_) => true,
+            Pattern::Const(bits) => operand.as_imm() == Some(bits),
+            Pattern::Op(op, ty, inner) => self.node_of(operand, op, ty).is_some_and(|node| {
+                self.is_foldable(operand)
+                    && self.is_scalar(operand) == scalar
+                    && self.matches(inner, node.args, Traits::of(op).commutes, scalar, vars)
+            }),
+            Pattern::Extract(extract, _, inner) => extract(self, operand)
+                .as_ref()
+                .is_some_and(|parts| self.matches(inner, parts, false, scalar, vars)),
         }
-        false
-    }
-
-    /// Whether the `op` that defines `operand` can be folded, and has operands that match `inner`.
-    #[inline(never)]
-    fn folds(
-        &self,
-        op: Op,
-        inner: &[Pattern<T>],
-        operand: Operand,
-        scalar: bool,
-        vars: &mut [Operand; Var::COUNT],
-    ) -> bool {
-        let node =
-            self.node(operand).filter(|_| self.is_foldable(operand) && self.is_scalar(operand) == scalar);
-        node.is_some_and(|node| self.matches(inner, node.args, op.is_commutative(), scalar, vars))
-    }
-
-    #[inline(never)]
-    fn has_parts(
-        &self,
-        inner: &[Pattern<T>],
-        parts: &[Operand],
-        scalar: bool,
-        vars: &mut [Operand; Var::COUNT],
-    ) -> bool {
-        self.matches(inner, parts, false, scalar, vars)
     }
 }

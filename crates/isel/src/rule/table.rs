@@ -3,17 +3,18 @@
 //! A rule is spread over many cache lines, and a small kernel uses a few dozen. Reading the others would take longer
 //! than compiling it, so a row says enough to pass over most of them.
 
-use wavelift_ir::{AddressSpace, Intrinsic};
+use wavelift_ir::Intrinsic;
 use wavelift_mir::{Op, Ty};
 
 use super::apply::MOST_ARGS;
-use super::{Action, Head, Pattern, Rule, Unit};
+use super::clues::Clues;
+use super::{Action, Head, Pattern, Rule, Source, Spaces, Unit};
 
 const TYPES: usize = Ty::ALL.len();
-pub(super) const UNITS: usize = 3;
-pub(super) const HEADS: usize = Op::ALL.len() * TYPES + Intrinsic::ALL.len();
+const UNITS: usize = 3;
+const HEADS: usize = Op::ALL.len() * TYPES + Intrinsic::ALL.len();
 /// The most rules for one head and unit.
-pub(super) const MOST_ROWS: usize = 48;
+pub(super) const MOST_ROWS: usize = 62;
 
 /// Rules as they are written: tables of them, in groups.
 pub type Families<T> = [&'static [&'static [Rule<T>]]];
@@ -27,41 +28,26 @@ pub struct Generations {
     pub surely: u8,
 }
 
-/// A set of the things that operands can be: constants, or the results of operations. Operations may share a member.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sources(u64);
-
-impl Sources {
-    pub const CONSTANT: Self = Self(1 << 63);
-
-    pub const fn of(op: Op) -> Self {
-        Self(1 << (op as u8 % 63))
-    }
-
-    pub const fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn contains(self, other: Self) -> bool {
-        other.0 & !self.0 == 0
-    }
+/// How much a rule asks and does.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// It has patterns or guards.
+    Partial,
+    /// It accepts its operation whatever the operands are.
+    Total,
+    /// Besides, its output is one instruction that takes them as they are.
+    Renames { opcode: u16, operands: u8 },
 }
 
 /// A rule with its summary.
 pub struct Row<T: 'static> {
     /// The rule.
     pub rule: &'static Rule<T>,
-    /// What its patterns ask of the root's operands.
-    pub(super) sources: Sources,
-    /// The [bit](space_bit) of each of its address spaces.
-    pub(super) spaces: u32,
+    pub(super) needs: Clues,
+    pub(super) form: Form,
     pub(super) generations: Generations,
-    /// Whether it accepts its operation whatever the operands are.
-    pub(super) is_total: bool,
-}
-
-pub(super) const fn space_bit(space: AddressSpace) -> u32 {
-    1u32.unbounded_shl(space.0 as u32)
+    /// Whether the next row is of the same head and unit.
+    pub(super) has_next: bool,
 }
 
 /// Runs `$body` for each item of a slice, in a `const fn`.
@@ -77,19 +63,21 @@ macro_rules! each {
 
 impl<T> Row<T> {
     const fn new(rule: &'static Rule<T>, instructions: &[Generations]) -> Self {
-        let (mut sources, mut spaces, mut is_total) = (Sources(0), 0, rule.guards.is_empty());
+        let (mut needs, mut is_total) = (Clues::within(Spaces::named(rule.spaces)), rule.guards.is_empty());
         each!(pattern in rule.operands => {
             is_total &= matches!(pattern, Pattern::Bind(_));
-            sources = sources.union(match *pattern {
-                Pattern::Const(_) => Sources::CONSTANT,
-                Pattern::Op(op, ..) => Sources::of(op),
-                Pattern::Bind(_) | Pattern::Extract(..) => Sources(0),
-            });
+            needs = match *pattern {
+                Pattern::Bind(_) | Pattern::Extract(_, Source::OPAQUE, _) => needs,
+                Pattern::Const(_) => needs.with(Source::CONSTANT),
+                Pattern::Op(op, ..) => needs.with(Source::of(op)),
+                Pattern::Extract(_, source, _) => needs.with(source),
+            };
         });
-        each!(space in rule.spaces => {
-            assert!(space_bit(*space) != 0, "an address space has too high a number");
-            spaces |= space_bit(*space);
-        });
+        let form = match rule.renames() {
+            _ if !is_total => Form::Partial,
+            None => Form::Total,
+            Some(opcode) => Form::Renames { opcode, operands: rule.operands.len() as u8 },
+        };
         let (mut possibly, mut surely) = (u8::MAX, if rule.requires.is_empty() { u8::MAX } else { 0 });
         each!(step in rule.steps => {
             assert!(step.args.len() <= MOST_ARGS, "a step has too many operands");
@@ -98,13 +86,13 @@ impl<T> Row<T> {
                 surely &= instructions[opcode as usize].surely;
             }
         });
-        Self { rule, sources, spaces, generations: Generations { possibly, surely }, is_total }
+        Self { rule, needs, form, generations: Generations { possibly, surely }, has_next: false }
     }
 }
 
 impl Head {
     #[inline]
-    pub(super) const fn number(self) -> usize {
+    const fn number(self) -> usize {
         match self {
             Head::Op(op, ty) => op as usize * TYPES + ty as usize,
             Head::Intrinsic(intrinsic) => Op::ALL.len() * TYPES + intrinsic as usize,
@@ -114,8 +102,8 @@ impl Head {
 
 /// Rows by head and by unit, and otherwise in the order in which their rules are written.
 pub struct Table<Rows: ?Sized> {
-    /// The first row of each head and unit, and then the number of rows.
-    starts: [u16; HEADS * UNITS + 1],
+    /// The first row of each head and unit, counted from one. It is zero for the many that have none.
+    firsts: [u16; HEADS * UNITS],
     rows: Rows,
 }
 
@@ -140,14 +128,17 @@ impl<T, const N: usize> Table<[Row<T>; N]> {
             next[at] += next[at - 1];
             at += 1;
         }
-        assert!(N < 1 << (64 - 2 - MOST_ROWS), "an entry of the index cannot number the rows");
-        let starts = next;
-        let mut rows = [Row::new(&families[0][0][0], instructions); N];
+        let (mut firsts, mut rows) = ([0; HEADS * UNITS], [Row::new(&families[0][0][0], instructions); N]);
         each!(family in families => each!(rules in family => each!(rule in rules => {
-            rows[next[rank(rule)] as usize] = Row::new(rule, instructions);
-            next[rank(rule)] += 1;
+            let (rank, at) = (rank(rule), next[rank(rule)] as usize);
+            rows[at] = Row::new(rule, instructions);
+            next[rank] += 1;
+            match firsts[rank] {
+                0 => firsts[rank] = next[rank],
+                _ => rows[at - 1].has_next = true,
+            }
         })));
-        Self { starts, rows }
+        Self { firsts, rows }
     }
 }
 
@@ -157,15 +148,20 @@ impl<T> Table<[Row<T>]> {
         self.rows.iter().map(|row| row.rule)
     }
 
-    /// The numbers of the rows of one head and unit.
-    pub(super) fn numbers(&self, head: Head, unit: Unit) -> std::ops::Range<usize> {
-        let rank = head.number() * UNITS + unit as usize;
-        self.starts[rank].into()..self.starts[rank + 1].into()
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
     }
 
+    /// The number of the first row of a head and a unit, or zero if there is none.
+    #[inline]
+    pub(super) fn first(&self, head: Head, unit: Unit) -> usize {
+        self.firsts[head.number() * UNITS + unit as usize].into()
+    }
+
+    /// The row with this number, counted from one.
     #[inline]
     pub(super) fn row(&self, number: usize) -> &Row<T> {
-        &self.rows[number]
+        &self.rows[number - 1]
     }
 }
 

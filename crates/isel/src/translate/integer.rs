@@ -55,6 +55,10 @@ impl Int {
         use Op::*;
         let signed = matches!(op, SDiv | SRem | AShr | SMin | SMax);
         let args = match op {
+            // Most integers fill their registers.
+            _ if self.bits.is_multiple_of(32) => {
+                [x, if matches!(op, Shl | LShr | AShr) { b.dword(y, 0) } else { y }]
+            }
             Add | Sub | Xor if self.bits == 1 => return b.op(Xor, Ty::Bool, [x, y]),
             Mul | And if self.bits == 1 => return b.op(And, Ty::Bool, [x, y]),
             Or if self.bits == 1 => return b.op(Or, Ty::Bool, [x, y]),
@@ -63,7 +67,8 @@ impl Int {
             LShr | AShr => [self.exact(b, x, signed), self.amount(b, y)],
             _ => [self.exact(b, x, signed), self.exact(b, y, signed)],
         };
-        let flags = if op == Add && self.spare() == 0 { flags & Flags::NUW } else { Flags::empty() };
+        let flags =
+            if (op == Add) & self.bits.is_multiple_of(32) { flags & Flags::NUW } else { Flags::empty() };
         let result = b.op_with(op, self.ty, flags, &args);
         self.part(b, result)
     }

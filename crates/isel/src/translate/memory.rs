@@ -39,7 +39,7 @@ impl<T: Target> Translation<'_, T> {
     pub(super) fn place(&self, inst: Value, index: usize, access: Access) -> Result<Place> {
         let ty = self.function.ty(self.function.operand(inst, index));
         let space = ty.address_space().unwrap_or(AddressSpace::FLAT);
-        if ty.bits() > 64 || !self.b.rules.reaches(Op::Load, Ty::I32, space) {
+        if ty.bits() > 64 || !self.spaces.contains(space) {
             let (space, processor) = (space.0, self.b.target.name());
             return Err(Error::unsupported(format!(
                 "an access to address space {space} is not supported for {processor}"
@@ -55,7 +55,7 @@ impl<T: Target> Translation<'_, T> {
         })
     }
 
-    /// Makes one access, `offset` bytes into `place`.
+    /// Makes one access, `offset` bytes into `place`, with at most two operands of `data`.
     fn access(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, defs: &[Operand], data: &[Operand]) {
         let pointer_type =
             if place.buffer.is_some() { Ty::I32 } else { part_type(Type::pointer(place.memory.space)) };
@@ -74,14 +74,20 @@ impl<T: Target> Translation<'_, T> {
             access.ordering = Some(Ordering::Unordered);
         }
         let access = self.b.function.add_memory(Memory { access, ..place.memory });
+        let (opcode, modifiers) = (Opcode::Generic(op, ty), Modifiers { access, ..Modifiers::default() });
+        let Some(buffer) = place.buffer else {
+            let mut uses = [address::regroup(&mut self.b, address, place.memory.space); 3];
+            uses[1..].iter_mut().zip(data).for_each(|(to, &from)| *to = from);
+            self.b.push(opcode, modifiers, defs, &uses[..1 + data.len()]);
+            return;
+        };
         let mut uses = SmallVec::<[Operand; 8]>::new();
-        match place.buffer {
-            Some(buffer) if op == Op::ScalarLoad => uses.extend(buffer.scalar_operands(address)),
-            Some(buffer) => uses.extend(buffer.operands(&mut self.b, address)),
-            None => uses.push(address::regroup(&mut self.b, address, place.memory.space)),
+        match op {
+            Op::ScalarLoad => uses.extend(buffer.scalar_operands(address)),
+            _ => uses.extend(buffer.operands(&mut self.b, address)),
         }
         uses.extend_from_slice(data);
-        self.b.push(Opcode::Generic(op, ty), Modifiers { access, ..Modifiers::default() }, defs, &uses);
+        self.b.push(opcode, modifiers, defs, &uses);
     }
 
     /// The type of the next access to the `remaining` bytes of a value.
@@ -217,7 +223,8 @@ impl<T: Target> Translation<'_, T> {
         data: &[usize],
     ) -> Result<Operand> {
         let value_type = self.function.ty(self.function.operand(inst, data[0]));
-        let ty = atomic_type(rmw, value_type).filter(|&ty| self.b.rules.reaches(op, ty, place.memory.space));
+        let ty = atomic_type(rmw, value_type)
+            .filter(|&ty| self.b.rules.spaces(op, ty).contains(place.memory.space));
         let ty = ty.ok_or_else(|| self.unsupported(inst))?;
         self.next_piece(place, 0, ty.bits() / 8, false)?;
         let data: SmallVec<[_; 2]> = data.iter().map(|&index| self.operand_tuple(inst, index)).collect();

@@ -30,7 +30,7 @@ mod wide;
 use cranelift_entity::SecondaryMap;
 use wavelift_flow::refill;
 use wavelift_ir::{self as ir, Error, Remark, RemarkKind, Result, Type, Types, Value};
-use wavelift_mir::{Block, Function, Inst, Operand, VReg};
+use wavelift_mir::{Block, Function, Inst, Op, Operand, Ty, VReg};
 use wavelift_opt::Prepared;
 
 pub use self::float::MAY_SCALE_RESULT;
@@ -39,6 +39,7 @@ pub use self::packed::BOTH_SIGNS;
 use self::parts::Span;
 use self::tail::Tails;
 use crate::build::Scratch;
+use crate::rule::Spaces;
 use crate::{Abi, Builder, Facts, Image, RuleIndex, Target, Waterfall};
 
 /// The translation's memory, kept from one function to the next.
@@ -52,7 +53,7 @@ pub struct Translator {
 struct Tables {
     /// The parts of every translated value, one after another. An instruction appends those of its result.
     parts: Vec<Operand>,
-    spans: SecondaryMap<Value, Option<Span>>,
+    spans: Vec<Span>,
     /// Whether the parts of a value can be used as they are. Those of an address are made anew for each use.
     is_ready: Vec<bool>,
     /// The first and the last block that each IR block became.
@@ -85,6 +86,8 @@ struct Translation<'a, T: 'static> {
     /// What stands for an undefined part: zero if a `freeze` could make it matter, and else nothing.
     undefined: Operand,
     has_wide_values: bool,
+    /// The address spaces that can be accessed.
+    spaces: Spaces,
     /// In a function that frees dynamic objects, the slot in which each lane keeps the top of its own.
     own_top: Option<Operand>,
     /// The last block with a packed product of singles that may be fused, and the first such product in it.
@@ -104,22 +107,24 @@ impl Translator {
         let tables = &mut self.tables;
         tables.parts.clear();
         tables.parts.reserve(source.function().value_count());
-        tables.spans.clear();
-        tables.spans.resize(source.function().value_count());
+        refill(&mut tables.spans, source.function().value_count(), Span::default());
         refill(&mut tables.is_ready, source.function().value_count(), false);
         tables.blocks.clear();
+        tables.blocks.resize(source.function().block_count());
         tables.phis.clear();
         tables.tokens.clear();
         tables.loops.clear();
         tables.is_reached.clear();
+        tables.is_reached.resize(source.function().block_count());
         tables.ends_in_tail_call.clear();
         tables.tails.clear();
         tables.remarks.clear();
         function.name.clone_from(&source.function().name);
-        function.reserve(source.function().instruction_count() * 3 / 2);
+        function.blocks.reserve(source.function().block_count());
         self.scratch.facts.uses_inactive_lanes = source.uses_inactive_lanes();
         let denormals = source.function().attributes.denormals_f32;
-        let b = Builder::new(function, target, rules, &mut self.scratch, denormals);
+        let mut b = Builder::new(function, target, rules, &mut self.scratch, denormals);
+        b.reserve(source.function().instruction_count() * 3 / 2);
         let (code, unusual) = (source.function(), || source.function().unusual_values());
         let freezes = unusual().any(|value| matches!(code.op(value), ir::Op::Freeze));
         let has_wide_values = unusual().any(|value| code.ty(value).element_bits() > 64);
@@ -135,6 +140,7 @@ impl Translator {
             tables,
             undefined,
             has_wide_values,
+            spaces: rules.spaces(Op::Load, Ty::I32),
             own_top: None,
             first_packed_product: None,
         }
@@ -172,12 +178,7 @@ impl<T: Target> Translation<'_, T> {
             if let Some(range) = self.source.innermost_loop(block).filter(|range| range.header == block) {
                 self.tables.loops.push((range.latch, self.b.function.regs.len()));
             }
-            self.b.expect(self.function.insts(block).len() * 3 / 2 + 4);
-            let in_divergent_loop = self.source.divergent_loop(block).is_some();
-            for &value in self.function.insts(block) {
-                let outcome = self.instruction(block, value, in_divergent_loop);
-                outcome.map_err(|error| self.function.locate(value, error))?;
-            }
+            self.block(block)?;
             self.tables.blocks[block] = Some((first, self.b.block()));
             if let Some((_, first_register)) = self.tables.loops.pop_if(|(latch, _)| *latch == block) {
                 self.b.leave_loop(first_register);
@@ -188,6 +189,7 @@ impl<T: Target> Translation<'_, T> {
         Ok(())
     }
 
+    #[inline(never)]
     fn parameters(&mut self) -> Result<()> {
         for (index, param) in self.function.params.iter().enumerate() {
             let start = self.tables.parts.len();
@@ -203,6 +205,18 @@ impl<T: Target> Translation<'_, T> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn block(&mut self, block: ir::Block) -> Result<()> {
+        self.b.expect(self.function.insts(block).len() * 3 / 2 + 4);
+        let in_divergent_loop = self.source.divergent_loop(block).is_some();
+        for &value in self.function.insts(block) {
+            let outcome = self.instruction(block, value, in_divergent_loop);
+            outcome.map_err(|error| self.function.locate(value, error))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn instruction(&mut self, block: ir::Block, value: Value, in_divergent_loop: bool) -> Result<()> {
         use ir::Op::*;
         let inst = self.function.inst(value);

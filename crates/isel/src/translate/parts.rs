@@ -21,8 +21,10 @@ use crate::{Builder, Target};
 /// The most parts that one value may have.
 const MAX_PARTS: u64 = 1 << 14;
 
+type LaneFunction<'a, T> = dyn FnMut(&mut Builder<T>, &[Operand]) -> Operand + 'a;
+
 /// The parts of one value, as a range of all parts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Span {
     pub start: u32,
     pub len: u32,
@@ -30,7 +32,7 @@ pub(super) struct Span {
 
 impl Span {
     pub fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+        self.start as usize..self.start as usize + self.len as usize
     }
 }
 
@@ -64,7 +66,16 @@ fn primitive_part_count(ty: Type) -> u32 {
 
 impl<T: Target> Translation<'_, T> {
     /// The number of parts of a value of type `ty`, which must not be absurd.
+    #[inline]
     pub(super) fn part_count(&self, ty: Type) -> Result<u32> {
+        match primitive_part_count(ty) {
+            count if !ty.is_aggregate() && u64::from(count) <= MAX_PARTS => Ok(count),
+            _ => self.count_parts_of_members(ty),
+        }
+    }
+
+    #[inline(never)]
+    fn count_parts_of_members(&self, ty: Type) -> Result<u32> {
         let count = match self.types.aggregate(ty) {
             None => primitive_part_count(ty).into(),
             Some(&Aggregate::Array { element, len }) => match self.part_count(element)? {
@@ -85,15 +96,23 @@ impl<T: Target> Translation<'_, T> {
     }
 
     /// Calls `visit` with the type and the byte offset of each scalar or vector inside `ty`, in order.
+    #[inline(always)]
     pub(super) fn for_each_leaf(
         &mut self,
         ty: Type,
         offset: u64,
         visit: &mut impl FnMut(&mut Self, Type, u64) -> Result<()>,
     ) -> Result<()> {
-        if !ty.is_aggregate() {
-            return visit(self, ty, offset);
-        }
+        if ty.is_aggregate() { self.for_each_member(ty, offset, visit) } else { visit(self, ty, offset) }
+    }
+
+    #[inline(never)]
+    fn for_each_member(
+        &mut self,
+        ty: Type,
+        offset: u64,
+        visit: &mut impl FnMut(&mut Self, Type, u64) -> Result<()>,
+    ) -> Result<()> {
         let types = self.types;
         let mut members = (0..).map_while(|index| types.member(ty, index));
         members.try_for_each(|(member, at)| self.for_each_leaf(member, offset + at, visit))
@@ -101,7 +120,9 @@ impl<T: Target> Translation<'_, T> {
 
     /// The type of each part of a value of type `ty`.
     pub(super) fn part_types(&self, ty: Type, out: &mut SmallVec<[Ty; 16]>) {
-        out.extend(std::iter::repeat_n(part_type(ty), primitive_part_count(ty) as usize));
+        if !ty.is_aggregate() {
+            return (0..primitive_part_count(ty)).for_each(|_| out.push(part_type(ty)));
+        }
         for (member, _) in (0..).map_while(|index| self.types.member(ty, index)) {
             self.part_types(member, out);
         }
@@ -110,7 +131,7 @@ impl<T: Target> Translation<'_, T> {
     /// Makes the parts from `start` on those of `value`.
     pub(super) fn define(&mut self, value: Value, start: usize) {
         let len = (self.tables.parts.len() - start) as u32;
-        self.tables.spans[value] = Some(Span { start: start as u32, len });
+        self.tables.spans[value.index()] = Span { start: start as u32, len };
         self.tables.is_ready[value.index()] = true;
     }
 
@@ -120,18 +141,11 @@ impl<T: Target> Translation<'_, T> {
     }
 
     pub(super) fn span_of(&self, value: Value) -> Span {
-        self.tables.spans[value].unwrap_or(Span { start: 0, len: 0 })
+        self.tables.spans[value.index()]
     }
 
     pub(super) fn part(&self, span: Span, index: u32) -> Operand {
         self.tables.parts[span.range()][index as usize]
-    }
-
-    #[inline]
-    fn only_part(&self, value: Value) -> Option<Operand> {
-        self.tables.spans[value]
-            .filter(|span| span.len == 1)
-            .map(|span| self.tables.parts[span.start as usize])
     }
 
     /// The first part of an operand of `inst`, which is all of a scalar.
@@ -178,6 +192,7 @@ impl<T: Target> Translation<'_, T> {
     }
 
     /// Appends a value of type `ty`, each lane of which is `compute` of that lane of the operands of `inst`.
+    #[inline(always)]
     pub(super) fn map_lanes(
         &mut self,
         inst: Value,
@@ -185,17 +200,28 @@ impl<T: Target> Translation<'_, T> {
         mut compute: impl FnMut(&mut Builder<T>, &[Operand]) -> Operand,
     ) -> Result<()> {
         let (operands, mut args) = (self.function.operands(inst), [Operand::Undef; 4]);
-        let is_plain = !ty.is_vector()
-            && ty.element_bits() <= 64
-            && args
-                .iter_mut()
-                .zip(operands)
-                .all(|(arg, &operand)| self.only_part(operand).map(|part| *arg = part).is_some());
-        if is_plain {
-            let result = compute(&mut self.b, &args[..operands.len()]);
-            self.push(result);
-            return Ok(());
+        let args = &mut args[..operands.len()];
+        if ty.is_vector() || ty.element_bits() > 64 || !self.gather_lone_parts(operands, args) {
+            return self.map_each_lane(inst, ty, &mut compute);
         }
+        let result = compute(&mut self.b, args);
+        self.push(result);
+        Ok(())
+    }
+
+    /// Says whether each of `values` has one part, and if so puts those in `parts`.
+    #[inline(always)]
+    fn gather_lone_parts(&self, values: &[Value], parts: &mut [Operand]) -> bool {
+        for (part, &value) in parts.iter_mut().zip(values) {
+            let Span { start, len: 1 } = self.span_of(value) else { return false };
+            *part = self.tables.parts[start as usize];
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn map_each_lane(&mut self, inst: Value, ty: Type, compute: &mut LaneFunction<T>) -> Result<()> {
+        let (operands, mut args) = (self.function.operands(inst), [Operand::Undef; 4]);
         self.require_narrow_elements(inst)?;
         for lane in 0..ty.lanes() {
             for (arg, &operand) in args.iter_mut().zip(operands) {
@@ -213,6 +239,7 @@ impl<T: Target> Translation<'_, T> {
         if self.tables.is_ready[value.index()] { Ok(()) } else { self.prepare_constant(value) }
     }
 
+    #[inline(never)]
     fn prepare_constant(&mut self, value: Value) -> Result<()> {
         let Some(constant) = self.function.constant(value) else { return Ok(()) };
         let (ty, elements) = (self.function.ty(value), self.function.operands(value));
@@ -272,6 +299,9 @@ impl<T: Target> Translation<'_, T> {
 
     /// Appends the bits of a scalar or a vector to the empty `dwords`. The last may have anything above them.
     pub(super) fn write_dwords(&mut self, ty: Type, span: Span, dwords: &mut Vec<Operand>) {
+        if ty.element_bits() == 32 {
+            return dwords.extend(self.tables.parts[span.range()].iter().take(ty.lanes() as usize).copied());
+        }
         let mut offset = 0;
         for (at, bits) in (0..span.len).zip(part_widths(ty)) {
             let part = self.part(span, at);
@@ -289,9 +319,10 @@ impl<T: Target> Translation<'_, T> {
 
     /// Appends the scalar or vector whose bits start at bit `offset` of `dwords`.
     pub(super) fn push_from_dwords(&mut self, ty: Type, dwords: &[Operand], mut offset: u32) {
+        let part_type = part_type(ty);
         for bits in part_widths(ty) {
             let low = self.b.extract_bits(dwords, offset, bits.min(32));
-            let part = match part_type(ty) {
+            let part = match part_type {
                 Ty::Bool => self.b.int_to_bool(low),
                 Ty::I64 => {
                     let high = self.b.extract_bits(dwords, offset + 32, bits - 32);
@@ -314,6 +345,7 @@ impl<T: Target> Translation<'_, T> {
 }
 
 /// How many bits of a scalar or a vector each of its parts holds.
+#[inline(always)]
 fn part_widths(ty: Type) -> impl Iterator<Item = u32> {
     let (element, total) = (ty.element_bits(), ty.bits());
     (0..primitive_part_count(ty)).map(move |at| match element {
