@@ -23,20 +23,23 @@ impl RegisterUse {
     /// Counts the registers of `code`. Do it last: a long branch adds the spare pair.
     pub fn of(code: &Code) -> Self {
         // Noting where each run ends takes no branch.
-        let (mut is_last, mut has_scratch) = ([false; 1024], false);
-        let mut note = |reg: Reg| {
-            is_last[(usize::from(reg.index()) + usize::from(reg.dwords().max(1)) - 1) % 1024] = true
-        };
-        code.named_registers.iter().copied().for_each(&mut note);
+        let (mut ends_before, mut has_scratch) = ([false; 1024], false);
+        let mut note =
+            |reg: Reg| ends_before[usize::from(reg.index().wrapping_add(reg.dwords().into()) % 1024)] = true;
+        code.named_registers.iter().for_each(|reg| note(reg.resized(reg.dwords().max(1))));
         for inst in code.insts() {
             has_scratch |= inst.info().format == Format::Scratch;
-            inst.operands.iter().for_each(|operand| note(operand.reg().unwrap_or(Reg::SCC)));
+            let (usual, rare) = inst.operands.split_at(4);
+            usual.iter().for_each(|operand| note(operand.reg().unwrap_or(Reg::SCC)));
+            rare.iter().filter_map(|operand| operand.reg()).for_each(&mut note);
         }
+        let is_last = &ends_before[1..];
         let count = |first: u16, end: u16| {
-            is_last[first.into()..end.into()]
-                .iter()
-                .rposition(|&is_last| is_last)
-                .map_or(0, |last| last as u32 + 1)
+            let mut file = &is_last[first.into()..end.into()];
+            while let Some(lower) = file.strip_suffix(&[false; 16]) {
+                file = lower;
+            }
+            file.iter().rposition(|&is_last| is_last).map_or(0, |last| last as u32 + 1)
         };
         let is_named = |reg: Reg| is_last[reg.indexes()].contains(&true);
         Self {

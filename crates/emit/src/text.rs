@@ -89,6 +89,7 @@ impl Writer<'_> {
         self.words.resize(self.words.len().next_multiple_of(bytes as usize / 4), filler);
     }
 
+    #[inline(never)]
     fn function(&mut self, code: &Code) -> Result<(), Problem> {
         Problem::require(!code.insts().is_empty(), "no instructions")?;
         let mut captured_pc = None;
@@ -97,15 +98,17 @@ impl Writer<'_> {
         for block in code.blocks() {
             self.blocks.push(self.words.len());
             for (inst, partner) in code.issues(block) {
-                let encoded = match partner {
-                    Some(partner) => self.encoder.encode_pair(inst, partner, &mut self.words),
-                    None => self.encoder.encode(inst, &mut self.words),
+                let refuse = |error| Problem::Encoding(format!("{error}, in {inst:?}"));
+                let fixup = match partner {
+                    Some(partner) => {
+                        self.encoder.encode_pair(inst, partner, &mut self.words).map_err(refuse)?
+                    }
+                    None => self.encoder.encode(inst, &mut self.words).map_err(refuse)?,
                 };
-                match encoded {
-                    Ok(None) if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),
-                    Ok(None) => {}
-                    Ok(Some(fixup)) => self.defer(fixup, captured_pc)?,
-                    Err(error) => return Err(Problem::Encoding(format!("{error}, in {inst:?}"))),
+                match fixup {
+                    Some(fixup) => self.defer(fixup, captured_pc)?,
+                    None if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),
+                    None => {}
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Flags, Form, Inst, Operand, Reg};
+use crate::{Flags, Form, Inst, Opcode, Operand, Reg};
 
 /// Instructions cut into blocks, in the order in which they are laid out.
 ///
@@ -42,6 +42,15 @@ impl Edit {
     const fn index(&self) -> u32 {
         let (Self::Insert(index, _) | Self::Remove(index)) = *self;
         index
+    }
+
+    /// Where the instructions that come after it start.
+    const fn rest(&self) -> usize {
+        self.index() as usize + matches!(self, Self::Remove(_)) as usize
+    }
+
+    const fn growth(&self) -> isize {
+        if matches!(self, Self::Insert(..)) { 1 } else { -1 }
     }
 }
 
@@ -157,53 +166,40 @@ impl Code {
     /// before its removal.
     pub fn apply(&mut self, edits: &[Edit]) {
         debug_assert!(edits.is_sorted_by_key(Edit::index));
+        let Some(first) = edits.first() else { return };
         let (mut pending, mut growth) = (edits.iter().peekable(), 0);
-        for start in &mut self.starts {
+        for start in self.starts.iter_mut().skip_while(|start| **start <= first.index()) {
             while let Some(edit) = pending.next_if(|edit| edit.index() < *start) {
-                growth += if matches!(edit, Edit::Insert(..)) { 1 } else { -1 };
+                growth += edit.growth();
             }
-            *start = start.wrapping_add_signed(growth);
+            *start = start.wrapping_add_signed(growth as i32);
         }
-        self.close_gaps(edits);
-        self.open_gaps(edits);
-    }
 
-    /// Carries out the removals, moving each instruction at most once.
-    fn close_gaps(&mut self, edits: &[Edit]) {
-        let mut removals = edits
-            .iter()
-            .filter(|edit| matches!(edit, Edit::Remove(_)))
-            .map(|edit| edit.index() as usize)
-            .peekable();
-        let mut removed = 0;
-        while let Some(index) = removals.next() {
-            let end = removals.peek().copied().unwrap_or(self.insts.len());
-            self.insts.copy_within(index + 1..end, index - removed);
-            removed += 1;
+        // The run after each edit moves at most once: first those that go down, then from the end those that go up.
+        let (len, mut growth) = (self.insts.len(), 0);
+        let run_after =
+            |at: usize| edits[at].rest()..edits.get(at + 1).map_or(len, |next| next.index() as usize);
+        let shift = |insts: &mut [Inst], run: Range<usize>, by: isize| {
+            insts.copy_within(run.clone(), run.start.wrapping_add_signed(by))
+        };
+        for (at, edit) in edits.iter().enumerate() {
+            growth += edit.growth();
+            if growth < 0 {
+                shift(&mut self.insts, run_after(at), growth);
+            }
         }
-        self.insts.truncate(self.insts.len() - removed);
-    }
-
-    /// Carries out the insertions, last first, once the removals are done.
-    fn open_gaps(&mut self, edits: &[Edit]) {
-        let mut end = self.insts.len();
-        self.insts.extend(edits.iter().filter_map(|edit| match edit {
-            Edit::Insert(_, inst) => Some(inst),
-            Edit::Remove(_) => None,
-        }));
-        let mut inserted = self.insts.len() - end;
-        let mut removed = edits.len() - inserted;
-        for edit in edits.iter().rev() {
-            let Edit::Insert(index, inst) = edit else {
-                removed -= 1;
-                continue;
-            };
-            let start = *index as usize - removed;
-            self.insts.copy_within(start..end, start + inserted);
-            inserted -= 1;
-            self.insts[start + inserted] = *inst;
-            end = start;
+        let new_len = len.wrapping_add_signed(growth);
+        self.insts.resize(new_len.max(len), Inst::new(Opcode::S_NOP, &[]));
+        for (at, edit) in edits.iter().enumerate().rev() {
+            if growth > 0 {
+                shift(&mut self.insts, run_after(at), growth);
+            }
+            growth -= edit.growth();
+            if let Edit::Insert(index, inst) = edit {
+                self.insts[(*index as usize).wrapping_add_signed(growth)] = *inst;
+            }
         }
+        self.insts.truncate(new_len);
     }
 }
 
@@ -223,7 +219,6 @@ impl Inst {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Opcode;
 
     fn nop(mark: u64) -> Inst {
         Inst::new(Opcode::S_NOP, &[Operand::Imm(mark)])
@@ -251,5 +246,27 @@ mod tests {
             Edit::Remove(5),
         ]);
         assert_eq!(edited, code(&[&[10, 0], &[], &[11, 12, 3, 13, 4], &[]]));
+    }
+
+    #[test]
+    fn any_edits_keep_the_order_of_what_stays() {
+        // At each instruction: up to two insertions, and perhaps a removal.
+        for choices in 0..6u32.pow(5) {
+            let (mut edits, mut expected) = (Vec::new(), Vec::new());
+            for index in 0..5 {
+                let choice = choices / 6u32.pow(index) % 6;
+                for mark in (1..=choice / 2).map(|nth| u64::from(10 * nth + index)) {
+                    edits.push(Edit::Insert(index, nop(mark)));
+                    expected.push(mark);
+                }
+                match choice % 2 {
+                    0 => expected.push(index.into()),
+                    _ => edits.push(Edit::Remove(index)),
+                }
+            }
+            let mut edited = code(&[&[0, 1, 2, 3, 4]]);
+            edited.apply(&edits);
+            assert_eq!(edited, code(&[&expected]));
+        }
     }
 }

@@ -99,18 +99,16 @@ impl Type {
     /// The source code that stands for `bits`, if there is one.
     #[inline]
     pub(crate) fn inline_code(self, target: &Target, bits: u64) -> Option<u8> {
-        match self.sign_extend(bits) {
-            value @ 0..=64 => Some(ZERO_CODE + value as u8),
-            value @ -16..=-1 => Some(ZERO_CODE + 64 + value.unsigned_abs() as u8),
-            _ => {
-                // Four powers of two, each before its negation, and then the odd one.
-                let (floats, bits) = (self.inline_floats(target), self.truncate(bits));
-                let (sign, doubling) = (floats[0] ^ floats[1], floats[2] - floats[0]);
-                let power = ((bits & !sign).wrapping_sub(floats[0]) >> doubling.trailing_zeros()).min(4);
-                let index = 2 * power as u8 + u8::from(bits & sign != 0);
-                (floats.get(usize::from(index)) == Some(&bits)).then_some(FIRST_FLOAT_CODE + index)
-            }
+        let value = self.sign_extend(bits);
+        if (-16..=64).contains(&value) {
+            return Some(ZERO_CODE + if value < 0 { 64 - value } else { value } as u8);
         }
+        // Four powers of two, each before its negation, and then the odd one.
+        let (floats, bits) = (self.inline_floats(target), self.truncate(bits));
+        let (sign, doubling) = (floats[0] ^ floats[1], floats[2] - floats[0]);
+        let power = ((bits & !sign).wrapping_sub(floats[0]) >> doubling.trailing_zeros()).min(4);
+        let index = 2 * power as u8 + u8::from(bits & sign != 0);
+        (floats.get(usize::from(index)) == Some(&bits)).then_some(FIRST_FLOAT_CODE + index)
     }
 
     /// Which of the inline floats a source code stands for.

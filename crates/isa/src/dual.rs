@@ -58,30 +58,38 @@ impl Dual {
     /// Two valid instructions as one that is valid and safe, with the halves or their sources exchanged if need
     /// be. The caller makes sure that `b` does not read what `a` writes.
     pub fn pair(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
+        let (own, other) = (Banks::of(a), Banks::of(b));
         // No exchange helps results that are in one bank.
-        if share_bank(a.operands[0], b.operands[0], 2) {
+        if own.0 & other.0 & Banks::RESULT != 0 {
             return None;
         }
-        let either_way = |a: &Inst, b: &Inst| {
-            if banks_conflict(target, a, b) || interlock_fails(target, a, b) {
-                return None;
-            }
-            let is_sound = |&[x, y]: &[&Inst; 2]| {
-                // The hardware may get this wrong, although it has an encoding and LLVM 22 makes such pairs.
-                let overwrites_source = target.has(Features::GFX12_PLUS) && y.uses().contains(&x.operands[0]);
-                !overwrites_source && numbers(target, [x, y]).is_ok()
-            };
-            let [x, y] = [[a, b], [b, a]].into_iter().find(is_sound)?;
-            let literals =
-                [x, y].map(|half| half.literal(target).map(|bits| Operand::Imm(bits & 0xffff_ffff)));
-            share_scalars(target, [x, y], literals.map(Option::unwrap_or_default)).ok()?;
-            Some(Self { x: *x, y: *y })
+        let are_apart = |own: Banks, other: Banks| {
+            !own.conflict(other, target, [a, b]) && !own.defeat_interlock(other, target, [a, b])
         };
         // The second source of a short form is a VGPR.
         let commuted = |inst: &Inst| {
             inst.operands[1].reg().filter(|reg| reg.is_vgpr()).and_then(|_| inst.commuted(target))
         };
-        either_way(a, b).or_else(|| either_way(a, &commuted(b)?)).or_else(|| either_way(&commuted(a)?, b))
+        let as_they_are = || Self::either_way(target, a, b);
+        let with_b_commuted = || Self::either_way(target, a, &commuted(b)?);
+        let with_a_commuted = || Self::either_way(target, &commuted(a)?, b);
+        (are_apart(own, other).then(as_they_are).flatten())
+            .or_else(|| are_apart(own, other.commuted()).then(with_b_commuted)?)
+            .or_else(|| are_apart(own.commuted(), other).then(with_a_commuted)?)
+    }
+
+    /// The pair of halves whose banks suit each other, in the first order that is sound.
+    #[inline(never)]
+    fn either_way(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
+        let is_sound = |&[x, y]: &[&Inst; 2]| {
+            // The hardware may get this wrong, although it has an encoding and LLVM 22 makes such pairs.
+            let overwrites_source = target.has(Features::GFX12_PLUS) && y.uses().contains(&x.operands[0]);
+            !overwrites_source && numbers(target, [x, y]).is_ok()
+        };
+        let [x, y] = [[a, b], [b, a]].into_iter().find(is_sound)?;
+        let literals = [x, y].map(|half| half.literal(target).map(|bits| Operand::Imm(bits & 0xffff_ffff)));
+        share_scalars(target, [x, y], literals.map(Option::unwrap_or_default)).ok()?;
+        Some(Self { x: *x, y: *y })
     }
 
     /// The length in bytes of a valid pair.
@@ -96,23 +104,24 @@ impl Dual {
 
     /// Appends the words of the pair to `out`, or leaves it as it was if the pair is not valid.
     pub fn encode(&self, target: &Target, out: &mut Vec<u32>) -> Result<Option<Fixup>, InstError> {
-        Ok(Self::assemble(target, [&self.x, &self.y], |half| assemble(target, half))?.append_to(out))
+        let half = |half: &Inst| assemble(target, half).map(Assembled::into_half);
+        Ok(Self::assemble(target, [&self.x, &self.y], half)?.append_to(out))
     }
 
-    /// The words of a pair, from those that `half` gives for each half.
+    /// The words of a pair, from the word and the literal that `half` gives for each half.
     pub(crate) fn assemble(
         target: &Target,
         halves @ [x, y]: [&Inst; 2],
-        mut half: impl FnMut(&Inst) -> Result<Assembled, InstError>,
+        mut half: impl FnMut(&Inst) -> Result<(u32, Operand), InstError>,
     ) -> Result<Assembled, InstError> {
         let [op_x, op_y] = numbers(target, halves)?;
         let error = |problem| InstError { opcode: y.opcode, problem };
-        if banks_conflict(target, x, y) {
+        if Banks::of(x).conflict(Banks::of(y), target, halves) {
             return Err(error(Problem::BankConflict));
         }
         let mut alone = [(0, Operand::Off); 2];
         for (alone, inst) in alone.iter_mut().zip(halves) {
-            *alone = half(inst).map(|it| (it.words[0], it.literal))?;
+            *alone = half(inst)?;
         }
         let literal = share_scalars(target, halves, alone.map(|it| it.1)).map_err(error)?;
         let sources =
@@ -125,6 +134,7 @@ impl Dual {
 }
 
 /// The numbers of the halves' operations.
+#[inline(always)]
 fn numbers(target: &Target, [x, y]: [&Inst; 2]) -> Result<[u32; 2], InstError> {
     let half = |inst: &Inst, limit| {
         let is_short = inst.form != Form::Long || inst.format(target).is_short_valu();
@@ -155,32 +165,49 @@ fn share_scalars(target: &Target, halves: [&Inst; 2], literals: [Operand; 2]) ->
     Ok(literal)
 }
 
-#[inline]
-fn banks_conflict(target: &Target, x: &Inst, y: &Inst) -> bool {
-    // The number of banks behind the result and each source.
-    const BANKS: [u16; 4] = [2, 4, 4, 2];
-    // On gfx12 the second of two moves reads through the port of the third source.
-    let two_moves = x.opcode == Opcode::V_MOV_B32 && y.opcode == Opcode::V_MOV_B32;
-    let conflicts = |port: usize| share_bank(x.operands[port], y.operands[port], BANKS[port]);
-    conflicts(0)
-        || !(two_moves && target.has(Features::GFX12_PLUS)) && conflicts(1) | conflicts(2) | conflicts(3)
-}
+/// A byte for each of the first four operands. A VGPR has a bit for its bank of four, and a higher one for its
+/// bank of two.
+#[derive(Clone, Copy)]
+struct Banks(u32);
 
-/// Whether the hardware may miss a dependency of the pair, although LLVM 22 makes such pairs.
-#[inline]
-fn interlock_fails(target: &Target, x: &Inst, y: &Inst) -> bool {
-    // The literal of `v_fmamk_f32` stands between its sources.
-    let second = |inst: &Inst| inst.operands[2 + usize::from(inst.opcode == Opcode::V_FMAMK_F32)];
-    target.has(Features::DUAL_INTERLOCK_HAZARD)
-        && share_bank(x.operands[1], y.operands[1], 2) | share_bank(second(x), second(y), 2)
-}
+impl Banks {
+    const OF_FOUR: u32 = 0x0f;
+    const OF_TWO: u32 = 0x30;
+    const RESULT: u32 = Self::OF_TWO;
+    const SOURCES: u32 = Self::OF_FOUR << 8 | Self::OF_FOUR << 16 | Self::OF_TWO << 24;
 
-/// Whether both are VGPRs, in the same one of `banks` banks.
-#[inline]
-fn share_bank(a: Operand, b: Operand, banks: u16) -> bool {
-    a.reg()
-        .zip(b.reg())
-        .is_some_and(|(a, b)| a.is_vgpr() & b.is_vgpr() & ((a.index() ^ b.index()) & (banks - 1) == 0))
+    #[inline]
+    fn of(inst: &Inst) -> Self {
+        let banks = |index: usize| {
+            let vgpr = inst.operands[index].reg().filter(|reg| reg.is_vgpr());
+            vgpr.map_or(0, |reg| const { &[0x11, 0x22, 0x14, 0x28] }[usize::from(reg.index() % 4)])
+        };
+        Self(u32::from_le_bytes([banks(0), banks(1), banks(2), banks(3)]))
+    }
+
+    /// The same with the first two sources exchanged.
+    fn commuted(self) -> Self {
+        let [result, first, second, third] = self.0.to_le_bytes();
+        Self(u32::from_le_bytes([result, second, first, third]))
+    }
+
+    #[inline]
+    fn conflict(self, other: Self, target: &Target, [x, y]: [&Inst; 2]) -> bool {
+        // On gfx12 the second of two moves reads through the port of the third source.
+        let two_moves = x.opcode == Opcode::V_MOV_B32 && y.opcode == Opcode::V_MOV_B32;
+        let sources = if target.has(Features::GFX12_PLUS) && two_moves { 0 } else { Self::SOURCES };
+        self.0 & other.0 & (Self::RESULT | sources) != 0
+    }
+
+    /// Whether the hardware may miss a dependency of the pair, although LLVM 22 makes such pairs.
+    #[inline]
+    fn defeat_interlock(self, other: Self, target: &Target, [x, y]: [&Inst; 2]) -> bool {
+        // The literal of `v_fmamk_f32` stands between its sources.
+        let second =
+            |banks: Self, inst: &Inst| banks.0 >> if inst.opcode == Opcode::V_FMAMK_F32 { 24 } else { 16 };
+        let shared = (self.0 & other.0) >> 8 | second(self, x) & second(other, y);
+        target.has(Features::DUAL_INTERLOCK_HAZARD) && shared & Self::OF_TWO != 0
+    }
 }
 
 pub(crate) fn decode(decoder: &Decoder, words: &[u32]) -> Result<(Dual, usize), DecodeError> {

@@ -47,6 +47,11 @@ impl Assembled {
         Self { words: [first, second, third, 0, 0], len, literal, label: Operand::Off }
     }
 
+    /// The word and the literal of a short instruction, which are all that a dual one needs of it.
+    pub(crate) fn into_half(self) -> (u32, Operand) {
+        (self.words[0], self.literal)
+    }
+
     #[inline]
     pub(crate) fn append_to(&self, out: &mut Vec<u32>) -> Option<Fixup> {
         // Copying a fixed length and cutting it back is quicker than copying a varying one.

@@ -118,16 +118,64 @@ impl Slot {
     }
 }
 
+/// Where the whole of a field lies.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    /// The bits of the field's value that are kept.
+    mask: u32,
+    rotation: u8,
+    word: u8,
+}
+
+/// The fields up to this one have their [`Place`] worked out.
+const PLACED: usize = Field::Offset as usize + 1;
+
+impl Place {
+    /// It keeps no bit.
+    pub(crate) const NOWHERE: Self = Self { mask: 0, rotation: 0, word: 0 };
+
+    /// By field, the places of those that have exactly one of `slots`.
+    pub(crate) const fn of_fields(mut slots: &[Slot]) -> [Self; PLACED] {
+        let (mut places, mut is_seen) = ([Self::NOWHERE; PLACED], [false; PLACED]);
+        while let [Slot { field, from, at, mask }, rest @ ..] = slots {
+            let (index, rotation) = (*field as usize, at.wrapping_sub(*from) % 32);
+            if index < PLACED {
+                let whole = Self { mask: *mask << *from, rotation, word: *at / 32 };
+                places[index] = if is_seen[index] { Self::NOWHERE } else { whole };
+                is_seen[index] = true;
+            }
+            slots = rest;
+        }
+        places
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(self, value: u32, words: &mut [u32; 4]) {
+        words[usize::from(self.word % 4)] |= (value & self.mask).rotate_left(self.rotation.into());
+    }
+
+    pub(crate) fn clear(self, words: &mut [u32; 4]) {
+        words[usize::from(self.word % 4)] &= !self.mask.rotate_left(self.rotation.into());
+    }
+}
+
 /// The bits of one format on some generations.
 pub(crate) struct Layout {
     /// The bits that are the same in every instruction, for each word.
     pub(crate) fixed: &'static [u32],
     pub(crate) slots: &'static [Slot],
+    pub(crate) places: [Place; PLACED],
     /// Does [`Slot::pack`] for each slot. It is made for each layout, so that the shifts and masks are constants.
     pub(crate) packer: fn(&mut Fields, &mut [u32; 3]),
 }
 
 impl Layout {
+    /// The place of the opcode, the offset or a usual operand, if it is in one piece.
+    #[inline]
+    pub(crate) fn place(&self, field: Field) -> Option<Place> {
+        self.places.get(field as usize).copied().filter(|place| place.mask != 0)
+    }
+
     /// Takes the bits that the layout has a place for out of `fields`, and gives the words that they make.
     #[inline]
     pub(crate) fn pack(&self, fields: &mut Fields) -> [u32; 3] {

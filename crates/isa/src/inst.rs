@@ -2,11 +2,21 @@
 
 use crate::{
     Control, Flags, Format, Info, ModifierFlags, Modifiers, Opcode, OperandSpec, Reg, Role, Scattered,
-    Target, Type,
+    Target, Type, Unit,
 };
 
 /// The most operands that an instruction has.
 pub const MAX_OPERANDS: usize = 5;
+
+/// The operands that have their bit in `mask`.
+#[inline]
+pub(crate) fn indices(mut mask: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
+}
 
 /// A value that an instruction reads or writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -184,6 +194,9 @@ impl Inst {
     pub fn operand_dwords(&self, target: &Target, index: usize) -> u8 {
         let info = self.info();
         let spec = &info.operands()[index];
+        if info.unit() != Unit::Vmem && matches!(self.modifiers.control, Control::None) {
+            return spec.dwords(target);
+        }
         match (spec.role, info.format, self.modifiers.control) {
             (Role::Address, Format::Global, _) if !self.operand(Role::Base).is_off() => 1,
             (Role::Address, Format::Buffer, _) => {
@@ -215,14 +228,24 @@ impl Inst {
 
     /// The instruction that does the same with its first two sources exchanged, if the target has one.
     pub fn commuted(&self, target: &Target) -> Option<Self> {
-        let opcode = self.info().commuted.filter(|&opcode| target.supports(opcode))?;
-        if matches!(self.modifiers.control, Control::Dpp16 { .. } | Control::Dpp8(_)) {
-            return None;
-        }
-        let mut inst = Self { opcode, ..*self };
-        let first = self.info().defs().len();
-        inst.operands.swap(first, first + 1);
-        inst.modifiers.swap_sources();
+        let mut inst = *self;
+        inst.exchange_sources(self.commuted_opcode(target)?);
         Some(inst)
+    }
+
+    #[inline]
+    pub(crate) fn commuted_opcode(&self, target: &Target) -> Option<Opcode> {
+        self.info().commuted.filter(|&opcode| target.supports(opcode) && !self.is_dpp())
+    }
+
+    /// Exchanges the first two sources, for the operation `commuted`.
+    #[inline]
+    pub(crate) fn exchange_sources(&mut self, commuted: Opcode) {
+        let first = self.info().defs().len();
+        self.opcode = commuted;
+        self.operands.swap(first, first + 1);
+        if !self.modifiers.is_none() {
+            self.modifiers.swap_sources();
+        }
     }
 }

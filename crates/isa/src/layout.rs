@@ -1,7 +1,7 @@
 //! The bit layout of every format on every generation.
 
 use crate::availability::Numbered;
-use crate::fields::{Field, Layout, Slot};
+use crate::fields::{Field, Layout, Place, Slot};
 use crate::{Features, Flags, Format, Generation, Info, Role, Target};
 
 /// Defines layouts: their fixed words, then `Field lowest..=highest` for each slot, with `from N` where the
@@ -21,6 +21,7 @@ macro_rules! layouts {
             &Layout {
                 fixed: &$fixed,
                 slots: SLOTS,
+                places: Place::of_fields(SLOTS),
                 packer: |fields, words| SLOTS.iter().for_each(|slot| slot.pack(fields, words)),
             }
         };

@@ -59,37 +59,15 @@ impl Modifiers {
     /// Whether these are [`Self::NONE`].
     #[inline]
     pub fn is_none(&self) -> bool {
-        self.offset == 0 && self.equals_but_for_offset(&Self::NONE)
+        self.offset == 0 && self.switches() == 0 && matches!(self.control, Control::None)
     }
 
-    /// Whether these have no control, and differ from `other` in nothing else but the offset.
+    /// All but the offset and the control, as one word.
     #[inline]
-    pub(crate) fn equals_but_for_offset(&self, other: &Self) -> bool {
-        let bytes = |it: &Self| {
-            let Self {
-                cache,
-                flags,
-                neg,
-                abs,
-                neg_hi,
-                op_sel,
-                op_sel_hi_flipped,
-                omod,
-                offset: _,
-                control: _,
-            } = *it;
-            u64::from_le_bytes([
-                cache.0,
-                flags.bits(),
-                neg,
-                abs,
-                neg_hi,
-                op_sel,
-                op_sel_hi_flipped,
-                omod as u8,
-            ])
-        };
-        bytes(self) == bytes(other) && matches!(self.control, Control::None)
+    pub(crate) fn switches(&self) -> u64 {
+        let Self { cache, flags, neg, abs, neg_hi, op_sel, op_sel_hi_flipped, omod, offset: _, control: _ } =
+            *self;
+        u64::from_le_bytes([cache.0, flags.bits(), neg, abs, neg_hi, op_sel, op_sel_hi_flipped, omod as u8])
     }
 
     /// Whether all of `flags` are on.

@@ -2,7 +2,7 @@
 
 use wavelift_ir::{Error, Result};
 use wavelift_isa::{Features, Opcode as Isa};
-use wavelift_mir::{File, Function, Lanes, Opcode, Operand, Phys, RegSet};
+use wavelift_mir::{File, Function, InstData, Lanes, Opcode, Operand, Phys, RegSet};
 use wavelift_regalloc::{Options, Usage};
 
 use super::{ARGUMENT_BASE, CALL_DESCRIPTOR, CALLED_SPARES, CHAIN_DESCRIPTOR, FRAME_POINTER, RETURN_ADDRESS};
@@ -165,15 +165,24 @@ impl Frame {
     /// The real register behind a stand-in. Any other operand is itself.
     #[inline]
     pub(crate) fn resolve(&self, operand: Operand) -> Operand {
-        let real = match operand {
-            Operand::Phys(reg) if reg.file != File::Special => None,
-            Operand::Phys(SCRATCH_DESCRIPTOR) => self.descriptor,
-            Operand::Phys(SLOT_BASE) => self.slot_base(),
+        if let Operand::Phys(reg) = operand { Operand::Phys(self.resolve_register(reg)) } else { operand }
+    }
+
+    /// The same for a register.
+    #[inline]
+    pub(crate) fn resolve_register(&self, reg: Phys) -> Phys {
+        if reg.file == File::Special { self.behind(reg).unwrap_or(reg) } else { reg }
+    }
+
+    #[inline(never)]
+    fn behind(&self, stand_in: Phys) -> Option<Phys> {
+        match stand_in {
+            SCRATCH_DESCRIPTOR => self.descriptor,
+            SLOT_BASE => self.slot_base(),
             // Without a copy there are no stack arguments, and any address will do for one of no bytes.
-            Operand::Phys(ARGUMENT_BASE) => self.entry_stack_pointer().or(Some(STACK_POINTER)),
+            ARGUMENT_BASE => self.entry_stack_pointer().or(Some(STACK_POINTER)),
             _ => None,
-        };
-        real.map_or(operand, Operand::Phys)
+        }
     }
 }
 
@@ -186,6 +195,10 @@ fn keep_clear(needed: Phys, used: &RegSet) -> Result<()> {
     )))
 }
 
+fn registers(operands: &[Operand]) -> impl Iterator<Item = Phys> {
+    operands.iter().filter_map(|operand| if let Operand::Phys(reg) = *operand { Some(reg) } else { None })
+}
+
 impl Footprint {
     /// Enough for a function that saves nothing, without a look at its code.
     fn below(usage: &Usage) -> Self {
@@ -195,42 +208,54 @@ impl Footprint {
 
     fn of(function: &Function, machine: &Amdgpu) -> Self {
         let mut footprint = Footprint::default();
-        let (swaps, moves_agprs) =
-            (machine.target.supports(Isa::V_SWAP_B32), machine.has(Features::CDNA2_PLUS));
-        let is_vgpr = |operand: &Operand| matches!(operand, Operand::Phys(reg) if reg.file == File::Vector);
         for &inst in function.blocks.values().flat_map(|block| &block.insts) {
-            let (data, def_count) = (&function[inst], function.defs(inst).len());
-            for (index, operand) in function.operands(inst).iter().enumerate() {
-                let &Operand::Phys(reg) = operand else { continue };
-                let is_holder = data.opcode == Opcode::SpillToLane && index == 1;
-                footprint.taken.insert(reg);
-                if index < def_count || is_holder {
-                    footprint.written.insert(reg);
-                    if reg.file == File::Vector && (is_holder || data.lanes != Lanes::Active) {
-                        footprint.whole.insert(reg);
-                    }
-                }
-                let spares = match (reg.file, data.opcode) {
-                    (File::Accumulator, Opcode::Swap) => 2,
-                    (File::Accumulator, Opcode::Copy) => {
-                        usize::from(!function.operands(inst).iter().any(is_vgpr))
-                    }
-                    (File::Accumulator, Opcode::Spill | Opcode::Reload) => usize::from(!moves_agprs),
-                    (File::Vector, Opcode::Swap) => usize::from(!swaps),
-                    _ => 0,
-                };
-                footprint.spare_vectors = footprint.spare_vectors.max(spares);
-                footprint.has_whole_spare |= spares > 0 && data.lanes != Lanes::Active;
+            let (data, (defs, uses)) = (&function[inst], function.defs_and_uses(inst));
+            registers(defs).for_each(|reg| footprint.written.insert(reg));
+            registers(uses).for_each(|reg| footprint.taken.insert(reg));
+            if data.lanes != Lanes::Active {
+                registers(defs)
+                    .filter(|reg| reg.file == File::Vector)
+                    .for_each(|reg| footprint.whole.insert(reg));
+            }
+            if !matches!(data.opcode, Opcode::Target(_)) {
+                footprint.add_move(machine, data, function.operands(inst));
             }
         }
+        footprint.taken = footprint.taken | footprint.written;
         footprint
     }
 
-    /// Takes the lowest aligned registers below `limit` that are neither taken nor in `avoided`.
+    /// Adds what the allocator's instructions need beyond their definitions and uses.
+    #[inline]
+    fn add_move(&mut self, machine: &Amdgpu, data: &InstData, operands: &[Operand]) {
+        let names = |file| registers(operands).any(|reg| reg.file == file);
+        let spares = match data.opcode {
+            Opcode::Copy => usize::from(names(File::Accumulator) && !names(File::Vector)),
+            Opcode::Swap if names(File::Accumulator) => 2,
+            Opcode::Swap => usize::from(names(File::Vector) && !machine.target.supports(Isa::V_SWAP_B32)),
+            Opcode::Spill | Opcode::Reload => {
+                usize::from(names(File::Accumulator) && !machine.has(Features::CDNA2_PLUS))
+            }
+            Opcode::SpillToLane if let Some(&Operand::Phys(holder)) = operands.get(1) => {
+                self.written.insert(holder);
+                self.whole.insert(holder);
+                0
+            }
+            _ => 0,
+        };
+        self.spare_vectors = self.spare_vectors.max(spares);
+        self.has_whole_spare |= spares > 0 && data.lanes != Lanes::Active;
+    }
+
+    /// Takes the lowest register or aligned pair below `limit` that is neither taken nor in `avoided`.
     pub fn take(&mut self, (file, size): (File, u8), limit: u16, avoided: &RegSet) -> Option<Phys> {
-        let mut candidates =
-            (0..limit / u16::from(size)).map(|at| Phys { file, index: at * u16::from(size), size });
-        let free = candidates.find(|&reg| !self.taken.overlaps(reg) && !avoided.overlaps(reg))?;
+        let words = self.taken.words(file).into_iter().zip(avoided.words(file));
+        let index = (0..).step_by(64).zip(words).find_map(|(first, (taken, avoided)): (u16, _)| {
+            let free = !(taken | avoided);
+            let starts = if size == 1 { free } else { free & free >> 1 & (u64::MAX / 3) };
+            (starts != 0).then(|| first + starts.trailing_zeros() as u16)
+        })?;
+        let free = Some(Phys { file, index, size }).filter(|free| free.indices().end <= limit)?;
         self.taken.insert(free);
         Some(free)
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use wavelift_isa::{Code, Edit, Flags, Inst};
+use wavelift_isa::{Code, Edit, Flags, Form, Inst};
 
 use super::branches::long_branch_target;
 
@@ -15,6 +15,8 @@ pub(super) trait Tracker {
 
     /// Starts a block.
     fn restore(&mut self, entering: &Self::Snapshot);
+    /// How many instructions at the start of `insts` surely need no edit and change nothing. None is a terminator.
+    fn ignored(&self, insts: &[Inst]) -> usize;
     /// Passes over `inst`, and over whatever it puts before it.
     fn step(&mut self, inst: &Inst, site: &mut Site);
     /// The same for the halves of a dual instruction, between which nothing can go.
@@ -69,6 +71,7 @@ impl<S: Default + Clone> Flow<S> {
         self.blocks.clear();
         self.blocks.resize_with(code.blocks().len(), || Block { queued: true, ..Block::default() });
         self.edits.clear();
+        self.edits.reserve(code.insts().len() / 8);
         let Some(first) = self.blocks.first_mut() else { return };
         first.entering = at_entry;
 
@@ -93,11 +96,16 @@ impl<S: Default + Clone> Flow<S> {
         state.queued = false;
         tracker.restore(&state.entering);
         let (span, first_edit) = (code.span(block), self.edits.len());
+        let insts = &code.insts()[..span.end];
         let mut next = span.start;
-        for (inst, partner) in code.issues(block) {
-            let index = next as u32;
-            next += 1 + usize::from(partner.is_some());
-            let site = &mut Site { edits: &mut self.edits, index, is_last: next == span.end };
+        loop {
+            let ignored = tracker.ignored(&insts[next..]);
+            let splits_pair = ignored > 0 && insts[next + ignored - 1].form == Form::Paired;
+            let index = next + ignored - usize::from(splits_pair);
+            let Some(inst) = insts.get(index) else { break };
+            let partner = if inst.form == Form::Paired { insts.get(index + 1) } else { None };
+            next = index + 1 + usize::from(partner.is_some());
+            let site = &mut Site { edits: &mut self.edits, index: index as u32, is_last: next == span.end };
             match partner {
                 Some(partner) => tracker.step_pair([inst, partner], site),
                 None => tracker.step(inst, site),

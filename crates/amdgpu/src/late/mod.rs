@@ -17,6 +17,7 @@ mod shifts;
 mod skips;
 #[cfg(test)]
 mod testing;
+mod traits;
 mod waits;
 
 use wavelift_ir::Attributes;

@@ -8,11 +8,10 @@ use crate::machine::hardware;
 
 impl Writer<'_> {
     /// Switches on the lanes that run `inst`, unless it does the same whichever are on.
-    #[inline]
+    #[cold]
     pub(super) fn switch_lanes_for(&mut self, inst: Inst) {
-        let lanes = self.function[inst].lanes;
-        if lanes != self.lanes && !self.ignores_exec(inst) {
-            self.switch_lanes(lanes);
+        if !self.ignores_exec(inst) {
+            self.switch_lanes(self.function[inst].lanes);
         }
     }
 

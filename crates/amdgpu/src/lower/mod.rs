@@ -14,7 +14,7 @@ mod traps;
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddressSpace, Error, Flags as IrFlags, Ordering, Result};
 use wavelift_isa::{self as isa, Code, Features, Flags, Opcode as Isa, Reg, SymbolKind, Target, Unit};
-use wavelift_mir::{Block, Function, Inst, Lanes, Opcode, Operand};
+use wavelift_mir::{Block, Function, Inst, Lanes, Modifiers, Opcode, Operand};
 
 pub(crate) use self::graphics::EXPORTING_PRIORITY;
 use self::spills::{Direction, FrameAddress};
@@ -116,15 +116,27 @@ fn physical(operand: Operand) -> isa::Operand {
     }
 }
 
+/// Whether an operation needs nothing around it.
+fn is_arithmetic(opcode: Isa) -> bool {
+    matches!(opcode.info().unit(), Unit::Salu | Unit::Valu)
+        && !opcode.info().flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
+}
+
+/// Fills in the operands of `inst`, which are all `Off` so far.
 #[inline(always)]
 fn set_operands(inst: &mut isa::Inst, operands: &[Operand], frame: &Frame) {
-    let count = inst.info().operands().len();
-    for (to, &from) in inst.operands[..count].iter_mut().zip(operands) {
-        *to = physical(frame.resolve(from));
+    let count = inst.info().operands().len().min(operands.len());
+    for (to, from) in inst.operands.iter_mut().zip(&operands[..count]) {
+        match *from {
+            Operand::Phys(reg) => *to = hardware(frame.resolve_register(reg)).into(),
+            Operand::Imm(imm) => *to = isa::Operand::Imm(imm.bits()),
+            _ => {}
+        }
     }
 }
 
 impl Writer<'_> {
+    #[inline]
     fn push(&mut self, opcode: Isa, operands: &[isa::Operand]) {
         isa::shrink(self.target, self.code.push_mut(isa::Inst::new(opcode, operands)));
     }
@@ -134,10 +146,17 @@ impl Writer<'_> {
         let Some((&terminator, body)) = insts.split_last() else { return Ok(()) };
         let save = self.fusible_save(body, terminator);
         self.flag_ahead = None;
-        for (position, &inst) in body.iter().enumerate().filter(|&(_, &inst)| Some(inst) != save) {
-            self.rest = &insts[position..];
-            self.switch_lanes_for(inst);
-            self.inst(inst)?;
+        let mut position = self.arithmetic_run(body);
+        while let Some(&inst) = body.get(position) {
+            if Some(inst) != save {
+                self.rest = &insts[position..];
+                if self.function[inst].lanes != self.lanes {
+                    self.switch_lanes_for(inst);
+                }
+                self.inst(inst)?;
+            }
+            position += 1;
+            position += self.arithmetic_run(&body[position..]);
         }
         self.switch_lanes(Lanes::Active);
         (self.rest, self.flag_ahead) = (&[], None);
@@ -149,10 +168,29 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Lowers the arithmetic at the start of `insts` that runs in the lanes that are on, and says how much that is.
+    #[inline(never)]
+    fn arithmetic_run(&mut self, insts: &[Inst]) -> usize {
+        let (function, lanes) = (self.function, self.lanes);
+        for (done, &inst) in insts.iter().enumerate() {
+            match real_opcode(function, inst) {
+                Some(opcode) if is_arithmetic(opcode) && function[inst].lanes == lanes => {
+                    self.arithmetic(opcode, function[inst].modifiers, function.operands(inst))
+                }
+                _ => return done,
+            }
+        }
+        insts.len()
+    }
+
+    #[inline]
     fn inst(&mut self, inst: Inst) -> Result<()> {
         use Operand::{Imm, Phys, Slot};
         match (self.function[inst].opcode, self.function.operands(inst)) {
-            (Opcode::Target(opcode), _) => match Isa::from_index(opcode) {
+            (Opcode::Target(opcode), operands) => match Isa::from_index(opcode) {
+                Some(opcode) if is_arithmetic(opcode) => {
+                    self.arithmetic(opcode, self.function[inst].modifiers, operands)
+                }
                 Some(opcode) => self.real(inst, opcode),
                 None => self.pseudo(inst, opcode)?,
             },
@@ -182,26 +220,26 @@ impl Writer<'_> {
         Error::internal(format!("`{}` survived allocation", self.function.display_inst(self.machine, inst)))
     }
 
-    fn real(&mut self, inst: Inst, opcode: Isa) {
-        let (modifiers, info) = (self.function[inst].modifiers, opcode.info());
-        let (operands, frame) = (self.function.operands(inst), self.frame);
-        if matches!(info.unit(), Unit::Salu | Unit::Valu)
-            && !info.flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
+    #[inline(always)]
+    fn arithmetic(&mut self, opcode: Isa, modifiers: Modifiers, operands: &[Operand]) {
+        // Building it in its place saves copying it.
+        let real = self.code.push_mut(isa::Inst::new(opcode, &[]));
+        set_operands(real, operands, self.frame);
+        if modifiers.offset != 0
+            && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
         {
-            // Building it in its place saves copying it.
-            let real = self.code.push_mut(isa::Inst::new(opcode, &[]));
-            set_operands(real, operands, frame);
-            if modifiers.offset != 0
-                && let Some(dpp) = crate::lanes::folded_move(self.target, modifiers.offset)
-            {
-                real.modifiers = dpp;
-            } else if (modifiers.bits, modifiers.offset) != (0, 0) {
-                real.modifiers = unpack(opcode, modifiers);
-            }
-            return isa::shrink(self.target, real);
+            real.modifiers = dpp;
+        } else if (modifiers.bits, modifiers.offset) != (0, 0) {
+            real.modifiers = unpack(opcode, modifiers);
         }
+        isa::shrink(self.target, real);
+    }
+
+    /// An instruction of the hardware that is more than arithmetic.
+    fn real(&mut self, inst: Inst, opcode: Isa) {
+        let (modifiers, operands) = (self.function[inst].modifiers, self.function.operands(inst));
         let mut real = isa::Inst::new(opcode, &[]).with_modifiers(unpack(opcode, modifiers));
-        set_operands(&mut real, operands, frame);
+        set_operands(&mut real, operands, self.frame);
         let m0 = m0_operand(self.function, inst, opcode).map(physical);
         if m0.is_some() || opcode == Isa::EXP {
             return self.with_state(real, m0);
@@ -254,6 +292,7 @@ impl Writer<'_> {
         self.push(Isa::S_ADDC_U32, &[high, high, symbol(kinds[1])]);
     }
 
+    #[inline(never)]
     fn pseudo(&mut self, inst: Inst, opcode: u16) -> Result<()> {
         let access = self.function.memory(self.function[inst].modifiers).map(|memory| memory.access);
         let ordering = access.and_then(|access| Some((access.ordering?, access.sync)));

@@ -75,7 +75,7 @@ impl Compactor {
     fn arrange(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) {
         self.waiting.clear();
         self.waiting.extend(graph.nodes[region.nodes()].iter().map(|node| node.preds.len() as u32));
-        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, 0));
+        graph.reads_in(region).iter().for_each(|&read| _ = lives.expect(read));
         self.live = lives.before(region.positions.start)[1];
         self.peak = self.live;
         let roots = std::mem::take(&mut self.roots);
@@ -107,7 +107,7 @@ impl Compactor {
                 let dword = lives.read(read);
                 self.live -= i16::from(dword.readers == 0) * read.weight[1];
                 if (dword.readers == 1) & (read.weight != [0; 2]) {
-                    self.hopeful.push(dword.reader);
+                    self.hopeful.push(dword.only_reader(region.first));
                 }
             }
             self.live += data.growth[1];

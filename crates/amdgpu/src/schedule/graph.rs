@@ -119,8 +119,15 @@ fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
 }
 
 impl Graph {
-    pub fn insts(&self, node: &Node) -> &[Inst] {
-        slice(&self.insts, &node.insts)
+    /// Puts the instructions of `node` in the first of `places`, and says how many they are.
+    #[inline]
+    pub fn write_insts(&self, node: &Node, places: &mut [Inst]) -> usize {
+        let insts = slice(&self.insts, &node.insts);
+        match insts {
+            &[only] => places[0] = only,
+            _ => places[..insts.len()].copy_from_slice(insts),
+        }
+        insts.len()
     }
 
     pub fn preds(&self, node: &Node) -> &[Edge] {
@@ -143,6 +150,7 @@ impl Graph {
         slice(&self.reads, &region.reads)
     }
 
+    #[inline(never)]
     pub fn build(&mut self, function: &Function, machine: &Amdgpu, lives: &mut Lives) {
         self.regions.clear();
         self.nodes.clear();

@@ -5,10 +5,11 @@
 
 use std::ops::RangeInclusive;
 
+use wavelift_flow::refill;
 use wavelift_mir::Inst;
 
 use super::graph::{Class, Graph, Node, Region};
-use super::lives::Lives;
+use super::lives::{Lives, Read};
 use super::{Pressure, plus};
 
 /// How many of the loads and addresses that may go are tried for each cycle.
@@ -31,30 +32,32 @@ pub(super) struct Budget {
     pub beyond_loads: i16,
 }
 
-/// A set of turns.
+/// The turns whose nodes may issue, since all their predecessors have.
 #[derive(Default)]
-struct Turns(Vec<u64>);
+struct Open(Vec<Word>);
 
-impl Turns {
-    fn reset(&mut self, len: usize) {
-        self.0.clear();
-        self.0.resize(len.div_ceil(64), 0);
-    }
+/// The bits of 64 turns.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    open: u64,
+    /// Those of loads and addresses, open or not.
+    urgent: u64,
+}
 
+impl Open {
     #[inline]
     fn flip_if(&mut self, turn: usize, condition: bool) {
-        self.0[turn / 64] ^= u64::from(condition) << (turn % 64);
+        self.0[turn / 64].open ^= u64::from(condition) << (turn % 64);
     }
 
-    /// The members from `turn` on.
+    /// The turns that `bits` has in each word. None comes before `head`.
     #[inline(always)]
-    fn from(&self, turn: usize) -> impl Iterator<Item = usize> {
-        let (mut at, mut word) =
-            (turn / 64, self.0.get(turn / 64).map_or(0, |word| word & u64::MAX << (turn % 64)));
+    fn turns(&self, head: usize, bits: impl Fn(&Word) -> u64) -> impl Iterator<Item = usize> {
+        let (mut at, mut word) = (head / 64, bits(&self.0[head / 64]));
         std::iter::from_fn(move || {
             while word == 0 {
                 at += 1;
-                word = *self.0.get(at)?;
+                word = bits(self.0.get(at)?);
             }
             let lowest = word.trailing_zeros() as usize;
             word &= word - 1;
@@ -65,7 +68,16 @@ impl Turns {
 
 /// The pressure that each turn would meet.
 #[derive(Default)]
-struct Profile(Vec<Pressure>);
+struct Profile {
+    turns: Vec<Pressure>,
+    /// The most that any has ever met.
+    ceiling: Pressure,
+}
+
+#[inline(always)]
+fn highest(a: Pressure, b: Pressure) -> Pressure {
+    [a[0].max(b[0]), a[1].max(b[1])]
+}
 
 impl Profile {
     /// The turns that are compared with a limit at once.
@@ -73,13 +85,23 @@ impl Profile {
 
     #[inline]
     fn add(&mut self, turns: RangeInclusive<usize>, change: Pressure) {
-        self.0[turns].iter_mut().for_each(|live| *live = plus(*live, change, 1));
+        self.ceiling = self.turns[turns].iter_mut().fold(self.ceiling, |ceiling, live| {
+            *live = plus(*live, change, 1);
+            highest(ceiling, *live)
+        });
+    }
+
+    /// Whether every turn surely has room for `more`.
+    #[inline]
+    fn has_room(&self, more: Pressure, budget: Pressure) -> bool {
+        let has_room = |file: usize| more[file] <= (budget[file] - self.ceiling[file]).max(0);
+        has_room(0) & has_room(1)
     }
 
     /// The last of `turns` in which `file` is over `limit`.
     #[inline]
     fn last_over(&self, turns: RangeInclusive<usize>, file: usize, limit: i16) -> Option<usize> {
-        let (first, mut rest) = (*turns.start(), &self.0[turns]);
+        let (first, mut rest) = (*turns.start(), &self.turns[turns]);
         let limits = if file == 0 { [limit, i16::MAX] } else { [i16::MAX, limit] };
         let is_over = |live: &Pressure| (live[0] > limits[0]) | (live[1] > limits[1]);
         while let Some((earlier, last)) = rest.split_last_chunk::<{ Self::STRIDE }>()
@@ -95,15 +117,16 @@ impl Profile {
 #[derive(Clone, Copy)]
 struct Slot {
     node: u32,
+    /// A load ceases to be one as it issues.
     class: Class,
     height: u32,
     /// Its predecessors that have not issued.
     waiting: u32,
     /// The cycle in which its operands arrive.
     ready: u32,
-    /// It does not fit while this turn is still to come.
-    blocked_by: Option<u16>,
-    is_issued: bool,
+    growth: Pressure,
+    /// It does not fit until the first turn that has not been taken is this one.
+    blocked_until: u16,
 }
 
 impl Slot {
@@ -111,6 +134,29 @@ impl Slot {
     #[inline]
     fn merit(&self, cycle: u32) -> u64 {
         u64::from(!self.ready.max(cycle)) << 32 | u64::from(self.height)
+    }
+
+    /// Whether it may go ahead of `turns`, going by what it frees and by what each of them meets.
+    #[inline(never)]
+    fn fits_after_all(
+        &mut self,
+        graph: &Graph,
+        lives: &Lives,
+        profile: &Profile,
+        turns: RangeInclusive<usize>,
+        budget: Pressure,
+    ) -> bool {
+        let change = lives.change(graph.reads(&graph.nodes[self.node as usize]), self.growth);
+        if change[0] <= 0 && change[1] <= 0 {
+            return true;
+        } else if usize::from(self.blocked_until) > *turns.start() {
+            return false;
+        }
+        let limits = plus(budget, change, -1);
+        let mut at_risk = (0..2).filter(|&file| change[file] > 0 && profile.ceiling[file] > limits[file]);
+        let overflow = at_risk.find_map(|file| profile.last_over(turns.clone(), file, limits[file]));
+        self.blocked_until = overflow.map_or(0, |turn| turn as u16 + 1);
+        overflow.is_none()
     }
 }
 
@@ -120,9 +166,7 @@ pub(super) struct Hider {
     /// The turn of each node of the region.
     turns: Vec<u16>,
     profile: Profile,
-    /// The nodes whose predecessors have all issued, and the loads and addresses among them.
-    open: Turns,
-    urgent: Turns,
+    open: Open,
     /// The first turn that has not been taken, and the first of a load.
     head: usize,
     next_load: usize,
@@ -131,6 +175,7 @@ pub(super) struct Hider {
 
 impl Hider {
     /// Writes the instructions of `base` to `places`, in the order in which to issue them.
+    #[inline(never)]
     pub fn run(
         &mut self,
         graph: &Graph,
@@ -141,90 +186,76 @@ impl Hider {
         places: &mut [Inst],
     ) {
         self.start(graph, region, lives, base);
-        let mut places = places.iter_mut();
+        let mut placed = 0;
         while self.head < base.len() {
-            let turn = self.pick(graph, lives, budget);
+            let turn = self.pick(graph, lives, &budget);
             let node = &graph.nodes[self.slots[turn].node as usize];
             if node.class == Class::Load {
-                let taken = (self.profile.0[self.head][1] + node.growth[1]).min(budget.for_loads[1]);
+                let taken = (self.profile.turns[self.head][1] + node.growth[1]).min(budget.for_loads[1]);
                 budget.otherwise[1] = budget.otherwise[1].max(taken + budget.beyond_loads);
+                self.slots[turn].class = Class::Other;
+                self.find_next_load();
             }
             self.issue(graph, region, lives, node, turn);
-            graph.insts(node).iter().zip(&mut places).for_each(|(&inst, place)| *place = inst);
+            placed += graph.write_insts(node, &mut places[placed..]);
         }
     }
 
+    #[inline(never)]
     fn start(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, base: &[u32]) {
         (self.head, self.next_load, self.cycle) = (0, 0, 0);
         self.slots.clear();
         self.turns.resize(base.len(), 0);
-        self.open.reset(base.len());
-        self.urgent.reset(base.len());
-        self.profile.0.resize(base.len(), [0; 2]);
-        self.slots.extend(base.iter().zip(&mut self.profile.0).enumerate().map(|(turn, (&node, change))| {
+        refill(&mut self.open.0, base.len().div_ceil(64), Word::default());
+        self.profile.turns.resize(base.len(), [0; 2]);
+        let (turns, words, changes) =
+            (&mut self.turns[..], &mut self.open.0[..], &mut self.profile.turns[..]);
+        self.slots.extend(base.iter().zip(&mut *changes).enumerate().map(|(turn, (&node, change))| {
             let Node { class, height, growth, ref preds, .. } = graph.nodes[node as usize];
-            let waiting = preds.end - preds.start;
-            (self.turns[(node - region.first) as usize], *change) = (turn as u16, growth);
-            self.open.flip_if(turn, waiting == 0);
-            self.urgent.flip_if(turn, (waiting == 0) & (class != Class::Other));
-            Slot { node, class, height, waiting, ready: 0, blocked_by: None, is_issued: false }
+            let (waiting, word) = (preds.end - preds.start, &mut words[turn / 64]);
+            (turns[(node - region.first) as usize], *change) = (turn as u16, growth);
+            word.open |= u64::from(waiting == 0) << (turn % 64);
+            word.urgent |= u64::from(class != Class::Other) << (turn % 64);
+            Slot { node, class, height, waiting, ready: 0, growth, blocked_until: 0 }
         }));
-        let turn_of = |node: u32| self.turns[(node - region.first) as usize];
-        graph.reads_in(region).iter().for_each(|&read| lives.expect(read, turn_of(read.node)));
+        let turn_of = |read: &Read| u32::from(turns[(read.node - region.first) as usize]);
         for read in graph.reads_in(region) {
-            let turn = turn_of(read.node);
-            let change = &mut self.profile.0[usize::from(turn)];
-            *change =
-                plus(*change, read.weight, -i16::from(lives.dwords[read.dword as usize].last_turn == turn));
+            let dword = lives.expect(*read);
+            dword.last_turn = dword.last_turn.max(region.first + turn_of(read));
+        }
+        for read in graph.reads_in(region) {
+            let is_last = lives.dwords[read.dword as usize].last_turn == region.first + turn_of(read);
+            let change = &mut changes[turn_of(read) as usize];
+            *change = plus(*change, read.weight, -i16::from(is_last));
         }
         let mut live = lives.before(region.positions.start);
-        for entry in &mut self.profile.0 {
+        self.profile.ceiling = changes.iter_mut().fold(live, |ceiling, entry| {
             live = plus(live, std::mem::replace(entry, live), 1);
-        }
-        self.advance();
+            highest(ceiling, *entry)
+        });
+        self.find_next_load();
     }
 
-    #[inline]
-    fn flip_open_if(&mut self, turn: usize, condition: bool) {
-        self.open.flip_if(turn, condition);
-        self.urgent.flip_if(turn, condition & (self.slots[turn].class != Class::Other));
-    }
-
-    fn advance(&mut self) {
-        while self.slots.get(self.head).is_some_and(|slot| slot.is_issued) {
-            self.head += 1;
-        }
-        while self.slots.get(self.next_load).is_some_and(|slot| slot.is_issued || slot.class != Class::Load) {
-            self.next_load += 1;
-        }
+    fn find_next_load(&mut self) {
+        self.next_load +=
+            self.slots[self.next_load..].iter().take_while(|slot| slot.class != Class::Load).count();
     }
 
     /// Loads go first, in the order in which they are needed. Then goes whatever has the longest way to the end.
-    fn pick(&mut self, graph: &Graph, lives: &Lives, budget: Budget) -> usize {
-        let Self { slots, profile, open, urgent, head, next_load, cycle, .. } = self;
-        let (head, cycle) = (*head, *cycle);
+    #[inline]
+    fn pick(&mut self, graph: &Graph, lives: &Lives, budget: &Budget) -> usize {
+        let (slots, profile, head, cycle) = (&mut self.slots[..], &self.profile, self.head, self.cycle);
         let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
-            let node = &graph.nodes[slot.node as usize];
-            if turn == head || node.growth == [0; 2] {
-                return true;
-            }
-            let change = lives.change(graph.reads(node), node.growth);
-            if change[0] <= 0 && change[1] <= 0 {
-                return true;
-            } else if slot.blocked_by.is_some_and(|by| usize::from(by) >= head) {
-                return false;
-            }
-            let mut growing = (0..2).filter(|&file| change[file] > 0);
-            let overflow =
-                growing.find_map(|file| profile.last_over(head..=turn, file, budget[file] - change[file]));
-            slot.blocked_by = overflow.map(|turn| turn as u16);
-            overflow.is_none()
+            let is_blocked = usize::from(slot.blocked_until) > head;
+            turn == head
+                || !is_blocked && profile.has_room(slot.growth, budget)
+                || slot.fits_after_all(graph, lives, profile, head..=turn, budget)
         };
         let mut best = (head, slots[head].merit(cycle));
-        for turn in urgent.from(head).take(LOADS_TRIED) {
+        for turn in self.open.turns(head, |word| word.open & word.urgent).take(LOADS_TRIED) {
             let slot = &mut slots[turn];
             let allowed = if turn > head + NEAR { budget.for_far_loads } else { budget.for_loads };
-            if slot.class == Class::Address && turn > *next_load + ADDRESS_REACH {
+            if slot.class == Class::Address && turn > self.next_load + ADDRESS_REACH {
                 continue;
             } else if !fits(slot, turn, allowed) {
                 break;
@@ -234,7 +265,9 @@ impl Hider {
                 best = (turn, slot.merit(cycle));
             }
         }
-        for turn in open.from(head + 1).take(OTHERS_TRIED) {
+        let mut others = self.open.turns(head, |word| word.open);
+        others.next();
+        for turn in others.take(OTHERS_TRIED) {
             let slot = &mut slots[turn];
             if (slot.merit(cycle) > best.1) & (slot.class != Class::Load)
                 && fits(slot, turn, budget.otherwise)
@@ -245,11 +278,12 @@ impl Hider {
         best.0
     }
 
+    #[inline]
     fn issue(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, data: &Node, turn: usize) {
         let (ready, mut change) = (self.slots[turn].ready, data.growth);
         for &read in graph.reads(data) {
             let dword = lives.read(read);
-            let (dies, last) = (dword.readers == 0, usize::from(dword.last_turn));
+            let (dies, last) = (dword.readers == 0, (dword.last_turn - region.first) as usize);
             change = plus(change, read.weight, -i16::from(dies));
             if dies & (last > turn) {
                 self.profile.add(turn + 1..=last, read.weight.map(|weight| -weight));
@@ -259,20 +293,21 @@ impl Hider {
         if (turn != self.head) & (change != [0; 2]) {
             self.profile.add(self.head..=turn, change);
         }
-        self.slots[turn].is_issued = true;
-        self.flip_open_if(turn, true);
+        self.open.flip_if(turn, true);
 
         // A copy takes no time, since allocation mostly removes it. Its readers wait for its source instead.
         let issued = if data.latency == 0 { ready } else { ready.max(self.cycle) };
         self.cycle = if data.latency == 0 { self.cycle } else { issued + data.insts.len() as u32 };
+        let (slots, turns, arrival) =
+            (&mut self.slots[..], &self.turns[..], issued + u32::from(data.latency));
         for edge in graph.succs(data) {
-            let later = usize::from(self.turns[(edge.to - region.first) as usize]);
-            let slot = &mut self.slots[later];
-            slot.ready = slot.ready.max((issued + u32::from(data.latency)) * u32::from(edge.carries));
+            let later = usize::from(turns[(edge.to - region.first) as usize]);
+            let slot = &mut slots[later];
+            slot.ready = slot.ready.max(arrival * u32::from(edge.carries));
             slot.waiting -= 1;
-            let is_open = slot.waiting == 0;
-            self.flip_open_if(later, is_open);
+            self.open.flip_if(later, slot.waiting == 0);
         }
-        self.advance();
+        // Predecessors come earlier in the base order, so the first turn that is left is open.
+        self.head = self.open.turns(self.head, |word| word.open).next().unwrap_or(slots.len());
     }
 }

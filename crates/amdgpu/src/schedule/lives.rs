@@ -25,11 +25,18 @@ pub(super) struct Dword {
     /// The node that defines it, and the latest to read it, as far as the graph is built.
     pub definer: u32,
     pub latest_reader: u32,
-    /// The nodes of the present region that have yet to read it: how many, and their numbers XORed together.
+    /// The nodes of the present region that have yet to read it: how many, and the low bits of their numbers XORed.
     pub readers: u16,
-    pub reader: u32,
-    /// The last of those in the base order.
-    pub last_turn: u16,
+    reader: u16,
+    /// The last of those in the base order, by the region's first node plus its turn.
+    pub last_turn: u32,
+}
+
+impl Dword {
+    /// The one node that has yet to read it, in the region that starts with the node `first`.
+    pub fn only_reader(&self, first: u32) -> u32 {
+        first + u32::from(self.reader.wrapping_sub(first as u16))
+    }
 }
 
 /// A node's use of a dword.
@@ -182,12 +189,12 @@ fn bounded(dwords: i32) -> i16 {
 
 /// Following the pressure while the nodes of a region are placed one by one.
 impl Lives {
-    /// Counts one more reader of a dword, which has `turn` in the base order.
+    /// Counts one more reader of a dword.
     #[inline]
-    pub fn expect(&mut self, read: Read, turn: u16) {
+    pub fn expect(&mut self, read: Read) -> &mut Dword {
         let dword = &mut self.dwords[read.dword as usize];
-        dword.last_turn = turn.max(dword.last_turn * u16::from(dword.readers != 0));
-        (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ read.node);
+        (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ read.node as u16);
+        dword
     }
 
     /// How the pressure would change by a node that has these `reads` and defines `growth`.
@@ -201,7 +208,7 @@ impl Lives {
     #[inline]
     pub fn read(&mut self, read: Read) -> &Dword {
         let dword = &mut self.dwords[read.dword as usize];
-        (dword.readers, dword.reader) = (dword.readers - 1, dword.reader ^ read.node);
+        (dword.readers, dword.reader) = (dword.readers - 1, dword.reader ^ read.node as u16);
         dword
     }
 }

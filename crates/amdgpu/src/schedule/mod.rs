@@ -87,8 +87,8 @@ impl Scheduler {
             if region.has_slow_result {
                 self.hider.run(&self.graph, region, &mut self.lives, base, budget, places);
             } else {
-                let insts = base.iter().flat_map(|&node| self.graph.insts(&self.graph.nodes[node as usize]));
-                insts.zip(places).for_each(|(&inst, place)| *place = inst);
+                let nodes = base.iter().map(|&node| &self.graph.nodes[node as usize]);
+                nodes.fold(0, |placed, node| placed + self.graph.write_insts(node, &mut places[placed..]));
             }
         }
     }

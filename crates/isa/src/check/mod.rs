@@ -1,9 +1,11 @@
 //! The rules that an instruction must meet, apart from fitting the fields of its format.
 
+mod classes;
 mod graphics;
 mod modifiers;
 mod operands;
 
+pub(crate) use classes::Classes;
 pub(crate) use operands::ConstantBus;
 
 use crate::availability::Numbered;
@@ -34,12 +36,17 @@ impl<'a> Subject<'a> {
     #[inline]
     pub(crate) fn checked(target: &'a Target, inst: &'a Inst) -> Result<Self, Problem> {
         let subject = Self::new(target, inst)?;
-        require(inst.form == Form::Long || subject.encoding.format.is_short_valu(), Problem::NoSuchForm)?;
+        require(subject.has_form(), Problem::NoSuchForm)?;
         require(!inst.is_extended() || subject.has_extension(), Problem::NoSuchForm)?;
         require(!subject.lacks_image_control(), Problem::BadModifier("dmask"))?;
         subject.check_operands()?;
         subject.check_modifiers()?;
         Ok(subject)
+    }
+
+    /// Whether the operation has the form that the instruction asks for.
+    pub(crate) fn has_form(&self) -> bool {
+        self.inst.form == Form::Long || self.encoding.format.is_short_valu()
     }
 
     pub(crate) fn is_sdwa(&self) -> bool {

@@ -1,9 +1,9 @@
 //! The rules for operands: kinds, sizes, alignment, overlap and the constant bus.
 
-use super::{Subject, require};
+use super::{Classes, Subject, require};
 use crate::{
     Features, Flags, Format, Inst, Kind, MAX_OPERANDS, Opcode, Operand, OperandSpec, Problem, Reg, Role,
-    Target, Type, Unit, layout,
+    Target, Type, Unit,
 };
 
 /// The distinct scalar values that VALU instructions read.
@@ -44,6 +44,18 @@ impl ConstantBus {
     }
 }
 
+impl Inst {
+    /// The first use that a result which is written early would spoil.
+    pub(crate) fn use_under_result(&self) -> Option<usize> {
+        let (info, result) = (self.info(), self.operands[0].reg()?);
+        (info.defs().len()..info.operands().len()).find(|&index| {
+            let exempt =
+                |reg| info.specs[index].kind == Kind::Accumulator && (reg == result || info.has(Flags::WMMA));
+            self.operands[index].reg().is_some_and(|reg| reg.overlaps(result) && !exempt(reg))
+        })
+    }
+}
+
 impl Subject<'_> {
     #[inline]
     pub(super) fn check_operands(&self) -> Result<(), Problem> {
@@ -74,7 +86,8 @@ impl Subject<'_> {
                     bus.load() <= self.target.constant_bus_limit(self.inst.opcode),
                     Problem::ConstantBus,
                 )?;
-                if self.info.is_early_clobber(self.target) { self.check_overlap() } else { Ok(()) }
+                let clash = self.info.is_early_clobber(self.target).then(|| self.inst.use_under_result());
+                clash.flatten().map_or(Ok(()), |index| Err(Problem::Overlap(index as u8)))
             }
             Unit::Salu | Unit::Ds | Unit::Export => Ok(()),
             Unit::Smem | Unit::Vmem => require(self.has_addressing_mode(), Problem::BadAddressing),
@@ -82,7 +95,7 @@ impl Subject<'_> {
     }
 
     /// Whether the operand is the mask that `v_cmpx_*` stopped defining with gfx10.
-    fn is_dropped_mask(&self, spec: &OperandSpec) -> bool {
+    pub(super) fn is_dropped_mask(&self, spec: &OperandSpec) -> bool {
         spec.optional && spec.kind == Kind::LaneMask && self.target.has(Features::GFX10_PLUS)
     }
 
@@ -95,7 +108,8 @@ impl Subject<'_> {
     }
 
     /// Whether the form leaves room for nothing but a VGPR in the place of a `Source`.
-    fn source_must_be_vgpr(&self, role: Role) -> bool {
+    #[inline]
+    pub(super) fn source_must_be_vgpr(&self, role: Role) -> bool {
         if self.is_sdwa() {
             return self.target.has(Features::BEFORE_GFX9);
         }
@@ -111,68 +125,15 @@ impl Subject<'_> {
         self.format == Format::Vop3 && self.target.has(Features::SALU_FLOAT)
     }
 
-    /// Whether memory data can be in AGPRs. LLVM's assembler has no such form of two atomics.
-    fn takes_agpr_data(&self) -> bool {
-        use Opcode::{GLOBAL_ATOMIC_ADD_F32_RTN, GLOBAL_ATOMIC_PK_ADD_F16_RTN};
-        let excepted = matches!(self.inst.opcode, GLOBAL_ATOMIC_ADD_F32_RTN | GLOBAL_ATOMIC_PK_ADD_F16_RTN);
-        self.target.has(Features::CDNA2_PLUS) && !excepted
-    }
-
     /// Whether the operand numbers a barrier, which takes M0 or an inline constant.
-    fn is_barrier_number(&self) -> bool {
+    pub(super) fn is_barrier_number(&self) -> bool {
         self.format == Format::Sop1 && self.info.has(Flags::CONVERGENT)
-    }
-
-    #[inline(always)]
-    pub(crate) fn accepts(&self, spec: &OperandSpec, reg: Reg) -> bool {
-        let target = self.target;
-        let writable = || reg.is_scalar() && !reg.is_read_only();
-        let is_vcc = reg.index() == Reg::VCC.index();
-        let same_file_as = |other: Option<&Operand>| {
-            other.and_then(|o| o.reg()).is_none_or(|o| o.is_agpr() == reg.is_agpr())
-        };
-        match spec.kind {
-            Kind::Vgpr => reg.is_vgpr(),
-            Kind::Agpr => reg.is_agpr(),
-            Kind::Data if self.takes_agpr_data() => {
-                let first = self.info.operands().iter().position(|spec| spec.kind == Kind::Data);
-                !reg.is_scalar() && same_file_as(first.map(|i| &self.inst.operands[i]))
-            }
-            Kind::Data => reg.is_vgpr(),
-            Kind::Matrix if spec.role == Role::Dst && target.has(Features::NOT_CDNA2_PLUS) => reg.is_agpr(),
-            Kind::Matrix => !reg.is_scalar(),
-            Kind::Accumulator => !reg.is_scalar() && same_file_as(self.inst.operands.first()),
-            Kind::Sgpr if self.format == Format::Smem && spec.role == Role::Dst => {
-                reg.is_sgpr() || reg.is_ttmp() || is_vcc || reg == Reg::VCC_HI
-            }
-            Kind::Sgpr if matches!(spec.role, Role::Base | Role::Sampler) => {
-                reg.is_sgpr() || reg.is_ttmp() || is_vcc || reg == Reg::VCC_HI
-            }
-            Kind::Sgpr if self.info.has(Flags::WAIT) => reg.is_null(),
-            Kind::Sgpr => writable() && !(reg == Reg::M0 && self.info.has(Flags::CONVERGENT)),
-            Kind::ScalarSource if self.is_barrier_number() => reg == Reg::M0,
-            Kind::ScalarSource if spec.role == Role::ScalarOffset => writable(),
-            Kind::ScalarSource => reg.is_scalar(),
-            Kind::Source if reg.is_scalar() => {
-                !self.source_must_be_vgpr(spec.role) && self.takes_scalar_source()
-            }
-            Kind::Source => reg.is_vgpr(),
-            Kind::LaneMask if self.is_dropped_mask(spec) => false,
-            Kind::LaneMask if !self.format.is_short_valu() => writable() && reg != Reg::M0,
-            Kind::LaneMask if self.is_sdwa() && layout::sdwa_has_sdst(self.format, target) => writable(),
-            Kind::LaneMask | Kind::Vcc => is_vcc,
-            Kind::Imm16 | Kind::Literal | Kind::Label => false,
-        }
-    }
-
-    fn takes_scalar_source(&self) -> bool {
-        self.inst.opcode != Opcode::V_ACCVGPR_WRITE_B32 || self.target.has(Features::CDNA2_PLUS)
     }
 
     #[inline]
     fn check_register(&self, index: usize, spec: &OperandSpec, reg: Reg) -> Result<(), Problem> {
         let at = index as u8;
-        require(self.accepts(spec, reg), Problem::WrongKind(at))?;
+        require(self.classes(spec).contains(Classes::of(reg)), Problem::WrongKind(at))?;
         let dwords = self.inst.operand_dwords(self.target, index);
         let any_size = reg.is_null() || reg.is_read_only();
         require(reg.dwords() == dwords && dwords > 0 || any_size, Problem::WrongSize(at))?;
@@ -187,9 +148,18 @@ impl Subject<'_> {
         require(reg.index().is_multiple_of(self.target.vgpr_alignment(dwords)), Problem::Misaligned(at))
     }
 
-    pub(crate) fn check_constant(&self, at: u8, spec: &OperandSpec, operand: Operand) -> Result<(), Problem> {
+    fn check_constant(&self, at: u8, spec: &OperandSpec, operand: Operand) -> Result<(), Problem> {
+        require(self.accepts_constant(spec, operand), Problem::WrongKind(at))?;
+        require(
+            !spec.needs_literal(self.target, operand) || self.takes_literal(spec, operand),
+            Problem::BadLiteral(at),
+        )
+    }
+
+    #[inline]
+    pub(crate) fn accepts_constant(&self, spec: &OperandSpec, operand: Operand) -> bool {
         let target = self.target;
-        let accepted = match (spec.kind, operand) {
+        match (spec.kind, operand) {
             (Kind::Label, Operand::Label(_) | Operand::Imm(_)) => true,
             (_, Operand::Label(_)) => false,
             (Kind::Imm16, _) => operand.imm().is_some_and(|bits| self.is_valid_field(spec.role, bits)),
@@ -206,15 +176,11 @@ impl Subject<'_> {
             }
             (Kind::Accumulator, _) => !target.has(Features::MFMA_CONSTANT_BUG),
             _ => false,
-        };
-        require(accepted, Problem::WrongKind(at))?;
-        require(
-            !spec.needs_literal(target, operand) || self.takes_literal(spec, operand),
-            Problem::BadLiteral(at),
-        )
+        }
     }
 
-    fn takes_literal(&self, spec: &OperandSpec, operand: Operand) -> bool {
+    #[inline]
+    pub(crate) fn takes_literal(&self, spec: &OperandSpec, operand: Operand) -> bool {
         let in_this_format = match self.format {
             // LLVM's assembler takes at most 16 bits here, whatever the type of the source.
             Format::Vop3p if self.info.has(Flags::MIX) => {
@@ -233,18 +199,6 @@ impl Subject<'_> {
             && !is_lane_select
             && spec.kind != Kind::Accumulator
             && !self.inst.is_extended()
-    }
-
-    fn check_overlap(&self) -> Result<(), Problem> {
-        let Some(result) = self.inst.operands[0].reg() else { return Ok(()) };
-        let mut uses =
-            self.info.operands().iter().zip(self.inst.operands).enumerate().skip(self.info.defs().len());
-        let clash = uses.find(|(_, (spec, operand))| {
-            let exempt =
-                |reg| spec.kind == Kind::Accumulator && (reg == result || self.info.has(Flags::WMMA));
-            operand.reg().is_some_and(|reg| reg.overlaps(result) && !exempt(reg))
-        });
-        clash.map_or(Ok(()), |(index, _)| Err(Problem::Overlap(index as u8)))
     }
 
     fn has_addressing_mode(&self) -> bool {

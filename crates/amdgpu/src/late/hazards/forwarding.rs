@@ -8,6 +8,7 @@ use super::recent::Recent;
 use super::step::Step;
 use super::{Chip, Cure, Rules};
 use crate::late::registers::regs;
+use crate::late::traits::Traits;
 
 /// The age at which a transcendental result is safe. So it is after two more of its kind.
 const TRANSCENDENTAL_LIFETIME: u8 = 6;
@@ -26,6 +27,11 @@ fn awaits_results(at: &Step) -> bool {
 pub(super) struct Transcendentals(Recent<(Reg, bool)>);
 
 impl Rules for Transcendentals {
+    #[inline(always)]
+    fn minds(&self, _: &Chip) -> Traits {
+        if self.0.is_empty() { Traits::TRANSCENDENTAL } else { Traits::ANY }
+    }
+
     #[inline(always)]
     fn check(&self, _: &Chip, at: &Step, cure: &mut Cure) {
         if !self.0.is_empty() && self.endanger(at) {

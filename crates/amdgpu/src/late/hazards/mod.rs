@@ -16,10 +16,11 @@ mod successors;
 #[cfg(test)]
 mod tests;
 
-use wavelift_isa::{Code, Depctr, Generation, Inst, Opcode, Operand, Target};
+use wavelift_isa::{Code, Depctr, Features, Generation, Inst, Opcode, Operand, Target};
 
 use super::Entry;
 use super::flow::{Flow, Site, Tracker};
+use super::traits::Traits;
 use distances::{Distances, Spacing};
 use forwarding::{PartialForwarding, Transcendentals};
 use rdna1::Rdna1;
@@ -27,6 +28,7 @@ use replay::Replay;
 use scalar_writes::{MaskWrites, PairWrites};
 use step::{EPILOG, Step};
 use successors::Successors;
+pub(super) use successors::minds_succession;
 
 /// The most wait states of one `s_nop`.
 const MAX_NOP_STATES: u8 = 8;
@@ -43,8 +45,13 @@ pub(super) struct Hazards {
 
 impl Hazards {
     pub(super) fn cure(&mut self, target: &Target, code: &mut Code, entry: Entry) {
-        self.distances.select(target);
-        let chip = Chip { target, distances: &self.distances };
+        let mut present = Traits::all();
+        if target.has(Features::GFX10_PLUS) {
+            present = Traits::among(code.insts());
+        } else {
+            self.distances.select(target);
+        }
+        let chip = Chip { target, distances: &self.distances, present };
         match target.generation() {
             Generation::Gfx12 => chip.run(&mut self.gfx12, code, entry),
             Generation::Gfx11 if !target.is_wave64() => chip.run(&mut self.gfx11_wave32, code, entry),
@@ -55,10 +62,12 @@ impl Hazards {
     }
 }
 
-/// What rules know of the target.
+/// What rules know of the target and the code.
 struct Chip<'a> {
     target: &'a Target,
     distances: &'a Distances,
+    /// Takes in the traits of every instruction.
+    present: Traits,
 }
 
 impl Chip<'_> {
@@ -68,12 +77,18 @@ impl Chip<'_> {
         if entry == Entry::Called {
             at_entry.enter(self);
         }
-        flow.run(code, &mut Curer { chip: self, state: R::default() }, at_entry);
+        if at_entry.minds(self).intersects(self.present) {
+            flow.run(code, &mut Curer { chip: self, state: R::default() }, at_entry);
+        }
     }
 }
 
 /// The state of a family of rules. The default has nothing pending.
 trait Rules: Default + Clone {
+    /// The instructions that can need a cure or change the state, as it is now.
+    fn minds(&self, _: &Chip) -> Traits {
+        Traits::all()
+    }
     /// Adds to `cure` what must come before `at`.
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure);
     /// Passes over `at`.
@@ -85,6 +100,11 @@ trait Rules: Default + Clone {
 }
 
 impl<A: Rules, B: Rules> Rules for (A, B) {
+    #[inline(always)]
+    fn minds(&self, chip: &Chip) -> Traits {
+        self.0.minds(chip) | self.1.minds(chip)
+    }
+
     #[inline(always)]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
         self.0.check(chip, at, cure);
@@ -185,6 +205,12 @@ impl<R: Rules> Tracker for Curer<'_, R> {
 
     fn restore(&mut self, entering: &R) {
         self.state.clone_from(entering);
+    }
+
+    #[inline(always)]
+    fn ignored(&self, insts: &[Inst]) -> usize {
+        let minded = self.state.minds(self.chip);
+        if minded.contains(Traits::ANY) { 0 } else { (minded | Traits::TERMINATOR).distance_in(insts) }
     }
 
     #[inline(always)]

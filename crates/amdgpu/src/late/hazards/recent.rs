@@ -10,12 +10,18 @@ struct Entry<T> {
 }
 
 /// Events with their ages, in whatever unit the user counts.
-#[derive(Clone)]
 pub(super) struct Recent<T>(SmallVec<[Entry<T>; 6]>);
 
 impl<T> Default for Recent<T> {
     fn default() -> Self {
         Self(SmallVec::new())
+    }
+}
+
+impl<T: Copy> Clone for Recent<T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        if self.0.is_empty() { Self::default() } else { Self(SmallVec::from_slice(&self.0)) }
     }
 }
 

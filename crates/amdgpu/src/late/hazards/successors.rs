@@ -6,6 +6,7 @@ use super::recent::Recent;
 use super::step::Step;
 use super::{Chip, Cure, Rules, grow};
 use crate::late::registers::{immediate, regs};
+use crate::late::traits::Traits;
 use crate::late::waits::frees_vgprs;
 
 /// The instructions needed between a float atomic and `s_denorm_mode`.
@@ -25,10 +26,20 @@ pub(super) struct Successors {
     after_access: bool,
 }
 
-fn is_permlane(at: &Step) -> bool {
+/// Whether a rule here starts or ends with the operation. Code without any has none of these hazards.
+pub(in crate::late) const fn minds_succession(opcode: Opcode) -> bool {
+    let info = opcode.info();
+    is_permlane(opcode)
+        || info.has(Flags::WMMA)
+        || info.has(Flags::ATOMIC) && matches!(info.unit(), Unit::Vmem)
+        || matches!(info.format, Format::LdsDirect)
+        || matches!(opcode, Opcode::S_SENDMSG)
+}
+
+const fn is_permlane(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(
-        at.inst.opcode,
+        opcode,
         V_PERMLANE16_B32
             | V_PERMLANEX16_B32
             | V_PERMLANE64_B32
@@ -39,8 +50,17 @@ fn is_permlane(at: &Step) -> bool {
 
 impl Rules for Successors {
     #[inline(always)]
+    fn minds(&self, chip: &Chip) -> Traits {
+        if chip.present.contains(Traits::SUCCESSION) { Traits::ANY } else { Traits::empty() }
+    }
+
+    #[inline(always)]
     fn check(&self, chip: &Chip, at: &Step, cure: &mut Cure) {
-        if self.after_cmpx && is_permlane(at) && chip.target.has(Features::VCMPX_PERMLANE_HAZARD) {
+        if self.minds(chip).is_empty() {
+            return;
+        }
+        if self.after_cmpx && is_permlane(at.inst.opcode) && chip.target.has(Features::VCMPX_PERMLANE_HAZARD)
+        {
             // The hardware drops a `v_nop` too early to help.
             let source = at.inst.operand(Role::Src0);
             cure.execute(Inst::new(Opcode::V_MOV_B32, &[source, source]).with_form(Form::Short));
@@ -66,6 +86,9 @@ impl Rules for Successors {
 
     #[inline(always)]
     fn advance(&mut self, chip: &Chip, at: &Step) {
+        if self.minds(chip).is_empty() {
+            return;
+        }
         self.after_work = !at.is(Opcode::S_NOP);
         self.after_access &= !at.is_valu() && !at.drains(Depctr::VmVsrc);
         self.after_access |= at.is_vector_memory() || at.has(Flags::CALL);

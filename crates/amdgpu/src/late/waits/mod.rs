@@ -121,24 +121,45 @@ impl Tracker for Inserter<'_> {
     }
 
     #[inline]
+    fn ignored(&self, insts: &[Inst]) -> usize {
+        if self.requested != Wait::NONE || self.follows_vccz { 0 } else { self.board.unaffected(insts) }
+    }
+
+    #[inline]
     fn step(&mut self, inst: &Inst, site: &mut Site) {
         let info = inst.info();
-        // Most instructions are arithmetic on registers that nothing guards.
-        let is_plain = info.unit() == Unit::Valu
-            && info.format != Format::Vinterp
-            && !info.flags.intersects(Flags::SIDE_EFFECTS | Flags::STORE);
-        if !(is_plain && self.requested == Wait::NONE && self.board.leaves_alone(inst)) {
-            self.step_with_care(inst, info, site);
-        } else if self.follows_vccz {
+        if info.has(Flags::WAIT)
+            && let Some(wait) = Wait::decode(self.target, inst)
+        {
+            self.requested = self.requested.and(wait);
+            // Whoever asks for all loads to finish is ordering reads of memory, which samples are too.
+            if wait[Counter::Load] == 0 {
+                self.requested.drain(self.target, Counter::Sample);
+            }
+            if site.is_last {
+                self.flush(site);
+            }
+            return site.remove();
+        }
+        if self.board.guards_any() {
+            self.require_operands(inst, info);
+        }
+        if (info.unit() == Unit::Salu || info.has(Flags::SIDE_EFFECTS)) && !self.board.events.is_empty() {
+            self.require_for_effects(inst, info);
+        }
+        if info.format == Format::Vinterp {
+            return self.wait_in_field(inst, site);
+        }
+        self.flush(site);
+        if self.follows_vccz {
             self.track_vccz(inst, info, site);
         }
+        self.issue(inst, info);
     }
 
     fn step_pair(&mut self, halves: [&Inst; 2], site: &mut Site) {
         for half in halves {
-            if !self.board.leaves_alone(half) {
-                self.require_operands(half, half.info());
-            }
+            self.require_operands(half, half.info());
         }
         self.flush(site);
     }
@@ -156,43 +177,17 @@ impl Tracker for Inserter<'_> {
 }
 
 impl Inserter<'_> {
-    #[inline(never)]
-    fn step_with_care(&mut self, inst: &Inst, info: &Info, site: &mut Site) {
-        if info.has(Flags::WAIT)
-            && let Some(wait) = Wait::decode(self.target, inst)
-        {
-            self.requested = self.requested.and(wait);
-            // Whoever asks for all loads to finish is ordering reads of memory, which samples are too.
-            if wait[Counter::Load] == 0 {
-                self.requested.drain(self.target, Counter::Sample);
-            }
-            if site.is_last {
-                self.flush(site);
-            }
-            return site.remove();
-        }
-        if !self.board.events.is_empty() {
-            self.require_operands(inst, info);
-            if info.unit() == Unit::Salu || info.has(Flags::SIDE_EFFECTS) {
-                self.require_for_effects(inst, info);
-            }
-        }
-        if info.format == Format::Vinterp {
-            return self.wait_in_field(inst, site);
-        }
-        self.flush(site);
-        if self.follows_vccz {
-            self.track_vccz(inst, info, site);
-        }
-        self.issue(inst, info);
-    }
-
     #[inline(always)]
     fn flush(&mut self, site: &mut Site) {
         if self.requested != Wait::NONE {
-            let wait = self.board.complete(std::mem::replace(&mut self.requested, Wait::NONE));
-            wait.encode(self.target, |inst| site.insert(inst));
+            self.grant_request(site);
         }
+    }
+
+    #[inline(never)]
+    fn grant_request(&mut self, site: &mut Site) {
+        let wait = self.board.complete(std::mem::replace(&mut self.requested, Wait::NONE));
+        wait.encode(self.target, |inst| site.insert(inst));
     }
 
     /// An interpolation from gfx11 on waits on the export counter by itself.

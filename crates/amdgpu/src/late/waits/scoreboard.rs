@@ -5,6 +5,7 @@ use wavelift_isa::{Features, Inst, Reg, Target};
 
 use super::counters::{Counter, Wait};
 use crate::late::registers::{RegSet, regs};
+use crate::late::traits::Traits;
 
 /// The counters that can guard a register: all but `Store`.
 const GUARDS: usize = 5;
@@ -76,6 +77,8 @@ pub(super) struct Scoreboard {
     /// Takes in every register that is still guarded.
     guarded: RegSet,
     events_on: [Events; Counter::ALL.len()],
+    /// The events on the counters that can guard a register.
+    guarding: Events,
     limits: Wait,
     generic_is_unordered: bool,
     merged: Vec<Guarded>,
@@ -90,6 +93,7 @@ impl Default for Scoreboard {
             numbers: Vec::new(),
             guarded: RegSet::default(),
             events_on: Default::default(),
+            guarding: Events::empty(),
             limits: Wait::NONE,
             generic_is_unordered: false,
             merged: Vec::new(),
@@ -109,6 +113,7 @@ impl Scoreboard {
         for (counter, events) in COUNTED_EVENTS {
             self.events_on[counter.on(target) as usize] |= events;
         }
+        self.guarding = !self.events_on[Counter::Store as usize];
         self.limits = Wait::limits(target);
         self.generic_is_unordered = target.has(Features::BEFORE_GFX10);
     }
@@ -151,12 +156,26 @@ impl Scoreboard {
             || may_be_generic && self.ages(GENERIC_ACCESS.indexes()).is_some()
     }
 
-    /// Whether it is plain at a glance that nothing in flight has to do with the registers of `inst`.
     #[inline]
-    pub(super) fn leaves_alone(&self, inst: &Inst) -> bool {
-        self.events.is_empty()
-            || !self.events.intersects(Events::READS_EXEC)
+    pub(super) fn guards_any(&self) -> bool {
+        self.events.intersects(self.guarding)
+    }
+
+    /// How many instructions at the start of `insts` are arithmetic on registers that surely nothing guards.
+    #[inline]
+    pub(super) fn unaffected(&self, insts: &[Inst]) -> usize {
+        if !self.guards_any() {
+            return Traits::MORE_THAN_ARITHMETIC.distance_in(insts);
+        }
+        // No operand shows these.
+        if self.events.intersects(Events::READS_EXEC) || self.guarded.may_hold(Reg::SCC) {
+            return 0;
+        }
+        let is_unaffected = |inst: &&Inst| {
+            !Traits::of(inst).contains(Traits::MORE_THAN_ARITHMETIC)
                 && !regs(&inst.operands).any(|reg| self.guarded.may_hold(reg))
+        };
+        insts.iter().take_while(is_unaffected).count()
     }
 
     /// Tightens `wait` until no counter but `exempt` guards `reg`.
@@ -194,6 +213,9 @@ impl Scoreboard {
                 }
             }
         }
+        if !self.guards_any() {
+            self.guarded = RegSet::default();
+        }
         wait
     }
 
@@ -212,6 +234,12 @@ impl Scoreboard {
 
     /// Makes `other` cover this state too: each register keeps the fewest later operations of any path.
     pub(super) fn join_into(&mut self, other: &mut InFlight) -> bool {
+        let has_new_events = !other.events.contains(self.events);
+        other.events |= self.events;
+        (self.guards_any() && self.join_guarded_into(other)) | has_new_events
+    }
+
+    fn join_guarded_into(&mut self, other: &mut InFlight) -> bool {
         let (mut guarded, mut merged) = (self.guarded, std::mem::take(&mut self.merged));
         let mut theirs = other.guarded.iter().copied().peekable();
         merged.clear();
@@ -224,9 +252,8 @@ impl Scoreboard {
             true
         });
         merged.extend(theirs);
-        let changed = !other.events.contains(self.events) || merged[..] != other.guarded[..];
+        let changed = merged[..] != other.guarded[..];
         if changed {
-            other.events |= self.events;
             other.guarded.clear();
             other.guarded.extend_from_slice(&merged);
         }
