@@ -67,7 +67,7 @@ impl Tie {
 impl Function {
     /// What an instruction demands. Only machine instructions demand anything.
     #[inline]
-    pub fn constraints(&self, machine: &dyn Machine, inst: Inst) -> Constraints {
+    pub fn constraints(&self, machine: &(impl Machine + ?Sized), inst: Inst) -> Constraints {
         match self[inst].opcode {
             Opcode::Target(opcode) => *machine.constraints(opcode),
             _ => Constraints::NONE,

@@ -14,8 +14,11 @@
 //! Scalars spill to the lanes of whole-wave values, which are then allocated and spilled like any other. So
 //! when no vector register is free for long, scalars end up in memory. `shadows` keeps whole-wave values clear
 //! of what switched-off lanes hold, and `contracts` deals with fixed registers and clobbers.
+//!
+//! Where time matters more than the code, one `sweep` over the function is tried in place of the first three steps.
 
 mod assign;
+mod assignment;
 mod check;
 mod coalesce;
 mod columns;
@@ -27,18 +30,23 @@ mod rewrite;
 mod search;
 mod shadows;
 mod spill;
+mod sweep;
 
 use wavelift_mir::{Function, Inst, Machine};
 
+use assignment::Assignment;
 pub use check::check;
 pub use options::{Error, Options, Usage};
 use rewrite::Rewriter;
 use search::Workspace;
+use sweep::Sweeper;
 
 /// The register allocator. It keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
     workspace: Workspace,
+    sweeper: Sweeper,
+    assignment: Assignment,
     rewriter: Rewriter,
     insts: Vec<Inst>,
 }
@@ -48,13 +56,22 @@ impl Allocator {
     pub fn allocate(
         &mut self,
         function: &mut Function,
-        machine: &dyn Machine,
+        machine: &impl Machine,
         options: &Options,
     ) -> Result<Usage, Error> {
         let original = options.check.then(|| function.clone());
         contracts::copy_to_pins(function, &mut self.insts);
-        let usage = self.workspace.search(function, machine, options)?;
-        if let Err(vreg) = self.rewriter.run(function, machine, self.workspace.assignment()) {
+        let swept =
+            options.sweeps.then(|| self.sweeper.run(function, machine, options, &mut self.assignment));
+        let usage = match swept.flatten() {
+            Some(usage) => usage,
+            None => {
+                let usage = self.workspace.search(function, machine, options)?;
+                self.workspace.conclude(function, &mut self.assignment);
+                usage
+            }
+        };
+        if let Err(vreg) = self.rewriter.run(function, machine, &self.assignment) {
             // It may have stopped with moves still to write.
             self.rewriter = Rewriter::default();
             return Err(Error::Unallocatable(vreg));

@@ -32,6 +32,8 @@ pub struct Options {
     pub joins_spills: bool,
     /// Whether fewer spills are worth more attempts.
     pub seeks_fewest_spills: bool,
+    /// Whether to try a single walk first, which is several times quicker but takes more registers and copies.
+    pub sweeps: bool,
     /// Whether to run the independent checker on the result.
     pub check: bool,
 }

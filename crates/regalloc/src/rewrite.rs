@@ -1,49 +1,11 @@
 //! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
 
-use cranelift_entity::EntityRef;
-use wavelift_mir::{Bank, File, Function, Inst, Lanes, LiveIntervals, Machine, Opcode, Operand};
-use wavelift_mir::{Part, Phys, Reg, Stage, VReg};
+use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Phys, Stage, VReg};
 
-use crate::coalesce::{Bundles, for_each_copy};
+use crate::assignment::{Assignment, WebCopy};
+use crate::coalesce::for_each_copy;
 use crate::options::MAX_REGISTERS;
 use crate::parallel::{ParallelMoves, Step};
-
-/// Where everything was put.
-#[derive(Clone, Copy)]
-pub(crate) struct Assignment<'a> {
-    pub live: &'a LiveIntervals,
-    pub bundles: &'a Bundles,
-    /// By column.
-    pub registers: &'a [u16],
-}
-
-impl Assignment<'_> {
-    #[inline]
-    fn part(&self, part: Part, bank: Bank, size: u8) -> Phys {
-        Phys { file: bank.file(), index: self.registers[self.bundles.column(part) as usize], size }
-    }
-
-    /// Whether nothing reads any part of a definition.
-    fn is_dead(&self, def: Operand) -> bool {
-        def.as_reg()
-            .and_then(|reg| self.live.part(reg))
-            .is_some_and(|first| (first..first + u32::from(def.size())).all(|part| self.live.is_unused(part)))
-    }
-
-    /// Whether the registers of `operand` hold nothing once `inst` has read it.
-    fn is_freed_by(&self, inst: Inst, operand: Operand) -> bool {
-        let end = self.live.indexes().of(inst) + 1;
-        let ends_there = |part: Part| {
-            self.bundles
-                .columns
-                .spans(self.bundles.column(part))
-                .binary_search_by_key(&end, |span| span.end)
-                .is_ok()
-        };
-        let first = operand.as_reg().and_then(|reg| self.live.part(reg));
-        first.is_some_and(|first| (first..first + u32::from(operand.size())).all(ends_there))
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Rewriter {
@@ -56,41 +18,28 @@ impl Rewriter {
     pub fn run(
         &mut self,
         function: &mut Function,
-        machine: &dyn Machine,
-        places: Assignment<'_>,
+        machine: &impl Machine,
+        places: &Assignment,
     ) -> Result<(), VReg> {
-        self.moves.homes.clear();
-        self.moves.homes.extend(function.regs.iter().map(|(vreg, data)| {
-            let part = places.live.part(Reg { vreg, offset: 0, size: data.size })?;
-            Some(places.part(part, data.bank, data.size))
-        }));
-        let mut webs = places.bundles.webs.iter().peekable();
-        let mut incoming = places.bundles.incoming.iter().peekable();
+        let (mut out_of_webs, mut into_webs) = (&places.out_of_webs[..], &places.into_webs[..]);
         for block in function.blocks.keys() {
-            while let Some(web) = webs.next_if(|web| web.block == block) {
-                let from = places.part(web.part, function.regs[web.def.vreg].bank, web.def.size).into();
-                if !places.is_dead(web.def.into()) {
-                    let to = self.moves.physical(web.def.into())?;
-                    self.moves.to(function, web.def.into()).add(to, from);
-                }
+            for copy in take_copies(&mut out_of_webs, block).iter().filter(|copy| !places.is_dead(copy.value))
+            {
+                self.moves.to(function, copy.value).add(places.physical(copy.value)?, copy.web.into());
             }
             self.moves.flush(function);
 
             std::mem::swap(&mut self.insts, &mut function.blocks[block].insts);
             self.moves.out.reserve(self.insts.len());
-            for &inst in &self.insts {
-                let opcode = function[inst].opcode;
-                if opcode.is_terminator() {
-                    function.blocks[block].spends_mask =
-                        opcode == Opcode::Keep && places.is_freed_by(inst, function.uses(inst)[0]);
-                    while let Some(edge) = incoming.next_if(|edge| edge.pred == block) {
-                        let def = edge.web.def;
-                        let to = places.part(edge.web.part, function.regs[def.vreg].bank, def.size).into();
-                        let from = self.moves.physical(edge.value)?;
-                        self.moves.to(function, def.into()).add(to, from);
+            for (left, &inst) in (0..self.insts.len()).rev().zip(&self.insts) {
+                if left == 0 {
+                    for copy in take_copies(&mut into_webs, block) {
+                        self.moves
+                            .to(function, copy.def.into())
+                            .add(copy.web.into(), places.physical(copy.value)?);
                     }
                 }
-                match opcode {
+                match function[inst].opcode {
                     Opcode::Phi => {}
                     Opcode::Copy | Opcode::Collect => self.moves.copy(function, places, inst)?,
                     _ => self.moves.instruction(function, machine, places, inst)?,
@@ -104,11 +53,16 @@ impl Rewriter {
     }
 }
 
+/// Takes the copies of `block` from the front of a list.
+fn take_copies<'a>(copies: &mut &'a [WebCopy], block: Block) -> &'a [WebCopy] {
+    let own;
+    (own, *copies) = copies.split_at(copies.iter().take_while(|copy| copy.block == block).count());
+    own
+}
+
 /// The block being written, and the parallel move that is to come next in it.
 #[derive(Default)]
 struct Moves {
-    /// The registers of each virtual one that is defined.
-    homes: Vec<Option<Phys>>,
     out: Vec<Inst>,
     ordinary: Batch,
     /// The moves into whole-wave registers, which no ordinary move of the same moment reads.
@@ -130,20 +84,9 @@ impl Moves {
         if function.bank(def) == Some(Bank::WholeWave) { &mut self.whole_wave } else { &mut self.ordinary }
     }
 
-    #[inline(always)]
-    fn home(&self, Reg { vreg, offset, size }: Reg) -> Result<Phys, VReg> {
-        let whole = self.homes[vreg.index()].ok_or(vreg)?;
-        Ok(Phys { index: whole.index + u16::from(offset), size, ..whole })
-    }
-
-    #[inline]
-    fn physical(&self, operand: Operand) -> Result<Operand, VReg> {
-        operand.as_reg().map_or(Ok(operand), |reg| self.home(reg).map(Operand::Phys))
-    }
-
-    fn copy(&mut self, function: &mut Function, places: Assignment<'_>, inst: Inst) -> Result<(), VReg> {
+    fn copy(&mut self, function: &mut Function, places: &Assignment, inst: Inst) -> Result<(), VReg> {
         let mut result = Ok(());
-        for_each_copy(function, inst, |to, from| match (self.physical(to), self.physical(from)) {
+        for_each_copy(function, inst, |to, from| match (places.physical(to), places.physical(from)) {
             (Err(error), _) | (_, Err(error)) => result = Err(error),
             (Ok(place), Ok(from)) if place != from && !places.is_dead(to) => {
                 self.to(function, to).add(place, from)
@@ -158,8 +101,8 @@ impl Moves {
     fn instruction(
         &mut self,
         function: &mut Function,
-        machine: &dyn Machine,
-        places: Assignment<'_>,
+        machine: &impl Machine,
+        places: &Assignment,
         inst: Inst,
     ) -> Result<(), VReg> {
         let constraints = function.constraints(machine, inst);
@@ -167,7 +110,7 @@ impl Moves {
             return Ok(());
         }
         if let Some(tie) = function.tie(inst, constraints) {
-            let (def, value) = (self.physical(tie.def)?, self.physical(tie.value)?);
+            let (def, value) = (places.physical(tie.def)?, places.physical(tie.value)?);
             self.to(function, tie.def).add(def, value);
             for (index, operand) in function.uses_mut(inst).iter_mut().enumerate() {
                 if tie.covers(index, *operand) {
@@ -177,7 +120,7 @@ impl Moves {
         }
         for operand in function.operands_mut(inst) {
             if let Operand::Reg(reg) = *operand {
-                *operand = self.home(reg)?.into();
+                *operand = places.place(reg)?.into();
             }
         }
         self.flush(function);

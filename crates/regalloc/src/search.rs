@@ -1,12 +1,12 @@
 //! Tries strategies, the cheapest first, until one fits the registers.
 
-use wavelift_mir::{File, Function, LiveIntervals, Machine};
+use wavelift_mir::{File, Function, Inst, LiveIntervals, Machine, Opcode, Operand, Part, Phys, Reg};
 
 use crate::assign::{Assigner, Problem};
-use crate::coalesce::{Bundles, Coalescing};
+use crate::assignment::{Assignment, Home, WebCopy};
+use crate::coalesce::{Bundles, Coalescing, Web};
 use crate::contracts::{Clobber, find_clobbers};
 use crate::options::FILES;
-use crate::rewrite::Assignment;
 use crate::spill::{Goal, Spiller, first_target};
 use crate::{Error, Options, Usage};
 
@@ -29,6 +29,16 @@ impl Analysis {
         let Analysis { live, bundles, clobbers } = self;
         Problem { live, clobbers, bundles, options, file, limit: options.limit(file) }
     }
+
+    /// Whether the registers of `operand` hold nothing once `inst` has read it.
+    fn is_freed_by(&self, inst: Inst, operand: Operand) -> bool {
+        let (bundles, end) = (&self.bundles, self.live.indexes().of(inst) + 1);
+        let ends_there = |part: Part| {
+            bundles.columns.spans(bundles.column(part)).binary_search_by_key(&end, |span| span.end).is_ok()
+        };
+        let first = operand.as_reg().and_then(|reg| self.live.part(reg));
+        first.is_some_and(|first| (first..first + u32::from(operand.size())).all(ends_there))
+    }
 }
 
 /// The memory of a search, which holds the assignment once it is over.
@@ -40,9 +50,32 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn assignment(&self) -> Assignment<'_> {
+    /// Writes down what the latest search found, and marks the blocks whose masks are spent.
+    pub fn conclude(&self, function: &mut Function, assignment: &mut Assignment) {
         let Analysis { live, bundles, .. } = &self.analysis;
-        Assignment { live, bundles, registers: &self.assigner.registers }
+        let register = |part: Part| self.assigner.registers[bundles.column(part) as usize];
+        assignment.clear();
+        assignment.homes.extend(function.regs.iter().map(|(vreg, data)| {
+            let part = live.part(Reg { vreg, offset: 0, size: data.size })?;
+            let parts = (part..part + u32::from(data.size)).rev();
+            let unread = parts.fold(0, |higher, part| higher << 1 | u32::from(live.is_unused(part)));
+            Some(Home { file: data.bank.file(), first: register(part), unread })
+        }));
+        let copy = |block, Web { def, part, .. }, value| {
+            let web =
+                Phys { file: function.regs[def.vreg].bank.file(), index: register(part), size: def.size };
+            WebCopy { block, def, web, value }
+        };
+        assignment.out_of_webs.extend(bundles.webs.iter().map(|&web| copy(web.block, web, web.def.into())));
+        assignment
+            .into_webs
+            .extend(bundles.incoming.iter().map(|edge| copy(edge.pred, edge.web, edge.value)));
+        for block in function.blocks.keys() {
+            let keep =
+                function.blocks[block].insts.last().filter(|&&last| function[last].opcode == Opcode::Keep);
+            function.blocks[block].spends_mask =
+                keep.is_some_and(|&keep| self.analysis.is_freed_by(keep, function.uses(keep)[0]));
+        }
     }
 
     /// Finds registers for every value, adding spill code to the function where it must.

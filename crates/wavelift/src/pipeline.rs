@@ -282,6 +282,7 @@ fn allocate(passes: &mut Passes, unit: &mut Unit) -> Result<()> {
         regalloc::Options { check: unit.job.options.verify, ..unit.abi.register_options(&passes.mir) };
     if unit.job.options.level == OptLevel::O0 {
         (options.preferred_vectors, options.joins_spills, options.seeks_fewest_spills) = (None, false, false);
+        options.sweeps = true;
     }
     fit_assembly(&mut passes.mir, &options);
     unit.usage = passes.allocator.allocate(&mut passes.mir, unit.machine(), &options).map_err(|error| {

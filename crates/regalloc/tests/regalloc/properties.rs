@@ -22,6 +22,7 @@ fn random_functions_are_allocated_correctly() {
         function.verify(&machine).unwrap();
         let mut dice = Dice(!seed);
         let mut options = options(machine, dice.pick(&[20, 24, 40, 106]), dice.pick(&[28, 32, 64, 256]));
+        options.sweeps = seed % 2 == 0;
         options.accumulators = dice.pick(&[16, 256]);
         options.preferred_vectors = dice.pick(&[None, Some(24)]);
         options.costly =

@@ -1,0 +1,149 @@
+//! The registers through which phis get their values.
+//!
+//! A phi's web needs its registers only at its stops: the end of each predecessor, and the top of the phi's block.
+//! It chooses them at the first stop that the walk meets, and from then on has a claim on them for its next stop.
+//! Between two stops, a value or another web that starts after the claim may use them.
+
+use cranelift_entity::EntityRef;
+use wavelift_mir::{Block, Function, Machine, Operand, Phys, Point, Reg};
+
+use super::Sweep;
+use super::survey::Survey;
+use crate::assignment::{Assignment, WebCopy};
+
+#[derive(Clone, Copy)]
+struct Web {
+    def: Reg,
+    /// The point of its earliest stop.
+    earliest: Point,
+    registers: Option<Phys>,
+    /// The claim that its registers had before, and have again after its earliest stop.
+    outer_claim: Option<Point>,
+}
+
+#[derive(Clone, Copy)]
+struct Stop {
+    point: Point,
+    block: Block,
+    web: u32,
+    /// What is copied in, or at the top of the phi's block, out.
+    value: Operand,
+    is_top: bool,
+    /// The point of the web's stop before this one.
+    previous: Option<Point>,
+}
+
+#[derive(Default)]
+pub(super) struct Webs {
+    webs: Vec<Web>,
+    /// In order.
+    stops: Vec<Stop>,
+    /// The number of stops that the walk has not met.
+    ahead: usize,
+    latest: Vec<Option<Point>>,
+    /// The webs' registers that are busy at the present stops without holding a value.
+    held: Vec<Phys>,
+}
+
+impl Webs {
+    pub fn find(&mut self, function: &Function, survey: &Survey) {
+        self.webs.clear();
+        self.stops.clear();
+        for &(block, phi) in &survey.phis {
+            let Some(def) = function.defs(phi)[0].as_reg() else { continue };
+            let (web, point) = (self.webs.len() as u32, survey.extent(block).start);
+            let top = Stop { point, block, web, value: def.into(), is_top: true, previous: None };
+            self.stops.push(top);
+            for (block, value) in function.incoming(phi).filter(|&(_, value)| value != Operand::Undef) {
+                self.stops.push(Stop {
+                    point: survey.extent(block).end - 2,
+                    block,
+                    value,
+                    is_top: false,
+                    ..top
+                });
+            }
+            self.webs.push(Web { def, earliest: point, registers: None, outer_claim: None });
+        }
+        self.stops.sort_unstable_by_key(|stop| (stop.point, stop.web));
+        self.latest.clear();
+        self.latest.resize(self.webs.len(), None);
+        for stop in &mut self.stops {
+            let web = &mut self.webs[stop.web as usize];
+            web.earliest = web.earliest.min(stop.point);
+            stop.previous = self.latest[stop.web as usize].replace(stop.point);
+        }
+        self.ahead = self.stops.len();
+    }
+
+    /// Takes the walk over the stops at `point`, if there are any.
+    #[inline(always)]
+    pub fn cross(&mut self, sweep: &mut Sweep<impl Machine>, point: Point) -> Option<()> {
+        let count = self.stops[..self.ahead].iter().rev().take_while(|stop| stop.point == point).count();
+        if count == 0 { Some(()) } else { self.cross_stops(sweep, count) }
+    }
+
+    fn cross_stops(&mut self, sweep: &mut Sweep<impl Machine>, count: usize) -> Option<()> {
+        self.ahead -= count;
+        self.held.clear();
+        let stops = &self.stops[self.ahead..][..count];
+        // The webs that have registers go first, so that the others can follow the values that those place.
+        for has_registers in [true, false] {
+            for stop in stops {
+                let web = &mut self.webs[stop.web as usize];
+                let registers = match web.registers {
+                    Some(registers) if has_registers => registers,
+                    None if !has_registers => sweep.open(web, stop)?,
+                    _ => continue,
+                };
+                sweep.board.set_claim(registers, stop.previous.or(web.outer_claim));
+                if !stop.is_top {
+                    sweep.try_sharing(stop.value, registers.into(), stop.point);
+                }
+                if stop.is_top || sweep.assignment.physical(stop.value) != Ok(registers.into()) {
+                    sweep.board.is_free(registers).then(|| sweep.board.take(registers))?;
+                    self.held.push(registers);
+                }
+                if !stop.is_top {
+                    sweep.read(stop.value, stop.point)?;
+                }
+            }
+        }
+        self.held.iter().for_each(|&registers| sweep.board.release(registers));
+        Some(())
+    }
+
+    pub fn list_copies(&self, assignment: &mut Assignment) {
+        for &Stop { block, web, value, is_top, .. } in &self.stops {
+            let Web { def, registers, .. } = self.webs[web as usize];
+            let list = if is_top { &mut assignment.out_of_webs } else { &mut assignment.into_webs };
+            list.extend(registers.map(|web| WebCopy { block, def, web, value }));
+        }
+    }
+}
+
+impl<M: Machine> Sweep<'_, M> {
+    /// Chooses a web's registers at its latest stop: those of the value there, if nothing else needs them.
+    fn open(&mut self, web: &mut Web, stop: &Stop) -> Option<Phys> {
+        let request = self.brief_request(web.def, stop.point);
+        let shared = stop.value.as_reg().and_then(|reg| {
+            let registers = self.assignment.place(reg).ok().filter(|&it| self.board.allows(&request, it))?;
+            let claim =
+                self.board.claim(registers).filter(|claim| claim.is_none_or(|it| it < web.earliest))?;
+            let start = self.survey.values[reg.vreg.index()].start;
+            let is_clear =
+                if stop.is_top { self.board.is_free(registers) } else { stop.previous < Some(start) };
+            is_clear.then_some((registers, claim))
+        });
+        let (registers, claim) = match shared {
+            Some(shared) => shared,
+            None => (
+                Phys { file: request.bank.file(), index: self.board.lowest(&request)?, size: request.size },
+                None,
+            ),
+        };
+        (web.registers, web.outer_claim) = (Some(registers), claim);
+        self.survey.values[web.def.vreg.index()].wish = Some(registers);
+        Some(registers)
+    }
+}
