@@ -8,6 +8,7 @@
 
 use super::graph::{Class, Graph, Region};
 use super::lives::Lives;
+use super::pressure::Change;
 
 /// In place of a count of predecessors, for a node that has its place.
 const PLACED: u32 = u32::MAX;
@@ -60,8 +61,8 @@ impl Compactor {
     fn find_roots(&mut self, graph: &Graph, region: &Region, in_step: bool) {
         let is_eager = |&node: &u32| {
             let data = &graph.nodes[node as usize];
-            let frees_nothing = || graph.reads(data).iter().all(|read| read.weight == [0; 2]);
-            let is_constant = data.growth[1] > 0 && data.preds.is_empty() && frees_nothing();
+            let frees_nothing = || graph.reads(data).iter().all(|read| read.weight == Change::NONE);
+            let is_constant = data.growth.vectors() > 0 && data.preds.is_empty() && frees_nothing();
             data.class == Class::Other && !is_constant
         };
         self.roots.clear();
@@ -75,7 +76,7 @@ impl Compactor {
     fn arrange(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, order: &mut Vec<u32>) {
         self.waiting.clear();
         self.waiting.extend(graph.nodes[region.nodes()].iter().map(|node| node.preds.len() as u32));
-        graph.reads_in(region).iter().for_each(|&read| _ = lives.expect(read));
+        graph.reads_in(region).iter().for_each(|&read| lives.expect(read));
         self.live = lives.before(region.positions.start)[1];
         self.peak = self.live;
         let roots = std::mem::take(&mut self.roots);
@@ -105,12 +106,12 @@ impl Compactor {
             let data = &graph.nodes[node as usize];
             for &read in graph.reads(data) {
                 let dword = lives.read(read);
-                self.live -= i16::from(dword.readers == 0) * read.weight[1];
-                if (dword.readers == 1) & (read.weight != [0; 2]) {
+                self.live -= i16::from(dword.readers == 0) * read.weight.vectors();
+                if (dword.readers == 1) & (read.weight != Change::NONE) {
                     self.hopeful.push(dword.only_reader(region.first));
                 }
             }
-            self.live += data.growth[1];
+            self.live += data.growth.vectors();
             self.peak = self.peak.max(self.live);
             let older = self.hopeful.len();
             for edge in graph.succs(data) {
@@ -125,7 +126,7 @@ impl Compactor {
                 let data = &graph.nodes[node as usize];
                 self.waiting[index(node)] == 0
                     && data.class != Class::Load
-                    && lives.change(graph.reads(data), data.growth).iter().all(|&dwords| dwords <= 0)
+                    && lives.change(graph.reads(data), data.growth).is_free()
             };
             next = std::iter::from_fn(|| self.hopeful.pop()).find(is_free);
         }
@@ -138,7 +139,7 @@ fn depths(graph: &Graph, region: &Region) -> Vec<u32> {
     let (mut depths, mut since_load) = (Vec::<u32>::new(), Vec::<u32>::new());
     for node in nodes {
         let (preds, is_arithmetic) = (graph.preds(node), node.class == Class::Other);
-        let step = u32::from(is_arithmetic && node.latency > 0 && node.growth[1] > 0);
+        let step = u32::from(is_arithmetic && node.latency > 0 && node.growth.vectors() > 0);
         depths.push(preds.iter().map(|edge| depths[index(edge.from)]).max().unwrap_or(0) + step);
         let sources = preds.iter().filter(|edge| edge.carries && is_arithmetic);
         since_load.push(sources.map(|edge| since_load[index(edge.from)]).max().unwrap_or(0) + step);

@@ -5,12 +5,12 @@
 use std::ops::Range;
 
 use wavelift_isa::Unit;
-use wavelift_mir::{Block, Function, Inst, Operand};
+use wavelift_mir::{Block, Function, Inst, Operand, Reg};
 
 use super::groups::find_groups;
-use super::lives::{Lives, Place, Read};
+use super::lives::{Lives, Place, Read, dwords_of};
+use super::pressure::Change;
 use super::timing::{BRIEF, Timing};
-use super::{Pressure, plus};
 use crate::Amdgpu;
 use crate::operands::real_opcode;
 use crate::touch::{Touch, are_apart, is_arithmetic, sees_helpers, takes_derivatives, touch};
@@ -46,7 +46,8 @@ impl Region {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The most urgent first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Class {
     Load,
     /// A load waits for its result.
@@ -61,7 +62,7 @@ pub(super) struct Node {
     /// The longest latency from its issue to the end of its region.
     pub height: u32,
     /// Those of its results that anything reads.
-    pub growth: Pressure,
+    pub growth: Change,
     pub insts: Range<u32>,
     pub preds: Range<u32>,
     reads: Range<u32>,
@@ -107,10 +108,45 @@ pub(super) struct Graph {
     groups: Vec<Range<usize>>,
     /// Whether the function may have helper lanes.
     pub is_pixel_shader: bool,
-    /// The first node of the region that is being built, and the dwords that it defines so far.
-    open: u32,
+    open: OpenRegion,
+}
+
+/// The region that is being built.
+#[derive(Default)]
+struct OpenRegion {
+    first: u32,
+    first_read: usize,
+    /// The dwords that it defines so far.
     defined: u32,
     has_slow_result: bool,
+}
+
+/// The node that is being built.
+struct OpenNode {
+    /// One more than its number.
+    name: u32,
+    /// That of the instruction at hand.
+    place: Place,
+    /// The name of the source of its latest edge. A run of edges from one node is made only once.
+    latest_source: u32,
+    growth: Change,
+    latency: u16,
+    class: Class,
+    /// Absent if nothing may cross it.
+    touch: Option<Touch>,
+}
+
+impl OpenNode {
+    /// Takes in an instruction that may be more than arithmetic.
+    #[inline]
+    fn add_effects(&mut self, function: &Function, machine: &Amdgpu, inst: Inst) {
+        self.touch = self.touch.zip(touch(function, machine, inst)).map(|(a, b)| a.union(b));
+        let unit = real_opcode(function, inst).map(|opcode| opcode.info().unit());
+        let is_slow = unit.is_some_and(|unit| !matches!(unit, Unit::Salu | Unit::Valu));
+        if is_slow && function.defs(inst).iter().any(|def| def.as_reg().is_some()) {
+            self.class = Class::Load;
+        }
+    }
 }
 
 #[inline(always)]
@@ -162,71 +198,76 @@ impl Graph {
         self.insts.reserve(count);
         self.edges.reserve(count * 3 / 2);
         self.reads.reserve(2 * count);
-        self.open = 0;
+        self.open = OpenRegion::default();
         for block in function.blocks.keys() {
             self.add_block(function, machine, lives, block);
         }
-        lives.finish(function);
-        for dword in &lives.dwords {
+        lives.finish(function, |dword| {
             if let Some(node) = self.nodes.get_mut(dword.definer.wrapping_sub(1) as usize) {
-                node.growth = plus(node.growth, dword.weight, (dword.last >= node.insts.end).into());
+                node.growth -= dword.weight.times(dword.last < node.insts.end);
             }
-        }
+        });
         let regions = std::mem::take(&mut self.regions);
         regions.iter().for_each(|region| self.complete(region, lives));
         self.regions = regions;
     }
 
+    #[inline(never)]
     fn add_block(&mut self, function: &Function, machine: &Amdgpu, lives: &mut Lives, block: Block) {
-        let (insts, offset) = (&function.blocks[block].insts, self.insts.len() as u32);
-        let (timing, mut place) = (Timing::new(&machine.target), lives.place(block, offset));
+        let (insts, offset) = (&function.blocks[block].insts[..], self.insts.len() as u32);
+        let (timing, mut place) = (Timing::new(&machine.target), lives.layout.place(block, offset));
         self.insts.extend_from_slice(insts);
         let phis = function.phis(block);
         for &phi in phis {
             let results = function.defs(phi).iter().filter_map(|def| def.as_reg());
-            results.for_each(|reg| lives.define(function, reg, place, 0));
+            results.for_each(|reg| _ = lives.define(function, reg, &place, 0));
             place.position += 1;
         }
-        let mut rest = &insts[phis.len()..];
-        find_groups(function, machine, rest, &mut self.groups);
+        let body = &insts[phis.len()..];
+        find_groups(function, machine, body, &mut self.groups);
         let helpers_may_leave =
-            self.is_pixel_shader && rest.iter().any(|&inst| takes_derivatives(function, inst));
-        let (len, mut done) = (rest.len(), 0);
-        while done < len {
-            let size = self.groups.pop_if(|group| group.start == done).map_or(1, |group| group.len());
-            let own;
-            (own, rest) = rest.split_at(size);
+            self.is_pixel_shader && body.iter().any(|&inst| takes_derivatives(function, inst));
+        let (mut group, mut done) = (self.groups.pop().unwrap_or_default(), 0);
+        while done < body.len() {
+            let mut own = &body[done..=done];
+            if done == group.start && !group.is_empty() {
+                own = &body[std::mem::replace(&mut group, self.groups.pop().unwrap_or_default())];
+            }
             let may_move = self.add_node(function, machine, timing, lives, own, place)
                 && !(helpers_may_leave && own.iter().any(|&inst| sees_helpers(function, machine, inst)));
-            (done, place.position) = (done + size, place.position + size as u32);
-            let end = self.nodes.len() as u32;
-            if !may_move || done == len || self.is_full() {
-                self.close_region(block, offset, end - u32::from(!may_move));
+            (done, place.position) = (done + own.len(), place.position + own.len() as u32);
+            if !may_move || done == body.len() || self.is_full() {
+                self.close_region(block, offset, self.nodes.len() as u32 - u32::from(!may_move));
             }
         }
     }
 
     fn is_full(&self) -> bool {
-        let open = &self.nodes[self.open as usize..];
-        let reads = open.first().map_or(0, |first| self.reads.len() - first.reads.start as usize);
-        open.len() == MOST_NODES || self.defined >= MOST_DWORDS || reads >= MOST_READS
+        self.nodes.len() - self.open.first as usize == MOST_NODES
+            || self.open.defined >= MOST_DWORDS
+            || self.reads.len() - self.open.first_read >= MOST_READS
     }
 
     /// Makes a region of the open nodes before `end`, in the block that starts at the position `offset`.
+    #[inline(never)]
     fn close_region(&mut self, block: Block, offset: u32, end: u32) {
-        if let [first, .., last] = slice(&self.nodes, &(self.open..end)) {
+        if let [first, .., last] = slice(&self.nodes, &(self.open.first..end)) {
             self.regions.push(Region {
                 block,
                 start: first.insts.start - offset,
                 positions: first.insts.start..last.insts.end,
-                first: self.open,
+                first: self.open.first,
                 end,
-                has_slow_result: self.has_slow_result,
+                has_slow_result: self.open.has_slow_result,
                 preds: first.preds.start..last.preds.end,
                 reads: first.reads.start..last.reads.end,
             });
         }
-        (self.open, self.defined, self.has_slow_result) = (self.nodes.len() as u32, 0, false);
+        self.open = OpenRegion {
+            first: self.nodes.len() as u32,
+            first_read: self.reads.len(),
+            ..OpenRegion::default()
+        };
         for chain in &mut self.chains {
             chain.writes.clear();
             chain.reads.clear();
@@ -242,76 +283,112 @@ impl Graph {
         timing: Timing,
         lives: &mut Lives,
         insts: &[Inst],
-        mut place: Place,
+        place: Place,
     ) -> bool {
-        let (node, start) = (self.nodes.len() as u32, place.position);
-        let (preds, reads) = (self.edges.len() as u32, self.reads.len() as u32);
-        let (mut latency, mut class, mut touched) = (0, Class::Other, Some(Touch::default()));
-        // A run of edges from one node is made only once.
-        let mut last_definer = 0;
+        let (number, preds, reads) =
+            (self.nodes.len() as u32, self.edges.len() as u32, self.reads.len() as u32);
+        let mut node = OpenNode {
+            name: number + 1,
+            place,
+            latest_source: 0,
+            growth: Change::NONE,
+            latency: 0,
+            class: Class::Other,
+            touch: Some(Touch::default()),
+        };
         for &inst in insts {
-            let ((defs, uses), mut names_physical) = (function.defs_and_uses(inst), false);
-            for &operand in uses {
-                names_physical |= matches!(operand, Operand::Phys(_));
-                for index in lives.of(operand) {
-                    let dword = lives.extend(index, place);
-                    if dword.definer == node + 1
-                        || std::mem::replace(&mut dword.latest_reader, node + 1) == node + 1
-                    {
-                        continue;
-                    }
-                    self.reads.push(Read { node, dword: index as u32, weight: dword.weight });
-                    if (dword.definer > self.open) & (dword.definer != last_definer) {
-                        last_definer = dword.definer;
-                        self.edges.push(Edge { carries: true, ..Edge::order(last_definer - 1, node) });
-                    }
-                }
+            let (defs, uses) = function.defs_and_uses(inst);
+            let is_plain = is_arithmetic(function, inst);
+            node.latency = timing.latency(function[inst].opcode).max(node.latency);
+            self.open.has_slow_result |= (node.latency > BRIEF) & !defs.is_empty();
+            let names_physical =
+                self.add_uses(lives, &mut node, uses) | self.add_defs(function, lives, &mut node, defs);
+            if names_physical || !is_plain {
+                node.add_effects(function, machine, inst);
             }
-            for &operand in defs {
-                names_physical |= matches!(operand, Operand::Phys(_));
-                let Operand::Reg(reg) = operand else { continue };
-                lives.define(function, reg, place, node + 1);
-                self.defined += u32::from(reg.size);
-                for dword in &lives.dwords[lives.of(operand)] {
-                    // Going ahead of the last reader of the old value would cost a copy in every iteration.
-                    if let Some(old) = dword.replaces.checked_sub(1)
-                        && let reader = lives.dwords[old as usize].latest_reader
-                        && (self.open + 1..=node).contains(&reader)
-                    {
-                        last_definer = reader;
-                        self.edges.push(Edge::order(reader - 1, node));
-                    }
-                }
-            }
-            let opcode = real_opcode(function, inst);
-            latency = timing.latency(function[inst].opcode).max(latency);
-            self.has_slow_result |= (latency > BRIEF) & !defs.is_empty();
-            if names_physical || !is_arithmetic(function, inst) {
-                touched = touched.zip(touch(function, machine, inst)).map(|(a, b)| a.union(b));
-                let is_slow = opcode.is_some_and(|it| !matches!(it.info().unit(), Unit::Salu | Unit::Valu));
-                if is_slow && defs.iter().any(|def| def.as_reg().is_some()) {
-                    class = Class::Load;
-                }
-            }
-            place.position += 1;
+            node.place.position += 1;
         }
-        if let Some(touch) = touched.filter(|&touch| touch != Touch::default()) {
+        if let Some(touch) = node.touch.filter(|&touch| touch != Touch::default()) {
             let is_plain = insts.len() == 1 && touch != Touch::EVERYTHING;
-            self.chain(function, node, is_plain.then_some(insts[0]), touch);
+            self.chain(function, number, is_plain.then_some(insts[0]), touch);
         }
         self.nodes.push(Node {
-            class,
-            latency,
-            height: latency.into(),
-            growth: [0; 2],
-            insts: start..place.position,
+            class: node.class,
+            latency: node.latency,
+            height: node.latency.into(),
+            growth: node.growth,
+            insts: place.position..node.place.position,
             preds: preds..self.edges.len() as u32,
             reads: reads..self.reads.len() as u32,
             first_succ: NO_EDGE,
         });
-        touched.is_some()
+        node.touch.is_some()
     }
 
+    /// Says whether any is a physical register.
+    #[inline(always)]
+    fn add_uses(&mut self, lives: &mut Lives, node: &mut OpenNode, uses: &[Operand]) -> bool {
+        let (name, mut names_physical) = (node.name, false);
+        for operand in uses {
+            let &Operand::Reg(reg) = operand else {
+                names_physical |= matches!(operand, Operand::Phys(_));
+                continue;
+            };
+            for index in dwords_of(reg, &lives.firsts) {
+                let dword = &mut lives.dwords[index];
+                dword.extend(&node.place, &lives.layout);
+                if std::mem::replace(&mut dword.latest_user, name) == name {
+                    continue;
+                }
+                self.reads.push(Read { node: name - 1, dword: index as u32, weight: dword.weight });
+                if (dword.definer > self.open.first) & (dword.definer != node.latest_source) {
+                    node.latest_source = dword.definer;
+                    self.edges.push(Edge { carries: true, ..Edge::order(dword.definer - 1, name - 1) });
+                }
+            }
+        }
+        names_physical
+    }
+
+    /// Says whether any is a physical register.
+    #[inline(always)]
+    fn add_defs(
+        &mut self,
+        function: &Function,
+        lives: &mut Lives,
+        node: &mut OpenNode,
+        defs: &[Operand],
+    ) -> bool {
+        let mut names_physical = false;
+        for operand in defs {
+            let &Operand::Reg(reg) = operand else {
+                names_physical |= matches!(operand, Operand::Phys(_));
+                continue;
+            };
+            node.growth += lives.define(function, reg, &node.place, node.name);
+            self.open.defined += u32::from(reg.size);
+            if node.place.is_in_loop() {
+                self.follow_old_values(lives, node, reg);
+            }
+        }
+        names_physical
+    }
+
+    /// Going ahead of the last reader of the value that `reg` replaces would cost a copy in every iteration.
+    #[inline]
+    fn follow_old_values(&mut self, lives: &Lives, node: &mut OpenNode, reg: Reg) {
+        for dword in &lives.dwords[lives.of(reg.into())] {
+            if let Some(old) = dword.replaces.checked_sub(1)
+                && let reader = lives.dwords[old as usize].latest_user
+                && (self.open.first + 1..node.name).contains(&reader)
+            {
+                node.latest_source = reader;
+                self.edges.push(Edge::order(reader - 1, node.name - 1));
+            }
+        }
+    }
+
+    #[inline(never)]
     fn chain(&mut self, function: &Function, node: u32, plain: Option<Inst>, Touch { reads, writes }: Touch) {
         let edge = |from| Edge::order(from, node);
         for (kind, chain) in self.chains.iter_mut().enumerate() {
@@ -331,21 +408,22 @@ impl Graph {
     }
 
     /// Turns the edges round, passes heights and classes back along them, and finds the reads that may be last.
+    #[inline(never)]
     fn complete(&mut self, region: &Region, lives: &Lives) {
-        let Self { nodes, edges, reads, .. } = self;
-        for index in region.preds.clone().rev() {
-            let edge = &mut edges[index as usize];
+        let (nodes, Range { start, end }) = (&mut self.nodes[..], region.preds.clone());
+        let mut index = end;
+        for edge in self.edges[start as usize..end as usize].iter_mut().rev() {
+            index -= 1;
             let Node { height, class, .. } = nodes[edge.to as usize];
             let from = &mut nodes[edge.from as usize];
             edge.next = std::mem::replace(&mut from.first_succ, index);
             from.height = from.height.max(height + u32::from(from.latency) * u32::from(edge.carries));
-            if edge.carries & (class != Class::Other) & (from.class == Class::Other) {
-                from.class = Class::Address;
-            }
+            let is_address = edge.carries & (class != Class::Other);
+            from.class = from.class.min(if is_address { Class::Address } else { Class::Other });
         }
-        for read in &mut reads[region.reads.start as usize..region.reads.end as usize] {
-            let dies = lives.dwords[read.dword as usize].last < region.positions.end;
-            read.weight = plus([0; 2], read.weight, dies.into());
+        let (dwords, end) = (&lives.dwords[..], region.positions.end);
+        for read in &mut self.reads[region.reads.start as usize..region.reads.end as usize] {
+            read.weight = read.weight.times(dwords[read.dword as usize].last < end);
         }
     }
 }

@@ -3,14 +3,15 @@
 //! It keeps the pressure that each turn would meet if the rest went in the base order. A node that goes early
 //! adds to the turns that it jumps, and may go only if they all stay within the budget.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use wavelift_flow::refill;
 use wavelift_mir::Inst;
 
 use super::graph::{Class, Graph, Node, Region};
-use super::lives::{Lives, Read};
-use super::{Pressure, plus};
+use super::lives::Lives;
+use super::pressure::{Change, Pressure};
+use super::profile::Profile;
 
 /// How many of the loads and addresses that may go are tried for each cycle.
 const LOADS_TRIED: usize = 8;
@@ -66,53 +67,6 @@ impl Open {
     }
 }
 
-/// The pressure that each turn would meet.
-#[derive(Default)]
-struct Profile {
-    turns: Vec<Pressure>,
-    /// The most that any has ever met.
-    ceiling: Pressure,
-}
-
-#[inline(always)]
-fn highest(a: Pressure, b: Pressure) -> Pressure {
-    [a[0].max(b[0]), a[1].max(b[1])]
-}
-
-impl Profile {
-    /// The turns that are compared with a limit at once.
-    const STRIDE: usize = 8;
-
-    #[inline]
-    fn add(&mut self, turns: RangeInclusive<usize>, change: Pressure) {
-        self.ceiling = self.turns[turns].iter_mut().fold(self.ceiling, |ceiling, live| {
-            *live = plus(*live, change, 1);
-            highest(ceiling, *live)
-        });
-    }
-
-    /// Whether every turn surely has room for `more`.
-    #[inline]
-    fn has_room(&self, more: Pressure, budget: Pressure) -> bool {
-        let has_room = |file: usize| more[file] <= (budget[file] - self.ceiling[file]).max(0);
-        has_room(0) & has_room(1)
-    }
-
-    /// The last of `turns` in which `file` is over `limit`.
-    #[inline]
-    fn last_over(&self, turns: RangeInclusive<usize>, file: usize, limit: i16) -> Option<usize> {
-        let (first, mut rest) = (*turns.start(), &self.turns[turns]);
-        let limits = if file == 0 { [limit, i16::MAX] } else { [i16::MAX, limit] };
-        let is_over = |live: &Pressure| (live[0] > limits[0]) | (live[1] > limits[1]);
-        while let Some((earlier, last)) = rest.split_last_chunk::<{ Self::STRIDE }>()
-            && !last.iter().fold(false, |any, live| any | is_over(live))
-        {
-            rest = earlier;
-        }
-        rest.iter().rposition(is_over).map(|at| first + at)
-    }
-}
-
 /// The state of the node that has one turn.
 #[derive(Clone, Copy)]
 struct Slot {
@@ -124,7 +78,7 @@ struct Slot {
     waiting: u32,
     /// The cycle in which its operands arrive.
     ready: u32,
-    growth: Pressure,
+    growth: Change,
     /// It does not fit until the first turn that has not been taken is this one.
     blocked_until: u16,
 }
@@ -143,18 +97,16 @@ impl Slot {
         graph: &Graph,
         lives: &Lives,
         profile: &Profile,
-        turns: RangeInclusive<usize>,
+        turns: Range<usize>,
         budget: Pressure,
     ) -> bool {
         let change = lives.change(graph.reads(&graph.nodes[self.node as usize]), self.growth);
-        if change[0] <= 0 && change[1] <= 0 {
+        if change.is_free() {
             return true;
-        } else if usize::from(self.blocked_until) > *turns.start() {
+        } else if usize::from(self.blocked_until) > turns.start {
             return false;
         }
-        let limits = plus(budget, change, -1);
-        let mut at_risk = (0..2).filter(|&file| change[file] > 0 && profile.ceiling[file] > limits[file]);
-        let overflow = at_risk.find_map(|file| profile.last_over(turns.clone(), file, limits[file]));
+        let overflow = profile.last_without_room(turns, change, budget);
         self.blocked_until = overflow.map_or(0, |turn| turn as u16 + 1);
         overflow.is_none()
     }
@@ -165,6 +117,8 @@ pub(super) struct Hider {
     slots: Vec<Slot>,
     /// The turn of each node of the region.
     turns: Vec<u16>,
+    /// What each turn does to the pressure in the base order, after one entry that means nothing.
+    changes: Vec<Change>,
     profile: Profile,
     open: Open,
     /// The first turn that has not been taken, and the first of a load.
@@ -191,7 +145,8 @@ impl Hider {
             let turn = self.pick(graph, lives, &budget);
             let node = &graph.nodes[self.slots[turn].node as usize];
             if node.class == Class::Load {
-                let taken = (self.profile.turns[self.head][1] + node.growth[1]).min(budget.for_loads[1]);
+                let taken =
+                    (self.profile.vectors_at(self.head) + node.growth.vectors()).min(budget.for_loads[1]);
                 budget.otherwise[1] = budget.otherwise[1].max(taken + budget.beyond_loads);
                 self.slots[turn].class = Class::Other;
                 self.find_next_load();
@@ -207,10 +162,9 @@ impl Hider {
         self.slots.clear();
         self.turns.resize(base.len(), 0);
         refill(&mut self.open.0, base.len().div_ceil(64), Word::default());
-        self.profile.turns.resize(base.len(), [0; 2]);
-        let (turns, words, changes) =
-            (&mut self.turns[..], &mut self.open.0[..], &mut self.profile.turns[..]);
-        self.slots.extend(base.iter().zip(&mut *changes).enumerate().map(|(turn, (&node, change))| {
+        self.changes.resize(base.len() + 1, Change::NONE);
+        let (turns, words, changes) = (&mut self.turns[..], &mut self.open.0[..], &mut self.changes[..]);
+        self.slots.extend(base.iter().zip(&mut changes[1..]).enumerate().map(|(turn, (&node, change))| {
             let Node { class, height, growth, ref preds, .. } = graph.nodes[node as usize];
             let (waiting, word) = (preds.end - preds.start, &mut words[turn / 64]);
             (turns[(node - region.first) as usize], *change) = (turn as u16, growth);
@@ -218,21 +172,18 @@ impl Hider {
             word.urgent |= u64::from(class != Class::Other) << (turn % 64);
             Slot { node, class, height, waiting, ready: 0, growth, blocked_until: 0 }
         }));
-        let turn_of = |read: &Read| u32::from(turns[(read.node - region.first) as usize]);
+        let (dwords, first) = (&mut lives.dwords[..], region.first);
         for read in graph.reads_in(region) {
-            let dword = lives.expect(*read);
-            dword.last_turn = dword.last_turn.max(region.first + turn_of(read));
+            let dword = &mut dwords[read.dword as usize];
+            dword.readers += 1;
+            // Its death moves to this reader, if that is later than those seen so far.
+            let old = dword.end_turn.saturating_sub(first);
+            let new = old.max(u32::from(turns[(read.node - first) as usize]) + 1);
+            dword.end_turn = first + new;
+            changes[old as usize] += read.weight;
+            changes[new as usize] -= read.weight;
         }
-        for read in graph.reads_in(region) {
-            let is_last = lives.dwords[read.dword as usize].last_turn == region.first + turn_of(read);
-            let change = &mut changes[turn_of(read) as usize];
-            *change = plus(*change, read.weight, -i16::from(is_last));
-        }
-        let mut live = lives.before(region.positions.start);
-        self.profile.ceiling = changes.iter_mut().fold(live, |ceiling, entry| {
-            live = plus(live, std::mem::replace(entry, live), 1);
-            highest(ceiling, *entry)
-        });
+        self.profile.reset(lives.before(region.positions.start), &changes[1..]);
         self.find_next_load();
     }
 
@@ -249,7 +200,7 @@ impl Hider {
             let is_blocked = usize::from(slot.blocked_until) > head;
             turn == head
                 || !is_blocked && profile.has_room(slot.growth, budget)
-                || slot.fits_after_all(graph, lives, profile, head..=turn, budget)
+                || slot.fits_after_all(graph, lives, profile, head..turn + 1, budget)
         };
         let mut best = (head, slots[head].merit(cycle));
         for turn in self.open.turns(head, |word| word.open & word.urgent).take(LOADS_TRIED) {
@@ -281,18 +232,18 @@ impl Hider {
     #[inline]
     fn issue(&mut self, graph: &Graph, region: &Region, lives: &mut Lives, data: &Node, turn: usize) {
         let (ready, mut change) = (self.slots[turn].ready, data.growth);
-        for &read in graph.reads(data) {
-            let dword = lives.read(read);
-            let (dies, last) = (dword.readers == 0, (dword.last_turn - region.first) as usize);
-            change = plus(change, read.weight, -i16::from(dies));
-            if dies & (last > turn) {
-                self.profile.add(turn + 1..=last, read.weight.map(|weight| -weight));
+        let (dwords, end_turn) = (&mut lives.dwords[..], region.first + turn as u32 + 1);
+        for read in graph.reads(data) {
+            let dword = &mut dwords[read.dword as usize];
+            dword.readers -= 1;
+            let freed = read.weight.times(dword.readers == 0);
+            change -= freed;
+            if freed.times(dword.end_turn > end_turn) != Change::NONE {
+                self.profile.add(turn + 1..(dword.end_turn - region.first) as usize, Change::NONE - freed);
             }
         }
         // What the first turn meets matters no more once it is taken.
-        if (turn != self.head) & (change != [0; 2]) {
-            self.profile.add(self.head..=turn, change);
-        }
+        self.profile.add(self.head..turn + 1, change.times(turn != self.head));
         self.open.flip_if(turn, true);
 
         // A copy takes no time, since allocation mostly removes it. Its readers wait for its source instead.

@@ -9,30 +9,47 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::refill;
 use wavelift_mir::{Bank, Block, Function, LoopRanges, Operand, Reg};
 
-use super::{Pressure, plus};
+use super::pressure::{Change, Pressure};
 
 /// One dword of a virtual register. Nodes and other dwords are named by one more than their numbers.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Dword {
     /// What it adds to the pressure. AGPRs are left to the allocator.
-    pub weight: Pressure,
+    pub weight: Change,
     /// The dword of the loop's phi that it becomes in the next iteration.
     pub replaces: u32,
     /// The block of its definition.
     home: u32,
     /// The position of its last use.
     pub last: u32,
-    /// The node that defines it, and the latest to read it, as far as the graph is built.
+    /// The node that defines it, and the latest to define or read it, as far as the graph is built.
     pub definer: u32,
-    pub latest_reader: u32,
+    pub latest_user: u32,
     /// The nodes of the present region that have yet to read it: how many, and the low bits of their numbers XORed.
     pub readers: u16,
     reader: u16,
-    /// The last of those in the base order, by the region's first node plus its turn.
-    pub last_turn: u32,
+    /// The turn after the last of those in the base order, plus the region's first node.
+    pub end_turn: u32,
 }
 
 impl Dword {
+    /// Notes a use at `place`.
+    #[inline(always)]
+    pub fn extend(&mut self, place: &Place, layout: &Layout) {
+        if self.home >= place.header {
+            self.last = self.last.max(place.position);
+        } else if self.last <= place.position {
+            self.extend_through_loop(place.block, layout);
+        }
+    }
+
+    #[cold]
+    fn extend_through_loop(&mut self, block: Block, layout: &Layout) {
+        if let Some(range) = layout.loops.entered_after(block, Block::from_u32(self.home)) {
+            self.last = layout.ends[range.latch] - 1;
+        }
+    }
+
     /// The one node that has yet to read it, in the region that starts with the node `first`.
     pub fn only_reader(&self, first: u32) -> u32 {
         first + u32::from(self.reader.wrapping_sub(first as u16))
@@ -45,7 +62,7 @@ pub(super) struct Read {
     pub node: u32,
     pub dword: u32,
     /// That of the dword if it is dead by the end of the region, and else none.
-    pub weight: Pressure,
+    pub weight: Change,
 }
 
 /// An instruction's place in the layout.
@@ -57,16 +74,42 @@ pub(super) struct Place {
     header: u32,
 }
 
+impl Place {
+    pub fn is_in_loop(&self) -> bool {
+        self.header != 0
+    }
+}
+
+/// Where the blocks and the loops of a function lie.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The position of the end of each block.
+    ends: SecondaryMap<Block, u32>,
+    loops: LoopRanges,
+}
+
+impl Layout {
+    pub fn place(&self, block: Block, position: u32) -> Place {
+        let header = self.loops.innermost(block).map_or(0, |range| range.header.as_u32());
+        Place { position, block, header }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Lives {
     pub dwords: Vec<Dword>,
     /// The first dword of each register.
-    firsts: Vec<u32>,
-    /// The position of the end of each block.
-    ends: SecondaryMap<Block, u32>,
+    pub firsts: Vec<u32>,
+    pub layout: Layout,
     /// The pressure before each position.
     pressures: Vec<[i32; 2]>,
-    loops: LoopRanges,
+}
+
+/// The dwords of `reg`, given the first of each register.
+#[inline(always)]
+pub(super) fn dwords_of(reg: Reg, firsts: &[u32]) -> Range<usize> {
+    let first = firsts[reg.vreg.index()] as usize + usize::from(reg.offset);
+    first..first + usize::from(reg.size)
 }
 
 impl Lives {
@@ -80,13 +123,13 @@ impl Lives {
             count - u32::from(data.size)
         }));
         refill(&mut self.dwords, count as usize, Dword::default());
-        self.loops.compute(function);
-        self.ends.resize(function.blocks.len());
+        self.layout.loops.compute(function);
+        self.layout.ends.resize(function.blocks.len());
         let mut end = 0;
         for (block, data) in function.blocks.iter() {
             end += data.insts.len() as u32;
-            self.ends[block] = end;
-            if self.loops.innermost(block).is_some_and(|range| range.header == block) {
+            self.layout.ends[block] = end;
+            if self.layout.loops.innermost(block).is_some_and(|range| range.header == block) {
                 self.note_replacements(function, block);
             }
         }
@@ -104,65 +147,44 @@ impl Lives {
         }
     }
 
-    pub fn place(&self, block: Block, position: u32) -> Place {
-        Place {
-            position,
-            block,
-            header: self.loops.innermost(block).map_or(0, |range| range.header.as_u32()),
-        }
-    }
-
     /// The dwords of an operand.
     #[inline(always)]
     pub fn of(&self, operand: Operand) -> Range<usize> {
-        operand.as_reg().map_or(0..0, |reg| {
-            let first = self.firsts[reg.vreg.index()] as usize + usize::from(reg.offset);
-            first..first + usize::from(reg.size)
-        })
+        operand.as_reg().map_or(0..0, |reg| dwords_of(reg, &self.firsts))
     }
 
-    /// Notes that `reg` is defined at `place` by the node with the name `definer`.
+    /// Notes that `reg` is defined at `place` by the node with the name `definer`, and says what it adds.
     #[inline(always)]
-    pub fn define(&mut self, function: &Function, reg: Reg, place: Place, definer: u32) {
-        let weight = match function.regs[reg.vreg].bank {
-            Bank::Scalar | Bank::Mask => [1, 0],
-            Bank::Vector | Bank::WholeWave => [0, 1],
-            Bank::Accumulator => [0, 0],
+    pub fn define(&mut self, function: &Function, reg: Reg, place: &Place, definer: u32) -> Change {
+        let (weight, file) = match function.regs[reg.vreg].bank {
+            Bank::Scalar | Bank::Mask => (Change::SCALAR, 0),
+            Bank::Vector | Bank::WholeWave => (Change::VECTOR, 1),
+            Bank::Accumulator => (Change::NONE, 1),
         };
-        let change = &mut self.pressures[place.position as usize + 1];
-        *change = [0, 1].map(|file| change[file] + i32::from(weight[file]) * i32::from(reg.size));
-        let own = self.of(reg.into());
-        for dword in &mut self.dwords[own] {
-            (dword.weight, dword.definer) = (weight, definer);
-            (dword.home, dword.last) = (place.block.as_u32(), place.position);
+        let &Place { position, block, .. } = place;
+        self.pressures[position as usize + 1][file] +=
+            i32::from(reg.size) * i32::from(weight != Change::NONE);
+        for dword in &mut self.dwords[dwords_of(reg, &self.firsts)] {
+            (dword.weight, dword.definer, dword.latest_user) = (weight, definer, definer);
+            (dword.home, dword.last) = (block.as_u32(), position);
         }
+        weight.times(reg.size)
     }
 
-    /// Notes a use of a dword at `place`.
-    #[inline(always)]
-    pub fn extend(&mut self, dword: usize, place: Place) -> &mut Dword {
-        let dword = &mut self.dwords[dword];
-        if dword.home >= place.header {
-            dword.last = dword.last.max(place.position);
-        } else if dword.last <= place.position
-            && let Some(range) = self.loops.entered_after(place.block, Block::from_u32(dword.home))
-        {
-            dword.last = self.ends[range.latch] - 1;
-        }
-        dword
-    }
-
-    /// Ends the walk over the function.
-    pub fn finish(&mut self, function: &Function) {
+    /// Ends the walk over the function, and tells `unread` of the dwords that no node reads but their own.
+    pub fn finish(&mut self, function: &Function, mut unread: impl FnMut(&Dword)) {
         for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
             for (pred, value) in function.incoming(phi) {
-                let place = self.place(pred, self.ends[pred] - 1);
-                self.of(value).for_each(|dword| _ = self.extend(dword, place));
+                let (place, own) = (self.layout.place(pred, self.layout.ends[pred] - 1), self.of(value));
+                self.dwords[own].iter_mut().for_each(|dword| dword.extend(&place, &self.layout));
             }
         }
-        for dword in &self.dwords {
-            let change = &mut self.pressures[dword.last as usize + 1];
-            *change = [0, 1].map(|file| change[file] - i32::from(dword.weight[file]));
+        let pressures = &mut self.pressures[1..];
+        for dword in self.dwords.iter().filter(|dword| dword.weight != Change::NONE) {
+            pressures[dword.last as usize][usize::from(dword.weight == Change::VECTOR)] -= 1;
+            if dword.latest_user == dword.definer {
+                unread(dword);
+            }
         }
         let mut sum = [0; 2];
         for change in &mut self.pressures {
@@ -191,17 +213,16 @@ fn bounded(dwords: i32) -> i16 {
 impl Lives {
     /// Counts one more reader of a dword.
     #[inline]
-    pub fn expect(&mut self, read: Read) -> &mut Dword {
+    pub fn expect(&mut self, read: Read) {
         let dword = &mut self.dwords[read.dword as usize];
         (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ read.node as u16);
-        dword
     }
 
     /// How the pressure would change by a node that has these `reads` and defines `growth`.
     #[inline]
-    pub fn change(&self, reads: &[Read], growth: Pressure) -> Pressure {
+    pub fn change(&self, reads: &[Read], growth: Change) -> Change {
         let is_last = |read: &Read| self.dwords[read.dword as usize].readers == 1;
-        reads.iter().fold(growth, |change, read| plus(change, read.weight, -i16::from(is_last(read))))
+        reads.iter().fold(growth, |change, read| change - read.weight.times(is_last(read)))
     }
 
     /// Takes one from the readers of a dword, and gives what is left.

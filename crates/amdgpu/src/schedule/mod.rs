@@ -14,6 +14,8 @@ mod graph;
 mod groups;
 mod hide;
 mod lives;
+mod pressure;
+mod profile;
 mod timing;
 
 use wavelift_ir::CallConv;
@@ -26,15 +28,6 @@ use self::graph::Graph;
 use self::hide::{Budget, Hider};
 use self::lives::Lives;
 use crate::Amdgpu;
-
-/// Dwords of scalar and of vector registers.
-type Pressure = [i16; 2];
-
-/// `pressure` and `times` times `more`.
-#[inline(always)]
-fn plus(pressure: Pressure, more: Pressure, times: i16) -> Pressure {
-    [pressure[0] + times * more[0], pressure[1] + times * more[1]]
-}
 
 /// The VGPRs that loads in flight may always have, even at the cost of a wave.
 const LEAST_IN_FLIGHT: u32 = 12;
