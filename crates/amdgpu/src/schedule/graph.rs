@@ -8,7 +8,7 @@ use wavelift_isa::Unit;
 use wavelift_mir::{Block, Function, Inst, Operand, Reg};
 
 use super::groups::find_groups;
-use super::lives::{Lives, Place, Read, dwords_of};
+use super::lives::{Dword, Lives, Place, Read, dwords_of};
 use super::pressure::Change;
 use super::timing::{BRIEF, Timing};
 use crate::Amdgpu;
@@ -229,11 +229,14 @@ impl Graph {
             self.is_pixel_shader && body.iter().any(|&inst| takes_derivatives(function, inst));
         let (mut group, mut done) = (self.groups.pop().unwrap_or_default(), 0);
         while done < body.len() {
-            let mut own = &body[done..=done];
-            if done == group.start && !group.is_empty() {
+            let mut own = std::slice::from_ref(&body[done]);
+            let is_crossable = if done == group.start && !group.is_empty() {
                 own = &body[std::mem::replace(&mut group, self.groups.pop().unwrap_or_default())];
-            }
-            let may_move = self.add_node(function, machine, timing, lives, own, place)
+                self.add_group(function, machine, timing, lives, own, place)
+            } else {
+                self.add_node(function, machine, timing, lives, own, place)
+            };
+            let may_move = is_crossable
                 && !(helpers_may_leave && own.iter().any(|&inst| sees_helpers(function, machine, inst)));
             (done, place.position) = (done + own.len(), place.position + own.len() as u32);
             if !may_move || done == body.len() || self.is_full() {
@@ -272,6 +275,20 @@ impl Graph {
             chain.writes.clear();
             chain.reads.clear();
         }
+    }
+
+    /// With this apart, a node of one instruction needs no loop.
+    #[inline(never)]
+    fn add_group(
+        &mut self,
+        function: &Function,
+        machine: &Amdgpu,
+        timing: Timing,
+        lives: &mut Lives,
+        insts: &[Inst],
+        place: Place,
+    ) -> bool {
+        self.add_node(function, machine, timing, lives, insts, place)
     }
 
     /// Says whether anything may cross the new node.
@@ -328,26 +345,41 @@ impl Graph {
     /// Says whether any is a physical register.
     #[inline(always)]
     fn add_uses(&mut self, lives: &mut Lives, node: &mut OpenNode, uses: &[Operand]) -> bool {
-        let (name, mut names_physical) = (node.name, false);
+        let mut names_physical = false;
         for operand in uses {
             let &Operand::Reg(reg) = operand else {
                 names_physical |= matches!(operand, Operand::Phys(_));
                 continue;
             };
-            for index in dwords_of(reg, &lives.firsts) {
-                let dword = &mut lives.dwords[index];
+            let own = dwords_of(reg, &lives.firsts);
+            if reg.size == 1 {
+                let dword = &mut lives.dwords[own.start];
                 dword.extend(&node.place, &lives.layout);
-                if std::mem::replace(&mut dword.latest_user, name) == name {
-                    continue;
-                }
-                self.reads.push(Read { node: name - 1, dword: index as u32, weight: dword.weight });
-                if (dword.definer > self.open.first) & (dword.definer != node.latest_source) {
-                    node.latest_source = dword.definer;
-                    self.edges.push(Edge { carries: true, ..Edge::order(dword.definer - 1, name - 1) });
-                }
+                self.add_read(node, dword, own.start);
+            } else {
+                self.add_reads_of_tuple(lives, node, own);
             }
         }
         names_physical
+    }
+
+    #[inline(never)]
+    fn add_reads_of_tuple(&mut self, lives: &mut Lives, node: &mut OpenNode, own: Range<usize>) {
+        for (index, dword) in (own.start..).zip(&mut lives.dwords[own]) {
+            dword.extend(&node.place, &lives.layout);
+            self.add_read(node, dword, index);
+        }
+    }
+
+    #[inline(always)]
+    fn add_read(&mut self, node: &mut OpenNode, dword: &mut Dword, index: usize) {
+        if std::mem::replace(&mut dword.latest_user, node.name) != node.name {
+            self.reads.push(Read { node: node.name - 1, dword: index as u32, weight: dword.weight });
+            if (dword.definer > self.open.first) & (dword.definer != node.latest_source) {
+                node.latest_source = dword.definer;
+                self.edges.push(Edge { carries: true, ..Edge::order(dword.definer - 1, node.name - 1) });
+            }
+        }
     }
 
     /// Says whether any is a physical register.

@@ -101,8 +101,8 @@ pub(super) struct Lives {
     /// The first dword of each register.
     pub firsts: Vec<u32>,
     pub layout: Layout,
-    /// The pressure before each position.
-    pressures: Vec<[i32; 2]>,
+    /// The pressure before each position, with the VGPRs in the high half.
+    pressures: Vec<i64>,
 }
 
 /// The dwords of `reg`, given the first of each register.
@@ -133,7 +133,7 @@ impl Lives {
                 self.note_replacements(function, block);
             }
         }
-        refill(&mut self.pressures, end as usize + 2, [0; 2]);
+        refill(&mut self.pressures, end as usize + 2, 0);
         end as usize
     }
 
@@ -156,18 +156,21 @@ impl Lives {
     /// Notes that `reg` is defined at `place` by the node with the name `definer`, and says what it adds.
     #[inline(always)]
     pub fn define(&mut self, function: &Function, reg: Reg, place: &Place, definer: u32) -> Change {
-        let (weight, file) = match function.regs[reg.vreg].bank {
-            Bank::Scalar | Bank::Mask => (Change::SCALAR, 0),
-            Bank::Vector | Bank::WholeWave => (Change::VECTOR, 1),
-            Bank::Accumulator => (Change::NONE, 1),
+        let weight = match function.regs[reg.vreg].bank {
+            Bank::Scalar | Bank::Mask => Change::SCALAR,
+            Bank::Vector | Bank::WholeWave => Change::VECTOR,
+            Bank::Accumulator => Change::NONE,
         };
-        let &Place { position, block, .. } = place;
-        self.pressures[position as usize + 1][file] +=
-            i32::from(reg.size) * i32::from(weight != Change::NONE);
-        for dword in &mut self.dwords[dwords_of(reg, &self.firsts)] {
+        let define = |dword: &mut Dword| {
             (dword.weight, dword.definer, dword.latest_user) = (weight, definer, definer);
-            (dword.home, dword.last) = (block.as_u32(), position);
+            (dword.home, dword.last) = (place.block.as_u32(), place.position);
+        };
+        match &mut self.dwords[dwords_of(reg, &self.firsts)] {
+            [only] => define(only),
+            [low, high] => [low, high].into_iter().for_each(define),
+            dwords => dwords.iter_mut().for_each(define),
         }
+        self.pressures[place.position as usize + 1] += widen(weight) * i64::from(reg.size);
         weight.times(reg.size)
     }
 
@@ -180,29 +183,36 @@ impl Lives {
             }
         }
         let pressures = &mut self.pressures[1..];
-        for dword in self.dwords.iter().filter(|dword| dword.weight != Change::NONE) {
-            pressures[dword.last as usize][usize::from(dword.weight == Change::VECTOR)] -= 1;
-            if dword.latest_user == dword.definer {
+        for dword in &self.dwords {
+            pressures[dword.last as usize] -= widen(dword.weight);
+            if (dword.latest_user == dword.definer) & (dword.definer != 0) {
                 unread(dword);
             }
         }
-        let mut sum = [0; 2];
+        let mut sum = 0;
         for change in &mut self.pressures {
-            sum = [sum[0] + change[0], sum[1] + change[1]];
+            sum += *change;
             *change = sum;
         }
     }
 
     /// The pressure before `position`, short of numbers that could overflow.
     pub fn before(&self, position: u32) -> Pressure {
-        self.pressures[position as usize].map(bounded)
+        let live = self.pressures[position as usize];
+        [live as i32, (live >> 32) as i32].map(bounded)
     }
 
     /// The most VGPRs that are live after any of `positions`.
     pub fn peak(&self, positions: &Range<u32>) -> i16 {
         let after = &self.pressures[positions.start as usize + 1..=positions.end as usize];
-        bounded(after.iter().fold(0, |peak, live| live[1].max(peak)))
+        bounded((after.iter().copied().fold(0, i64::max) >> 32) as i32)
     }
+}
+
+/// The weight of a dword, in the form that has room for the pressure of any function.
+#[inline(always)]
+fn widen(weight: Change) -> i64 {
+    i64::from(weight == Change::SCALAR) | i64::from(weight == Change::VECTOR) << 32
 }
 
 fn bounded(dwords: i32) -> i16 {
