@@ -13,13 +13,13 @@ mod pressure;
 mod share;
 mod sink;
 
-use cranelift_entity::SecondaryMap;
-use wavelift_flow::DomTree;
+use cranelift_entity::EntityRef;
+use wavelift_flow::{DomTree, refill};
 use wavelift_isa::{Flags, Opcode as Isa, Unit};
 use wavelift_mir::{Bank, Block, Function, Inst, Lanes, LoopRanges, Opcode, Operand, VReg};
 use wavelift_regalloc::Options;
 
-use self::pressure::Pressure;
+use self::pressure::{Place, Pressure};
 use self::share::Twin;
 use self::sink::Readers;
 use crate::machine::Amdgpu;
@@ -33,16 +33,16 @@ pub struct CodeMotion {
     is_on: bool,
     loops: LoopRanges,
     pressure: Pressure,
-    movable: SecondaryMap<Inst, bool>,
-    /// The registers that are read by a move or a tie, and so may take their reader's place for nothing.
-    coalescible: SecondaryMap<VReg, bool>,
-    /// The registers that a load from memory writes, and the phis of those.
-    loaded: SecondaryMap<VReg, bool>,
+    /// By instruction.
+    movable: Vec<bool>,
     dominators: DomTree<Block>,
     twins: Vec<Twin>,
     /// The register that is read in place of each, once any is another.
     stand_ins: Vec<VReg>,
-    readers: SecondaryMap<VReg, Readers>,
+    /// The last place that reads a register with a stand-in.
+    stale_until: Option<Place>,
+    /// By register.
+    readers: Vec<Readers>,
     moved: Vec<(Block, Inst)>,
 }
 
@@ -54,25 +54,39 @@ fn is_move(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::Copy | Opcode::Collect)
 }
 
-/// Whether the results of `inst` follow from its operands, and it changes nothing else but the condition flag.
+/// For each real instruction, whether its results follow from its operands, and it changes nothing else but the
+/// condition flag.
+static COMPUTES: [bool; Isa::COUNT] = {
+    let impure = (Flags::SIDE_EFFECTS.union(Flags::READS_SCC).union(Flags::READS_M0))
+        .union(Flags::WRITES_EXEC.union(Flags::ATTRIBUTE));
+    let (mut table, mut index) = ([false; Isa::COUNT], 0);
+    while index < Isa::COUNT {
+        let info = Isa::ALL[index].info();
+        table[index] = match info.unit() {
+            Unit::Valu => !info.flags.intersects(impure),
+            Unit::Salu => !info.flags.intersects(impure.union(Flags::READS_EXEC)),
+            _ => false,
+        };
+        index += 1;
+    }
+    table
+};
+
+/// The same for any instruction.
 #[inline]
-fn computes(function: &Function, inst: Inst) -> bool {
-    let impure =
-        Flags::SIDE_EFFECTS | Flags::READS_SCC | Flags::READS_M0 | Flags::WRITES_EXEC | Flags::ATTRIBUTE;
-    match real_opcode(function, inst).map(Isa::info) {
-        Some(info) if info.unit() == Unit::Valu => !info.flags.intersects(impure),
-        Some(info) => info.unit() == Unit::Salu && !info.flags.intersects(impure | Flags::READS_EXEC),
-        None => is_move(function[inst].opcode) || function[inst].opcode == Pseudo::GLOBAL_ADDRESS.into(),
+fn computes(opcode: Opcode) -> bool {
+    match opcode {
+        Opcode::Target(index) => {
+            COMPUTES.get(usize::from(index)).copied().unwrap_or(index == Pseudo::GLOBAL_ADDRESS as u16)
+        }
+        _ => is_move(opcode),
     }
 }
 
-/// Whether `operand` is the same wherever it is read.
+/// Whether an operand that is no virtual register is the same wherever it is read.
 #[inline]
-fn is_value(function: &Function, operand: Operand) -> bool {
-    match operand {
-        Operand::Reg(reg) => function.regs[reg.vreg].bank != Bank::WholeWave,
-        other => !matches!(other, Operand::Phys(_) | Operand::Slot(_)),
-    }
+fn is_constant(operand: &Operand) -> bool {
+    !matches!(operand, Operand::Phys(_) | Operand::Slot(_))
 }
 
 /// Whether `inst` may change how floats are rounded, which no operand of theirs shows.
@@ -97,11 +111,7 @@ impl CodeMotion {
         if !self.is_on {
             return;
         }
-        self.movable.clear();
-        self.movable.resize(function.inst_count());
-        self.coalescible.clear();
-        self.coalescible.resize(function.regs.len());
-        self.loaded.clear();
+        refill(&mut self.movable, function.inst_count(), false);
         self.loops.compute(function);
         self.pressure.start(function);
         for block in function.blocks.keys() {
@@ -110,48 +120,86 @@ impl CodeMotion {
         self.pressure.finish(function, machine, &self.loops, limits);
     }
 
+    #[inline(never)]
     fn survey_block(&mut self, function: &Function, machine: &Amdgpu, block: Block) {
-        let mut flag_writer = None;
-        for (at, &inst) in (0..).zip(&function.blocks[block].insts) {
+        let header = self.loops.innermost(block).map_or(function.entry(), |range| range.header);
+        let (mut place, mut flag_writer) = (self.pressure.first_in(block), None);
+        let (phis, others) = function.blocks[block].insts.split_at(function.phis(block).len());
+        for &phi in phis {
+            self.survey_phi(function, phi, place);
+            place = place.advanced(1);
+        }
+        for &inst in others {
             let (data, constraints) = (&function[inst], function.constraints(machine, inst));
-            let ((defs, uses), place) = (function.defs_and_uses(inst), (block, at));
-            let mut movable =
-                computes(function, inst) && !constraints.convergent && data.lanes == Lanes::Active;
-            for &operand in if data.is_phi() { &[] } else { uses } {
-                movable &= is_value(function, operand);
-                self.pressure.read(&self.loops, operand, place);
-            }
-            let mut has_result = false;
-            for &def in defs {
-                (movable, has_result) =
-                    (movable & is_value(function, def), has_result | def.as_reg().is_some());
-                self.pressure.define(def, place);
-            }
-            self.movable[inst] = movable & has_result;
+            let is_pure = computes(data.opcode) & !constraints.convergent & (data.lanes == Lanes::Active);
+            let movable = self.survey_operands(function, inst, place, header) & is_pure;
+            self.movable[inst.index()] = movable;
             if !movable {
-                let widens_lanes = block != function.entry() && sets_exec(function, inst);
-                self.is_on &= !(widens_lanes || sets_mode(function, inst));
-                let is_load = real_opcode(function, inst).is_some_and(|it| it.info().unit() == Unit::Vmem);
-                if is_load || data.is_phi() && vregs(uses).any(|vreg| self.loaded[vreg]) {
-                    vregs(defs).for_each(|vreg| self.loaded[vreg] = true);
-                }
+                self.survey_effects(function, block, inst);
                 let reads_flag = constraints.reads_flag || matches!(data.opcode, Opcode::BranchFlag);
                 if let Some(writer) = flag_writer.filter(|_| reads_flag) {
-                    self.movable[writer] = false;
+                    self.movable[Inst::index(writer)] = false;
                 }
             }
             flag_writer = if constraints.writes_flag { Some(inst) } else { flag_writer };
-            let is_moved =
-                is_move(data.opcode) || data.is_phi() || function.contract(data.modifiers).is_some();
-            let tied = constraints.tied.and_then(|at| uses.get(at.into()..=at.into())).unwrap_or_default();
-            vregs(if is_moved { uses } else { tied }).for_each(|vreg| self.coalescible[vreg] = true);
+            if let Some(Operand::Reg(tied)) =
+                constraints.tied.and_then(|at| function.uses(inst).get(usize::from(at)))
+            {
+                self.pressure.lives[tied.vreg].is_coalescible = true;
+            }
+            place = place.advanced(1);
+        }
+    }
+
+    fn survey_phi(&mut self, function: &Function, phi: Inst, place: Place) {
+        let ((defs, uses), mut is_loaded) = (function.defs_and_uses(phi), false);
+        for vreg in vregs(uses) {
+            let life = &mut self.pressure.lives[vreg];
+            (life.is_coalescible, is_loaded) = (true, is_loaded | life.is_loaded);
+        }
+        vregs(defs).for_each(|vreg| self.pressure.define(function, vreg, place).is_loaded = is_loaded);
+    }
+
+    /// Says whether `inst` has a result, and only operands that are the same wherever they are read.
+    #[inline(always)]
+    fn survey_operands(&mut self, function: &Function, inst: Inst, place: Place, header: Block) -> bool {
+        let (data, (defs, uses)) = (&function[inst], function.defs_and_uses(inst));
+        let is_moved = is_move(data.opcode) | function.contract(data.modifiers).is_some();
+        let (mut are_values, mut has_result) = (true, false);
+        for operand in uses {
+            if let Operand::Reg(reg) = operand {
+                let life = self.pressure.read(&self.loops, reg.vreg, place, header);
+                life.is_coalescible |= is_moved;
+                are_values &= life.bank != Bank::WholeWave;
+            } else {
+                are_values &= is_constant(operand);
+            }
+        }
+        for operand in defs {
+            if let Operand::Reg(reg) = operand {
+                are_values &= self.pressure.define(function, reg.vreg, place).bank != Bank::WholeWave;
+                has_result = true;
+            } else {
+                are_values &= is_constant(operand);
+            }
+        }
+        are_values & has_result
+    }
+
+    #[inline]
+    fn survey_effects(&mut self, function: &Function, block: Block, inst: Inst) {
+        let widens_lanes = block != function.entry() && sets_exec(function, inst);
+        self.is_on &= !(widens_lanes || sets_mode(function, inst));
+        if real_opcode(function, inst).is_some_and(|it| it.info().unit() == Unit::Vmem) {
+            vregs(function.defs(inst)).for_each(|vreg| self.pressure.lives[vreg].is_loaded = true);
         }
     }
 
     /// Whether doing `inst` once, and keeping its results, saves an instruction.
+    #[inline(always)]
     fn is_worth_keeping(&self, function: &Function, inst: Inst) -> bool {
-        self.movable[inst]
+        self.movable[inst.index()]
             && !(is_move(function[inst].opcode)
-                && vregs(function.defs(inst)).any(|vreg| self.coalescible[vreg]))
+                && vregs(function.defs(inst)).any(|vreg| self.pressure.lives[vreg].is_coalescible))
     }
 }

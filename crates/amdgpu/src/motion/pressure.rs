@@ -1,9 +1,11 @@
 //! An estimate of the registers that each block needs. A value is taken to be live in the whole stretch of the
 //! layout from its definition to its last use, which errs on the high side and takes one walk.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_mir::{Block, File, Function, Inst, LoopRanges, Opcode, Operand, VReg};
+use wavelift_mir::{Bank, Block, File, Function, Inst, LoopRanges, Opcode, Operand, Reg, RegData, VReg};
 use wavelift_regalloc::Options;
 
 use crate::machine::Amdgpu;
@@ -17,28 +19,69 @@ const LONGEST_STRETCH: usize = 64;
 /// The SGPRs that are left for the masks of divergent control flow and for the alignment of tuples.
 const SCALAR_RESERVE: i32 = 24;
 
-/// A place in the layout: a block, and an index among its instructions.
-pub(super) type Place = (Block, u32);
+/// A place in the layout: a block, and a position among the function's instructions. One number compares quickly.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place(u64);
 
-/// The index of the end of any block.
-pub(super) const END: u32 = u32::MAX;
+impl Place {
+    pub fn start_of(block: Block) -> Self {
+        Self(u64::from(block.as_u32()) << 32)
+    }
 
-/// Where a value is live.
-#[derive(Clone, Copy)]
-pub(super) struct Life {
-    pub start: Place,
-    pub end: Place,
+    pub fn block(self) -> Block {
+        Block::from_u32((self.0 >> 32) as u32)
+    }
+
+    pub fn advanced(self, by: usize) -> Self {
+        Self(self.0 + by as u64)
+    }
+
+    fn position(self) -> usize {
+        self.0 as u32 as usize
+    }
 }
 
-impl Default for Life {
-    fn default() -> Self {
-        Life { start: (Block::new(0), 0), end: (Block::new(0), 0) }
+/// Where a value is live, and what else the survey has found out about it.
+#[derive(Clone, Copy)]
+pub(super) struct Life {
+    pub home: Block,
+    pub end: Place,
+    size: u8,
+    pub bank: Bank,
+    /// It is read by a move or a tie, and so may take its reader's place for nothing.
+    pub is_coalescible: bool,
+    /// A load from memory writes it, or it is a phi of such.
+    pub is_loaded: bool,
+}
+
+impl Life {
+    fn undefined(function: &Function) -> Self {
+        let (home, bank) = (function.entry(), Bank::Scalar);
+        Life { home, end: Place::default(), size: 0, bank, is_coalescible: false, is_loaded: false }
+    }
+}
+
+/// The life of each register.
+#[derive(Default)]
+pub(super) struct Lives(Vec<Life>);
+
+impl Index<VReg> for Lives {
+    type Output = Life;
+
+    fn index(&self, vreg: VReg) -> &Life {
+        &self.0[vreg.index()]
+    }
+}
+
+impl IndexMut<VReg> for Lives {
+    fn index_mut(&mut self, vreg: VReg) -> &mut Life {
+        &mut self.0[vreg.index()]
     }
 }
 
 #[derive(Default)]
 pub(super) struct Pressure {
-    pub lives: SecondaryMap<VReg, Life>,
+    pub lives: Lives,
     /// The most that is live at once in each block.
     peaks: Vec<Dwords>,
     budget: Dwords,
@@ -47,64 +90,76 @@ pub(super) struct Pressure {
     changes: Vec<Dwords>,
 }
 
+fn file_of(bank: Bank) -> usize {
+    usize::from(bank.file() != File::Scalar)
+}
+
 /// The size of some registers.
 pub(super) fn dwords(function: &Function, registers: impl Iterator<Item = VReg>) -> Dwords {
     registers.map(|vreg| function.regs[vreg]).fold([0; 2], |mut sum, data| {
-        sum[usize::from(data.bank.file() != File::Scalar)] += i32::from(data.size);
+        sum[file_of(data.bank)] += i32::from(data.size);
         sum
     })
-}
-
-/// How long a value from the block `home` lives for a use at `place`: to the end of any loop that it enters.
-pub(super) fn needed_until(loops: &LoopRanges, home: Block, place: Place) -> Place {
-    loops.entered_after(place.0, home).map_or(place, |range| (range.latch, END))
 }
 
 impl Pressure {
     /// Starts a function. Each definition, and each read but those of phis, must then be told in layout order.
     pub fn start(&mut self, function: &Function) {
-        self.lives.clear();
-        self.lives.resize(function.regs.len());
+        refill(&mut self.lives.0, function.regs.len(), Life::undefined(function));
         self.starts.clear();
         self.starts.push(0);
         for (block, data) in function.blocks.iter() {
             self.starts.push(self.starts[block.index()] + data.insts.len());
         }
+        refill(&mut self.changes, self.starts[function.blocks.len()] + 1, [0; 2]);
     }
 
-    #[inline]
-    pub fn define(&mut self, operand: Operand, place: Place) {
-        if let Some(reg) = operand.as_reg() {
-            self.lives[reg.vreg] = Life { start: place, end: place };
-        }
+    /// The place of the first instruction of `block`.
+    pub fn first_in(&self, block: Block) -> Place {
+        Place::start_of(block).advanced(self.starts[block.index()])
+    }
+
+    pub fn end_of(&self, block: Block) -> Place {
+        Place::start_of(block).advanced(self.starts[block.index() + 1])
+    }
+
+    /// How long a value from the block `home` lives for a use at `place`: to the end of any loop that it enters.
+    pub fn needed_until(&self, loops: &LoopRanges, home: Block, place: Place) -> Place {
+        loops.entered_after(place.block(), home).map_or(place, |range| self.end_of(range.latch))
     }
 
     #[inline(always)]
-    pub fn read(&mut self, loops: &LoopRanges, operand: Operand, place: Place) {
-        if let Some(reg) = operand.as_reg() {
-            let life = &mut self.lives[reg.vreg];
-            // Within its own block, each read is the latest so far.
-            life.end = match life.end.0 == place.0 && life.start.0 == place.0 {
-                true => place,
-                false => life.end.max(needed_until(loops, life.start.0, place)),
-            };
-        }
+    pub fn define(&mut self, function: &Function, vreg: VReg, place: Place) -> &mut Life {
+        let (RegData { bank, size, .. }, life) = (function.regs[vreg], &mut self.lives[vreg]);
+        self.changes[place.position()][file_of(bank)] += i32::from(size);
+        (life.home, life.end, life.size, life.bank) = (place.block(), place, size, bank);
+        life
+    }
+
+    /// Notes a read at `place`, whose innermost loop has the header `header`.
+    #[inline(always)]
+    pub fn read(&mut self, loops: &LoopRanges, vreg: VReg, place: Place, header: Block) -> &mut Life {
+        let Life { home, end, .. } = self.lives[vreg];
+        // A value from outside the loop that is live here is so to the end of it.
+        let needed =
+            if home >= header || end > place { place } else { self.needed_until(loops, home, place) };
+        let life = &mut self.lives[vreg];
+        life.end = end.max(needed);
+        life
     }
 
     pub fn finish(&mut self, function: &Function, machine: &Amdgpu, loops: &LoopRanges, limits: &Options) {
         for &phi in function.blocks.keys().flat_map(|block| function.phis(block)) {
-            function.incoming(phi).for_each(|(pred, operand)| self.read(loops, operand, (pred, END)));
+            for (pred, operand) in function.incoming(phi) {
+                if let Operand::Reg(Reg { vreg, .. }) = operand {
+                    let needed = self.needed_until(loops, self.lives[vreg].home, self.end_of(pred));
+                    self.lives[vreg].end = self.lives[vreg].end.max(needed);
+                }
+            }
         }
-        refill(&mut self.changes, self.starts[function.blocks.len()] + 1, [0; 2]);
-        let index = |(block, at): Place| {
-            self.starts[block.index()].saturating_add(at as usize).min(self.starts[block.index() + 1])
-        };
-        for (life, data) in
-            self.lives.values().zip(function.regs.values()).filter(|(it, _)| it.start != it.end)
-        {
-            let (file, size) = (usize::from(data.bank.file() != File::Scalar), i32::from(data.size));
-            self.changes[index(life.start)][file] += size;
-            self.changes[index(life.end)][file] -= size;
+        let changes = &mut self.changes[..];
+        for life in &self.lives.0 {
+            changes[life.end.position()][file_of(life.bank)] -= i32::from(life.size);
         }
         self.peaks.clear();
         let (mut live, mut most_vectors) = ([0; 2], 0);
