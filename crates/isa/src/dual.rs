@@ -57,12 +57,17 @@ impl Dual {
 
     /// Two valid instructions as one that is valid and safe, with the halves or their sources exchanged if need
     /// be. The caller makes sure that `b` does not read what `a` writes.
+    #[inline]
     pub fn pair(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
-        let (own, other) = (Banks::of(a), Banks::of(b));
         // No exchange helps results that are in one bank.
-        if own.0 & other.0 & Banks::RESULT != 0 {
-            return None;
-        }
+        let shared = Banks::of_operand(&a.operands[0]) & Banks::of_operand(&b.operands[0]);
+        (u32::from(shared) & Banks::RESULT == 0).then(|| Self::pair_sources(target, a, b))?
+    }
+
+    /// The same, for results that are in different banks.
+    #[inline(never)]
+    fn pair_sources(target: &Target, a: &Inst, b: &Inst) -> Option<Self> {
+        let (own, other) = (Banks::of(a), Banks::of(b));
         let are_apart = |own: Banks, other: Banks| {
             !own.conflict(other, target, [a, b]) && !own.defeat_interlock(other, target, [a, b])
         };
@@ -176,12 +181,16 @@ impl Banks {
     const RESULT: u32 = Self::OF_TWO;
     const SOURCES: u32 = Self::OF_FOUR << 8 | Self::OF_FOUR << 16 | Self::OF_TWO << 24;
 
+    #[inline(always)]
+    fn of_operand(operand: &Operand) -> u8 {
+        const BANKS: u32 = u32::from_le_bytes([0x11, 0x22, 0x14, 0x28]);
+        let reg = operand.reg().unwrap_or(Reg::NULL);
+        (BANKS >> (8 * (reg.index() % 4))) as u8 * u8::from(reg.is_vgpr())
+    }
+
     #[inline]
     fn of(inst: &Inst) -> Self {
-        let banks = |index: usize| {
-            let vgpr = inst.operands[index].reg().filter(|reg| reg.is_vgpr());
-            vgpr.map_or(0, |reg| const { &[0x11, 0x22, 0x14, 0x28] }[usize::from(reg.index() % 4)])
-        };
+        let banks = |index: usize| Self::of_operand(&inst.operands[index]);
         Self(u32::from_le_bytes([banks(0), banks(1), banks(2), banks(3)]))
     }
 
