@@ -11,6 +11,7 @@ use wavelift_mir::{Bank, File, Function, LiveIntervals, Part, Phys, Segment};
 
 use crate::Options;
 use crate::coalesce::{Bundles, Tuple};
+use crate::columns::Span;
 use crate::contracts::Clobber;
 use crate::occupancy::{Occupancy, Registers};
 use crate::shadows::Shadows;
@@ -72,6 +73,8 @@ pub(crate) struct Assigner {
     costly: Registers,
     /// For each file, the wide and the whole-wave bundles, and the others.
     queues: [[Vec<Tuple>; 2]; 3],
+    /// The masks that wait for what shorter ones leave of VCC.
+    longer_masks: Vec<Tuple>,
     count: u16,
 }
 
@@ -120,6 +123,9 @@ impl Assigner {
     fn assign_all(&mut self, problem: &Problem<'_>, class: &[Tuple]) -> Option<()> {
         let starts = problem.starts(class[0]);
         let is_plain = problem.clobbers.is_empty() && self.costly == Registers::default();
+        if is_plain && class[0].size == 1 && !self.has_whole_wave {
+            return self.assign_singles(problem, class, &starts);
+        }
         for &bundle in class {
             if self.registers[bundle.first as usize] == UNASSIGNED {
                 let first = if is_plain {
@@ -128,6 +134,22 @@ impl Assigner {
                     self.cheapest(problem, bundle, &starts)
                 };
                 self.place(problem, bundle, first?, false);
+            }
+        }
+        Some(())
+    }
+
+    /// The same for what most bundles are: single dwords that have only other values to avoid.
+    #[inline(never)]
+    fn assign_singles(&mut self, problem: &Problem<'_>, class: &[Tuple], starts: &Registers) -> Option<()> {
+        for bundle in class {
+            let own = &mut self.registers[bundle.first as usize];
+            if *own == UNASSIGNED {
+                *own = match problem.bundles.columns.spans(bundle.first) {
+                    [span] => self.occupancy.take_lowest(span.segment(), starts)?,
+                    spans => take_lowest_for_all(&mut self.occupancy, spans, starts)?,
+                };
+                self.count = self.count.max(*own + 1);
             }
         }
         Some(())
@@ -161,14 +183,17 @@ impl Assigner {
     /// Puts masks with short lives in VCC, where short encodings can name them.
     fn fill_vcc(&mut self, problem: Problem<'_>, vcc: Phys, queue: &[Tuple]) {
         // The shortest go first, so that one mask does not keep out several.
-        for lives in [0..SHORT_MASK_LIFE / 8, SHORT_MASK_LIFE / 8..SHORT_MASK_LIFE] {
-            for &bundle in queue.iter().filter(|bundle| bundle.bank == Bank::Mask) {
-                let hull = problem.bundles.hull(bundle);
-                if lives.contains(&(hull.end - hull.start)) {
-                    self.try_place(problem, bundle, vcc.index);
-                }
+        for &bundle in queue.iter().filter(|bundle| bundle.bank == Bank::Mask) {
+            let hull = problem.bundles.hull(bundle);
+            if hull.end - hull.start < SHORT_MASK_LIFE / 8 {
+                self.try_place(problem, bundle, vcc.index);
+            } else if hull.end - hull.start < SHORT_MASK_LIFE {
+                self.longer_masks.push(bundle);
             }
         }
+        let mut longer = std::mem::take(&mut self.longer_masks);
+        longer.drain(..).for_each(|bundle| self.try_place(problem, bundle, vcc.index));
+        self.longer_masks = longer;
     }
 
     fn try_place(&mut self, problem: Problem<'_>, bundle: Tuple, register: u16) {
@@ -191,9 +216,13 @@ impl Assigner {
     /// The lowest place that no call overwrites and that needs no more registers saved, or else needs some.
     #[inline(never)]
     fn cheapest(&mut self, problem: &Problem<'_>, bundle: Tuple, starts: &Registers) -> Option<u16> {
-        let safe = clear_of(bundle.parts().map(|column| problem.lost_to(column)), *starts);
+        let mut safe = *starts;
+        if !problem.clobbers.is_empty() {
+            safe = clear_of(bundle.parts().map(|column| problem.lost_to(column)), safe);
+        }
         let cheap = clear_of(bundle.parts().map(|_| self.costly), safe);
-        [cheap, safe].iter().find_map(|starts| self.lowest(problem, bundle, starts))
+        let dear = from_fn(|at| safe[at] & !cheap[at]);
+        [cheap, dear].iter().find_map(|starts| self.lowest(problem, bundle, starts))
     }
 
     #[inline(always)]
@@ -226,6 +255,16 @@ impl Assigner {
             self.count = self.count.max(first + u16::from(bundle.size));
         }
     }
+}
+
+/// Takes the lowest of the `allowed` registers that is free in all of `spans`.
+#[inline(never)]
+fn take_lowest_for_all(occupancy: &mut Occupancy, spans: &[Span], allowed: &Registers) -> Option<u16> {
+    let register = occupancy.lowest(spans.first()?.segment(), allowed, |occupancy, register| {
+        spans.iter().all(|span| occupancy.is_free(register, span.segment()))
+    })?;
+    spans.iter().rev().for_each(|span| occupancy.take(register, span.segment()));
+    Some(register)
 }
 
 /// Those of `starts` from which each column of a bundle misses its own set.

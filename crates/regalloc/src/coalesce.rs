@@ -12,7 +12,7 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 use wavelift_flow::Lists;
 use wavelift_mir::{Bank, Block, Function, Graph, Inst, LiveIntervals, Machine, Opcode, Operand};
-use wavelift_mir::{Part, Phys, Reg, Segment};
+use wavelift_mir::{Part, Phys, Reg, RegData, Segment};
 
 use crate::columns::{Columns, Span};
 
@@ -26,6 +26,11 @@ pub(crate) struct Tuple {
 }
 
 impl Tuple {
+    #[inline(always)]
+    fn new(machine: &dyn Machine, first: Part, bank: Bank, size: u8) -> Self {
+        Tuple { first, size, align: if size > 1 { machine.alignment(bank.file(), size) } else { 1 }, bank }
+    }
+
     pub fn parts(self) -> Range<Part> {
         self.first..self.first + u32::from(self.size)
     }
@@ -82,6 +87,8 @@ pub(crate) struct Bundles {
     tuple_of: Vec<u32>,
     /// A union-find forest over parts, whose roots name the columns.
     leaders: Vec<Part>,
+    /// The parts that have ceased to be roots, in that order.
+    merged: Vec<Part>,
     /// The part that each one is a copy of, at any remove.
     values: Vec<Part>,
     affinities: Vec<Affinity>,
@@ -111,17 +118,13 @@ impl Bundles {
         self.values.extend(0..live.part_count());
         self.find_depths(function);
 
-        while (self.tuple_of.len() as Part) < live.part_count() {
-            let data = function.regs[live.vreg(self.tuple_of.len() as Part)];
-            self.add_tuple(machine, data.bank, data.size);
-        }
+        self.add_registers(function, machine, live);
         for &(block, inst) in live.joins() {
             self.find_copies(function, machine, live, block, inst);
         }
-        for (part, &value) in self.values.iter().enumerate() {
-            let segments = live.segments(part as Part).iter();
-            self.columns.push(segments.map(|&Segment { start, end }| Span { start, end, value }));
-        }
+        self.columns.extend(self.values.iter().enumerate().map(|(part, &value)| {
+            live.segments(part as Part).iter().map(move |&Segment { start, end }| Span { start, end, value })
+        }));
         for index in 0..self.webs.len() {
             self.fill_web(function, live, self.webs[index]);
         }
@@ -133,10 +136,9 @@ impl Bundles {
             let ranked = self.rank_affinities();
             ranked.items().iter().for_each(|&affinity| self.try_merge(affinity, mode));
             self.ranked = ranked;
-            for part in 0..self.leaders.len() as Part {
-                if self.column(part) != part {
-                    self.leaders[part as usize] = self.find(part);
-                }
+            // A leader is merged later than those that follow it, so going backwards finds it settled.
+            while let Some(part) = self.merged.pop() {
+                self.leaders[part as usize] = self.column(self.column(part));
             }
         }
         self.columns.seal();
@@ -182,16 +184,24 @@ impl Bundles {
         self.tuples[self.tuple_of[part as usize] as usize]
     }
 
-    #[inline(always)]
+    /// Adds the tuple of each virtual register. Its parts are consecutive, so one walk over them numbers both.
+    #[inline(never)]
+    fn add_registers(&mut self, function: &Function, machine: &dyn Machine, live: &LiveIntervals) {
+        let mut end = 0;
+        self.tuple_of.extend((0..live.part_count()).map(|part| {
+            if part == end {
+                let RegData { bank, size, .. } = function.regs[live.vreg(part)];
+                self.tuples.push(Tuple::new(machine, part, bank, size));
+                end += u32::from(size);
+            }
+            self.tuples.len() as u32 - 1
+        }));
+    }
+
     fn add_tuple(&mut self, machine: &dyn Machine, bank: Bank, size: u8) -> Part {
         let first = self.tuple_of.len() as Part;
-        let (number, mut align) = (self.tuples.len() as u32, 1);
-        self.tuple_of.push(number);
-        if size > 1 {
-            (1..size).for_each(|_| self.tuple_of.push(number));
-            align = machine.alignment(bank.file(), size);
-        }
-        self.tuples.push(Tuple { first, size, align, bank });
+        self.tuple_of.extend(std::iter::repeat_n(self.tuples.len() as u32, size.into()));
+        self.tuples.push(Tuple::new(machine, first, bank, size));
         first
     }
 
@@ -226,8 +236,9 @@ impl Bundles {
             }
             Opcode::Copy | Opcode::Collect => for_each_copy(function, inst, |to, from| {
                 if let Some([to_part, from_part]) = self.relate(live, to, from, depth) {
-                    let from_part = from_part as usize;
-                    self.values.copy_within(from_part..from_part + usize::from(to.size()), to_part as usize);
+                    for dword in 0..usize::from(to.size()) {
+                        self.values[to_part as usize + dword] = self.values[from_part as usize + dword];
+                    }
                 }
             }),
             _ => {
@@ -316,8 +327,12 @@ impl Bundles {
     }
 
     /// Merges the narrower of two bundles into the wider, if it fits inside and nothing interferes.
+    #[inline(never)]
     fn try_merge(&mut self, affinity: Affinity, mode: Coalescing) {
-        let [mut inner, mut outer] = affinity.parts.map(|part| self.find(part));
+        let (mut inner, mut outer) = (self.find(affinity.parts[0]), self.find(affinity.parts[1]));
+        if inner == outer {
+            return;
+        }
         if self.tuple(inner).size > self.tuple(outer).size {
             (inner, outer) = (outer, inner);
         }
@@ -335,6 +350,7 @@ impl Bundles {
         for (from, into) in pairs {
             self.columns.merge(into, from);
             self.leaders[from as usize] = into;
+            self.merged.push(from);
         }
         self.tuples[self.tuple_of[outer as usize] as usize].align = wide.align.max(narrow.align);
     }

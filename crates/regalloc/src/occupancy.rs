@@ -24,13 +24,13 @@ impl Known {
     /// A bit for each register whose stretch is clear of `segment`.
     #[inline(always)]
     fn clear_of(&self, Segment { start, end }: Segment) -> u32 {
-        // As a sum in which no term is one, this becomes a few vector instructions.
-        let mut taken = 0;
+        // With no term that is a single bit, this becomes a few vector instructions.
+        let mut thrice = 0;
         for at in 0..GROUP {
-            taken +=
-                if (self.ends[at] > start as i32) & (self.starts[at] < end as i32) { 2 << at } else { 0 };
+            thrice +=
+                if (self.ends[at] > start as i32) & (self.starts[at] < end as i32) { 3 << at } else { 0 };
         }
-        !(taken >> 1) & ((1 << GROUP) - 1)
+        !(thrice / 3) & ((1 << GROUP) - 1)
     }
 }
 
@@ -104,8 +104,11 @@ impl Occupancy {
         mut suits: impl FnMut(&mut Self, u16) -> bool,
     ) -> Option<u16> {
         for group in 0..self.known.len() {
-            let allowed = (allowed[group * GROUP / 64] >> (group * GROUP % 64)) as u32;
-            let mut hopeful = self.known[group].clear_of(segment) & allowed;
+            let allowed = (allowed[group * GROUP / 64] >> (group * GROUP % 64)) as u16;
+            if allowed == 0 {
+                continue;
+            }
+            let mut hopeful = self.known[group].clear_of(segment) & u32::from(allowed);
             while hopeful != 0 {
                 let register = (group * GROUP) as u16 + hopeful.trailing_zeros() as u16;
                 if suits(self, register) {
@@ -115,6 +118,14 @@ impl Occupancy {
             }
         }
         None
+    }
+
+    /// Takes the lowest of the `allowed` registers that is free in `segment`.
+    #[inline(always)]
+    pub fn take_lowest(&mut self, segment: Segment, allowed: &Registers) -> Option<u16> {
+        let register = self.lowest(segment, allowed, |this, register| this.is_free(register, segment))?;
+        self.take(register, segment);
+        Some(register)
     }
 
     #[inline]

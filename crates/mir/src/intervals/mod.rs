@@ -256,8 +256,10 @@ impl LiveIntervals {
 
     #[inline(always)]
     fn record_use(&mut self, reg: Reg, block: Block, end: Point) {
-        let Some(first) = self.part(reg) else { return };
-        for data in &mut self.parts[first as usize..][..reg.size.into()] {
+        // The parts of a register that nothing defines are out of range.
+        let first = (self.first_parts[reg.vreg.index()] as usize).saturating_add(reg.offset.into());
+        let Some(parts) = self.parts.get_mut(first..first.saturating_add(reg.size.into())) else { return };
+        for data in parts {
             data.used = true;
             if data.block == block {
                 data.local.end = data.local.end.max(end);
