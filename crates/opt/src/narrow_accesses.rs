@@ -29,6 +29,16 @@ pub(crate) struct NarrowAccesses {
     insts: Vec<Value>,
 }
 
+#[inline(always)]
+fn is_narrow(function: &Function, inst: Value) -> bool {
+    let value = match function.op(inst) {
+        Op::Load(_) => inst,
+        Op::Store(_) => function.operand(inst, 0),
+        _ => return false,
+    };
+    matches!(function.ty(value).bits(), 8 | 16) && !function.ty(value).is_vector()
+}
+
 fn member(function: &Function, inst: Value, index: usize) -> Option<Member> {
     let (op, operands) = (function.op(inst), function.operands(inst));
     let (pointer, ty) = match op {
@@ -36,11 +46,11 @@ fn member(function: &Function, inst: Value, index: usize) -> Option<Member> {
         Op::Store(access) if !access.is_atomic() => (operands[1], function.ty(operands[0])),
         _ => return None,
     };
-    let is_narrow = matches!(ty.bits(), 8 | 16) && !ty.is_vector();
     let is_global =
         matches!(function.ty(pointer).address_space(), Some(AddressSpace::GLOBAL | AddressSpace::CONSTANT));
     let is_plain = !function.flags(inst).intersects(Flags::VOLATILE | Flags::NONTEMPORAL);
-    let (base, offset) = (is_narrow && is_global && is_plain).then(|| base_and_offset(function, pointer))?;
+    let (base, offset) =
+        (is_narrow(function, inst) && is_global && is_plain).then(|| base_and_offset(function, pointer))?;
     Some(Member { base, offset, ty, inst, index })
 }
 
@@ -52,6 +62,10 @@ impl NarrowAccesses {
         for block in function.blocks() {
             let mut is_storing = false;
             for (index, &inst) in function.insts(block).iter().enumerate() {
+                // Other instructions matter only for where a run ends.
+                if self.run.is_empty() && !is_narrow(function, inst) {
+                    continue;
+                }
                 let effect = function.memory_effect(inst);
                 if effect == MemoryEffect::None {
                     continue;

@@ -45,13 +45,18 @@ impl Aliases {
         refill(&mut self.in_loops, flow.loops.loops().len(), Footprint::default());
         self.anywhere = Footprint::default();
         for block in function.blocks() {
-            let mut written = Footprint::default();
-            for &inst in function.insts(block).iter().filter(|&&inst| function.memory_effect(inst).writes()) {
+            let inner = flow.loops.innermost(block);
+            let mut written = inner.map_or(self.anywhere, |inner| self.written_in(inner));
+            let mut writers =
+                function.insts(block).iter().filter(|&&inst| function.memory_effect(inst).writes());
+            while written != Footprint::EVERYTHING
+                && let Some(&inst) = writers.next()
+            {
                 written.add(self.written_by(function, inst));
             }
             self.anywhere.add(written);
-            if let Some(inner) = flow.loops.innermost(block) {
-                self.in_loops[inner.index()].add(written);
+            if let Some(inner) = inner {
+                self.in_loops[inner.index()] = written;
             }
         }
         for inner in flow.loops.loops().rev() {

@@ -26,6 +26,8 @@ pub(crate) struct Promoter {
     slots: Slots,
     variables: Variables,
     renamer: Renamer,
+    /// Whether the latest run changed nothing, and met no offset that is not a constant.
+    has_only_constant_offsets: bool,
 }
 
 fn has_slots(function: &Function, most_bytes: u32) -> bool {
@@ -35,9 +37,10 @@ fn has_slots(function: &Function, most_bytes: u32) -> bool {
 }
 
 impl Promoter {
-    /// Promotes the small slots whose offsets will not become constants. Says whether anything changed.
+    /// Promotes the small slots whose offsets will not become constants, after a [run](Self::run) on the same
+    /// function. Says whether anything changed.
     pub fn run_on_indexed(&mut self, body: &mut Body, types: &Types, dead_code: &mut DeadCode) -> bool {
-        if !has_slots(&body.function, indexed::MOST_BYTES) {
+        if self.has_only_constant_offsets || !has_slots(&body.function, indexed::MOST_BYTES) {
             return false;
         }
         body.flow.need_dominators(&body.function);
@@ -52,6 +55,7 @@ impl Promoter {
 
     /// Says whether anything changed.
     pub fn run(&mut self, body: &mut Body, types: &Types, dead_code: &mut DeadCode) -> bool {
+        self.has_only_constant_offsets = false;
         if !has_slots(&body.function, u32::MAX) {
             return false;
         }
@@ -63,6 +67,7 @@ impl Promoter {
             }
             self.variables.assign(&mut self.slots, types);
             if self.slots.accesses.is_empty() {
+                self.has_only_constant_offsets = round == 0 && self.slots.indexed.is_empty();
                 return round > 0;
             }
             self.renamer.run(body, &self.slots.accesses, &self.variables.types);
