@@ -7,7 +7,7 @@
 //! step. A product of matrices then needs one slice of its operands at a time.
 
 use super::graph::{Class, Graph, Region};
-use super::lives::Lives;
+use super::lives::{Lives, Read};
 use super::pressure::Change;
 
 /// In place of a count of predecessors, for a node that has its place.
@@ -46,7 +46,7 @@ impl Compactor {
         let end = order.len();
         for (enough, in_step) in [(free, false), (room, true)] {
             if best > enough {
-                self.find_roots(graph, region, in_step);
+                self.find_roots(graph, region, lives, in_step);
                 self.arrange(graph, region, lives, order);
                 if self.peak < best {
                     best = self.peak;
@@ -58,10 +58,11 @@ impl Compactor {
         best
     }
 
-    fn find_roots(&mut self, graph: &Graph, region: &Region, in_step: bool) {
+    fn find_roots(&mut self, graph: &Graph, region: &Region, lives: &Lives, in_step: bool) {
         let is_eager = |&node: &u32| {
             let data = &graph.nodes[node as usize];
-            let frees_nothing = || graph.reads(data).iter().all(|read| read.weight == Change::NONE);
+            let freed = |read: &Read| lives.dwords[read.dword as usize].freed_before(region.positions.end);
+            let frees_nothing = || graph.reads(data).iter().all(|read| freed(read) == Change::NONE);
             let is_constant = data.growth.vectors() > 0 && data.preds.is_empty() && frees_nothing();
             data.class == Class::Other && !is_constant
         };
@@ -106,8 +107,9 @@ impl Compactor {
             let data = &graph.nodes[node as usize];
             for &read in graph.reads(data) {
                 let dword = lives.read(read);
-                self.live -= i16::from(dword.readers == 0) * read.weight.vectors();
-                if (dword.readers == 1) & (read.weight != Change::NONE) {
+                let freed = dword.freed_before(region.positions.end);
+                self.live -= i16::from(dword.readers == 0) * freed.vectors();
+                if (dword.readers == 1) & (freed != Change::NONE) {
                     self.hopeful.push(dword.only_reader(region.first));
                 }
             }
@@ -126,7 +128,7 @@ impl Compactor {
                 let data = &graph.nodes[node as usize];
                 self.waiting[index(node)] == 0
                     && data.class != Class::Load
-                    && lives.change(graph.reads(data), data.growth).is_free()
+                    && lives.change(graph.reads(data), data.growth, region.positions.end).is_free()
             };
             next = std::iter::from_fn(|| self.hopeful.pop()).find(is_free);
         }

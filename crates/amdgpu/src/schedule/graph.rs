@@ -196,8 +196,8 @@ impl Graph {
         let count = lives.start(function);
         self.nodes.reserve(count);
         self.insts.reserve(count);
-        self.edges.reserve(count * 3 / 2);
-        self.reads.reserve(2 * count);
+        self.edges.reserve(2 * count);
+        self.reads.reserve(3 * count);
         self.open = OpenRegion::default();
         for block in function.blocks.keys() {
             self.add_block(function, machine, lives, block);
@@ -208,7 +208,7 @@ impl Graph {
             }
         });
         let regions = std::mem::take(&mut self.regions);
-        regions.iter().for_each(|region| self.complete(region, lives));
+        regions.iter().for_each(|region| self.complete(region));
         self.regions = regions;
     }
 
@@ -374,7 +374,7 @@ impl Graph {
     #[inline(always)]
     fn add_read(&mut self, node: &mut OpenNode, dword: &mut Dword, index: usize) {
         if std::mem::replace(&mut dword.latest_user, node.name) != node.name {
-            self.reads.push(Read { node: node.name - 1, dword: index as u32, weight: dword.weight });
+            self.reads.push(Read { node: node.name - 1, dword: index as u32 });
             if (dword.definer > self.open.first) & (dword.definer != node.latest_source) {
                 node.latest_source = dword.definer;
                 self.edges.push(Edge { carries: true, ..Edge::order(dword.definer - 1, node.name - 1) });
@@ -439,9 +439,9 @@ impl Graph {
         }
     }
 
-    /// Turns the edges round, passes heights and classes back along them, and finds the reads that may be last.
+    /// Turns the edges round, and passes heights and classes back along them.
     #[inline(never)]
-    fn complete(&mut self, region: &Region, lives: &Lives) {
+    fn complete(&mut self, region: &Region) {
         let (nodes, Range { start, end }) = (&mut self.nodes[..], region.preds.clone());
         let mut index = end;
         for edge in self.edges[start as usize..end as usize].iter_mut().rev() {
@@ -452,10 +452,6 @@ impl Graph {
             from.height = from.height.max(height + u32::from(from.latency) * u32::from(edge.carries));
             let is_address = edge.carries & (class != Class::Other);
             from.class = from.class.min(if is_address { Class::Address } else { Class::Other });
-        }
-        let (dwords, end) = (&lives.dwords[..], region.positions.end);
-        for read in &mut self.reads[region.reads.start as usize..region.reads.end as usize] {
-            read.weight = read.weight.times(dwords[read.dword as usize].last < end);
         }
     }
 }

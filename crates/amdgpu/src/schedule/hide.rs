@@ -94,13 +94,14 @@ impl Slot {
     #[inline(never)]
     fn fits_after_all(
         &mut self,
-        graph: &Graph,
+        (graph, region): (&Graph, &Region),
         lives: &Lives,
         profile: &Profile,
         turns: Range<usize>,
         budget: Pressure,
     ) -> bool {
-        let change = lives.change(graph.reads(&graph.nodes[self.node as usize]), self.growth);
+        let reads = graph.reads(&graph.nodes[self.node as usize]);
+        let change = lives.change(reads, self.growth, region.positions.end);
         if change.is_free() {
             return true;
         } else if usize::from(self.blocked_until) > turns.start {
@@ -142,7 +143,7 @@ impl Hider {
         self.start(graph, region, lives, base);
         let mut placed = 0;
         while self.head < base.len() {
-            let turn = self.pick(graph, lives, &budget);
+            let turn = self.pick(graph, region, lives, &budget);
             let node = &graph.nodes[self.slots[turn].node as usize];
             if node.class == Class::Load {
                 let taken =
@@ -162,29 +163,56 @@ impl Hider {
         self.slots.clear();
         self.turns.resize(base.len(), 0);
         refill(&mut self.open.0, base.len().div_ceil(64), Word::default());
-        self.changes.resize(base.len() + 1, Change::NONE);
-        let (turns, words, changes) = (&mut self.turns[..], &mut self.open.0[..], &mut self.changes[..]);
-        self.slots.extend(base.iter().zip(&mut changes[1..]).enumerate().map(|(turn, (&node, change))| {
+        let (turns, words) = (&mut self.turns[..], &mut self.open.0[..]);
+        self.slots.extend(base.iter().enumerate().map(|(turn, &node)| {
             let Node { class, height, growth, ref preds, .. } = graph.nodes[node as usize];
             let (waiting, word) = (preds.end - preds.start, &mut words[turn / 64]);
-            (turns[(node - region.first) as usize], *change) = (turn as u16, growth);
+            turns[(node - region.first) as usize] = turn as u16;
             word.open |= u64::from(waiting == 0) << (turn % 64);
             word.urgent |= u64::from(class != Class::Other) << (turn % 64);
             Slot { node, class, height, waiting, ready: 0, growth, blocked_until: 0 }
         }));
-        let (dwords, first) = (&mut lives.dwords[..], region.first);
+        if base.is_sorted() {
+            self.follow_source(graph, region, lives);
+        } else {
+            self.follow_base(graph, region, lives);
+        }
+        self.find_next_load();
+    }
+
+    /// Counts the readers of each dword, and makes the profile, which is known already for the source's order.
+    fn follow_source(&mut self, graph: &Graph, region: &Region, lives: &mut Lives) {
+        let dwords = &mut lives.dwords[..];
+        for read in graph.reads_in(region) {
+            let dword = &mut dwords[read.dword as usize];
+            (dword.readers, dword.end_turn) = (dword.readers + 1, read.node + 1);
+        }
+        self.profile.reset(graph.nodes[region.nodes()].iter().map(|node| lives.before(node.insts.start)));
+    }
+
+    /// The same for any other order.
+    #[inline(never)]
+    fn follow_base(&mut self, graph: &Graph, region: &Region, lives: &mut Lives) {
+        self.changes.clear();
+        self.changes.push(Change::NONE);
+        self.changes.extend(self.slots.iter().map(|slot| slot.growth));
+        let (dwords, changes, first) = (&mut lives.dwords[..], &mut self.changes[..], region.first);
         for read in graph.reads_in(region) {
             let dword = &mut dwords[read.dword as usize];
             dword.readers += 1;
             // Its death moves to this reader, if that is later than those seen so far.
             let old = dword.end_turn.saturating_sub(first);
-            let new = old.max(u32::from(turns[(read.node - first) as usize]) + 1);
+            let new = old.max(u32::from(self.turns[(read.node - first) as usize]) + 1);
             dword.end_turn = first + new;
-            changes[old as usize] += read.weight;
-            changes[new as usize] -= read.weight;
+            let freed = dword.freed_before(region.positions.end);
+            changes[old as usize] += freed;
+            changes[new as usize] -= freed;
         }
-        self.profile.reset(lives.before(region.positions.start), &changes[1..]);
-        self.find_next_load();
+        let mut live = lives.before(region.positions.start);
+        self.profile.reset(changes[1..].iter().map(|change| {
+            let after = [live[0] + change.scalars(), live[1] + change.vectors()];
+            std::mem::replace(&mut live, after)
+        }));
     }
 
     fn find_next_load(&mut self) {
@@ -194,13 +222,13 @@ impl Hider {
 
     /// Loads go first, in the order in which they are needed. Then goes whatever has the longest way to the end.
     #[inline]
-    fn pick(&mut self, graph: &Graph, lives: &Lives, budget: &Budget) -> usize {
+    fn pick(&mut self, graph: &Graph, region: &Region, lives: &Lives, budget: &Budget) -> usize {
         let (slots, profile, head, cycle) = (&mut self.slots[..], &self.profile, self.head, self.cycle);
         let fits = |slot: &mut Slot, turn: usize, budget: Pressure| {
             let is_blocked = usize::from(slot.blocked_until) > head;
             turn == head
                 || !is_blocked && profile.has_room(slot.growth, budget)
-                || slot.fits_after_all(graph, lives, profile, head..turn + 1, budget)
+                || slot.fits_after_all((graph, region), lives, profile, head..turn + 1, budget)
         };
         let mut best = (head, slots[head].merit(cycle));
         for turn in self.open.turns(head, |word| word.open & word.urgent).take(LOADS_TRIED) {
@@ -236,7 +264,7 @@ impl Hider {
         for read in graph.reads(data) {
             let dword = &mut dwords[read.dword as usize];
             dword.readers -= 1;
-            let freed = read.weight.times(dword.readers == 0);
+            let freed = dword.freed_before(region.positions.end).times(dword.readers == 0);
             change -= freed;
             if freed.times(dword.end_turn > end_turn) != Change::NONE {
                 self.profile.add(turn + 1..(dword.end_turn - region.first) as usize, Change::NONE - freed);

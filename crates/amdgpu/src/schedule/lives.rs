@@ -33,6 +33,12 @@ pub(super) struct Dword {
 }
 
 impl Dword {
+    /// What its last reader in a region frees, if that ends at the position `end`.
+    #[inline(always)]
+    pub fn freed_before(&self, end: u32) -> Change {
+        self.weight.times(self.last < end)
+    }
+
     /// Notes a use at `place`.
     #[inline(always)]
     pub fn extend(&mut self, place: &Place, layout: &Layout) {
@@ -61,8 +67,6 @@ impl Dword {
 pub(super) struct Read {
     pub node: u32,
     pub dword: u32,
-    /// That of the dword if it is dead by the end of the region, and else none.
-    pub weight: Change,
 }
 
 /// An instruction's place in the layout.
@@ -183,9 +187,9 @@ impl Lives {
             }
         }
         let pressures = &mut self.pressures[1..];
-        for dword in &self.dwords {
+        for dword in self.dwords.iter().filter(|dword| dword.weight != Change::NONE) {
             pressures[dword.last as usize] -= widen(dword.weight);
-            if (dword.latest_user == dword.definer) & (dword.definer != 0) {
+            if dword.latest_user == dword.definer {
                 unread(dword);
             }
         }
@@ -212,7 +216,7 @@ impl Lives {
 /// The weight of a dword, in the form that has room for the pressure of any function.
 #[inline(always)]
 fn widen(weight: Change) -> i64 {
-    i64::from(weight == Change::SCALAR) | i64::from(weight == Change::VECTOR) << 32
+    if weight == Change::VECTOR { 1 << 32 } else { weight.scalars().into() }
 }
 
 fn bounded(dwords: i32) -> i16 {
@@ -228,11 +232,11 @@ impl Lives {
         (dword.readers, dword.reader) = (dword.readers + 1, dword.reader ^ read.node as u16);
     }
 
-    /// How the pressure would change by a node that has these `reads` and defines `growth`.
+    /// How the pressure would change by a node that has these `reads` and defines `growth`, in a region that ends at `end`.
     #[inline]
-    pub fn change(&self, reads: &[Read], growth: Change) -> Change {
-        let is_last = |read: &Read| self.dwords[read.dword as usize].readers == 1;
-        reads.iter().fold(growth, |change, read| change - read.weight.times(is_last(read)))
+    pub fn change(&self, reads: &[Read], growth: Change, end: u32) -> Change {
+        let dwords = reads.iter().map(|read| &self.dwords[read.dword as usize]);
+        dwords.fold(growth, |change, dword| change - dword.freed_before(end).times(dword.readers == 1))
     }
 
     /// Takes one from the readers of a dword, and gives what is left.

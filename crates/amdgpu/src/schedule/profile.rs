@@ -28,16 +28,15 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// Starts with `live` before the first turn, and the change that each turn makes.
+    /// Starts with these pressures, one for each turn.
     #[inline]
-    pub fn reset(&mut self, live: Pressure, changes: &[Change]) {
-        let len = (changes.len() + 1).next_multiple_of(ROW);
+    pub fn reset(&mut self, pressures: impl ExactSizeIterator<Item = Pressure>) {
+        let len = (pressures.len() + 1).next_multiple_of(ROW);
         self.turns.iter_mut().filter(|turns| turns.len() < len).for_each(|turns| turns.resize(len, 0));
-        let ([scalars, vectors], mut sum, mut ceiling) = (&mut self.turns, Change::NONE, live);
-        for ((scalars, vectors), &change) in scalars.iter_mut().zip(vectors).zip(changes) {
-            (*scalars, *vectors) = (live[0] + sum.scalars(), live[1] + sum.vectors());
-            ceiling = [ceiling[0].max(*scalars), ceiling[1].max(*vectors)];
-            sum += change;
+        let ([scalars, vectors], mut ceiling) = (&mut self.turns, [0; 2]);
+        for ((scalars, vectors), live) in scalars.iter_mut().zip(vectors).zip(pressures) {
+            (*scalars, *vectors) = (live[0], live[1]);
+            ceiling = [ceiling[0].max(live[0]), ceiling[1].max(live[1])];
         }
         self.ceiling = ceiling;
     }
@@ -112,7 +111,7 @@ mod tests {
         const TURNS: usize = 3 * ROW;
         for turns in (0..TURNS).flat_map(|start| (start + 1..=TURNS).map(move |end| start..end)) {
             let mut profile = Profile::default();
-            profile.reset([1, 2], &[Change::NONE; TURNS]);
+            profile.reset([[1, 2]; TURNS].into_iter());
             profile.add(turns.clone(), Change::VECTOR.times(3) - Change::SCALAR);
             assert!((0..TURNS).all(|at| profile.vectors_at(at) == if turns.contains(&at) { 5 } else { 2 }));
             assert_eq!(profile.ceiling, [1, 5]);
