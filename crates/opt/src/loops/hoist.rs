@@ -13,7 +13,7 @@ pub(crate) struct Hoister {
     homes: Vec<Block>,
     /// Whether each instruction is an invariant offset that stayed behind. A user that moves gets a copy.
     deferred: Vec<bool>,
-    /// How often each value is used, up to 255.
+    /// How often each value is used, up to 255. Few functions need it, so it is empty until one does.
     uses: Vec<u8>,
     aliases: Aliases,
     /// The loops around the block at hand, from the outside in.
@@ -35,7 +35,7 @@ impl Hoister {
         {
             self.aliases.compute(module, function, flow);
         }
-        self.count_uses(function);
+        self.uses.clear();
         homes(function, &mut self.homes);
         refill(&mut self.deferred, function.value_count(), false);
         self.nest.clear();
@@ -55,7 +55,7 @@ impl Hoister {
                     Some(left) => self.hoist(function, block, inst, neighbors(flow, left).0),
                     None => {
                         if matches!(function.op(inst), Op::Add) {
-                            self.regroup_sum(function, flow, block, inst);
+                            self.regroup_sum(function, flow, block, position);
                         }
                         function.insts_mut(block).push(inst);
                     }
@@ -71,25 +71,38 @@ impl Hoister {
         self.nest[kept..].reverse();
     }
 
-    fn count_uses(&mut self, function: &Function) {
+    /// The instructions of the block at hand from `position` on are out of it, and count too.
+    fn count_uses(&mut self, function: &Function, position: usize) {
         refill(&mut self.uses, function.value_count(), 0);
-        for &inst in function.blocks().flat_map(|block| function.insts(block)) {
-            for operand in function.operands(inst) {
-                self.uses[operand.index()] = self.uses[operand.index()].saturating_add(1);
+        let uses = &mut self.uses[..];
+        for insts in function.blocks().map(|block| function.insts(block)).chain([&self.scratch[position..]]) {
+            for operand in insts.iter().flat_map(|&inst| function.operands(inst)) {
+                uses[operand.index()] = uses[operand.index()].saturating_add(1);
             }
         }
     }
 
-    /// Turns `(x + a) + b` into `x + (a + b)` if that takes an addition out of the loop.
-    fn regroup_sum(&mut self, function: &mut Function, flow: &Flow, block: Block, inst: Value) -> Option<()> {
+    /// Turns `(x + a) + b` at `position` into `x + (a + b)` if that takes an addition out of the loop.
+    fn regroup_sum(
+        &mut self,
+        function: &mut Function,
+        flow: &Flow,
+        block: Block,
+        position: usize,
+    ) -> Option<()> {
+        let inst = self.scratch[position];
         let inner = flow.loops.innermost(block)?;
         let varies = |value: Value| flow.loops.contains(inner, self.homes[value.index()]);
         let split = |sum: Value| match (function.op(sum), function.operands(sum)) {
             (Op::Add, &[x, y]) if varies(x) != varies(y) => Some(if varies(x) { (x, y) } else { (y, x) }),
             _ => None,
         };
-        let (partial, b) = split(inst).filter(|(partial, _)| self.uses[partial.index()] == 1)?;
+        let (partial, b) = split(inst)?;
         let (x, a) = split(partial)?;
+        if self.uses.is_empty() {
+            self.count_uses(function, position);
+        }
+        self.uses.get(partial.index()).filter(|&&uses| uses == 1)?;
         let fixed = function.create(Op::Add, function.ty(inst), Flags::empty(), &[a, b]);
         self.homes.resize(function.value_count(), Block::ENTRY);
         self.deferred.resize(function.value_count(), false);
