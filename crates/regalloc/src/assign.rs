@@ -232,6 +232,13 @@ impl Assigner {
         if bundle.size == 1 && spans.len() == 1 && !self.has_whole_wave {
             return self.occupancy.lowest(start, starts, |occupancy, index| occupancy.is_free(index, start));
         }
+        if let ([low], 2, false) = (spans, bundle.size, self.has_whole_wave)
+            && let [high] = problem.bundles.columns.spans(bundle.first + 1)
+        {
+            return self.occupancy.lowest(start, starts, |occupancy, index| {
+                occupancy.is_free(index, low.segment()) && occupancy.is_free(index + 1, high.segment())
+            });
+        }
         self.occupancy.lowest(start, starts, |occupancy, index| {
             fits(occupancy, self.has_whole_wave.then_some(&mut self.shadows), problem, bundle, index)
         })
@@ -243,9 +250,9 @@ impl Assigner {
         for (column, register) in bundle.parts().zip(first..) {
             self.registers[column as usize] = register;
             self.costly[usize::from(register / 64)] &= !(1 << (register % 64));
-            // The earliest goes last, since the next search starts near it.
-            for segment in problem.bundles.columns.segments(column).rev() {
-                self.occupancy.take(register, segment);
+            match problem.bundles.columns.spans(column) {
+                [only] => self.occupancy.take(register, only.segment()),
+                spans => take_all(&mut self.occupancy, register, spans),
             }
             if self.has_whole_wave {
                 self.shadows.take(*problem, bundle.bank, column, register, is_early);
@@ -263,8 +270,14 @@ fn take_lowest_for_all(occupancy: &mut Occupancy, spans: &[Span], allowed: &Regi
     let register = occupancy.lowest(spans.first()?.segment(), allowed, |occupancy, register| {
         spans.iter().all(|span| occupancy.is_free(register, span.segment()))
     })?;
-    spans.iter().rev().for_each(|span| occupancy.take(register, span.segment()));
+    take_all(occupancy, register, spans);
     Some(register)
+}
+
+#[inline(never)]
+fn take_all(occupancy: &mut Occupancy, register: u16, spans: &[Span]) {
+    // The earliest goes last, since the next search starts near it.
+    spans.iter().rev().for_each(|span| occupancy.take(register, span.segment()));
 }
 
 /// Those of `starts` from which each column of a bundle misses its own set.

@@ -18,6 +18,7 @@ use crate::columns::{Columns, Span};
 
 /// A virtual register or a web. One that has not been merged into another stands for its bundle.
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 pub(crate) struct Tuple {
     pub first: Part,
     pub size: u8,
@@ -83,8 +84,8 @@ pub(crate) struct Bundles {
     pub hints: Vec<(Part, Phys)>,
     /// The number of loops around each block.
     pub depths: Vec<u8>,
+    /// The tuple that each part is of.
     tuples: Vec<Tuple>,
-    tuple_of: Vec<u32>,
     /// A union-find forest over parts, whose roots name the columns.
     leaders: Vec<Part>,
     /// The parts that have ceased to be roots, in that order.
@@ -110,9 +111,7 @@ impl Bundles {
         self.incoming.clear();
         self.hints.clear();
         self.tuples.clear();
-        self.tuples.reserve(function.regs.len());
-        self.tuple_of.clear();
-        self.tuple_of.reserve(live.part_count() as usize * 5 / 4);
+        self.tuples.reserve(live.part_count() as usize * 5 / 4);
         self.affinities.clear();
         self.values.clear();
         self.values.extend(0..live.part_count());
@@ -131,7 +130,7 @@ impl Bundles {
         self.incoming.sort_by_key(|incoming| incoming.pred);
 
         self.leaders.clear();
-        self.leaders.extend(0..self.tuple_of.len() as Part);
+        self.leaders.extend(0..self.tuples.len() as Part);
         if mode != Coalescing::None {
             let ranked = self.rank_affinities();
             ranked.items().iter().for_each(|&affinity| self.try_merge(affinity, mode));
@@ -160,14 +159,18 @@ impl Bundles {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Tuple> {
-        self.tuples.iter().copied().filter(|tuple| self.column(tuple.first) == tuple.first)
+        self.members().filter(|tuple| self.column(tuple.first) == tuple.first)
     }
 
     /// The bundle of each virtual register, in the order of their definitions, and then of each web.
     pub fn of_members(&self) -> impl Iterator<Item = Tuple> {
-        self.tuples.iter().map(|&tuple| match self.column(tuple.first) {
-            own if own == tuple.first => tuple,
-            other => self.tuple(other),
+        self.members().map(|tuple| self.bundle(tuple.first))
+    }
+
+    fn members(&self) -> impl Iterator<Item = Tuple> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            self.tuples.get(next).copied().inspect(|tuple| next += usize::from(tuple.size))
         })
     }
 
@@ -181,27 +184,25 @@ impl Bundles {
 
     #[inline]
     fn tuple(&self, part: Part) -> Tuple {
-        self.tuples[self.tuple_of[part as usize] as usize]
+        self.tuples[part as usize]
     }
 
-    /// Adds the tuple of each virtual register. Its parts are consecutive, so one walk over them numbers both.
+    /// Adds the tuple of each virtual register, whose parts are consecutive.
     #[inline(never)]
     fn add_registers(&mut self, function: &Function, machine: &dyn Machine, live: &LiveIntervals) {
-        let mut end = 0;
-        self.tuple_of.extend((0..live.part_count()).map(|part| {
-            if part == end {
+        let mut tuple = Tuple::new(machine, 0, Bank::Scalar, 0);
+        self.tuples.extend((0..live.part_count()).map(|part| {
+            if part == tuple.parts().end {
                 let RegData { bank, size, .. } = function.regs[live.vreg(part)];
-                self.tuples.push(Tuple::new(machine, part, bank, size));
-                end += u32::from(size);
+                tuple = Tuple::new(machine, part, bank, size);
             }
-            self.tuples.len() as u32 - 1
+            tuple
         }));
     }
 
     fn add_tuple(&mut self, machine: &dyn Machine, bank: Bank, size: u8) -> Part {
-        let first = self.tuple_of.len() as Part;
-        self.tuple_of.extend(std::iter::repeat_n(self.tuples.len() as u32, size.into()));
-        self.tuples.push(Tuple::new(machine, first, bank, size));
+        let first = self.tuples.len() as Part;
+        self.tuples.extend(std::iter::repeat_n(Tuple::new(machine, first, bank, size), size.into()));
         first
     }
 
@@ -333,15 +334,15 @@ impl Bundles {
         if inner == outer {
             return;
         }
-        if self.tuple(inner).size > self.tuple(outer).size {
-            (inner, outer) = (outer, inner);
+        let (mut narrow, mut wide) = (self.tuple(inner), self.tuple(outer));
+        if narrow.size > wide.size {
+            (inner, outer, narrow, wide) = (outer, inner, wide, narrow);
         }
-        let (narrow, wide) = (self.tuple(inner), self.tuple(outer));
         let Some(offset) = (outer - wide.first).checked_sub(inner - narrow.first) else { return };
         let pairs = narrow.parts().zip(wide.first + offset..);
         if narrow.first == wide.first
             || offset + u32::from(narrow.size) > u32::from(wide.size)
-            || !offset.is_multiple_of(narrow.align.into())
+            || offset & (u32::from(narrow.align) - 1) != 0
             || mode == Coalescing::Loose && affinity.size < wide.size && affinity.depth == 0
             || pairs.clone().any(|(a, b)| self.columns.interfere(a, b))
         {
@@ -352,7 +353,9 @@ impl Bundles {
             self.leaders[from as usize] = into;
             self.merged.push(from);
         }
-        self.tuples[self.tuple_of[outer as usize] as usize].align = wide.align.max(narrow.align);
+        if narrow.align > wide.align {
+            wide.parts().for_each(|part| self.tuples[part as usize].align = narrow.align);
+        }
     }
 }
 

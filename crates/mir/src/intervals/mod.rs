@@ -54,6 +54,24 @@ struct PartData {
     pooled: (u32, u32),
 }
 
+impl PartData {
+    #[inline(always)]
+    fn note_use(&mut self, block: Block, end: Point, far_uses: &mut Vec<FarUse>) {
+        self.used = true;
+        if self.block == block {
+            self.local.end = self.local.end.max(end);
+            return;
+        }
+        match far_uses.get_mut(self.far_uses as usize) {
+            Some(latest) if latest.block == block => latest.end = latest.end.max(end),
+            _ => {
+                let next = std::mem::replace(&mut self.far_uses, far_uses.len() as u32);
+                far_uses.push(FarUse { block, end, next });
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct FarUse {
     block: Block,
@@ -94,8 +112,9 @@ impl LiveIntervals {
         self.first_parts.clear();
         self.first_parts.resize(function.regs.len(), NONE);
         self.parts.clear();
-        self.parts.reserve(function.regs.len() * 3 / 2);
+        self.parts.reserve(2 * function.regs.len());
         self.far_uses.clear();
+        self.far_uses.reserve(function.regs.len());
         self.segments.clear();
         self.fixed.clear();
         self.joins.clear();
@@ -226,7 +245,10 @@ impl LiveIntervals {
                 Operand::Reg(Reg { vreg, size, .. }) => {
                     self.first_parts[vreg.index()] = self.parts.len() as Part;
                     let data = PartData { vreg, block, local, used: false, far_uses: NONE, pooled: (0, 0) };
-                    (0..size).for_each(|_| self.parts.push(data));
+                    self.parts.push(data);
+                    if size > 1 {
+                        self.parts.extend(std::iter::repeat_n(data, usize::from(size) - 1));
+                    }
                 }
                 Operand::Phys(reg) if reg.file != File::Special => {
                     reg.indices().for_each(|index| self.push_fixed(reg.file, index, local));
@@ -258,19 +280,11 @@ impl LiveIntervals {
     fn record_use(&mut self, reg: Reg, block: Block, end: Point) {
         // The parts of a register that nothing defines are out of range.
         let first = (self.first_parts[reg.vreg.index()] as usize).saturating_add(reg.offset.into());
-        let Some(parts) = self.parts.get_mut(first..first.saturating_add(reg.size.into())) else { return };
-        for data in parts {
-            data.used = true;
-            if data.block == block {
-                data.local.end = data.local.end.max(end);
-                continue;
-            }
-            match self.far_uses.get_mut(data.far_uses as usize) {
-                Some(latest) if latest.block == block => latest.end = latest.end.max(end),
-                _ => {
-                    self.far_uses.push(FarUse { block, end, next: data.far_uses });
-                    data.far_uses = self.far_uses.len() as u32 - 1;
-                }
+        let Some([first, others @ ..]) = self.parts.get_mut(first..) else { return };
+        first.note_use(block, end, &mut self.far_uses);
+        if reg.size > 1 {
+            for data in &mut others[..usize::from(reg.size) - 1] {
+                data.note_use(block, end, &mut self.far_uses);
             }
         }
     }
