@@ -49,4 +49,4 @@ pub use module::{Alias, FuncId, Global, GlobalId, Initializer, Module, Relocatio
 pub use op::{Flags, FloatCmp, IntCmp, Op};
 pub use remark::{Remark, RemarkKind};
 pub use types::{AddressSpace, Aggregate, Type, TypeKind, Types};
-pub use verify::{Verifier, check_instruction, verify};
+pub use verify::{Repeats, Verifier, check_instruction, verify, verify_with_repeats};

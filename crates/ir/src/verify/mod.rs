@@ -22,14 +22,15 @@ mod signature;
 mod symbols;
 mod typing;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_flow::{Cfg, DomTree, Graph, refill};
 
 pub(crate) use chain::check_placement;
 pub(crate) use symbols::{check_alias, check_symbol_name};
 pub use typing::check_instruction;
+use typing::is_judged_by_types;
 
-use crate::{Block, Error, Function, Inst, Module, Op, Result, Value, visit_all};
+use crate::{Block, Error, FuncId, Function, Inst, Module, Op, Result, Value, visit_all};
 
 impl Graph for Function {
     type Node = Block;
@@ -51,6 +52,15 @@ impl Graph for Function {
 /// Checks `module` with a new [`Verifier`].
 pub fn verify(module: &Module) -> Result<()> {
     Verifier::default().module(module)
+}
+
+/// For each value of each function, whether it is known to have the operation, the type and the types of operands of
+/// an instruction that passes [`check_instruction`]. A list may end early.
+pub type Repeats = SecondaryMap<FuncId, Vec<bool>>;
+
+/// As [`verify`], but does not check the types of `repeats` again.
+pub fn verify_with_repeats(module: &Module, repeats: &Repeats) -> Result<()> {
+    Verifier::default().check_module(module, repeats)
 }
 
 /// A range of places. Instructions and the ends of blocks are numbered in a preorder of the dominator tree, so the
@@ -96,9 +106,13 @@ pub struct Verifier {
 impl Verifier {
     /// Checks the symbols of `module` and all of its functions.
     pub fn module(&mut self, module: &Module) -> Result<()> {
+        self.check_module(module, &Repeats::new())
+    }
+
+    fn check_module(&mut self, module: &Module, repeats: &Repeats) -> Result<()> {
         symbols::check_symbols(module)?;
-        module.functions.values().try_for_each(|function| {
-            self.function(module, function)?;
+        module.functions.iter().try_for_each(|(id, function)| {
+            self.check_function(module, function, &repeats[id])?;
             check_placement(function)?;
             self.convergence(module, function)
         })
@@ -106,6 +120,10 @@ impl Verifier {
 
     /// Checks `function`, which takes its types and callees from `module` but need not be in it.
     pub fn function(&mut self, module: &Module, function: &Function) -> Result<()> {
+        self.check_function(module, function, &[])
+    }
+
+    fn check_function(&mut self, module: &Module, function: &Function, repeats: &[bool]) -> Result<()> {
         let mut check = || {
             symbols::check_header(function)?;
             chain::check_header(function)?;
@@ -116,7 +134,7 @@ impl Verifier {
             self.dominators.compute(&self.cfg);
             self.place_instructions(function)?;
             refill(&mut self.edges, function.block_count(), Edges::default());
-            function.blocks().try_for_each(|block| self.check_block(module, function, block))
+            function.blocks().try_for_each(|block| self.check_block(module, function, block, repeats))
         };
         check().map_err(|error: Error| error.at(function.position).in_function(&function.name))
     }
@@ -162,26 +180,43 @@ impl Verifier {
     }
 
     #[inline(never)]
-    fn check_block(&mut self, module: &Module, function: &Function, block: Block) -> Result<()> {
+    fn check_block(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        block: Block,
+        repeats: &[bool],
+    ) -> Result<()> {
         let phis = function.phis(block).len();
         if phis > 0 {
             self.check_phis(function, block)?;
         }
-        let (spans, first) = (&self.spans[..], self.starts[block.index()]);
-        for (index, &value) in function.insts(block).iter().enumerate() {
-            let (operands, place) = (function.operands(value), first + index as u32);
-            let mut is_dominated = true;
-            visit_all(operands, |it| {
-                is_dominated &= spans.get(it.index()).is_some_and(|span| span.contains(place))
-            });
-            if !is_dominated && index >= phis {
-                let mut uses = operands.iter().copied().enumerate();
+        let (insts, first) = (function.insts(block), self.starts[block.index()]);
+        let are_dominated = self.are_dominated(function, &insts[phis..], first + phis as u32);
+        for (index, &value) in insts.iter().enumerate() {
+            if !are_dominated && index >= phis {
+                let (mut uses, place) =
+                    (function.operands(value).iter().copied().enumerate(), first + index as u32);
                 uses.try_for_each(|operand| self.check_use(function, value, operand, (block, place)))?;
             }
-            check_instruction(module, function, value)
-                .map_err(|error| function.locate(value, error.context(label(function, value))))?;
+            if repeats.get(value.index()) != Some(&true) || !is_judged_by_types(function.op(value)) {
+                check_instruction(module, function, value)
+                    .map_err(|error| function.locate(value, error.context(label(function, value))))?;
+            }
         }
         Ok(())
+    }
+
+    /// Whether the operands of `insts`, which start at the place `first`, all dominate their uses.
+    #[inline(never)]
+    fn are_dominated(&self, function: &Function, insts: &[Value], first: u32) -> bool {
+        let (spans, mut all) = (&self.spans[..], true);
+        for (&value, place) in insts.iter().zip(first..) {
+            visit_all(function.operands(value), |it| {
+                all &= spans.get(it.index()).is_some_and(|span| span.contains(place))
+            });
+        }
+        all
     }
 
     fn check_phis(&mut self, function: &Function, block: Block) -> Result<()> {

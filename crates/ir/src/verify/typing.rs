@@ -1,8 +1,8 @@
 //! The rules that each instruction obeys by itself.
 
 use crate::{
-    Access, Aggregate, Class, Error, FuncId, Function, Module, Op, Ordering, Result, RmwOp, SignatureId,
-    Type, Types, Value,
+    Access, Aggregate, Class, Error, Family, FuncId, Function, Module, Op, Ordering, Properties, Result,
+    RmwOp, Shape, SignatureId, Type, Types, Value,
 };
 
 /// Checks the operands and the result of the instruction `value`. The error does not say where it is.
@@ -19,6 +19,20 @@ pub fn check_instruction(module: &Module, function: &Function, value: Value) -> 
     }
     let checker = Checker { module, function, value, result: function.ty(value), operands };
     checker.check()
+}
+
+/// Whether [`check_instruction`] looks at nothing but `op`, the type of the result and those of the operands.
+#[inline(always)]
+pub(super) fn is_judged_by_types(op: Op) -> bool {
+    if let Op::Intrinsic(intrinsic) = op {
+        let info = intrinsic.info();
+        return info.family == Family::Other
+            && !matches!(intrinsic, crate::Intrinsic::Chain | crate::Intrinsic::InitWholeWave)
+            && !intrinsic.has(Properties::CONVERGENT)
+            && !info.params.iter().any(|shape| matches!(shape, Shape::Immediate(_)));
+    }
+    use Op::*;
+    !matches!(op, ShuffleVector | Hold | Image(_) | Assembly(_) | Call(_) | CallIndirect(_) | Switch | Ret)
 }
 
 #[cold]
@@ -101,7 +115,7 @@ impl Checker<'_> {
             Intrinsic(intrinsic) => {
                 intrinsic.overloads(self.table(), self.function, self.value)?;
                 return match intrinsic.info().family {
-                    crate::Family::Graphics => super::graphics::check(self.function, self.value, intrinsic),
+                    Family::Graphics => super::graphics::check(self.function, self.value, intrinsic),
                     _ => super::chain::check_convention(self.function, intrinsic),
                 };
             }

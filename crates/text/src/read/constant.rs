@@ -250,13 +250,13 @@ impl<'a> Reader<'a> {
             if index == 0 || last_end.is_some() {
                 self.expect_type(member_type)?;
             }
-            if let Some(from) = last_end.filter(|_| repeated.is_some() && self.cursor.at_number(0)) {
+            if let Some(from) = last_end.filter(|_| repeated.is_some() && self.cursor.at_element(0)) {
                 separator = Phrase::new(self.cursor.text_from(0), from..self.cursor.offset());
             }
             member(self, member_type, offset)?;
             index += 1;
             let rest = self.cursor.rest();
-            match separator.filter(|it| it.starts(rest) && self.cursor.at_number(it.len())) {
+            match separator.filter(|it| it.starts(rest) && self.cursor.at_element(it.len())) {
                 Some(separator) => {
                     self.cursor.skip_to(&rest[separator.len()..]);
                     last_end = None;
@@ -271,7 +271,13 @@ impl<'a> Reader<'a> {
     fn aggregate(&mut self, ty: Type) -> Result<Value> {
         let mut elements = SmallVec::<[Value; 16]>::new();
         let mut computed = Vec::new();
+        // Most lanes of a long shuffle mask are `poison`.
+        let mut poison = None;
         self.members(ty, |reader, member, _| {
+            if ty.is_vector() && reader.cursor.eat_word("poison") {
+                elements.push(*poison.get_or_insert_with(|| reader.function.poison(member)));
+                return Ok(());
+            }
             let mut element = reader.value(member)?;
             if !reader.function.is_constant(element) {
                 computed.push((elements.len() as u32, element));

@@ -132,10 +132,11 @@ impl<'a> Cursor<'a> {
         !continues_name(self.peek_at(distance))
     }
 
-    /// Whether a space ends `distance` bytes ahead, and a number starts there.
+    /// Whether a space ends `distance` bytes ahead, and a number or `poison` starts there.
     #[inline(always)]
-    pub(super) fn at_number(&self, distance: usize) -> bool {
+    pub(super) fn at_element(&self, distance: usize) -> bool {
         matches!(self.bytes_at((self.offset + distance).wrapping_sub(1)), Some([b' ', b'0'..=b'9' | b'-']))
+            || self.bytes_at((self.offset + distance).wrapping_sub(1)) == Some(*b" poison")
     }
 
     /// Takes the punctuation `byte` if it is next.

@@ -192,6 +192,7 @@ impl<'a> Reader<'a> {
         self.cursor.expect(b'{')?;
         let guess = self.cursor.distance_to_brace() / BYTES_PER_VALUE;
         self.function.reserve(guess);
+        self.repeats[id].reserve(guess);
         if !self.function.params.iter().all(|param| param.name.is_empty()) {
             self.locals.expect_names(guess);
         }

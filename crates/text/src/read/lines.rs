@@ -2,7 +2,7 @@
 
 use wavelift_ir::Position;
 
-use super::scan::{WINDOW, end_of_line};
+use super::scan::{WINDOW, distance_to, ends_line};
 
 /// What LLVM prints between two instructions.
 pub(super) const LINE_BREAK: &[u8] = b"\n  ";
@@ -42,7 +42,7 @@ impl<'a> LineCounter<'a> {
         // The search is quicker with a whole window to look at, and must not go on through a long line.
         let text = &self.text[..self.text.len().min(offset + WINDOW)];
         let mut start = std::mem::replace(&mut self.offset, offset);
-        while let end = end_of_line(text, start)
+        while let end = start + distance_to(&text[start..], ends_line)
             && end < offset
         {
             if text[end..offset] == *LINE_BREAK {

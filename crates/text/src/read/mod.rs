@@ -35,7 +35,9 @@ mod types;
 mod variadic;
 
 use hashbrown::HashMap;
-use wavelift_ir::{Block, Flags, FuncId, Function, Module, Op, Result, Type, Value, verify};
+use wavelift_ir::{
+    Block, Flags, FuncId, Function, Module, Op, Repeats, Result, Type, Value, verify_with_repeats,
+};
 
 use call::Callee;
 use cursor::{Cursor, Name};
@@ -52,7 +54,7 @@ use types::NamedType;
 pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
     let text = source::decode(source.as_ref())?;
     // An alias may be used before it is defined. Few modules have any, so the first reading assumes none.
-    let module = Reader::new(&text).module().or_else(|error| {
+    let (module, repeats) = Reader::new(&text).module().or_else(|error| {
         if !text.contains("alias") {
             return Err(error);
         }
@@ -60,7 +62,7 @@ pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
         reader.look_ahead();
         reader.module()
     })?;
-    verify(&module)?;
+    verify_with_repeats(&module, &repeats)?;
     Ok(module)
 }
 
@@ -87,6 +89,8 @@ struct Reader<'a> {
     attribute_lists: Vec<(FuncId, Cursor<'a>)>,
     named_calls: Vec<NamedCall<'a>>,
     shapes: Shapes<'a>,
+    /// The instructions that were made from those.
+    repeats: Repeats,
     trace: Trace,
 
     /// The function being read, which joins the module at its end. Between functions it holds the
@@ -119,6 +123,7 @@ impl<'a> Reader<'a> {
             attribute_lists: Vec::new(),
             named_calls: Vec::new(),
             shapes: Shapes::default(),
+            repeats: Repeats::new(),
             trace: Trace::default(),
             function: Function::default(),
             function_id: None,
@@ -130,7 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn module(mut self) -> Result<Module> {
+    fn module(mut self) -> Result<(Module, Repeats)> {
         while !self.cursor.at_end() {
             self.symbols.resume = Some(self.cursor);
             self.entity()?;
@@ -140,7 +145,7 @@ impl<'a> Reader<'a> {
         self.apply_attributes()?;
         self.apply_metadata()?;
         self.resolve_calls()?;
-        Ok(self.module)
+        Ok((self.module, self.repeats))
     }
 
     fn entity(&mut self) -> Result<()> {

@@ -4,7 +4,7 @@
 //! grammar, and so is every error.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, Flags, Op, Position, Result, Stencil, Type, Value};
+use wavelift_ir::{Block, Flags, Op, Position, Result, Stencil, Type, Value, check_instruction};
 
 use super::Reader;
 use super::instruction::starts_instruction;
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     pub(super) fn known_lines(&mut self) -> Result<bool> {
         let (mut line, mut position) = (self.cursor.rest(), self.lines.position(self.cursor.offset()));
-        let mut ends_block = false;
+        let (start, mut ends_block) = (self.function.value_count(), false);
         while !ends_block && let Some((name, text)) = split_result(line) {
             let first = Value::new(self.function.value_count());
             let found = self.known_instruction(text, &mut ends_block);
@@ -68,6 +68,11 @@ impl<'a> Reader<'a> {
                 true => Position::new(position.line() + 2, 1),
                 false => Position::new(position.line() + 1, 3),
             };
+        }
+        if let Some(function) = self.function_id.filter(|_| self.function.value_count() > start) {
+            let repeats = &mut self.repeats[function];
+            repeats.resize(start, false);
+            repeats.resize(self.function.value_count(), true);
         }
         self.cursor.skip_to(line);
         self.lines.skip_to(self.cursor.offset(), position);
@@ -159,6 +164,10 @@ impl<'a> Reader<'a> {
             _ => lines == 1 && text[..end].ends_with(LINE_BREAK),
         };
         (is_alone && self.trace.seen.len() <= MOST_OPERANDS).then_some(())?;
+        // The verifier trusts the types of a line that has a known shape.
+        if !self.function.is_constant(value) {
+            check_instruction(&self.module, &self.function, value).ok()?;
+        }
 
         let (mut link, mut done) = (Link::Root(root_of(&text[start..])?), start);
         for index in 0..self.trace.seen.len() {

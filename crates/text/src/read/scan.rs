@@ -146,30 +146,35 @@ fn long_number(bytes: &[u8]) -> Option<(u64, usize)> {
 /// The number that sixteen hexadecimal digits spell, if that is what they are.
 #[inline(never)]
 pub(super) fn hexadecimal(digits: &[u8; 16]) -> Option<u64> {
-    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
     let half = |text: u64| {
-        let nibbles = (text & (ONES * 15)) + 9 * (text >> 6 & ONES);
+        let letters = text >> 6 & ONES;
+        let nibbles = (text & (ONES * 15)) + 9 * letters;
+        // They are digits if their values, spelled in lower case, give them back.
+        let spelled = nibbles + ONES * u64::from(b'0') + 39 * ((nibbles + ONES * 6) >> 4 & ONES);
         let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
         let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
-        u64::from((halves | halves >> 16) as u32)
+        (nibbles & (ONES * 16) == 0 && spelled == text | letters << 5)
+            .then_some((halves | halves >> 16) as u32)
     };
     let text = u128::from_be_bytes(*digits);
-    digits
-        .iter()
-        .fold(true, |all, &byte| all & is_digit(byte))
-        .then(|| half((text >> 64) as u64) << 32 | half(text as u64))
+    Some(u64::from(half((text >> 64) as u64)?) << 32 | u64::from(half(text as u64)?))
 }
 
 /// The offset of the first LF or CR in `bytes` from `start` on, or their length.
 #[inline(always)]
 pub(super) fn end_of_line(bytes: &[u8], start: usize) -> usize {
-    start + length_before(&bytes[start..], |byte| (byte == b'\n') | (byte == b'\r'))
+    start + length_before(&bytes[start..], ends_line)
+}
+
+#[inline(always)]
+pub(super) fn ends_line(byte: u8) -> bool {
+    (byte == b'\n') | (byte == b'\r')
 }
 
 /// As [`length_before`], and quicker where the end is some way off.
 #[inline(always)]
 pub(super) fn distance_to(bytes: &[u8], ends: impl Fn(u8) -> bool + Copy) -> usize {
-    const STRIDE: usize = 32;
+    const STRIDE: usize = 64;
     let is_clear = |chunk: &&[u8; STRIDE]| !chunk.iter().fold(false, |any, &byte| any | ends(byte));
     let passed = STRIDE * bytes.as_chunks().0.iter().take_while(is_clear).count();
     passed + length_before(&bytes[passed..], ends)

@@ -27,6 +27,8 @@ const LINES: &[&str] = &[
     "%r = tail call float @llvm.fma.f32(float %1, float noundef %1, float 2.0) #0",
     "%r = call i32 @llvm.amdgcn.workitem.id.x()",
     "%r = call i32 @other(i32 %0)",
+    "%r = call i32 @llvm.ctlz.i32(i32 %0, i1 true)",
+    "%r = shufflevector <2 x i8> zeroinitializer, <2 x i8> poison, <4 x i32> <i32 1, i32 0, i32 poison, i32 poison>",
 ];
 
 /// Two functions, whose parameters are in different places. The last copy of each line goes through `change`.
@@ -76,6 +78,31 @@ fn an_instruction_may_go_on_in_the_next_line() {
     for rest in [", !nontemporal !1", ", align 2", "nounwind", "addrspace(1)", "*", "; nothing"] {
         LINES.iter().for_each(|line| check(&module(&[line], |line| format!("{line}\n  {rest}"))));
     }
+}
+
+#[test]
+fn the_verifier_sees_what_is_wrong_with_a_repeated_line() {
+    let refuses = |line: &str, change: &dyn Fn(&str) -> String, problem: &str| {
+        let text = module(&[line], change);
+        assert!(outcome(&text).contains(problem), "{}", outcome(&text));
+        check(&text);
+    };
+    refuses("%r = fadd i32 %0, 1", &str::to_owned, "expected a float");
+    refuses("%r = zext i32 %0 to i16", &str::to_owned, "cannot convert");
+    // Equal types do not make these right.
+    let wait = "call void @llvm.amdgcn.s.sleep(i32 1)";
+    refuses(wait, &|line| line.replace("i32 1", "i32 %x"), "must be a constant");
+    let message = "call void @llvm.amdgcn.s.sendmsg(i32 1, i32 %x)";
+    refuses(message, &|line| line.replace("i32 1", "i32 65536"), "message");
+}
+
+#[test]
+fn a_repeated_line_must_be_dominated_by_its_operands() {
+    let body = "  %a = add i32 %x, 1\n  br i1 %c, label %one, label %two\n\none:\n  %b = add i32 %a, 1\n  br label %two\n\n\
+                two:\n  %d = add i32 %b, 1\n  %e = add i32 %d, 1\n  ret void\n";
+    let text = format!("define void @f(i32 %x, i1 %c) {{\n{body}}}\n;{}\n", " ".repeat(64));
+    assert!(outcome(&text).contains("not defined on every path"));
+    check(&text);
 }
 
 proptest! {
