@@ -1,19 +1,18 @@
 //! The `global` selector: selects in place, from uses back to definitions, and folds across blocks.
 
 use cranelift_entity::EntityRef;
-use wavelift_flow::refill;
 use wavelift_ir::Result;
 use wavelift_mir::{Function, Operand, Stage};
 
-use crate::rule::{Applier, Bindings};
-use crate::usage::has_effects;
+use crate::rule::{Applier, Bindings, Plan};
+use crate::usage::{for_each_register, has_effects};
 use crate::{Facts, RuleIndex, Selector, Target};
 
 impl Selector {
     /// Replaces every generic operation by machine instructions.
     ///
-    /// An operation is selected only once a selected instruction reads it, so those that all of their users
-    /// have folded disappear.
+    /// An operation is selected only if it still has a reader when its turn comes, so those that all of their
+    /// users have folded disappear.
     #[inline(never)]
     pub fn select_global<T: Target>(
         &mut self,
@@ -22,15 +21,10 @@ impl Selector {
         rules: &RuleIndex<T>,
         facts: &Facts,
     ) -> Result<()> {
-        let Self { usage, wanted, steps, selected, log, .. } = self;
-        refill(wanted, function.regs.len(), false);
-        let wanted = &mut wanted[..];
-        // A back edge's values are defined in blocks that are selected before the phi that reads them.
-        for block in function.blocks.keys() {
-            for &phi in function.phis(block) {
-                want(wanted, function.uses(phi));
-            }
-        }
+        let Self { usage, readers, steps, selected, log, .. } = self;
+        readers.clear();
+        readers.extend(usage.read_counts());
+        let readers = &mut readers[..];
         let mut bound = Bindings::new();
         for block in function.blocks.keys().rev() {
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
@@ -40,14 +34,31 @@ impl Selector {
             selected.clear();
             selected.reserve(insts.len() + insts.len() / 8);
             for &inst in insts.iter().rev() {
-                let is_wanted = |def: &Operand| def.as_reg().is_none_or(|reg| wanted[reg.vreg.index()]);
-                let defs = applier.function.defs(inst);
-                if !defs.is_empty() && !defs.iter().any(is_wanted) && !has_effects(applier.function, inst) {
+                let (defs, uses) = applier.function.defs_and_uses(inst);
+                let is_read = |def: &Operand| def.as_reg().is_none_or(|reg| readers[reg.vreg.index()] > 0);
+                if !defs.first().is_none_or(is_read)
+                    && !defs[1..].iter().any(is_read)
+                    && !has_effects(applier.function, inst)
+                {
+                    // What a back edge brings is selected already, so the reads of a phi stand.
+                    if !applier.function[inst].is_phi() {
+                        count_reads(readers, uses, -1);
+                    }
                     continue;
                 }
-                let mut next = Some(applier.cover(inst, &mut bound)?);
+                let plan = applier.plan(inst, (defs, uses), &mut bound)?;
+                // These two leave the same registers read.
+                if let Plan::Rename(renaming) = plan {
+                    selected.push(applier.rename(inst, renaming));
+                    continue;
+                } else if let Plan::Keep = plan {
+                    selected.push(applier.keep(inst));
+                    continue;
+                }
+                count_reads(readers, uses, -1);
+                let mut next = Some(applier.carry_out(inst, plan, &mut bound)?);
                 while let Some(step) = next {
-                    want(wanted, applier.function.uses(step));
+                    count_reads(readers, applier.function.uses(step), 1);
                     selected.push(step);
                     next = applier.earlier.pop();
                 }
@@ -61,12 +72,12 @@ impl Selector {
     }
 }
 
-/// The registers that steps make for each other are past the end of `wanted`.
+/// The registers that steps make for each other are past the end of `readers`.
 #[inline]
-fn want(wanted: &mut [bool], operands: &[Operand]) {
-    for operand in operands {
-        if let Some(is_wanted) = operand.as_reg().and_then(|reg| wanted.get_mut(reg.vreg.index())) {
-            *is_wanted = true;
+fn count_reads(readers: &mut [u32], operands: &[Operand], change: i32) {
+    for_each_register(operands, |vreg| {
+        if let Some(count) = readers.get_mut(vreg.index()) {
+            *count = count.wrapping_add_signed(change);
         }
-    }
+    });
 }

@@ -9,8 +9,8 @@ use crate::{RuleIndex, Target, banks, dag};
 #[derive(Default)]
 pub struct Selector {
     pub(crate) usage: Usage,
-    /// Whether a selected instruction reads each register.
-    pub(crate) wanted: Vec<bool>,
+    /// How often each register is read, as selection goes on. Patterns see the counts from before it.
+    pub(crate) readers: Vec<u32>,
     pub(crate) steps: Vec<Inst>,
     pub(crate) selected: Vec<Inst>,
     pub(crate) dag: dag::Scratch,

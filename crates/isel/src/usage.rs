@@ -31,7 +31,9 @@ impl Default for Site {
 
 #[derive(Default)]
 pub(crate) struct Usage {
-    sites: SecondaryMap<VReg, Site>,
+    sites: Vec<Site>,
+    /// The site of the registers that selection makes, which are past the end of `sites`.
+    unknown: Site,
     /// Who carries out each generic instruction.
     pub units: SecondaryMap<Inst, Unit>,
     /// The instructions whose unit or bank has yet to be chosen, last first.
@@ -47,13 +49,24 @@ pub(crate) struct Usage {
 impl Usage {
     #[inline]
     pub fn site(&self, vreg: VReg) -> &Site {
-        &self.sites[vreg]
+        self.sites.get(vreg.index()).unwrap_or(&self.unknown)
+    }
+
+    /// How often each register is read.
+    pub fn read_counts(&self) -> impl Iterator<Item = u32> {
+        self.sites.iter().map(|site| site.uses)
     }
 
     /// The pure operation that writes the register of `operand`, wherever it is.
     #[inline]
     pub fn operation(&self, operand: Operand) -> Option<(Op, Ty)> {
-        self.sites.get(operand.as_reg()?.vreg)?.operation
+        self.sites.get(operand.as_reg()?.vreg.index())?.operation
+    }
+
+    /// Roughly what `operand` is.
+    #[inline]
+    pub fn source(&self, operand: Operand) -> Source {
+        operand.as_reg().map_or(Source::CONSTANT, |reg| self.site(reg.vreg).source)
     }
 
     /// The last block of the innermost loop around `block`, or of the function.
@@ -65,14 +78,17 @@ impl Usage {
     /// Counts `count` more reads of each of `operands`.
     pub fn add_reads(&mut self, operands: &[Operand], count: u32) {
         for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
-            self.sites[reg.vreg].uses += count;
+            if reg.vreg.index() >= self.sites.len() {
+                self.sites.resize(reg.vreg.index() + 1, Site::default());
+            }
+            self.sites[reg.vreg.index()].uses += count;
         }
     }
 
     /// Counts one read fewer of each of `operands`.
     pub fn remove_reads(&mut self, operands: &[Operand]) {
         for reg in operands.iter().filter_map(|operand| operand.as_reg()) {
-            self.sites[reg.vreg].uses -= 1;
+            self.sites[reg.vreg.index()].uses -= 1;
         }
     }
 
@@ -83,13 +99,13 @@ impl Usage {
         (function[inst].opcode, function[inst].modifiers) = (Opcode::Generic(op, ty), Default::default());
         function.set_uses(inst, args);
         for reg in function.defs(inst).iter().filter_map(|def| def.as_reg()) {
-            let site = &mut self.sites[reg.vreg];
+            let site = &mut self.sites[reg.vreg.index()];
             (site.operation, site.source) = (Some((op, ty)), Source::of(op));
         }
     }
 
     pub fn unit_of(&self, operand: Operand) -> Unit {
-        let inst = operand.as_reg().and_then(|reg| self.sites[reg.vreg].inst.expand());
+        let inst = operand.as_reg().and_then(|reg| self.site(reg.vreg).inst.expand());
         inst.map_or(Unit::Scalar, |inst| self.units[inst])
     }
 
@@ -104,8 +120,7 @@ impl Usage {
         let loop_end = |block| self.loops.innermost(block).map_or(last, |range| range.latch);
         self.loop_ends.clear();
         self.loop_ends.extend(function.blocks.keys().map(loop_end));
-        self.sites.clear();
-        self.sites.resize(function.regs.len());
+        refill(&mut self.sites, function.regs.len(), Site::default());
         refill(&mut self.is_dead, function.inst_count(), false);
         self.units.clear();
         self.units.resize(function.inst_count());
@@ -126,44 +141,62 @@ impl Usage {
     fn survey(&mut self, function: &Function) {
         for (block, data) in function.blocks.iter().rev() {
             for &inst in data.insts.iter().rev() {
-                let (opcode, (defs, uses)) = (function[inst].opcode, function.defs_and_uses(inst));
-                let (mut is_read, mut result) = (false, None);
-                if let [Operand::Reg(reg), ..] = defs {
-                    result = Some(function.regs[reg.vreg]);
-                    let (operation, source) = match opcode {
-                        Opcode::Generic(op, ty) if op.is_pure() => (Some((op, ty)), Traits::of(op).source),
-                        _ => (None, Source::OPAQUE),
-                    };
-                    let (site, divergent) = (&mut self.sites[reg.vreg], function.regs[reg.vreg].divergent);
-                    *site = Site { inst: inst.into(), block, operation, source, divergent, uses: site.uses };
-                    is_read = site.uses > 0;
-                }
-                if defs.len() > 1 {
-                    is_read |= self.note_other_results(function, block, inst);
-                }
-                if leaves_choice(opcode, result) {
-                    self.undecided.push(inst);
-                }
-                if is_read || defs.is_empty() || has_effects(function, inst) {
-                    self.read(uses);
+                let (defs, uses) = function.defs_and_uses(inst);
+                // Most have one result, which is read.
+                let is_plain = match *defs {
+                    [Operand::Reg(reg)] if self.note_result(function, (block, inst), reg.vreg) => {
+                        !function[inst].is_phi()
+                    }
+                    _ => false,
+                };
+                if is_plain {
+                    count_reads(&mut self.sites, uses);
                 } else {
-                    self.is_dead[inst.index()] = true;
-                    self.doubtful.extend((self.doubtful.last() != Some(&block)).then_some(block));
+                    self.survey_other(function, block, inst);
                 }
             }
         }
     }
 
-    /// Records the results of `inst` after the first, and says whether any is read.
+    /// Records that `vreg` is the first result of `inst`, and says whether it is read.
+    #[inline(always)]
+    fn note_result(&mut self, function: &Function, (block, inst): (Block, Inst), vreg: VReg) -> bool {
+        let (site, result, opcode) =
+            (&mut self.sites[vreg.index()], function.regs[vreg], function[inst].opcode);
+        (site.inst, site.block, site.divergent) = (inst.into(), block, result.divergent);
+        if let Opcode::Generic(op, ty) = opcode {
+            site.source = Traits::of(op).source;
+            site.operation = (site.source != Source::OPAQUE).then_some((op, ty));
+        }
+        if leaves_choice(opcode, Some(result)) {
+            self.undecided.push(inst);
+        }
+        site.uses > 0
+    }
+
+    /// The rest of the survey for a phi, or for an instruction that has not just one result, which is read.
     #[inline(never)]
-    fn note_other_results(&mut self, function: &Function, block: Block, inst: Inst) -> bool {
-        let mut is_read = false;
-        for reg in function.defs(inst)[1..].iter().filter_map(|def| def.as_reg()) {
-            let site = &mut self.sites[reg.vreg];
+    fn survey_other(&mut self, function: &Function, block: Block, inst: Inst) {
+        let (defs, uses) = function.defs_and_uses(inst);
+        let mut is_read = match *defs {
+            [Operand::Reg(reg)] => self.sites[reg.vreg.index()].uses > 0,
+            [Operand::Reg(reg), ..] => self.note_result(function, (block, inst), reg.vreg),
+            _ => {
+                self.undecided.extend(leaves_choice(function[inst].opcode, None).then_some(inst));
+                defs.is_empty()
+            }
+        };
+        for reg in defs.iter().skip(1).filter_map(|def| def.as_reg()) {
+            let site = &mut self.sites[reg.vreg.index()];
             (site.inst, site.block, site.divergent) = (inst.into(), block, function.regs[reg.vreg].divergent);
             is_read |= site.uses > 0;
         }
-        is_read
+        if is_read || has_effects(function, inst) {
+            self.read(uses);
+        } else {
+            self.is_dead[inst.index()] = true;
+            self.doubtful.extend((self.doubtful.last() != Some(&block)).then_some(block));
+        }
     }
 
     /// Counts the reads of a live instruction, which may bring some that were passed over to life.
@@ -171,13 +204,38 @@ impl Usage {
     fn read(&mut self, operands: &[Operand]) {
         for operand in operands {
             let Operand::Reg(reg) = operand else { continue };
-            let site = &mut self.sites[reg.vreg];
+            let site = &mut self.sites[reg.vreg.index()];
             site.uses += 1;
             if let Some(def) = site.inst.expand().filter(|def| std::mem::take(&mut self.is_dead[def.index()]))
             {
                 self.worklist.push(def);
             }
         }
+    }
+}
+
+/// Counts the reads of an instruction that comes after the definitions of its operands.
+#[inline(always)]
+fn count_reads(sites: &mut [Site], operands: &[Operand]) {
+    for_each_register(operands, |vreg| {
+        let site = &mut sites[vreg.index()];
+        debug_assert!(site.inst.is_none(), "only a phi reads what is defined after it");
+        site.uses += 1;
+    });
+}
+
+/// Calls `visit` with each register among `operands`. The usual numbers of them need no loop.
+#[inline(always)]
+pub(crate) fn for_each_register(operands: &[Operand], mut visit: impl FnMut(VReg)) {
+    let mut visit = |operand: &Operand| {
+        if let Operand::Reg(reg) = operand {
+            visit(reg.vreg);
+        }
+    };
+    match operands {
+        [a, b] => [a, b].into_iter().for_each(visit),
+        [a, b, c] => [a, b, c].into_iter().for_each(visit),
+        _ => operands.iter().for_each(&mut visit),
     }
 }
 

@@ -4,52 +4,49 @@ use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
 use wavelift_ir::{Block, Function, Value, visit_all};
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Unseen,
-    Wanted,
-    /// Nothing read it when its turn came.
-    Passed,
-}
-
 #[derive(Default)]
 pub(crate) struct DeadCode {
-    states: Vec<State>,
+    is_wanted: Vec<bool>,
+    /// The instructions that nothing read when their turn came, with their blocks.
+    passed: Vec<(Block, Value)>,
+    is_dead: Vec<bool>,
     worklist: Vec<Value>,
-    /// The blocks that may have dead code.
-    doubtful: Vec<Block>,
 }
 
 impl DeadCode {
     pub fn run(&mut self, function: &mut Function) {
-        refill(&mut self.states, function.value_count(), State::Unseen);
-        let (states, worklist) = (&mut self.states[..], &mut self.worklist);
-        // Going backwards meets most readers first.
-        for block in function.blocks().rev() {
-            let mut has_dead = false;
-            for &inst in function.insts(block).iter().rev() {
-                if states[inst.index()] == State::Wanted || function.has_side_effects(inst) {
-                    want(function.operands(inst), states, worklist);
-                } else {
-                    (states[inst.index()], has_dead) = (State::Passed, true);
-                }
-            }
-            self.doubtful.extend(has_dead.then_some(block));
+        self.sweep(function);
+        if self.passed.is_empty() {
+            return;
+        }
+        let Self { is_wanted, passed, is_dead, worklist } = self;
+        refill(is_dead, function.value_count(), false);
+        for &(_, inst) in passed.iter() {
+            if is_wanted[inst.index()] { worklist.push(inst) } else { is_dead[inst.index()] = true }
         }
         while let Some(inst) = worklist.pop() {
-            want(function.operands(inst), states, worklist);
+            let operands = function.operands(inst).iter();
+            worklist.extend(operands.filter(|operand| std::mem::take(&mut is_dead[operand.index()])));
         }
-        for block in self.doubtful.drain(..) {
-            function.insts_mut(block).retain(|inst| states[inst.index()] != State::Passed);
+        passed.retain(|(_, inst)| is_dead[inst.index()]);
+        passed.dedup_by_key(|&mut (block, _)| block);
+        for (block, _) in passed.drain(..) {
+            function.insts_mut(block).retain(|inst| !is_dead[inst.index()]);
         }
     }
-}
 
-#[inline(always)]
-fn want(operands: &[Value], states: &mut [State], worklist: &mut Vec<Value>) {
-    visit_all(operands, |operand| {
-        if std::mem::replace(&mut states[operand.index()], State::Wanted) == State::Passed {
-            worklist.push(operand);
+    /// Going backwards meets most readers first.
+    fn sweep(&mut self, function: &Function) {
+        refill(&mut self.is_wanted, function.value_count(), false);
+        let is_wanted = &mut self.is_wanted[..];
+        for block in function.blocks().rev() {
+            for &inst in function.insts(block).iter().rev() {
+                if is_wanted[inst.index()] || function.has_side_effects(inst) {
+                    visit_all(function.operands(inst), |operand| is_wanted[operand.index()] = true);
+                } else {
+                    self.passed.push((block, inst));
+                }
+            }
         }
-    });
+    }
 }

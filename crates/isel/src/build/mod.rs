@@ -195,15 +195,16 @@ impl<'a, T: Target> Builder<'a, T> {
     /// Every operation comes this way, so all of it is one function, which has no loop over the operands.
     #[inline(never)]
     fn operate<const N: usize>(&mut self, op: Op, ty: Ty, flags: Flags, args: &[Operand; N]) -> Operand {
-        let (mut args, tidy) = (args, &mut [Operand::Off; N]);
+        let mut args = args;
+        let tidy;
         if Traits::of(op).commutes & matches!(args[0], Operand::Imm(_))
             || args.iter().any(|arg| matches!(arg, Operand::Undef))
         {
             if let Some(result) = ignore_undefined(op, args) {
                 return result;
             }
-            *tidy = tidied(op, *args);
-            args = tidy;
+            tidy = tidied(op, *args);
+            args = &tidy;
         }
         if let Some(result) = self.simplify(op, ty, flags, args) {
             return result;
@@ -235,12 +236,7 @@ impl<'a, T: Target> Builder<'a, T> {
         let (traits, opcode) = (Traits::of(op), Opcode::Generic(op, ty));
         let divergent = !traits.is_convergent && args.iter().any(|&arg| self.is_divergent(arg));
         let like = self.register_for(traits.result(ty), divergent);
-        self.share(opcode, flags, like, args, |facts, record| {
-            record.operation = op.is_pure().then_some((op, ty));
-            if matches!(ty, Ty::I32 | Ty::I64) && like.bank != Bank::Mask {
-                record.learn(facts.derive(op, ty, args));
-            }
-        })
+        self.share(opcode, flags, like, args)
     }
 
     /// An operation that also gives a `Bool`.
@@ -289,16 +285,9 @@ impl<'a, T: Target> Builder<'a, T> {
         (result, inst)
     }
 
-    /// The result of an equal instruction earlier in the block, or else of a new one, whose record `describe` fills in.
+    /// The result of an equal instruction earlier in the block, or else of a new one.
     #[inline(always)]
-    fn share(
-        &mut self,
-        opcode: Opcode,
-        flags: Flags,
-        like: RegData,
-        args: &[Operand],
-        describe: impl FnOnce(&Facts, &mut Record),
-    ) -> Operand {
+    fn share(&mut self, opcode: Opcode, flags: Flags, like: RegData, args: &[Operand]) -> Operand {
         let modifiers = Modifiers { bits: flags.bits(), ..Modifiers::default() };
         let hash = opcode.hash_with(args);
         if let Some(result) = self
@@ -310,7 +299,12 @@ impl<'a, T: Target> Builder<'a, T> {
             return result;
         }
         let mut record = Record::new(like.size);
-        describe(&self.scratch.facts, &mut record);
+        if let Opcode::Generic(op, ty) = opcode {
+            record.operation = op.is_pure().then_some((op, ty));
+            if matches!(ty, Ty::I32 | Ty::I64) && like.bank != Bank::Mask {
+                record.learn(self.scratch.facts.derive(op, ty, args));
+            }
+        }
         record.inst = Inst::new(self.function.inst_count()).into();
         let result = self.add_register(like, record);
         let inst = self.function.add_inst_in_line(opcode, modifiers, &[result], args);

@@ -98,7 +98,7 @@ impl<T: Target> Builder<'_, T> {
 
     #[inline(always)]
     fn collect(&mut self, like: RegData, dwords: &[Operand]) -> Operand {
-        self.share(Opcode::Collect, Flags::empty(), like, dwords, |_, _| {})
+        self.share(Opcode::Collect, Flags::empty(), like, dwords)
     }
 
     /// The same for the data of a store, whose constants go straight to vector registers.

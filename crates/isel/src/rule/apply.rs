@@ -7,7 +7,7 @@ use wavelift_mir::{Bank, Function, Inst, Modifiers, Op, Opcode, Operand, Ty};
 
 use super::clues::Clues;
 use super::probe::Vars;
-use super::table::Form;
+use super::table::{Form, Renaming};
 use super::{
     Action, Arg, Field, Head, Node, Probe, Reach, Root, Row, Rule, RuleIndex, Source, Step, Unit, Var,
 };
@@ -34,6 +34,18 @@ impl Bindings {
     }
 }
 
+/// What is to be done with an instruction.
+pub(crate) enum Plan<T: 'static> {
+    /// It is no operation.
+    Keep,
+    /// It gets this opcode.
+    Rename(&'static Renaming),
+    /// The steps of this rule, whose variables are bound.
+    Apply(&'static Rule<T>),
+    /// It is a condition that goes to the flag, or through it.
+    UseFlag,
+}
+
 pub(crate) struct Applier<'a, T: 'static> {
     pub function: &'a mut Function,
     pub target: &'a T,
@@ -51,46 +63,91 @@ pub(crate) struct Applier<'a, T: 'static> {
 
 impl<T: Target> Applier<'_, T> {
     /// Makes the instructions that stand for `inst`, and gives the last: itself, unless it is an operation.
-    #[inline(always)]
     pub fn cover(&mut self, inst: Inst, bound: &mut Bindings) -> Result<Inst> {
-        let Some(root) = Root::of(self.function, inst) else { return Ok(self.keep(inst)) };
+        let plan = self.plan(inst, self.function.defs_and_uses(inst), bound)?;
+        self.carry_out(inst, plan, bound)
+    }
+
+    /// The first half of that, for an instruction with these results and operands.
+    #[inline(always)]
+    pub fn plan(
+        &self,
+        inst: Inst,
+        (defs, uses): (&[Operand], &[Operand]),
+        bound: &mut Bindings,
+    ) -> Result<Plan<T>> {
+        let data = &self.function[inst];
+        let (head, unit) = match (data.opcode, self.usage.units[inst]) {
+            (Opcode::Generic(Op::ToFlag, _), _)
+            | (Opcode::Generic(..) | Opcode::Intrinsic(_), Unit::Flag) => {
+                return Ok(Plan::UseFlag);
+            }
+            (Opcode::Generic(op, ty), unit) => (Head::Op(op, ty), unit),
+            (Opcode::Intrinsic(intrinsic), unit) => (Head::Intrinsic(intrinsic), unit),
+            _ => return Ok(Plan::Keep),
+        };
+        // Only a pattern needs it in memory.
+        let root = || Root { head, modifiers: data.modifiers, defs, uses };
+        for row in self.candidates(&root(), unit, bound) {
+            if let Form::Renames(renaming) = &row.form
+                && self.may_rename(inst, &root(), renaming, bound)
+            {
+                return Ok(Plan::Rename(renaming));
+            } else if self.accepts(row.rule, &root(), bound) {
+                return Ok(Plan::Apply(row.rule));
+            }
+        }
+        Err(self.no_rule(&root()))
+    }
+
+    /// The second half.
+    #[inline(always)]
+    pub fn carry_out(&mut self, inst: Inst, plan: Plan<T>, bound: &mut Bindings) -> Result<Inst> {
         let made = self.function.inst_count();
-        let last = match (root.head, self.usage.units[inst]) {
-            (Head::Op(Op::ToFlag, _), _) => self.set_flag(root.uses[0])?,
-            (_, Unit::Flag) => {
-                let (from_flag, mut unbound) = (Root::bare(Op::FromFlag, Ty::Bool, &[]), Bindings::new());
-                let second = self.find(&from_flag, Unit::Scalar, &mut unbound)?;
-                let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, bound)?;
-                let comparison = self.apply(first, bound, None)?;
-                self.earlier.push(comparison);
-                self.apply(second, &mut unbound, Some(inst))?
-            }
-            (_, unit) => {
-                let mut rows = self.candidates(&root, unit, bound);
-                let rule = loop {
-                    let row = rows.next().ok_or_else(|| self.no_rule(&root))?;
-                    if let Some(opcode) = self.new_name(inst, &root, row, bound) {
-                        let data = &mut self.function[inst];
-                        data.opcode = Opcode::Target(opcode);
-                        data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
-                        return Ok(inst);
-                    } else if self.accepts(row.rule, &root, bound) {
-                        break row.rule;
-                    }
-                };
-                self.apply(rule, bound, Some(inst))?
-            }
+        let last = match plan {
+            Plan::Keep => return Ok(self.keep(inst)),
+            Plan::Rename(renaming) => return Ok(self.rename(inst, renaming)),
+            Plan::Apply(rule) => self.apply(rule, bound, Some(inst))?,
+            Plan::UseFlag => self.use_flag(inst, bound)?,
         };
         self.function.control_since(self.target, made, self.function[inst].token);
         Ok(last)
     }
 
-    /// The opcode that `row` gives `inst`, if it needs nothing else: no other result, no modifier and no record.
+    #[inline(never)]
+    fn use_flag(&mut self, inst: Inst, bound: &mut Bindings) -> Result<Inst> {
+        let Some(root) = Root::of(self.function, inst) else { return Ok(inst) };
+        if let Head::Op(Op::ToFlag, _) = root.head {
+            return self.set_flag(root.uses[0]);
+        }
+        let (from_flag, mut unbound) = (Root::bare(Op::FromFlag, Ty::Bool, &[]), Bindings::new());
+        let second = self.find(&from_flag, Unit::Scalar, &mut unbound)?;
+        let first = self.find(&Root { defs: &[], ..root }, Unit::Flag, bound)?;
+        let comparison = self.apply(first, bound, None)?;
+        self.earlier.push(comparison);
+        self.apply(second, &mut unbound, Some(inst))
+    }
+
+    /// Whether `inst` needs nothing else: no other result, no modifier and no record.
     #[inline(always)]
-    fn new_name(&self, inst: Inst, root: &Root, row: &Row<T>, bound: &Bindings) -> Option<u16> {
-        let Form::Renames { opcode, operands } = row.form else { return None };
-        let is_all = root.uses.len() == operands.into() && !bound.reads_sign && self.log.is_none();
-        (is_all && self.may_reuse(inst, root.defs.len(), self.target.result_count(opcode))).then_some(opcode)
+    fn may_rename(&self, inst: Inst, root: &Root, renaming: &Renaming, bound: &Bindings) -> bool {
+        root.uses.len() == renaming.operands.into()
+            && !bound.reads_sign
+            && self.log.is_none()
+            && self.may_reuse(inst, root.defs.len(), self.target.result_count(renaming.opcode))
+    }
+
+    #[inline(always)]
+    pub fn rename(&mut self, inst: Inst, renaming: &Renaming) -> Inst {
+        let data = &mut self.function[inst];
+        data.opcode = Opcode::Target(renaming.opcode);
+        data.modifiers = Modifiers { access: data.modifiers.access, ..Modifiers::default() };
+        if let Some(order) = renaming.order {
+            let uses = self.function.uses_mut(inst);
+            let moved = order.map(|from| uses.get(usize::from(from)).copied().unwrap_or(Operand::Off));
+            uses.iter_mut().zip(moved).for_each(|(to, from)| *to = from);
+        }
+        inst
     }
 
     /// Whether the record of `inst`, which has `defs` results, can become that of an instruction with `results`.
@@ -101,7 +158,7 @@ impl<T: Target> Applier<'_, T> {
 
     /// What stands for an instruction that is no operation.
     #[inline]
-    fn keep(&mut self, inst: Inst) -> Inst {
+    pub fn keep(&mut self, inst: Inst) -> Inst {
         match self.function[inst].opcode {
             Opcode::Target(opcode) => return self.without_unused_result(inst, opcode).unwrap_or(inst),
             // Vector registers keep the values of inactive lanes by themselves.
@@ -230,7 +287,9 @@ impl<T: Target> Applier<'_, T> {
             Action::Emit(opcode) => {
                 let mut modifiers = self.modifiers(step, bound);
                 modifiers.bits |= negated << T::NEGATE_SHIFT;
-                self.fold_source_modifiers(opcode, uses, &mut modifiers.bits);
+                if uses.iter().any(|&operand| self.usage.source(operand) == Source::SIGN) {
+                    self.fold_source_modifiers(opcode, uses, &mut modifiers.bits);
+                }
                 debug_assert!(self.target.result(opcode, MOST_RESULTS).is_none());
                 (Opcode::Target(opcode), modifiers, self.target.result_count(opcode))
             }
@@ -300,12 +359,11 @@ impl<T: Target> Applier<'_, T> {
         modifiers
     }
 
-    #[inline]
+    #[inline(never)]
     fn fold_source_modifiers(&self, opcode: u16, uses: &mut [Operand], bits: &mut u32) {
         for (at, operand) in uses.iter_mut().enumerate() {
-            let Some(modifiable) = self.target.modifiable_source(opcode, at) else { continue };
             while let Some((op @ (Op::FNeg | Op::FAbs), ty)) = self.usage.operation(*operand)
-                && ty == modifiable
+                && self.target.modifiable_source(opcode, at) == Some(ty)
                 && let Some(node) = self.rootless_probe().node(*operand)
             {
                 let (negate, magnitude) =

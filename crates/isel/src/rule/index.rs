@@ -1,7 +1,7 @@
 //! The rules of one processor, by the operation that they select. Those of each are picked out on first use.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use wavelift_mir::{Op, Ty};
 
@@ -35,6 +35,8 @@ pub struct RuleIndex<T: 'static> {
     target: T,
     /// By the number of the first row. By head and unit they would fill many pages, for a process to touch.
     entries: Box<[AtomicU64]>,
+    /// For each operation, a bit for each type on which it has been found legal.
+    legal: Box<[AtomicU32; Op::ALL.len()]>,
 }
 
 impl<T: Target> RuleIndex<T> {
@@ -42,7 +44,7 @@ impl<T: Target> RuleIndex<T> {
     pub fn new(target: T) -> Self {
         let mut entries: Box<[_]> = (0..T::rules().len() + 1).map(|_| AtomicU64::new(0)).collect();
         entries[0] = AtomicU64::new(Entry::IS_KNOWN);
-        Self { target, entries }
+        Self { target, entries, legal: Box::new([const { AtomicU32::new(0) }; _]) }
     }
 
     #[inline]
@@ -109,9 +111,17 @@ impl<T: Target> RuleIndex<T> {
     /// Whether the operation can be selected, however its operands are spread over the lanes.
     #[inline]
     pub fn is_legal(&self, op: Op, ty: Ty) -> bool {
-        self.has(
-            Head::Op(op, ty),
-            if Traits::of(op).is_scalar_only(ty) { Unit::Scalar } else { Unit::Vector },
-        )
+        const { assert!(Ty::ALL.len() <= u32::BITS as usize) };
+        self.legal[op as usize].load(Relaxed) >> ty as u32 & 1 != 0 || self.find_legal(op, ty)
+    }
+
+    #[inline(never)]
+    fn find_legal(&self, op: Op, ty: Ty) -> bool {
+        let unit = if Traits::of(op).is_scalar_only(ty) { Unit::Scalar } else { Unit::Vector };
+        let is_legal = self.has(Head::Op(op, ty), unit);
+        if is_legal {
+            self.legal[op as usize].fetch_or(1 << ty as u32, Relaxed);
+        }
+        is_legal
     }
 }

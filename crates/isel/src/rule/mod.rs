@@ -10,12 +10,13 @@ mod table;
 use wavelift_ir::{AddressSpace, Intrinsic};
 use wavelift_mir::{Op, Operand, Ty};
 
-pub(crate) use self::apply::{Applier, Bindings};
+pub(crate) use self::apply::{Applier, Bindings, Plan};
 pub use self::clues::Source;
 pub(crate) use self::clues::Spaces;
 pub use self::index::RuleIndex;
 pub(crate) use self::probe::Reach;
 pub use self::probe::{Node, Probe, Root};
+use self::table::Renaming;
 pub use self::table::{Families, Generations, Row, Table, count};
 
 /// Who carries out the instructions of a rule.
@@ -140,16 +141,36 @@ pub struct Rule<T: 'static> {
 }
 
 impl<T> Rule<T> {
-    /// The instruction that is all its output, if that takes the operation's operands as they are.
-    const fn renames(&self) -> Option<u16> {
+    /// The instruction that is all its output, if that takes each of the operation's operands once, as it is.
+    const fn renames(&self) -> Option<Renaming> {
         let [Step { action: Action::Emit(opcode), args, fields: [], .. }] = self.steps else { return None };
-        let (mut patterns, mut args) = (self.operands, *args);
-        while let ([Pattern::Bind(Var(a)), later_patterns @ ..], [Arg::Var(Var(b)), later_args @ ..]) =
-            (patterns, args)
-            && *a == *b
-        {
-            (patterns, args) = (later_patterns, later_args);
+        let (mut order, mut taken, mut at) = ([0, 1, 2, 3], 0, 0);
+        if args.len() != self.operands.len() || args.len() > order.len() {
+            return None;
         }
-        if patterns.is_empty() && args.is_empty() { Some(*opcode) } else { None }
+        while at < args.len() {
+            let Some(from) = self.operand_named_by(&args[at]) else { return None };
+            (order[at], taken) = (from as u8, taken | 1 << from);
+            at += 1;
+        }
+        let order = if matches!(order, [0, 1, 2, 3]) { None } else { Some(order) };
+        if taken == (1 << at) - 1 {
+            Some(Renaming { opcode: *opcode, operands: at as u8, order })
+        } else {
+            None
+        }
+    }
+
+    const fn operand_named_by(&self, arg: &Arg<T>) -> Option<usize> {
+        let mut at = 0;
+        while at < self.operands.len() {
+            if let (Pattern::Bind(Var(bound)), Arg::Var(Var(named))) = (&self.operands[at], arg)
+                && *bound == *named
+            {
+                return Some(at);
+            }
+            at += 1;
+        }
+        None
     }
 }

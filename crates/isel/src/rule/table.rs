@@ -36,7 +36,16 @@ pub(super) enum Form {
     /// It accepts its operation whatever the operands are.
     Total,
     /// Besides, its output is one instruction that takes them as they are.
-    Renames { opcode: u16, operands: u8 },
+    Renames(Renaming),
+}
+
+/// The instruction that an operation becomes.
+#[derive(Clone, Copy)]
+pub(crate) struct Renaming {
+    pub opcode: u16,
+    pub operands: u8,
+    /// The operand that goes to each place, if any moves.
+    pub order: Option<[u8; 4]>,
 }
 
 /// A rule with its summary.
@@ -76,7 +85,7 @@ impl<T> Row<T> {
         let form = match rule.renames() {
             _ if !is_total => Form::Partial,
             None => Form::Total,
-            Some(opcode) => Form::Renames { opcode, operands: rule.operands.len() as u8 },
+            Some(renaming) => Form::Renames(renaming),
         };
         let (mut possibly, mut surely) = (u8::MAX, if rule.requires.is_empty() { u8::MAX } else { 0 });
         each!(step in rule.steps => {

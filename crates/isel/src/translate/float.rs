@@ -75,11 +75,15 @@ impl<T: Target> Translation<'_, T> {
             }
             _ => {}
         }
-        let mut flags = self.function.flags(inst);
-        if (op, ty) == (Op::FMul, Ty::F32) && flags.contains(Flags::NSZ) && self.honours_output_factors() {
-            flags |= MAY_SCALE_RESULT;
-        }
+        let flags = self.float_flags(op, ty, self.function.flags(inst));
         self.map_lanes(inst, self.function.ty(inst), |b, args| b.op_with(op, ty, flags, args))
+    }
+
+    /// The flags of the generic operation for an instruction with these `flags`.
+    #[inline(always)]
+    pub(super) fn float_flags(&self, op: Op, ty: Ty, flags: Flags) -> Flags {
+        let may_scale = (op, ty) == (Op::FMul, Ty::F32) && flags.contains(Flags::NSZ);
+        if may_scale && self.honours_output_factors() { flags | MAY_SCALE_RESULT } else { flags }
     }
 
     /// The hardware ignores an output modifier in IEEE mode, and where it keeps denormal results.

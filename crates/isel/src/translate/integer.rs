@@ -228,24 +228,44 @@ fn binary_op(intrinsic: Intrinsic) -> Option<Op> {
     })
 }
 
+/// The generic operation for a binary one on integers.
+#[inline(always)]
+pub(super) fn integer_op(op: ir::Op) -> Op {
+    match op {
+        ir::Op::Add => Op::Add,
+        ir::Op::Sub => Op::Sub,
+        ir::Op::Mul => Op::Mul,
+        ir::Op::UDiv => Op::UDiv,
+        ir::Op::SDiv => Op::SDiv,
+        ir::Op::URem => Op::URem,
+        ir::Op::SRem => Op::SRem,
+        ir::Op::Shl => Op::Shl,
+        ir::Op::LShr => Op::LShr,
+        ir::Op::AShr => Op::AShr,
+        ir::Op::And => Op::And,
+        ir::Op::Or => Op::Or,
+        _ => Op::Xor,
+    }
+}
+
+/// The flags of the sum for a `ptradd` with these `flags`, whose `offset` has so many `bits` and is a `ty`.
+#[inline(always)]
+pub(super) fn address_flags<T: Target>(
+    b: &Builder<T>,
+    flags: Flags,
+    offset: Operand,
+    (ty, bits): (Ty, u32),
+) -> Flags {
+    let flags = flags & (Flags::INBOUNDS | Flags::NUW);
+    // Going forward within an object cannot wrap.
+    let is_forward = || b.known(offset, ty).maybe <= low_bits(bits - 1);
+    if flags == Flags::INBOUNDS && is_forward() { flags | Flags::NUW } else { flags }
+}
+
 impl<T: Target> Translation<'_, T> {
     pub(super) fn integer_binary(&mut self, inst: Value) -> Result<()> {
         let (ty, flags) = (self.function.ty(inst), self.function.flags(inst));
-        let op = match self.function.op(inst) {
-            ir::Op::Add => Op::Add,
-            ir::Op::Sub => Op::Sub,
-            ir::Op::Mul => Op::Mul,
-            ir::Op::UDiv => Op::UDiv,
-            ir::Op::SDiv => Op::SDiv,
-            ir::Op::URem => Op::URem,
-            ir::Op::SRem => Op::SRem,
-            ir::Op::Shl => Op::Shl,
-            ir::Op::LShr => Op::LShr,
-            ir::Op::AShr => Op::AShr,
-            ir::Op::And => Op::And,
-            ir::Op::Or => Op::Or,
-            _ => Op::Xor,
-        };
+        let op = integer_op(self.function.op(inst));
         let lane = |b: &mut Builder<T>, args: &[Operand]| Int::of(ty).binary(b, op, flags, args[0], args[1]);
         if is_pairs_of_shorts(ty) {
             self.packed_shorts(inst, op, lane);
@@ -284,11 +304,7 @@ impl<T: Target> Translation<'_, T> {
         let (ty, flags) = (self.function.ty(inst), self.function.flags(inst));
         let int = Int::of(ty);
         self.map_lanes(inst, ty, |b, args| {
-            // Going forward within an object cannot wrap.
-            let forward = b.known(args[1], int.ty).maybe <= low_bits(int.bits - 1);
-            let no_wrap = flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && forward;
-            let in_bounds = flags & Flags::INBOUNDS;
-            b.op_with(Op::Add, int.ty, if no_wrap { in_bounds | Flags::NUW } else { in_bounds }, args)
+            b.op_with(Op::Add, int.ty, address_flags(b, flags, args[1], (int.ty, int.bits)), args)
         })
     }
 

@@ -107,6 +107,14 @@ impl<T: Target> Translation<'_, T> {
         Ty::of_bytes(bytes).ok_or_else(|| Error::internal(format!("no access moves {bytes} bytes")))
     }
 
+    /// The type of the one plain access that moves all of a `ty`, if each of its parts is a dword.
+    fn one_piece(&self, ty: Type, place: Place) -> Option<Ty> {
+        let Memory { space, access, .. } = place.memory;
+        let bytes = (ty.element_bits() == 32 && !access.is_atomic()).then(|| 4 * ty.lanes())?;
+        Ty::of_bytes(bytes)
+            .filter(|_| self.b.target.access_bytes(space, access.align.bytes(), bytes) == bytes)
+    }
+
     fn load_piece(&mut self, (op, ty): (Op, Ty), place: Place, offset: u64, divergent: bool) -> Operand {
         let loaded = self.b.new_tuple(ty.dwords(), divergent);
         self.access((op, ty), place, offset, &[loaded], &[]);
@@ -133,7 +141,13 @@ impl<T: Target> Translation<'_, T> {
         let is_constant =
             place.buffer.map_or_else(|| self.source.is_unclobbered(inst), |buffer| buffer.is_constant);
         let may_be_scalar = !divergent && is_constant;
-        self.for_each_leaf(self.function.ty(inst), 0, &mut |this, ty, start| {
+        let ty = self.function.ty(inst);
+        if let Some(whole) = self.one_piece(ty, place).filter(|_| !may_be_scalar) {
+            let loaded = self.load_piece((Op::Load, whole), place, 0, divergent);
+            self.tables.parts.extend((0..whole.dwords()).map(|at| loaded.slice(at, 1)));
+            return Ok(());
+        }
+        self.for_each_leaf(ty, 0, &mut |this, ty, start| {
             let (size, mut done) = (this.types.store_size(ty) as u32, 0);
             let mut dwords = this.take_dwords();
             while done < size {
@@ -156,8 +170,15 @@ impl<T: Target> Translation<'_, T> {
     }
 
     pub(super) fn store(&mut self, inst: Value, place: Place) -> Result<()> {
+        let ty = self.function.ty(self.function.operand(inst, 0));
+        if let [data @ Operand::Reg(_)] = self.tables.parts[self.span(inst, 0).range()]
+            && let Some(whole) = self.one_piece(ty, place)
+        {
+            self.access((Op::Store, whole), place, 0, &[], &[data]);
+            return Ok(());
+        }
         let mut span = Span { len: 0, ..self.span(inst, 0) };
-        self.for_each_leaf(self.function.ty(self.function.operand(inst, 0)), 0, &mut |this, ty, start| {
+        self.for_each_leaf(ty, 0, &mut |this, ty, start| {
             span = Span { start: span.start + span.len, len: this.part_count(ty)? };
             let (size, mut done) = (this.types.store_size(ty) as u32, 0);
             let mut dwords = this.take_dwords();

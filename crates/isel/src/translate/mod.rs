@@ -21,6 +21,7 @@ mod modes;
 mod packed;
 mod parts;
 mod pointers;
+mod scalar;
 mod stack;
 mod tail;
 mod tokens;
@@ -210,14 +211,31 @@ impl<T: Target> Translation<'_, T> {
         self.b.expect(self.function.insts(block).len() * 3 / 2 + 4);
         let in_divergent_loop = self.source.divergent_loop(block).is_some();
         for &value in self.function.insts(block) {
-            let outcome = self.instruction(block, value, in_divergent_loop);
-            outcome.map_err(|error| self.function.locate(value, error))?;
+            let start = match self.scalar_arithmetic(value) {
+                Some(result) => {
+                    self.push(result);
+                    self.tables.parts.len() - 1
+                }
+                None => self.instruction(block, value).map_err(|error| self.function.locate(value, error))?,
+            };
+            // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
+            if in_divergent_loop
+                && self.source.is_divergent(value)
+                && !matches!(self.function.op(value), ir::Op::Hold)
+            {
+                self.hold(start, false);
+            }
+            self.define(value, start);
+            if self.b.refused {
+                return Err(self.function.locate(value, self.unsupported(value)));
+            }
         }
         Ok(())
     }
 
+    /// Appends the parts of `value`, and says where they start.
     #[inline(always)]
-    fn instruction(&mut self, block: ir::Block, value: Value, in_divergent_loop: bool) -> Result<()> {
+    fn instruction(&mut self, block: ir::Block, value: Value) -> Result<usize> {
         use ir::Op::*;
         let inst = self.function.inst(value);
         if !matches!(inst.op, Phi) {
@@ -278,12 +296,7 @@ impl<T: Target> Translation<'_, T> {
             op => return Err(Error::internal(format!("`{}` reached instruction selection", op.name()))),
         }
         self.attach_token(value, made);
-        // A divergent value can have uniform parts, which nobody has yet held for the lanes that leave.
-        if in_divergent_loop && !matches!(inst.op, Hold) && self.source.is_divergent(value) {
-            self.hold(start, false);
-        }
-        self.define(value, start);
-        if self.b.refused { Err(self.unsupported(value)) } else { Ok(()) }
+        Ok(start)
     }
 
     /// The error for an operation that the processor cannot do on these types.

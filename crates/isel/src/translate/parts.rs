@@ -282,7 +282,15 @@ impl<T: Target> Translation<'_, T> {
 
     /// Replaces the parts from `start` on by copies that each lane keeps when it leaves the loop. Divergent
     /// vector registers do that by themselves, and divergent masks are held only if `masks` is set.
+    #[inline(always)]
     pub(super) fn hold(&mut self, start: usize, masks: bool) {
+        if masks || !matches!(self.tables.parts[start..], [only] if self.b.is_divergent(only)) {
+            self.hold_each(start, masks);
+        }
+    }
+
+    #[inline(never)]
+    fn hold_each(&mut self, start: usize, masks: bool) {
         for at in start..self.tables.parts.len() {
             let part = self.tables.parts[at];
             let Some(reg) = part.as_reg() else { continue };

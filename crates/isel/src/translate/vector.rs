@@ -107,15 +107,40 @@ impl<T: Target> Translation<'_, T> {
     pub(super) fn shuffle(&mut self, inst: Value) -> Result<()> {
         let (sources, ty) = (self.function.operands(inst), self.function.ty(inst));
         let lanes = self.function.ty(sources[0]).lanes();
-        for (lane, pick) in (0..).zip(self.function.shuffle_mask(inst)) {
-            for piece in 0..pieces(ty) {
-                let element = pick.map_or(self.undefined, |pick| {
-                    self.piece_of_lane(sources[usize::from(pick >= lanes)], pick % lanes, piece)
-                });
-                self.push_lane(ty, lane, element);
+        let spans = [self.span_of(sources[0]), self.span_of(sources[1])];
+        let locate = |pick: u32| if pick < lanes { (spans[0], pick) } else { (spans[1], pick - lanes) };
+        let picks = self.function.shuffle_mask(inst).map(|pick| pick.map(locate));
+        if ty.element_bits() == 16 {
+            self.shuffle_halves(picks);
+            return Ok(());
+        }
+        let count = pieces(ty);
+        for pick in picks {
+            for piece in 0..count {
+                self.push(pick.map_or(self.undefined, |(span, lane)| self.part(span, lane * count + piece)));
             }
         }
         Ok(())
+    }
+
+    /// Appends the 16-bit lanes that `picks` name, each by the parts of its vector and its number.
+    fn shuffle_halves(&mut self, mut picks: impl Iterator<Item = Option<(Span, u32)>>) {
+        let half = |this: &mut Self, pick: Option<(Span, u32)>| {
+            pick.map_or(this.undefined, |(span, lane)| {
+                this.b.half(this.part(span, lane / 2), lane as usize % 2)
+            })
+        };
+        while let Some(first) = picks.next() {
+            let mut part = half(self, first);
+            if let Some(second) = picks.next() {
+                let high = half(self, second);
+                // Most pairs are taken as they lie.
+                if self.b.args_of(high, Op::LShr, Ty::I32) != Some([part, 16.into()]) {
+                    part = self.b.op(Op::Pack, Ty::I32, [part, high]);
+                }
+            }
+            self.push(part);
+        }
     }
 
     /// Where the parts of a member lie among those of its aggregate.
