@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Range, Sub};
 
-use crate::{File, Function, Modifiers, Phys};
+use crate::{File, Function, Inst, Modifiers, Phys};
 
 /// The bit of [`Modifiers::access`] that makes the rest of it the number of a contract.
 const CONTRACT_KEY: u32 = 1 << 31;
@@ -25,6 +25,11 @@ fn pieces(reg: Phys) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
+/// The bits of word `at` that stand for the registers below `end`.
+const fn below(end: u16, at: usize) -> u64 {
+    !u64::MAX.unbounded_shl((end as u32).saturating_sub(64 * at as u32))
+}
+
 impl RegSet {
     /// No register.
     pub const EMPTY: Self = RegSet([[0; WORDS]; 3]);
@@ -38,10 +43,10 @@ impl RegSet {
 
     /// This set and some more registers. Those that a set has no room for are left out.
     pub const fn with(mut self, file: File, indices: Range<u16>) -> Self {
-        let mut index = indices.start as usize;
-        while index < indices.end as usize && index < 64 * WORDS && !matches!(file, File::Special) {
-            self.0[file as usize][index / 64] |= 1 << (index % 64);
-            index += 1;
+        let mut at = 0;
+        while at < WORDS && !matches!(file, File::Special) {
+            self.0[file as usize][at] |= below(indices.end, at) & !below(indices.start, at);
+            at += 1;
         }
         self
     }
@@ -50,7 +55,12 @@ impl RegSet {
     #[inline]
     pub fn insert(&mut self, reg: Phys) {
         let Some(words) = self.0.get_mut(reg.file as usize) else { return };
-        pieces(reg).for_each(|(at, bits)| words[at] |= bits);
+        match words.get_mut(usize::from(reg.index / 64)) {
+            Some(word) if reg.index % 64 + u16::from(reg.size) < 64 => {
+                *word |= ((1 << reg.size) - 1) << (reg.index % 64)
+            }
+            _ => pieces(reg).for_each(|(at, bits)| words[at] |= bits),
+        }
     }
 
     /// Takes the registers of a tuple out.
@@ -191,6 +201,12 @@ impl Function {
     pub fn contract(&self, modifiers: Modifiers) -> Option<Contract<'_>> {
         let (pins, clobbers) = self.contracts.entries.get((modifiers.access ^ CONTRACT_KEY) as usize)?;
         Some(Contract { pins: &self.contracts.pins[pins.clone()], clobbers })
+    }
+
+    /// Whether `inst` has one.
+    #[inline]
+    pub fn has_contract(&self, inst: Inst) -> bool {
+        ((self[inst].modifiers.access ^ CONTRACT_KEY) as usize) < self.contracts.entries.len()
     }
 
     /// Whether any instruction may have a contract.

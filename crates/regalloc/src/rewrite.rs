@@ -31,20 +31,19 @@ impl Rewriter {
 
             std::mem::swap(&mut self.insts, &mut function.blocks[block].insts);
             self.moves.out.reserve(self.insts.len());
-            for (left, &inst) in (0..self.insts.len()).rev().zip(&self.insts) {
-                if left == 0 {
-                    for copy in take_copies(&mut into_webs, block) {
-                        self.moves
-                            .to(function, copy.def.into())
-                            .add(copy.web.into(), places.physical(copy.value)?);
-                    }
-                }
+            let Some((&terminator, body)) = self.insts.split_last() else { continue };
+            for &inst in body {
                 match function[inst].opcode {
                     Opcode::Phi => {}
                     Opcode::Copy | Opcode::Collect => self.moves.copy(function, places, inst)?,
                     _ => self.moves.instruction(function, machine, places, inst)?,
                 }
             }
+            for copy in take_copies(&mut into_webs, block) {
+                self.moves.to(function, copy.def.into()).add(copy.web.into(), places.physical(copy.value)?);
+            }
+            self.moves.flush(function);
+            self.moves.keep(function, places, terminator)?;
             std::mem::swap(&mut self.moves.out, &mut function.blocks[block].insts);
             self.moves.out.clear();
         }
@@ -97,7 +96,7 @@ impl Moves {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(
         &mut self,
         function: &mut Function,
@@ -117,13 +116,19 @@ impl Moves {
                     *operand = def;
                 }
             }
+            self.flush(function);
         }
+        self.keep(function, places, inst)
+    }
+
+    /// Writes out an instruction with physical operands.
+    #[inline(always)]
+    fn keep(&mut self, function: &mut Function, places: &Assignment, inst: Inst) -> Result<(), VReg> {
         for operand in function.operands_mut(inst) {
             if let Operand::Reg(reg) = *operand {
                 *operand = places.place(reg)?.into();
             }
         }
-        self.flush(function);
         self.out.push(inst);
         Ok(())
     }

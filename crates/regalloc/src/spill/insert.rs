@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
 
-use super::WIDEST_ACCESS;
+use super::access_size;
 use super::holders::holder_of;
 use super::plan::{Plan, parts};
 use crate::assign::Problem;
@@ -171,11 +171,8 @@ impl Writer<'_> {
         }
     }
 
-    /// How many of `wanted` dwords one load or store can move, starting `offset` dwords into a tuple.
     fn access_size(&self, offset: u8, wanted: u8) -> u8 {
-        let widest = if self.problem.file == File::Scalar { 1 } else { WIDEST_ACCESS };
-        let aligned = |&size: &u8| offset.is_multiple_of(self.machine.alignment(self.problem.file, size));
-        (2..=wanted.min(widest)).rfind(aligned).unwrap_or(1)
+        access_size(self.machine, self.problem.file, offset, wanted)
     }
 
     fn load(&mut self, bank: Bank, cell: u32, size: u8) -> Operand {

@@ -20,6 +20,12 @@ use plan::Plan;
 /// The most dwords that one instruction moves to or from the frame.
 const WIDEST_ACCESS: u8 = 4;
 
+/// How many of `wanted` dwords one load or store can move, starting `offset` dwords into a tuple or a file.
+pub(crate) fn access_size(machine: &dyn Machine, file: File, offset: u8, wanted: u8) -> u8 {
+    let widest = if file == File::Scalar { 1 } else { WIDEST_ACCESS };
+    (2..=wanted.min(widest)).rfind(|&size| offset.is_multiple_of(machine.alignment(file, size))).unwrap_or(1)
+}
+
 /// How much to spill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {

@@ -3,14 +3,19 @@
 //! No tuple is put across two words of a bit set, so each test is one of a single word.
 
 use std::array::from_fn;
+use std::ops::Range;
 
-use wavelift_mir::{Bank, File, Phys, Point, RegSet};
+use cranelift_entity::EntityRef;
+use wavelift_mir::{Bank, File, Phys, Point, RegSet, VReg};
 
 use crate::occupancy::Registers;
 use crate::options::{FILES, MAX_REGISTERS};
 use crate::{Options, Usage};
 
 const WORDS: usize = MAX_REGISTERS as usize / 64;
+
+/// One vector register in so many is withheld.
+const WITHHELD_SHARE: u16 = 64;
 
 /// What a value asks of its registers.
 pub(super) struct Request {
@@ -48,11 +53,15 @@ pub(super) struct Board {
     words: [[Word; WORDS]; 4],
     /// For each register with a claim, the latest point ahead of the walk at which a web needs it.
     claims: Vec<Point>,
+    /// For each register, the latest value that started there, which may be of an earlier function.
+    tenants: Vec<VReg>,
     vcc: Option<Phys>,
     reserved: RegSet,
     /// The physical operands that have been read, and whose writes are still ahead.
     fixed: RegSet,
     has_costly: bool,
+    /// The highest vector registers, which are kept for spilled scalars.
+    withheld: Range<u16>,
 }
 
 /// The lowest `count` bits.
@@ -66,8 +75,9 @@ fn bits(reg: Phys) -> u64 {
     u64::MAX >> (reg.size.wrapping_neg() % 64) << (reg.index % 64)
 }
 
-/// Where the claims of a tuple are.
-fn claim_range(reg: Phys) -> std::ops::Range<usize> {
+/// Where the entries of a tuple are, in a table for all files.
+#[inline(always)]
+fn entries(reg: Phys) -> Range<usize> {
     let first = reg.file as usize * usize::from(MAX_REGISTERS) + usize::from(reg.index);
     first..first + usize::from(reg.size)
 }
@@ -75,13 +85,17 @@ fn claim_range(reg: Phys) -> std::ops::Range<usize> {
 impl Board {
     pub fn reset(&mut self, options: &Options) {
         self.claims.resize(FILES.len() * usize::from(MAX_REGISTERS), 0);
+        self.tenants.resize(self.claims.len(), VReg::new(0));
         self.reserved = options.reserved.iter().copied().collect();
         self.vcc = options.vcc.filter(|&vcc| !self.reserved.overlaps(vcc));
         self.fixed = RegSet::EMPTY;
         self.has_costly = options.costly != RegSet::EMPTY;
+        let vectors = options.limit(File::Vector);
+        self.withheld = vectors - vectors / WITHHELD_SHARE..vectors;
         for file in FILES {
+            let limit = if file == File::Vector { self.withheld.start } else { options.limit(file) };
             self.words[file as usize] = from_fn(|at| {
-                let below_limit = low_bits(u32::from(options.limit(file)).saturating_sub(64 * at as u32));
+                let below_limit = low_bits(u32::from(limit).saturating_sub(64 * at as u32));
                 let available = below_limit & !self.reserved.words(file)[at];
                 Word { available, costly: options.costly.words(file)[at], ..Word::default() }
             });
@@ -102,17 +116,62 @@ impl Board {
     #[inline(always)]
     pub fn lowest(&self, request: &Request) -> Option<u16> {
         if self.has_costly
-            && let Some(cheap) = self.lowest_but(request, |word| word.costly & !word.ever_busy())
+            && let Some(cheap) =
+                self.lowest_but(request, |_, word| word.claimed | word.costly & !word.ever_busy())
         {
             return Some(cheap);
         }
-        self.lowest_but(request, |_| 0)
+        self.lowest_but(request, |_, word| word.claimed)
+    }
+
+    /// Takes the lowest vector register, if one of the first word has no claim and needs no saving.
+    #[inline(always)]
+    pub fn let_lowest_vector(&mut self, tenant: VReg) -> Option<u16> {
+        let word = &self.words[File::Vector as usize][0];
+        let open = word.available & !(word.busy | word.claimed | word.costly & !word.ever_busy());
+        let index = (open != 0).then(|| open.trailing_zeros() as u16)?;
+        self.let_to(tenant, Phys { file: File::Vector, index, size: 1 });
+        Some(index)
+    }
+
+    /// As `lowest`, among all the registers that no web needs during the life.
+    pub fn lowest_despite_claims(&self, request: &Request) -> Option<u16> {
+        let claims = &self.claims[request.bank.file() as usize * usize::from(MAX_REGISTERS)..];
+        self.lowest_but(request, |at, word| {
+            let in_the_way =
+                ones(word.claimed & !word.busy).filter(|bit| claims[64 * at + bit] > request.start);
+            in_the_way.fold(0, |shunned, bit| shunned | 1 << bit)
+        })
+    }
+
+    /// The busy registers that could serve a request, each with a value that may start there.
+    pub fn tenants(&self, request: &Request) -> impl Iterator<Item = (u16, VReg)> {
+        let file = request.bank.file() as usize;
+        let words = self.words[file].iter().zip(request.lost).enumerate();
+        let busy = words.flat_map(|(at, (word, lost))| {
+            ones(word.busy & word.available & !lost).map(move |bit| 64 * at + bit)
+        });
+        busy.map(move |index| (index as u16, self.tenants[file * usize::from(MAX_REGISTERS) + index]))
+    }
+
+    /// Takes a vector register that has never been busy and is not `lost`.
+    pub fn take_untouched_vector(&mut self, lost: Registers) -> Option<Phys> {
+        let lost = from_fn(|at| lost[at] | self.words[File::Vector as usize][at].ever_busy());
+        let lowest = self.lowest(&Request { bank: Bank::Vector, size: 1, align: 1, start: 0, lost });
+        let is_spare = |&index: &u16| {
+            lost[usize::from(index / 64)] >> (index % 64) & 1 == 0
+                && !self.reserved.contains(File::Vector, index)
+        };
+        let index = lowest.or_else(|| self.withheld.clone().find(is_spare))?;
+        let reg = Phys { file: File::Vector, index, size: 1 };
+        self.take(reg);
+        Some(reg)
     }
 
     #[inline(always)]
-    fn lowest_but(&self, request: &Request, shunned: impl Fn(&Word) -> u64) -> Option<u16> {
+    fn lowest_but(&self, request: &Request, shunned: impl Fn(usize, &Word) -> u64) -> Option<u16> {
         for (at, word) in self.words[request.bank.file() as usize].iter().enumerate() {
-            let open = word.available & !(word.busy | word.claimed | request.lost[at] | shunned(word));
+            let open = word.available & !(word.busy | request.lost[at] | shunned(at, word));
             let starts = if request.size == 1 { open } else { tuple_starts(open, request) };
             if starts != 0 {
                 return Some((64 * at as u32 + starts.trailing_zeros()) as u16);
@@ -155,13 +214,19 @@ impl Board {
     }
 
     #[inline(always)]
+    pub fn let_to(&mut self, tenant: VReg, reg: Phys) {
+        self.take(reg);
+        self.tenants[entries(reg).start] = tenant;
+    }
+
+    #[inline(always)]
     pub fn release(&mut self, reg: Phys) {
         self.word_mut(reg).busy &= !bits(reg);
     }
 
     /// The claim that all of a tuple has, or `Some(None)` if none of it has any.
     pub fn claim(&self, reg: Phys) -> Option<Option<Point>> {
-        let (claimed, claims) = (self.word(reg).claimed & bits(reg), &self.claims[claim_range(reg)]);
+        let (claimed, claims) = (self.word(reg).claimed & bits(reg), &self.claims[entries(reg)]);
         if claimed == 0 {
             return Some(None);
         }
@@ -171,7 +236,7 @@ impl Board {
     pub fn set_claim(&mut self, reg: Phys, claim: Option<Point>) {
         let word = self.word_mut(reg);
         word.claimed = if claim.is_some() { word.claimed | bits(reg) } else { word.claimed & !bits(reg) };
-        self.claims[claim_range(reg)].fill(claim.unwrap_or(0));
+        self.claims[entries(reg)].fill(claim.unwrap_or(0));
     }
 
     /// Starts afresh to note which registers are touched.
@@ -251,4 +316,13 @@ fn tuple_starts(open: u64, &Request { size, align, .. }: &Request) -> u64 {
 
 fn singles(reg: Phys) -> impl Iterator<Item = Phys> {
     reg.indices().map(move |index| Phys { index, size: 1, ..reg })
+}
+
+/// The numbers of the bits that are set.
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(lowest)
+    })
 }

@@ -4,10 +4,14 @@
 //! definition. So it keeps them through any holes in its life, and to the end of each loop that it enters. No
 //! intervals are needed, and a copy disappears where its source dies in it and can take the destination's place.
 //!
-//! The walk gives up if a file overflows or if there are whole-wave values. It changes nothing, so `search` can
+//! Where registers run out, `evict` sends values to memory, and `spills` writes the code for that afterwards.
+//!
+//! The walk gives up on whole-wave values, and where even that does not make room. It changes nothing, so `search` can
 //! then start from the same function.
 
 mod board;
+mod evict;
+mod spills;
 mod survey;
 mod webs;
 
@@ -20,7 +24,9 @@ use crate::coalesce::for_each_copy;
 use crate::occupancy::Registers;
 use crate::{Options, Usage};
 use board::{Board, Request, Touched};
-use survey::Survey;
+use evict::{Present, Visit};
+use spills::Spills;
+use survey::{Survey, Value};
 use webs::Webs;
 
 /// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
@@ -33,30 +39,69 @@ pub(crate) struct Sweeper {
     board: Board,
     webs: Webs,
     loops: Vec<(Segment, Touched)>,
+    visits: Vec<Visit>,
+    guests: Vec<Phys>,
+    spills: Spills,
 }
 
 impl Sweeper {
     pub fn run<M: Machine>(
         &mut self,
-        function: &Function,
+        function: &mut Function,
         machine: &M,
         options: &Options,
         assignment: &mut Assignment,
     ) -> Option<Usage> {
-        let Sweeper { survey, board, webs, loops } = self;
+        self.walk(function, machine, options, assignment)?;
+        let [scalar_spills, vector_spills, _] =
+            if self.visits.is_empty() { [0; 3] } else { self.spill(function, machine, assignment)? };
+        let usage = self.board.usage(options);
+        let vcc = usage.vcc || options.vcc.is_some_and(|vcc| self.survey.ever_fixes(vcc));
+        Some(Usage { vcc, scalar_spills, vector_spills, ..usage })
+    }
+
+    fn walk<M: Machine>(
+        &mut self,
+        function: &Function,
+        machine: &M,
+        options: &Options,
+        assignment: &mut Assignment,
+    ) -> Option<()> {
+        let Sweeper { survey, board, webs, loops, visits, guests, .. } = self;
         survey.take(function)?;
         webs.find(function, survey);
         board.reset(options);
         loops.clear();
+        visits.clear();
+        guests.clear();
         assignment.clear();
         assignment.homes.resize(function.regs.len(), None);
+        let (vcc, calm) = (options.vcc, survey.calm_before(Point::MAX));
+        let present = Present { point: Point::MAX, inst: Inst::new(0) };
         let mut sweep =
-            Sweep { function, machine, vcc: options.vcc, survey, board, loops, calm: 0, assignment };
-        sweep.calm = sweep.survey.calm_before(Point::MAX);
+            Sweep { function, machine, vcc, survey, board, loops, calm, present, visits, guests, assignment };
         function.blocks.keys().rev().try_for_each(|block| sweep.block(block, webs))?;
         webs.list_copies(assignment);
-        let usage = board.usage(options);
-        Some(Usage { vcc: usage.vcc || options.vcc.is_some_and(|vcc| survey.ever_fixes(vcc)), ..usage })
+        Some(())
+    }
+
+    /// Gives the dwords that are stored, by file. Scalars go to vector registers that nothing else ever touches.
+    #[inline(never)]
+    fn spill(
+        &mut self,
+        function: &mut Function,
+        machine: &dyn Machine,
+        places: &mut Assignment,
+    ) -> Option<[u32; 3]> {
+        let Sweeper { survey, board, visits, spills, .. } = self;
+        spills.lay_out(function, visits)?;
+        spills.holders.clear();
+        let fixed = survey.fixed_within(Segment { start: 0, end: Point::MAX }, File::Vector);
+        for _ in 0..spills.cells[File::Scalar as usize].div_ceil(machine.lanes()) {
+            spills.holders.push(board.take_untouched_vector(fixed)?);
+        }
+        spills.write(function, machine, visits, places);
+        Some(spills.cells)
     }
 }
 
@@ -70,6 +115,10 @@ struct Sweep<'a, M> {
     loops: &'a mut Vec<(Segment, Touched)>,
     /// From this point up to the walk no loop starts and no register is fixed. It may lag behind.
     calm: Point,
+    present: Present,
+    visits: &'a mut Vec<Visit>,
+    /// The registers of the visits that are for the present point alone.
+    guests: &'a mut Vec<Phys>,
     assignment: &'a mut Assignment,
 }
 
@@ -81,11 +130,23 @@ impl<M: Machine> Sweep<'_, M> {
         }
         let (phis, others) = function.blocks[block].insts.split_at(function.phis(block).len());
         let mut read = extent.end;
+        webs.values_at(read - 2).for_each(|value| self.protect(value, read - 2));
         for &inst in others.iter().rev() {
             read -= 2;
+            self.present = Present { point: read, inst };
             self.instruction(inst, read)?;
             if read + 2 == extent.end {
                 webs.cross(self, read)?;
+            }
+            while let Some(registers) = self.guests.pop() {
+                self.board.release(registers);
+            }
+        }
+        self.present.point = extent.start;
+        for &phi in phis {
+            // A result that is only stored needs registers too.
+            if function.defs(phi)[0].as_reg().is_some_and(|reg| self.value(reg).is_spilled) {
+                self.write(function.defs(phi), extent.start + 2)?;
             }
         }
         phis.iter().for_each(|&phi| self.release(function.defs(phi)));
@@ -144,14 +205,13 @@ impl<M: Machine> Sweep<'_, M> {
         })
     }
 
-    /// Finds registers for the definitions that nothing reads, and frees the physical ones.
+    /// Finds registers for the definitions that nothing reads from them, and frees the physical ones.
     #[inline]
     fn write(&mut self, defs: &[Operand], end: Point) -> Option<()> {
         for &def in defs {
             match def {
                 Operand::Reg(reg) if self.assignment.home(reg.vreg).is_none() => {
-                    self.admit(reg, end)?;
-                    self.assignment.homes[reg.vreg.index()].as_mut()?.unread = u32::MAX;
+                    self.admit_result(reg, end)?
                 }
                 Operand::Phys(reg) if reg.file != File::Special => self.board.unfix(reg),
                 _ => {}
@@ -178,16 +238,55 @@ impl<M: Machine> Sweep<'_, M> {
     }
 
     /// Finds registers for all of the tuple that `reg` is a slice of.
-    #[inline(never)]
+    #[inline(always)]
     fn admit(&mut self, reg: Reg, end: Point) -> Option<()> {
+        // Most values are single vector dwords with nothing in their way.
+        let (RegData { bank, size, .. }, value) = (self.function.regs[reg.vreg], self.value(reg));
+        if (bank == Bank::Vector)
+            & (size == 1)
+            & value.wish.is_none()
+            & (self.calm..end).contains(&value.start)
+            && let Some(first) = self.board.let_lowest_vector(reg.vreg)
+        {
+            self.assignment.homes[reg.vreg.index()] = Some(Home { file: File::Vector, first, unread: 0 });
+            return Some(());
+        }
+        self.admit_any(reg, end)
+    }
+
+    #[inline(never)]
+    fn admit_any(&mut self, reg: Reg, end: Point) -> Option<()> {
+        let request = self.request(reg, end);
+        let is_placed = request.as_ref().is_some_and(|request| self.try_admitting(reg, request, end));
+        if is_placed { Some(()) } else { self.squeeze_in(reg, end, request) }
+    }
+
+    #[inline(never)]
+    fn admit_result(&mut self, reg: Reg, end: Point) -> Option<()> {
         let request = self.request(reg, end)?;
-        let is_short_mask = request.bank == Bank::Mask && end - request.start < SHORT_MASK_LIFE;
-        let first = match self.survey.values[reg.vreg.index()].wish.or(self.vcc.filter(|_| is_short_mask)) {
-            Some(wish) if self.board.has_room(&request, wish) => wish.index,
-            _ => self.board.lowest(&request)?,
-        };
-        self.settle(reg, &request, first);
+        if !self.try_admitting(reg, &request, end) {
+            let first = self.make_room(&request, Point::MAX)?;
+            self.settle(reg, &request, first);
+        }
+        if !self.value(reg).is_spilled {
+            self.assignment.homes[reg.vreg.index()].as_mut()?.unread = u32::MAX;
+        }
         Some(())
+    }
+
+    #[inline(always)]
+    fn try_admitting(&mut self, reg: Reg, request: &Request, end: Point) -> bool {
+        let is_short_mask = request.bank == Bank::Mask && end - request.start < SHORT_MASK_LIFE;
+        let first = match self.value(reg).wish.or(self.vcc.filter(|_| is_short_mask)) {
+            Some(wish) if self.board.has_room(request, wish) => Some(wish.index),
+            _ => self.board.lowest(request),
+        };
+        first.map(|first| self.settle(reg, request, first)).is_some()
+    }
+
+    #[inline(always)]
+    fn value(&self, reg: Reg) -> &Value {
+        &self.survey.values[reg.vreg.index()]
     }
 
     /// Puts a value that dies at `end` in the registers of `heir`, if they can hold it for all its life.
@@ -213,16 +312,21 @@ impl<M: Machine> Sweep<'_, M> {
     #[inline(always)]
     fn settle(&mut self, reg: Reg, request: &Request, first: u16) {
         let file = request.bank.file();
-        self.board.take(Phys { file, index: first, size: request.size });
+        self.board.let_to(reg.vreg, Phys { file, index: first, size: request.size });
         self.assignment.homes[reg.vreg.index()] = Some(Home { file, first, unread: 0 });
     }
 
-    /// What a value needs if its last use ends at `end`. There is no answer unless it is defined before that.
+    /// What a value needs if its last use ends at `end`. There is no answer unless it is defined before that, nor
+    /// where it would ask again for what it could not have.
     #[inline(always)]
     fn request(&mut self, reg: Reg, end: Point) -> Option<Request> {
-        let start = Some(self.survey.values[reg.vreg.index()].start).filter(|&start| start < end)?;
+        let start = Some(self.value(reg).start).filter(|&start| start < end)?;
         let request = self.brief_request(reg, start);
-        Some(if start >= self.calm { request } else { Request { lost: self.lost(&request, end), ..request } })
+        if start >= self.calm {
+            return Some(request);
+        }
+        let is_hopeless = self.value(reg).is_stranded && start < self.present.point;
+        (!is_hopeless).then(|| Request { lost: self.lost(&request, end), ..request })
     }
 
     /// What the tuple of `reg` needs for a life in which no loop starts and no register is fixed.
@@ -254,5 +358,5 @@ fn writes_early(function: &Function, inst: Inst, constraints: Constraints) -> bo
     let data = &function[inst];
     constraints.tied.is_some()
         || constraints.early_clobber != 0
-        || function.contract(data.modifiers).is_some() && data.opcode != Opcode::Call
+        || function.has_contract(inst) && data.opcode != Opcode::Call
 }

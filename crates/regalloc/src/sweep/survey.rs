@@ -15,6 +15,16 @@ pub(super) struct Value {
     pub start: Point,
     /// The registers that it is copied from.
     pub wish: Option<Phys>,
+    /// A point at which it must not be evicted.
+    pub needed: Point,
+    pub is_spilled: bool,
+    /// Whether it has once been refused registers back to its definition.
+    pub is_stranded: bool,
+}
+
+impl Value {
+    const UNDEFINED: Self =
+        Value { start: Point::MAX, wish: None, needed: Point::MAX, is_spilled: false, is_stranded: false };
 }
 
 /// Registers that no value may be in at a point.
@@ -43,9 +53,10 @@ impl Survey {
             return None;
         }
         self.values.clear();
-        self.values.resize(function.regs.len(), Value { start: Point::MAX, wish: None });
+        self.values.resize(function.regs.len(), Value::UNDEFINED);
         self.phis.clear();
         self.starts.clear();
+        self.starts.reserve(function.blocks.len() + 1);
         self.fixed.clear();
         let mut point = 0;
         for (block, data) in function.blocks.iter() {
@@ -58,8 +69,8 @@ impl Survey {
                     point += 2;
                 }
                 let is_copy_of_fixed = || function.uses(inst).iter().any(|&from| fixed(from).is_some());
-                let mut has_fixed = function.contract(data.modifiers).is_some()
-                    || matches!(data.opcode, Opcode::Copy) && is_copy_of_fixed();
+                let mut has_fixed =
+                    function.has_contract(inst) || matches!(data.opcode, Opcode::Copy) && is_copy_of_fixed();
                 for &def in function.defs(inst) {
                     match def {
                         Operand::Reg(reg) => self.values[reg.vreg.index()].start = point + 1,

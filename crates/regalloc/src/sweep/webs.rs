@@ -8,6 +8,7 @@ use cranelift_entity::EntityRef;
 use wavelift_mir::{Block, Function, Machine, Operand, Phys, Point, Reg};
 
 use super::Sweep;
+use super::board::Request;
 use super::survey::Survey;
 use crate::assignment::{Assignment, WebCopy};
 
@@ -49,6 +50,8 @@ impl Webs {
     pub fn find(&mut self, function: &Function, survey: &Survey) {
         self.webs.clear();
         self.stops.clear();
+        self.webs.reserve(survey.phis.len());
+        self.stops.reserve(3 * survey.phis.len());
         for &(block, phi) in &survey.phis {
             let Some(def) = function.defs(phi)[0].as_reg() else { continue };
             let (web, point) = (self.webs.len() as u32, survey.extent(block).start);
@@ -76,10 +79,22 @@ impl Webs {
         self.ahead = self.stops.len();
     }
 
+    /// The stops at `point`, which must be as far as the walk has come.
+    #[inline(always)]
+    fn at(&self, point: Point) -> impl Iterator<Item = &Stop> {
+        self.stops[..self.ahead].iter().rev().take_while(move |stop| stop.point == point)
+    }
+
+    /// What the stops at `point` read.
+    #[inline(always)]
+    pub fn values_at(&self, point: Point) -> impl Iterator<Item = Operand> {
+        self.at(point).map(|stop| stop.value)
+    }
+
     /// Takes the walk over the stops at `point`, if there are any.
     #[inline(always)]
     pub fn cross(&mut self, sweep: &mut Sweep<impl Machine>, point: Point) -> Option<()> {
-        let count = self.stops[..self.ahead].iter().rev().take_while(|stop| stop.point == point).count();
+        let count = self.at(point).count();
         if count == 0 { Some(()) } else { self.cross_stops(sweep, count) }
     }
 
@@ -100,12 +115,12 @@ impl Webs {
                 if !stop.is_top {
                     sweep.try_sharing(stop.value, registers.into(), stop.point);
                 }
-                if stop.is_top || sweep.assignment.physical(stop.value) != Ok(registers.into()) {
+                if stop.is_top || stop.value.as_reg().and_then(|reg| sweep.place(reg)) != Some(registers) {
                     sweep.board.is_free(registers).then(|| sweep.board.take(registers))?;
                     self.held.push(registers);
                 }
                 if !stop.is_top {
-                    sweep.read(stop.value, stop.point)?;
+                    sweep.read_into(stop.value, registers, stop.point)?;
                 }
             }
         }
@@ -114,6 +129,8 @@ impl Webs {
     }
 
     pub fn list_copies(&self, assignment: &mut Assignment) {
+        assignment.out_of_webs.reserve(self.webs.len());
+        assignment.into_webs.reserve(self.stops.len() - self.webs.len());
         for &Stop { block, web, value, is_top, .. } in &self.stops {
             let Web { def, registers, .. } = self.webs[web as usize];
             let list = if is_top { &mut assignment.out_of_webs } else { &mut assignment.into_webs };
@@ -123,11 +140,26 @@ impl Webs {
 }
 
 impl<M: Machine> Sweep<'_, M> {
+    /// As `read`, but a value that finds no registers is reloaded straight into those of the web.
+    fn read_into(&mut self, value: Operand, web: Phys, end: Point) -> Option<()> {
+        let Some(reg) = value.as_reg().filter(|reg| self.assignment.home(reg.vreg).is_none()) else {
+            return self.read(value, end);
+        };
+        let is_placed = self.request(reg, end).is_some_and(|request| self.try_admitting(reg, &request, end));
+        if is_placed || self.place(reg).is_some() {
+            Some(())
+        } else if self.function.regs[reg.vreg].bank.file() == web.file {
+            self.visit(reg, web)
+        } else {
+            self.read(value, end)
+        }
+    }
+
     /// Chooses a web's registers at its latest stop: those of the value there, if nothing else needs them.
     fn open(&mut self, web: &mut Web, stop: &Stop) -> Option<Phys> {
         let request = self.brief_request(web.def, stop.point);
         let shared = stop.value.as_reg().and_then(|reg| {
-            let registers = self.assignment.place(reg).ok().filter(|&it| self.board.allows(&request, it))?;
+            let registers = self.place(reg).filter(|&it| self.board.allows(&request, it))?;
             let claim =
                 self.board.claim(registers).filter(|claim| claim.is_none_or(|it| it < web.earliest))?;
             let start = self.survey.values[reg.vreg.index()].start;
@@ -137,10 +169,12 @@ impl<M: Machine> Sweep<'_, M> {
         });
         let (registers, claim) = match shared {
             Some(shared) => shared,
-            None => (
-                Phys { file: request.bank.file(), index: self.board.lowest(&request)?, size: request.size },
-                None,
-            ),
+            None => {
+                // Only registers with no claim at all will do, as they do for what starts with the function.
+                let request = Request { start: 0, ..request };
+                let index = self.board.lowest(&request).or_else(|| self.make_room(&request, Point::MAX))?;
+                (Phys { file: request.bank.file(), index, size: request.size }, None)
+            }
         };
         (web.registers, web.outer_claim) = (Some(registers), claim);
         self.survey.values[web.def.vreg.index()].wish = Some(registers);

@@ -13,6 +13,7 @@ fn allocate(input: &str) -> String {
     let setting = |name: &str| input.split_once(name)?.1.split_whitespace().next()?.parse().ok();
     let mut options = options(TOY, setting("scalars=").unwrap_or(106), setting("vectors=").unwrap_or(256));
     options.preferred_vectors = setting("preferred=");
+    options.sweeps = input.contains("; sweep");
     let mut function = Function::parse(input, &TOY).unwrap();
     function.verify(&TOY).unwrap();
     match Allocator::default().allocate(&mut function, &TOY, &options) {

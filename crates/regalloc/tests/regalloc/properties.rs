@@ -1,7 +1,7 @@
 //! Random functions under random limits, with the checker and the verifier as judges.
 
-use wavelift_mir::{File, Function, Opcode, Operand, Phys, RegSet};
-use wavelift_regalloc::Allocator;
+use wavelift_mir::{Bank, File, Function, Opcode, Operand, Phys, RegSet};
+use wavelift_regalloc::{Allocator, Options};
 
 use crate::options;
 use crate::random::{self, Dice};
@@ -22,7 +22,6 @@ fn random_functions_are_allocated_correctly() {
         function.verify(&machine).unwrap();
         let mut dice = Dice(!seed);
         let mut options = options(machine, dice.pick(&[20, 24, 40, 106]), dice.pick(&[28, 32, 64, 256]));
-        options.sweeps = seed % 2 == 0;
         options.accumulators = dice.pick(&[16, 256]);
         options.preferred_vectors = dice.pick(&[None, Some(24)]);
         options.costly =
@@ -44,11 +43,47 @@ fn random_functions_are_allocated_correctly() {
 }
 
 #[test]
+fn random_functions_are_swept_correctly() {
+    let mut allocator = Allocator::default();
+    // A sweep that gives up leaves the same code as a search.
+    let (mut swept, mut with_scalar_spills, mut with_vector_spills) = (0, 0, 0);
+    for seed in seeds().flat_map(|seed| 4 * seed..4 * (seed + 1)) {
+        let (function, machine) = random::function(seed);
+        if function.regs.values().any(|reg| reg.bank == Bank::WholeWave) {
+            continue;
+        }
+        let mut dice = Dice(!seed);
+        let (scalars, vectors) =
+            dice.pick(&[(20, 256), (20, 64), (106, 24), (106, 32), (24, 128), (106, 256)]);
+        let mut options = options(machine, scalars, vectors);
+        options.accumulators = 256;
+        if dice.one_in(3) {
+            options.reserved = vec![Phys { file: File::Scalar, index: 4, size: 4 }];
+            options.costly = RegSet::of(File::Vector, 8..16).with(File::Scalar, 12..20);
+        }
+        let [(_, searched), (usage, text)] = [false, true].map(|sweeps| {
+            let (mut function, options) =
+                (function.clone(), Options { sweeps, check: sweeps, ..options.clone() });
+            let usage = allocator.allocate(&mut function, &machine, &options);
+            let usage = usage.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            function.verify(&machine).unwrap();
+            (usage, function.display(&machine).to_string())
+        });
+        if text != searched {
+            swept += 1;
+            with_scalar_spills += u32::from(usage.scalar_spills > 0);
+            with_vector_spills += u32::from(usage.vector_spills > 0);
+        }
+    }
+    assert!(swept > 120 && with_scalar_spills > 5 && with_vector_spills > 5);
+}
+
+#[test]
 fn the_result_does_not_depend_on_earlier_functions() {
     let mut reused = Allocator::default();
     for seed in 0..30 {
         let (function, machine) = random::function(seed);
-        let options = wavelift_regalloc::Options { check: false, ..options(machine, 24, 32) };
+        let options = Options { check: false, sweeps: seed % 2 == 0, ..options(machine, 24, 32) };
         let [first, second] = [&mut reused, &mut Allocator::default()].map(|allocator| {
             let mut function = function.clone();
             (allocator.allocate(&mut function, &machine, &options), function.display(&machine).to_string())
@@ -83,7 +118,7 @@ fn room_for_the_largest_instruction_is_enough() {
     let mut allocator = Allocator::default();
     for seed in seeds() {
         let (mut function, machine) = random::function(seed);
-        let mut options = options(machine, 106, 256);
+        let mut options = Options { sweeps: seed % 2 == 0, ..options(machine, 106, 256) };
         // The generator's physical operands take up to four of the lowest registers.
         let limit = |file| greatest_demand(&function, &machine, file).max(4);
         match seed % 3 {
@@ -115,7 +150,7 @@ fn fragmenting(seed: u64) -> Function {
 #[test]
 fn seeking_a_tighter_margin_spills_less() {
     let [first_fit, sought] = [false, true].map(|seeks_fewest_spills| {
-        let options = wavelift_regalloc::Options { seeks_fewest_spills, ..options(TOY, 106, 128) };
+        let options = Options { seeks_fewest_spills, ..options(TOY, 106, 128) };
         let spills = |seed| Allocator::default().allocate(&mut fragmenting(seed), &TOY, &options);
         (0..8).map(|seed| spills(seed).unwrap().vector_spills).sum::<u32>()
     });
