@@ -20,6 +20,7 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "switch cases", size: 1_000, text: switch_cases },
     Shape { name: "phis", size: 1_000, text: phis },
     Shape { name: "live values", size: 1_000, text: live_values },
+    Shape { name: "calls", size: 1_000, text: calls },
     Shape { name: "functions", size: 300, text: functions },
 ];
 
@@ -110,6 +111,13 @@ fn live_values(count: usize) -> String {
     let sums =
         repeat(count, "store volatile i32 %v{i}, ptr addrspace(1) %own\n%x{next} = xor i32 %x{i}, %v{i}");
     kernel(&(loads + &sums), count)
+}
+
+/// Every second result lives to the end, across all the later calls.
+fn calls(count: usize) -> String {
+    let calls = repeat(count / 2, "%a{i} = call i32 @f(i32 %x{i})\n%x{next} = call i32 @f(i32 %a{i})");
+    let stores = repeat(count / 2, "store volatile i32 %a{i}, ptr addrspace(1) %own");
+    kernel(&(calls + &stores), count / 2) + "declare i32 @f(i32)\n"
 }
 
 fn functions(count: usize) -> String {

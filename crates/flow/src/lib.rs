@@ -30,6 +30,16 @@ pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
     table.resize(len, value);
 }
 
+/// The numbers of the bits of `word` that are set, lowest first.
+#[inline]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(lowest)
+    })
+}
+
 /// Implements `Default` field by field; deriving it would ask the same of the node type.
 macro_rules! empty_by_default {
     ($name:ident { $($field:ident),* }) => {

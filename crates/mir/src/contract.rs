@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, Range, Sub};
 
+use wavelift_flow::set_bits;
+
 use crate::{File, Function, Inst, Modifiers, Phys};
 
 /// The bit of [`Modifiers::access`] that makes the rest of it the number of a contract.
@@ -92,10 +94,7 @@ impl RegSet {
     /// The numbers of the registers of one file, in order.
     pub fn indices(&self, file: File) -> impl Iterator<Item = u16> + use<> {
         let words = (0..).step_by(64).zip(self.words(file));
-        words.flat_map(|(first, word): (u16, u64)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros() as u16)
-        })
+        words.flat_map(|(first, word): (u16, u64)| set_bits(word).map(move |bit| first + bit as u16))
     }
 
     /// The set as tuples of at most `widest` consecutive registers, in order.

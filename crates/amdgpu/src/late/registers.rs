@@ -1,5 +1,6 @@
 //! Sets of physical registers, and the registers that an instruction touches.
 
+use wavelift_flow::set_bits;
 use wavelift_isa::{Inst, Operand, Reg};
 
 const WORDS: usize = Reg::COUNT / 64;
@@ -39,10 +40,7 @@ impl RegSet {
     /// Visits the indexes in ascending order, and drops those that `keep` refuses.
     pub(super) fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         for (number, word) in self.0.iter_mut().enumerate() {
-            let mut rest = *word;
-            while rest != 0 {
-                let bit = rest.trailing_zeros() as usize;
-                rest &= rest - 1;
+            for bit in set_bits(*word) {
                 if !keep(number * 64 + bit) {
                     *word &= !(1 << bit);
                 }

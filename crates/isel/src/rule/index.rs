@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use wavelift_flow::set_bits;
 use wavelift_mir::{Op, Ty};
 
 use super::table::{Form, MOST_ROWS};
@@ -21,12 +22,7 @@ impl Entry {
 
     #[inline]
     fn rows<T: Target>(self, first: usize) -> impl Iterator<Item = &'static Row<T>> {
-        let mut rest = self.0 & (Self::IS_TOTAL - 1);
-        std::iter::from_fn(move || {
-            let next = (rest != 0).then(|| first + rest.trailing_zeros() as usize)?;
-            rest &= rest - 1;
-            Some(T::rules().row(next))
-        })
+        set_bits(self.0 & (Self::IS_TOTAL - 1)).map(move |bit| T::rules().row(first + bit))
     }
 }
 

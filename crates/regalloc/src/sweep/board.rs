@@ -6,6 +6,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
+use wavelift_flow::set_bits;
 use wavelift_mir::{Bank, File, Phys, Point, RegSet, VReg};
 
 use crate::occupancy::Registers;
@@ -64,14 +65,9 @@ pub(super) struct Board {
     withheld: Range<u16>,
 }
 
-/// The lowest `count` bits.
-fn low_bits(count: u32) -> u64 {
-    !u64::MAX.unbounded_shl(count)
-}
-
 /// The bits of a tuple in its word.
 #[inline(always)]
-fn bits(reg: Phys) -> u64 {
+pub(super) fn bits(reg: Phys) -> u64 {
     u64::MAX >> (reg.size.wrapping_neg() % 64) << (reg.index % 64)
 }
 
@@ -94,11 +90,10 @@ impl Board {
         self.withheld = vectors - vectors / WITHHELD_SHARE..vectors;
         for file in FILES {
             let limit = if file == File::Vector { self.withheld.start } else { options.limit(file) };
-            self.words[file as usize] = from_fn(|at| {
-                let below_limit = low_bits(u32::from(limit).saturating_sub(64 * at as u32));
-                let available = below_limit & !self.reserved.words(file)[at];
-                Word { available, costly: options.costly.words(file)[at], ..Word::default() }
-            });
+            let (available, costly) =
+                ((RegSet::of(file, 0..limit) - self.reserved).words(file), options.costly.words(file));
+            self.words[file as usize] =
+                from_fn(|at| Word { available: available[at], costly: costly[at], ..Word::default() });
         }
     }
 
@@ -139,7 +134,7 @@ impl Board {
         let claims = &self.claims[request.bank.file() as usize * usize::from(MAX_REGISTERS)..];
         self.lowest_but(request, |at, word| {
             let in_the_way =
-                ones(word.claimed & !word.busy).filter(|bit| claims[64 * at + bit] > request.start);
+                set_bits(word.claimed & !word.busy).filter(|bit| claims[64 * at + bit] > request.start);
             in_the_way.fold(0, |shunned, bit| shunned | 1 << bit)
         })
     }
@@ -149,7 +144,7 @@ impl Board {
         let file = request.bank.file() as usize;
         let words = self.words[file].iter().zip(request.lost).enumerate();
         let busy = words.flat_map(|(at, (word, lost))| {
-            ones(word.busy & word.available & !lost).map(move |bit| 64 * at + bit)
+            set_bits(word.busy & word.available & !lost).map(move |bit| 64 * at + bit)
         });
         busy.map(move |index| (index as u16, self.tenants[file * usize::from(MAX_REGISTERS) + index]))
     }
@@ -187,7 +182,7 @@ impl Board {
         let claimed = self.word(reg).claimed & bits(reg);
         self.is_free(reg)
             && self.allows(request, reg)
-            && (claimed == 0 || self.claim(reg).is_some_and(|claim| claim <= Some(request.start)))
+            && (claimed == 0 || self.claim(reg) <= Some(request.start))
     }
 
     /// Whether registers meet a request if other values are left aside.
@@ -224,13 +219,11 @@ impl Board {
         self.word_mut(reg).busy &= !bits(reg);
     }
 
-    /// The claim that all of a tuple has, or `Some(None)` if none of it has any.
-    pub fn claim(&self, reg: Phys) -> Option<Option<Point>> {
+    /// The claim that all of a tuple has. One whose registers differ counts as claimed at every point.
+    pub fn claim(&self, reg: Phys) -> Option<Point> {
         let (claimed, claims) = (self.word(reg).claimed & bits(reg), &self.claims[entries(reg)]);
-        if claimed == 0 {
-            return Some(None);
-        }
-        (claimed == bits(reg) && claims.iter().all(|&claim| claim == claims[0])).then(|| Some(claims[0]))
+        let is_uniform = || claimed == bits(reg) && claims.iter().all(|&claim| claim == claims[0]);
+        (claimed != 0).then(|| if is_uniform() { claims[0] } else { Point::MAX })
     }
 
     pub fn set_claim(&mut self, reg: Phys, claim: Option<Point>) {
@@ -274,9 +267,10 @@ impl Board {
         Some(())
     }
 
-    /// Notes a write of a physical operand.
+    /// Notes a write of a physical operand. The survey has kept values out of its way.
     pub fn unfix(&mut self, reg: Phys) {
         for single in singles(reg) {
+            debug_assert!(self.is_free(single) || (self.fixed | self.reserved).overlaps(single));
             self.take(single);
             self.release(single);
         }
@@ -289,12 +283,12 @@ impl Board {
 
     pub fn usage(&self, options: &Options) -> Usage {
         let [scalars, vectors, accumulators] = FILES.map(|file| {
-            let counts =
-                self.words[file as usize].iter().zip((0..).step_by(64)).map(|(word, first): (_, u16)| {
-                    let used = word.ever_busy() & low_bits(options.limit(file).saturating_sub(first).into());
-                    used.checked_ilog2().map_or(0, |highest| first + highest as u16 + 1)
-                });
-            counts.max().unwrap_or(0)
+            let allowed = RegSet::of(file, 0..options.limit(file)).words(file);
+            let highest = (0..WORDS).rev().find_map(|at| {
+                let used = self.words[file as usize][at].ever_busy() & allowed[at];
+                Some(64 * at as u16 + used.checked_ilog2()? as u16)
+            });
+            highest.map_or(0, |highest| highest + 1)
         });
         let vcc = options.vcc.is_some_and(|vcc| self.word(vcc).ever_busy() & bits(vcc) != 0);
         Usage { scalars, vectors, accumulators, vcc, ..Usage::default() }
@@ -310,19 +304,10 @@ impl Word {
 
 /// The bits of `open` at which a tuple can start.
 fn tuple_starts(open: u64, &Request { size, align, .. }: &Request) -> u64 {
-    let aligned = if align == 1 { u64::MAX } else { u64::MAX / low_bits(align.into()) };
+    let aligned = if align == 1 { u64::MAX } else { u64::MAX / ((1 << align) - 1) };
     (1..size).fold(open & aligned, |starts, dword| starts & open.unbounded_shr(dword.into()))
 }
 
 fn singles(reg: Phys) -> impl Iterator<Item = Phys> {
     reg.indices().map(move |index| Phys { index, size: 1, ..reg })
-}
-
-/// The numbers of the bits that are set.
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(lowest)
-    })
 }

@@ -4,7 +4,7 @@
 //! next use it asks again. If it cannot then have registers back to its definition, it visits for that use alone.
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{Inst, Machine, Operand, Phys, Point, Reg, Segment};
+use wavelift_mir::{File, Inst, Machine, Operand, Phys, Point, Reg, Segment};
 
 use super::Sweep;
 use super::board::Request;
@@ -26,6 +26,26 @@ impl Visit {
         let index = || self.registers.index + u16::from(reg.offset - self.slice.offset);
         let serves = self.slice == reg || self.is_whole && self.slice.vreg == reg.vreg;
         serves.then(|| Phys { index: index(), size: reg.size, ..self.registers })
+    }
+}
+
+/// How many more dwords the walk may spill. The search is slower, but shares cells and sees holes in lives.
+pub(super) struct Allowance {
+    by_file: [u32; 3],
+    /// Vector dwords that are stored in each turn of a loop.
+    in_loops: u32,
+}
+
+impl Allowance {
+    pub const FULL: Self = Allowance { by_file: [256, 1024, 0], in_loops: 32 };
+
+    fn spend(&mut self, file: File, dwords: u32, is_in_loop: bool) -> Option<()> {
+        let left = self.by_file.get_mut(file as usize)?;
+        *left = left.checked_sub(dwords)?;
+        if is_in_loop && file == File::Vector {
+            self.in_loops = self.in_loops.checked_sub(dwords)?;
+        }
+        Some(())
     }
 }
 
@@ -54,7 +74,7 @@ impl<M: Machine> Sweep<'_, M> {
             return Some(());
         }
         let bank = self.function.regs[reg.vreg].bank;
-        let lost = self.survey.fixed_within(Segment { start: point, end: end.max(point + 1) }, bank.file());
+        let lost = self.survey.fixed.within(Segment { start: point, end: end.max(point + 1) }, bank.file());
         let align = self.machine.alignment(bank.file(), reg.size);
         let request = Request { bank, size: reg.size, align, start: point - 1, lost };
         let registers =
@@ -73,20 +93,25 @@ impl<M: Machine> Sweep<'_, M> {
         })
     }
 
-    /// Notes that a slice comes from memory for its uses from the present point on. Fails unless it is defined by then.
+    /// Notes that a slice comes from memory for its uses from the present point on. Fails unless it is defined by then,
+    /// and the allowance lasts.
     pub(super) fn visit(&mut self, slice: Reg, registers: Phys) -> Option<()> {
         let (point, value) = (self.present.point, &mut self.survey.values[slice.vreg.index()]);
-        value.is_spilled = true;
-        let is_whole = slice.size == self.function.regs[slice.vreg].size;
+        let size = self.function.regs[slice.vreg].size;
+        if !std::mem::replace(&mut value.is_spilled, true) {
+            let is_in_loop = self.loops.first().is_some_and(|(outermost, _)| outermost.start <= value.start);
+            self.allowance.spend(registers.file, size.into(), is_in_loop)?;
+        }
+        let is_whole = slice.size == size;
         (value.start <= point).then(|| self.visits.push(Visit { point, slice, is_whole, registers }))
     }
 
-    /// Evicts values that start before `younger`, the oldest first, until there are registers that meet a request.
+    /// Evicts values that start before `cutoff`, the oldest first, until there are registers that meet a request.
     #[cold]
-    pub(super) fn make_room(&mut self, request: &Request, younger: Point) -> Option<u16> {
+    pub(super) fn make_room(&mut self, request: &Request, cutoff: Point) -> Option<u16> {
         let Present { point, inst } = self.present;
         self.function.uses(inst).iter().for_each(|&operand| self.protect(operand, point));
-        let (file, younger) = (request.bank.file(), younger.min(point + 1));
+        let (file, cutoff) = (request.bank.file(), cutoff.min(point + 1));
         loop {
             if let Some(first) = self.board.lowest_despite_claims(request) {
                 return Some(first);
@@ -95,7 +120,7 @@ impl<M: Machine> Sweep<'_, M> {
                 let (home, value) =
                     (self.assignment.homes.get(vreg.index())?.as_ref()?, &self.survey.values[vreg.index()]);
                 let is_there = (home.file, home.first) == (file, index);
-                (is_there && value.start < younger && value.needed != point).then_some((
+                (is_there && value.start < cutoff && value.needed != point).then_some((
                     value.start,
                     index,
                     vreg,

@@ -6,11 +6,12 @@
 //!
 //! Where registers run out, `evict` sends values to memory, and `spills` writes the code for that afterwards.
 //!
-//! The walk gives up on whole-wave values, and where even that does not make room. It changes nothing, so `search` can
-//! then start from the same function.
+//! The walk gives up on whole-wave values, and where it would spill too much or cannot make room. It changes nothing, so
+//! `search` can then start from the same function.
 
 mod board;
 mod evict;
+mod fixed;
 mod spills;
 mod survey;
 mod webs;
@@ -23,14 +24,14 @@ use crate::assignment::{Assignment, Home};
 use crate::coalesce::for_each_copy;
 use crate::occupancy::Registers;
 use crate::{Options, Usage};
-use board::{Board, Request, Touched};
-use evict::{Present, Visit};
+use board::{Board, Request, Touched, bits};
+use evict::{Allowance, Present, Visit};
 use spills::Spills;
 use survey::{Survey, Value};
 use webs::Webs;
 
 /// A mask that lives for more points than this leaves VCC to the masks that come and go meanwhile.
-const SHORT_MASK_LIFE: u32 = 24;
+const LONGEST_STAY_IN_VCC: u32 = 24;
 
 /// The memory of a sweep.
 #[derive(Default)]
@@ -56,7 +57,9 @@ impl Sweeper {
         let [scalar_spills, vector_spills, _] =
             if self.visits.is_empty() { [0; 3] } else { self.spill(function, machine, assignment)? };
         let usage = self.board.usage(options);
-        let vcc = usage.vcc || options.vcc.is_some_and(|vcc| self.survey.ever_fixes(vcc));
+        let is_fixed =
+            |vcc: Phys| self.survey.fixed.anywhere(vcc.file)[usize::from(vcc.index / 64)] & bits(vcc) != 0;
+        let vcc = usage.vcc || options.vcc.is_some_and(is_fixed);
         Some(Usage { vcc, scalar_spills, vector_spills, ..usage })
     }
 
@@ -76,10 +79,23 @@ impl Sweeper {
         guests.clear();
         assignment.clear();
         assignment.homes.resize(function.regs.len(), None);
-        let (vcc, calm) = (options.vcc, survey.calm_before(Point::MAX));
+        let (vcc, calm) = (options.vcc, survey.fixed.calm_before(Point::MAX));
         let present = Present { point: Point::MAX, inst: Inst::new(0) };
-        let mut sweep =
-            Sweep { function, machine, vcc, survey, board, loops, calm, present, visits, guests, assignment };
+        let allowance = Allowance::FULL;
+        let mut sweep = Sweep {
+            function,
+            machine,
+            vcc,
+            survey,
+            board,
+            loops,
+            calm,
+            present,
+            visits,
+            guests,
+            allowance,
+            assignment,
+        };
         function.blocks.keys().rev().try_for_each(|block| sweep.block(block, webs))?;
         webs.list_copies(assignment);
         Some(())
@@ -94,9 +110,9 @@ impl Sweeper {
         places: &mut Assignment,
     ) -> Option<[u32; 3]> {
         let Sweeper { survey, board, visits, spills, .. } = self;
-        spills.lay_out(function, visits)?;
+        spills.lay_out(function, visits);
         spills.holders.clear();
-        let fixed = survey.fixed_within(Segment { start: 0, end: Point::MAX }, File::Vector);
+        let fixed = survey.fixed.anywhere(File::Vector);
         for _ in 0..spills.cells[File::Scalar as usize].div_ceil(machine.lanes()) {
             spills.holders.push(board.take_untouched_vector(fixed)?);
         }
@@ -119,6 +135,7 @@ struct Sweep<'a, M> {
     visits: &'a mut Vec<Visit>,
     /// The registers of the visits that are for the present point alone.
     guests: &'a mut Vec<Phys>,
+    allowance: Allowance,
     assignment: &'a mut Assignment,
 }
 
@@ -136,6 +153,7 @@ impl<M: Machine> Sweep<'_, M> {
             self.present = Present { point: read, inst };
             self.instruction(inst, read)?;
             if read + 2 == extent.end {
+                debug_assert!(function.defs(inst).is_empty(), "the webs would not see a terminator's result");
                 webs.cross(self, read)?;
             }
             while let Some(registers) = self.guests.pop() {
@@ -276,7 +294,7 @@ impl<M: Machine> Sweep<'_, M> {
 
     #[inline(always)]
     fn try_admitting(&mut self, reg: Reg, request: &Request, end: Point) -> bool {
-        let is_short_mask = request.bank == Bank::Mask && end - request.start < SHORT_MASK_LIFE;
+        let is_short_mask = request.bank == Bank::Mask && end - request.start < LONGEST_STAY_IN_VCC;
         let first = match self.value(reg).wish.or(self.vcc.filter(|_| is_short_mask)) {
             Some(wish) if self.board.has_room(request, wish) => Some(wish.index),
             _ => self.board.lowest(request),
@@ -316,8 +334,8 @@ impl<M: Machine> Sweep<'_, M> {
         self.assignment.homes[reg.vreg.index()] = Some(Home { file, first, unread: 0 });
     }
 
-    /// What a value needs if its last use ends at `end`. There is no answer unless it is defined before that, nor
-    /// where it would ask again for what it could not have.
+    /// What a value needs if its last use ends at `end`. There is no answer unless it is defined before that, nor for
+    /// a stranded one that has a call or a loop in its way.
     #[inline(always)]
     fn request(&mut self, reg: Reg, end: Point) -> Option<Request> {
         let start = Some(self.value(reg).start).filter(|&start| start < end)?;
@@ -341,13 +359,13 @@ impl<M: Machine> Sweep<'_, M> {
     #[inline(never)]
     fn lost(&mut self, &Request { bank, start, .. }: &Request, end: Point) -> Registers {
         let innermost = self.loops.last().map_or(0, |(range, _)| range.start);
-        self.calm = self.survey.calm_before(end).max(innermost);
+        self.calm = self.survey.fixed.calm_before(end).max(innermost);
         let entered = &self.loops[self.loops.partition_point(|(range, _)| range.start <= start)..];
         let Some(((outermost, _), inner)) = entered.split_first() else {
-            return self.survey.fixed_within(Segment { start, end }, bank.file());
+            return self.survey.fixed.within(Segment { start, end }, bank.file());
         };
         let touched = self.board.touched(bank.file(), inner.iter().map(|(_, touched)| touched));
-        let fixed = self.survey.fixed_within(Segment { start, end: outermost.end }, bank.file());
+        let fixed = self.survey.fixed.within(Segment { start, end: outermost.end }, bank.file());
         std::array::from_fn(|at| touched[at] | fixed[at])
     }
 }

@@ -8,9 +8,6 @@ use super::evict::Visit;
 use crate::assignment::{Assignment, Home};
 use crate::spill::access_size;
 
-/// No cell is used twice. A function that needs more of them than these is left to the search, which shares them.
-const MOST_CELLS: [u32; 3] = [256, 1024, 0];
-
 /// A visit that has begun.
 #[derive(Clone, Copy)]
 struct Stay {
@@ -44,8 +41,8 @@ pub(super) struct Spills {
 }
 
 impl Spills {
-    /// Gives memory to each value that pays visits. Fails if that takes too much.
-    pub fn lay_out(&mut self, function: &Function, visits: &[Visit]) -> Option<()> {
+    /// Gives memory to each value that pays visits. No cell is used twice.
+    pub fn lay_out(&mut self, function: &Function, visits: &[Visit]) {
         refill(&mut self.values, function.regs.len(), None);
         self.cells = [0; 3];
         for visit in visits.iter().rev() {
@@ -56,7 +53,6 @@ impl Spills {
                 latest_stay: None,
             });
         }
-        self.cells.iter().zip(MOST_CELLS).all(|(&cells, most)| cells <= most).then_some(())
     }
 
     /// `visits` are in the order of the walk.
@@ -107,6 +103,12 @@ impl Spills {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Way {
+    Store,
+    Reload,
+}
+
 struct Writer<'a> {
     spills: &'a mut Spills,
     function: &'a mut Function,
@@ -141,7 +143,7 @@ impl Writer<'_> {
         let loaded = if stay.block == self.block { stay.loaded } else { 0 };
         (stay.loaded, stay.block) = (loaded | wanted, self.block);
         if wanted & !loaded != 0 {
-            self.transfer([Opcode::Reload, Opcode::ReloadFromLane], registers, cell + u32::from(reg.offset));
+            self.transfer(Way::Reload, registers, cell + u32::from(reg.offset));
         }
         Some(Reg { vreg: stand_in, offset, size: reg.size }.into())
     }
@@ -153,13 +155,17 @@ impl Writer<'_> {
                 && let Some(Spilled { cell, .. }) = self.spills.values[reg.vreg.index()]
                 && let Ok(registers) = self.places.place(reg)
             {
-                self.transfer([Opcode::Spill, Opcode::SpillToLane], registers, cell);
+                self.transfer(Way::Store, registers, cell);
             }
         }
     }
 
-    /// Moves registers to or from the cells from `first` on, with the opcode for the frame or the one for lanes.
-    fn transfer(&mut self, [for_frame, for_lanes]: [Opcode; 2], registers: Phys, first: u32) {
+    /// Moves registers to or from the cells from `first` on.
+    fn transfer(&mut self, way: Way, registers: Phys, first: u32) {
+        let (for_frame, for_lanes, results) = match way {
+            Way::Store => (Opcode::Spill, Opcode::SpillToLane, 0),
+            Way::Reload => (Opcode::Reload, Opcode::ReloadFromLane, 1),
+        };
         let mut done = 0;
         while done < registers.size {
             let (index, cell) = (registers.index + u16::from(done), first + u32::from(done));
@@ -172,7 +178,7 @@ impl Writer<'_> {
                 }
             };
             let operands = [Phys { index, size, ..registers }.into(), base, offset.into()];
-            let (defs, uses) = operands.split_at(usize::from(for_frame == Opcode::Reload));
+            let (defs, uses) = operands.split_at(results);
             self.spills.out.push(self.function.add_inst(opcode, defs, uses));
             done += size;
         }

@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use wavelift_mir::{Bank, Block, File, Function, Inst, Opcode, Operand, Phys, Point};
 use wavelift_mir::{RegSet, Segment};
 
-use crate::occupancy::Registers;
+use super::fixed::FixedPoints;
 
 #[derive(Clone, Copy)]
 pub(super) struct Value {
@@ -18,19 +18,13 @@ pub(super) struct Value {
     /// A point at which it must not be evicted.
     pub needed: Point,
     pub is_spilled: bool,
-    /// Whether it has once been refused registers back to its definition.
+    /// Whether it has once been refused registers back to its definition. Past a call or a loop it would be again.
     pub is_stranded: bool,
 }
 
 impl Value {
     const UNDEFINED: Self =
         Value { start: Point::MAX, wish: None, needed: Point::MAX, is_spilled: false, is_stranded: false };
-}
-
-/// Registers that no value may be in at a point.
-struct Fixed {
-    point: Point,
-    registers: RegSet,
 }
 
 #[derive(Default)]
@@ -41,9 +35,9 @@ pub(super) struct Survey {
     pub phis: Vec<(Block, Inst)>,
     /// Where each block starts, and then where the last one ends.
     starts: Vec<Point>,
-    /// In order. Only copies and contracts have their physical uses here. A value that is in the way of any other
-    /// makes the walk give up.
-    fixed: Vec<Fixed>,
+    /// Only copies and contracts have their physical uses here. A value that is in the way of any other makes the walk
+    /// give up.
+    pub fixed: FixedPoints,
 }
 
 impl Survey {
@@ -95,7 +89,7 @@ impl Survey {
         for (point, operands, mut registers) in [(read, uses, RegSet::EMPTY), (read + 1, defs, clobbers)] {
             operands.iter().filter_map(|&operand| fixed(operand)).for_each(|reg| registers.insert(reg));
             if registers != RegSet::EMPTY {
-                self.fixed.push(Fixed { point, registers });
+                self.fixed.push(point, registers);
             }
         }
         for (to, &from) in defs.iter().zip(uses).filter(|_| data.opcode == Opcode::Copy) {
@@ -107,23 +101,6 @@ impl Survey {
 
     pub fn extent(&self, block: Block) -> Segment {
         Segment { start: self.starts[block.index()], end: self.starts[block.index() + 1] }
-    }
-
-    /// The registers that operands name or instructions clobber at some point of `life`.
-    pub fn fixed_within(&self, life: Segment, file: File) -> Registers {
-        let later = &self.fixed[self.fixed.partition_point(|fixed| fixed.point < life.start)..];
-        let sets = later.iter().take_while(|fixed| fixed.point < life.end).map(|it| it.registers.words(file));
-        sets.fold(Registers::default(), |lost, more| std::array::from_fn(|at| lost[at] | more[at]))
-    }
-
-    /// The earliest point from which nothing is fixed until `end`.
-    pub fn calm_before(&self, end: Point) -> Point {
-        let earlier = &self.fixed[..self.fixed.partition_point(|fixed| fixed.point < end)];
-        earlier.last().map_or(0, |fixed| fixed.point + 1)
-    }
-
-    pub fn ever_fixes(&self, reg: Phys) -> bool {
-        self.fixed.iter().any(|fixed| fixed.registers.overlaps(reg))
     }
 }
 

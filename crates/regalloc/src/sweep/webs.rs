@@ -160,12 +160,11 @@ impl<M: Machine> Sweep<'_, M> {
         let request = self.brief_request(web.def, stop.point);
         let shared = stop.value.as_reg().and_then(|reg| {
             let registers = self.place(reg).filter(|&it| self.board.allows(&request, it))?;
-            let claim =
-                self.board.claim(registers).filter(|claim| claim.is_none_or(|it| it < web.earliest))?;
+            let claim = self.board.claim(registers);
             let start = self.survey.values[reg.vreg.index()].start;
             let is_clear =
                 if stop.is_top { self.board.is_free(registers) } else { stop.previous < Some(start) };
-            is_clear.then_some((registers, claim))
+            (is_clear && claim < Some(web.earliest)).then_some((registers, claim))
         });
         let (registers, claim) = match shared {
             Some(shared) => shared,

@@ -39,3 +39,19 @@ fn cases_match_their_snapshots() {
         });
     }
 }
+
+#[test]
+fn many_stores_in_a_loop_are_left_to_the_search() {
+    let is_swept = |count: usize, end: &str| {
+        let lines = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+        let body = lines(|at| format!("%{at}:vector = op\n")) + &lines(|at| format!("op %{at}\n"));
+        let input = format!(
+            "; vectors=4\nfunction f linear\nbb0: lanes bb1\njump bb1\n{}bb2:\nend\n",
+            end.replace("BODY", &body)
+        );
+        allocate(&format!("; sweep\n{input}")) != allocate(&input)
+    };
+    let (once, in_loop) =
+        ("bb1: lanes bb2\nBODYjump bb2\n", "bb1: lanes bb1 bb2\nBODYcompare\nbranch_flag bb1, bb2\n");
+    assert!(is_swept(20, in_loop) && is_swept(60, once) && !is_swept(60, in_loop));
+}
