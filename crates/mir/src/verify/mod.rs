@@ -9,7 +9,7 @@
 //!
 //! Instructions:
 //! - Each opcode belongs to the function's stage and has operands of the right number, kinds and sizes.
-//! - Operands name registers, blocks and slots that exist, and tuples are aligned as the machine demands.
+//! - Operands name registers, blocks and slots that exist. After selection, tuples are aligned as the machine demands.
 //! - No copy takes a vector value to a scalar register. After assignment, each copy is a single move.
 //! - Pinned operands can be copied to or from their registers, and after assignment are there.
 //! - The machine accepts its own instructions, and after assignment tied operands share their registers.

@@ -192,7 +192,8 @@ fn check_machine_instruction(function: &Function, machine: &dyn Machine, inst: I
     for (index, &operand) in function.operands(inst).iter().enumerate() {
         let first = match operand {
             _ if contract.is_some_and(|contract| contract.pin(index).is_some()) => continue,
-            Operand::Reg(reg) => reg.offset.into(),
+            // Selection ends by copying the slices that are not aligned.
+            Operand::Reg(reg) if function.stage > Stage::Generic => reg.offset.into(),
             Operand::Phys(reg) if reg.file != File::Special => reg.index,
             _ => continue,
         };

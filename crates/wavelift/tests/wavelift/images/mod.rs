@@ -339,6 +339,24 @@ fn channels_that_are_not_used_are_not_read() {
 }
 
 #[test]
+fn a_sampler_may_be_any_four_dwords_of_a_vector() {
+    for setup in setups_at_both_levels(&["gfx900", "gfx1100"]) {
+        let between_texels = |lane: usize| [((lane + 1) as f32 / SIZE as f32).to_bits()];
+        let mut run = Run::new(picture(0, 1, 1), sim::Sampler::default().linear()).inputs(between_texels);
+        let body = |f: &mut FunctionBuilder, given: &Given| {
+            let (place, back) = (given.inputs(f, Type::F32, 0, 1), f.const_i32(-3));
+            let earlier = f.element(Type::I32, given.sampler_address, back);
+            let eight = f.load(Type::I32.vector(8), earlier);
+            let (sampler, zero) = (f.shuffle(eight, eight, &[3, 4, 5, 6]), f.const_f32(0.0));
+            let at = ImageAddress::new(given.image, ImageDim::D1, &place).level(zero);
+            vec![f.image_sample(Type::F32, at, Sampler::new(sampler))]
+        };
+        let compile = |module: &Module| setup.compile(module).program.code_object().unwrap();
+        run.expect((setup, &compile), body, |lane| vec![vec![lane as f32 + 0.5]]);
+    }
+}
+
+#[test]
 fn atomics_change_texels() {
     ours(check_atomics);
 }

@@ -66,6 +66,7 @@ pub fn picture(address: u64, axes: usize, coordinates: usize) -> (sim::Image, Ve
 pub struct Given {
     pub image: Value,
     pub sampler: Value,
+    pub sampler_address: Value,
     inputs: Value,
 }
 
@@ -120,6 +121,7 @@ impl Run {
         let given = Given {
             image: f.bitcast(image, Type::I32.vector(8)),
             sampler: f.load(Type::I32.vector(4), sampler),
+            sampler_address: sampler,
             inputs: row(&mut f, inputs, lane, INPUTS),
         };
         let out = row(&mut f, out, lane, 4 * SLOTS);
