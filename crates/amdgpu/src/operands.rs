@@ -47,7 +47,7 @@ impl OperandLegalizer {
             self.copies.clear();
             self.descriptors.clear();
             let mut done = 0;
-            while let Some(plain) = count_plain(function, machine, &insts[done..]) {
+            while let Some(plain) = first_needing_care(function, machine, &insts[done..]) {
                 self.out.extend_from_slice(&insts[done..done + plain]);
                 let inst = insts[done + plain];
                 Site { function, machine, state: self }.visit(inst)?;
@@ -63,9 +63,9 @@ impl OperandLegalizer {
     }
 }
 
-/// How many of `insts` come before the first that needs care, if any does. Debug builds check the short cut.
+/// Debug builds give care to every instruction, and so check the short cut.
 #[inline(never)]
-fn count_plain(function: &Function, machine: &Amdgpu, insts: &[Inst]) -> Option<usize> {
+fn first_needing_care(function: &Function, machine: &Amdgpu, insts: &[Inst]) -> Option<usize> {
     insts.iter().position(|&inst| cfg!(debug_assertions) || !is_plainly_legal(function, machine, inst))
 }
 
@@ -198,9 +198,12 @@ impl Site<'_> {
     fn visit(&mut self, inst: Inst) -> Result<()> {
         if let Some(opcode) = real_opcode(self.function, inst) {
             let is_plain = cfg!(debug_assertions) && is_plainly_legal(self.function, self.machine, inst);
-            let made = self.function.inst_count();
+            let uses = |function: &Function| -> [_; isa::MAX_OPERANDS] {
+                std::array::from_fn(|at| function.uses(inst).get(at).copied())
+            };
+            let (made, plain_uses) = (self.function.inst_count(), is_plain.then(|| uses(self.function)));
             self.legalize(inst, opcode)?;
-            debug_assert!(!is_plain || made == self.function.inst_count(), "the short cut is wrong");
+            debug_assert!(plain_uses.is_none_or(|it| it == uses(self.function)), "the short cut is wrong");
             self.function.control_since(self.machine, made, self.function[inst].token);
         } else if let Opcode::Target(opcode) = self.function[inst].opcode
             && Pseudo::from_index(opcode).is_some_and(Pseudo::is_exchange)

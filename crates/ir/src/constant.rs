@@ -110,6 +110,7 @@ impl Function {
     /// The scalar of up to 64 `bits` of the integer or float type `ty`.
     #[inline]
     pub fn number(&mut self, ty: Type, bits: u64) -> Value {
+        debug_assert!(bits.unbounded_shr(ty.bits()) == 0, "one number would have two values");
         let hash = self.constants.hasher.hash_one((bits, ty));
         match self.constants.numbers.find(hash, |known| known.bits == bits && known.ty == ty) {
             Some(known) => known.value,

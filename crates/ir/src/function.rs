@@ -72,7 +72,7 @@ impl Stencil {
 ///
 /// The end of a loop over so few is hard to predict, and costs more than visiting some of them again.
 #[inline(always)]
-pub fn visit_all(operands: &[Value], mut visit: impl FnMut(Value)) {
+pub fn visit_at_least_once(operands: &[Value], mut visit: impl FnMut(Value)) {
     if let 1..=3 = operands.len() {
         visit(operands[0]);
         visit(operands[operands.len() / 2]);

@@ -41,7 +41,7 @@ pub use collective::{Extent, WaveOp, WaveWriter};
 pub use constant::Constant;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use float::{decimal_float, round_float};
-pub use function::{Block, Function, Inst, Stencil, Value, visit_all};
+pub use function::{Block, Function, Inst, Stencil, Value, visit_at_least_once};
 pub use image::{ImageDim, ImageExtras, ImageKind, ImageOp, ImageParam};
 pub use intrinsic::{BufferOp, Class, Family, Intrinsic, IntrinsicInfo, Properties, Shape};
 pub use memory::{Access, Align, MemoryEffect, Ordering, RmwOp, Scope, SyncScope};

@@ -538,3 +538,17 @@ impl Types {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flat_and_wide_pointers_are_the_unusual_ones() {
+        for space in (0..=u8::MAX).map(|number| AddressSpace(number.into())) {
+            let expected = space == AddressSpace::FLAT || space.pointer_bits() > 64;
+            assert_eq!(Type::pointer(space).is_unusual(), expected, "{space:?}");
+            assert_eq!(Type::pointer(space).vector(2).is_unusual(), expected, "{space:?}");
+        }
+    }
+}

@@ -177,9 +177,9 @@ const fn multiply_add_forms(opcode: Opcode) -> Option<[Option<Opcode>; 3]> {
 }
 
 #[inline(never)]
-fn shrink_multiply_add(target: &Target, inst: &mut Inst) -> Option<()> {
-    let [accumulating, addend, factor] =
-        multiply_add_forms(inst.opcode).filter(|_| inst.modifiers.is_none())?;
+fn shrink_multiply_add(target: &Target, inst: &mut Inst) {
+    let forms = multiply_add_forms(inst.opcode).filter(|_| inst.modifiers.is_none());
+    let Some([accumulating, addend, factor]) = forms else { return };
     let (opcode, spec) = (inst.opcode, &inst.info().specs[1]);
     let is_literal = |index: usize| spec.needs_literal(target, inst.operands[index]);
     let relatives = match () {
@@ -188,7 +188,7 @@ fn shrink_multiply_add(target: &Target, inst: &mut Inst) -> Option<()> {
         () => [2, 1].map(|index| factor.filter(|_| is_literal(index))),
     };
     if !relatives.iter().flatten().any(|&relative| target.has_short_form(relative)) {
-        return None;
+        return;
     }
     // Either factor may come first, and two exchanges put them back.
     for relative in relatives {
@@ -196,13 +196,12 @@ fn shrink_multiply_add(target: &Target, inst: &mut Inst) -> Option<()> {
             inst.opcode = relative;
             if let Some(form) = short_form(target, inst) {
                 inst.form = form;
-                return Some(());
+                return;
             }
         }
         inst.operands.swap(1, 2);
     }
     inst.opcode = opcode;
-    None
 }
 
 /// The value of a 32-bit constant that is not inline.

@@ -42,7 +42,7 @@ impl Selector {
                 {
                     // What a back edge brings is selected already, so the reads of a phi stand.
                     if !applier.function[inst].is_phi() {
-                        count_reads(readers, uses, -1);
+                        adjust_readers(readers, uses, -1);
                     }
                     continue;
                 }
@@ -55,10 +55,10 @@ impl Selector {
                     selected.push(applier.keep(inst));
                     continue;
                 }
-                count_reads(readers, uses, -1);
+                adjust_readers(readers, uses, -1);
                 let mut next = Some(applier.carry_out(inst, plan, &mut bound)?);
                 while let Some(step) = next {
-                    count_reads(readers, applier.function.uses(step), 1);
+                    adjust_readers(readers, applier.function.uses(step), 1);
                     selected.push(step);
                     next = applier.earlier.pop();
                 }
@@ -74,7 +74,7 @@ impl Selector {
 
 /// The registers that steps make for each other are past the end of `readers`.
 #[inline]
-fn count_reads(readers: &mut [u32], operands: &[Operand], change: i32) {
+fn adjust_readers(readers: &mut [u32], operands: &[Operand], change: i32) {
     for_each_register(operands, |vreg| {
         if let Some(count) = readers.get_mut(vreg.index()) {
             *count = count.wrapping_add_signed(change);

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Block, Function, Value, visit_all};
+use wavelift_ir::{Block, Function, Value, visit_at_least_once};
 
 #[derive(Default)]
 pub(crate) struct DeadCode {
@@ -42,7 +42,7 @@ impl DeadCode {
         for block in function.blocks().rev() {
             for &inst in function.insts(block).iter().rev() {
                 if is_wanted[inst.index()] || function.has_side_effects(inst) {
-                    visit_all(function.operands(inst), |operand| is_wanted[operand.index()] = true);
+                    visit_at_least_once(function.operands(inst), |operand| is_wanted[operand.index()] = true);
                 } else {
                     self.passed.push((block, inst));
                 }

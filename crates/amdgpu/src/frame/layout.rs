@@ -218,7 +218,7 @@ impl Footprint {
                     .for_each(|reg| footprint.whole.insert(reg));
             }
             if !matches!(data.opcode, Opcode::Target(_)) {
-                footprint.add_move(machine, data, function.operands(inst));
+                footprint.add_hidden_needs(machine, data, function.operands(inst));
             }
         }
         footprint.taken = footprint.taken | footprint.written;
@@ -227,7 +227,7 @@ impl Footprint {
 
     /// Adds what the allocator's instructions need beyond their definitions and uses.
     #[inline]
-    fn add_move(&mut self, machine: &Amdgpu, data: &InstData, operands: &[Operand]) {
+    fn add_hidden_needs(&mut self, machine: &Amdgpu, data: &InstData, operands: &[Operand]) {
         let names = |file| registers(operands).any(|reg| reg.file == file);
         let spares = match data.opcode {
             Opcode::Copy => usize::from(names(File::Accumulator) && !names(File::Vector)),
@@ -249,6 +249,7 @@ impl Footprint {
 
     /// Takes the lowest register or aligned pair below `limit` that is neither taken nor in `avoided`.
     pub fn take(&mut self, (file, size): (File, u8), limit: u16, avoided: &RegSet) -> Option<Phys> {
+        debug_assert!(size <= 2);
         let words = self.taken.words(file).into_iter().zip(avoided.words(file));
         let index = (0..).step_by(64).zip(words).find_map(|(first, (taken, avoided)): (u16, _)| {
             let free = !(taken | avoided);

@@ -117,7 +117,7 @@ fn physical(operand: Operand) -> isa::Operand {
 }
 
 /// Whether an operation needs nothing around it.
-fn is_arithmetic(opcode: Isa) -> bool {
+fn stands_alone(opcode: Isa) -> bool {
     matches!(opcode.info().unit(), Unit::Salu | Unit::Valu)
         && !opcode.info().flags.intersects(Flags::READS_M0 | Flags::SIDE_EFFECTS)
 }
@@ -174,7 +174,7 @@ impl Writer<'_> {
         let (function, lanes) = (self.function, self.lanes);
         for (done, &inst) in insts.iter().enumerate() {
             match real_opcode(function, inst) {
-                Some(opcode) if is_arithmetic(opcode) && function[inst].lanes == lanes => {
+                Some(opcode) if stands_alone(opcode) && function[inst].lanes == lanes => {
                     self.arithmetic(opcode, function[inst].modifiers, function.operands(inst))
                 }
                 _ => return done,
@@ -188,7 +188,7 @@ impl Writer<'_> {
         use Operand::{Imm, Phys, Slot};
         match (self.function[inst].opcode, self.function.operands(inst)) {
             (Opcode::Target(opcode), operands) => match Isa::from_index(opcode) {
-                Some(opcode) if is_arithmetic(opcode) => {
+                Some(opcode) if stands_alone(opcode) => {
                     self.arithmetic(opcode, self.function[inst].modifiers, operands)
                 }
                 Some(opcode) => self.real(inst, opcode),

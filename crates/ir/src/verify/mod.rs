@@ -30,7 +30,7 @@ pub(crate) use symbols::{check_alias, check_symbol_name};
 pub use typing::check_instruction;
 use typing::is_judged_by_types;
 
-use crate::{Block, Error, FuncId, Function, Inst, Module, Op, Result, Value, visit_all};
+use crate::{Block, Error, FuncId, Function, Inst, Module, Op, Result, Value, visit_at_least_once};
 
 impl Graph for Function {
     type Node = Block;
@@ -202,6 +202,8 @@ impl Verifier {
             if repeats.get(value.index()) != Some(&true) || !is_judged_by_types(function.op(value)) {
                 check_instruction(module, function, value)
                     .map_err(|error| function.locate(value, error.context(label(function, value))))?;
+            } else {
+                debug_assert!(check_instruction(module, function, value).is_ok(), "it is no repeat");
             }
         }
         Ok(())
@@ -212,7 +214,7 @@ impl Verifier {
     fn are_dominated(&self, function: &Function, insts: &[Value], first: u32) -> bool {
         let (spans, mut all) = (&self.spans[..], true);
         for (&value, place) in insts.iter().zip(first..) {
-            visit_all(function.operands(value), |it| {
+            visit_at_least_once(function.operands(value), |it| {
                 all &= spans.get(it.index()).is_some_and(|span| span.contains(place))
             });
         }

@@ -188,6 +188,7 @@ impl<'a, T: Target> Builder<'a, T> {
         } else if let Some(args) = args.as_array::<4>() {
             self.operate(op, ty, flags, args)
         } else {
+            debug_assert!(false, "{op:?} has {} operands", args.len());
             self.refuse()
         }
     }

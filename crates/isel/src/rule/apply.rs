@@ -204,7 +204,19 @@ impl<T: Target> Applier<'_, T> {
     #[inline(never)]
     fn find(&self, root: &Root, unit: Unit, bound: &mut Bindings) -> Result<&'static Rule<T>> {
         let mut rules = self.candidates(root, unit, bound).map(|row| row.rule);
-        rules.find(|rule| self.accepts(rule, root, bound)).ok_or_else(|| self.no_rule(root))
+        let found = rules.find(|rule| self.accepts(rule, root, bound));
+        debug_assert!(self.is_first_to_accept(found, root, unit), "the clues hide a rule");
+        found.ok_or_else(|| self.no_rule(root))
+    }
+
+    /// Whether a search without clues ends at `found`.
+    fn is_first_to_accept(&self, found: Option<&Rule<T>>, root: &Root, unit: Unit) -> bool {
+        let space = self.function.memory(root.modifiers).map(|memory| memory.space);
+        let is_in_space =
+            |rule: &Rule<T>| rule.spaces.is_empty() || space.is_some_and(|it| rule.spaces.contains(&it));
+        let mut rules = self.rules.rules_of(root.head, unit).map(|row| row.rule);
+        let first = rules.find(|rule| is_in_space(rule) && self.accepts(rule, root, &mut Bindings::new()));
+        first.map(std::ptr::from_ref) == found.map(std::ptr::from_ref)
     }
 
     /// The rows that may match, best first. This binds all but the variables.

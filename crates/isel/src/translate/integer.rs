@@ -55,10 +55,7 @@ impl Int {
         use Op::*;
         let signed = matches!(op, SDiv | SRem | AShr | SMin | SMax);
         let args = match op {
-            // Most integers fill their registers.
-            _ if self.bits.is_multiple_of(32) => {
-                [x, if matches!(op, Shl | LShr | AShr) { b.dword(y, 0) } else { y }]
-            }
+            _ if self.bits.is_multiple_of(32) => return whole_binary(b, (op, self.ty), flags, [x, y]),
             Add | Sub | Xor if self.bits == 1 => return b.op(Xor, Ty::Bool, [x, y]),
             Mul | And if self.bits == 1 => return b.op(And, Ty::Bool, [x, y]),
             Or if self.bits == 1 => return b.op(Or, Ty::Bool, [x, y]),
@@ -67,9 +64,7 @@ impl Int {
             LShr | AShr => [self.exact(b, x, signed), self.amount(b, y)],
             _ => [self.exact(b, x, signed), self.exact(b, y, signed)],
         };
-        let flags =
-            if (op == Add) & self.bits.is_multiple_of(32) { flags & Flags::NUW } else { Flags::empty() };
-        let result = b.op_with(op, self.ty, flags, &args);
+        let result = b.op(op, self.ty, args);
         self.part(b, result)
     }
 
@@ -228,9 +223,23 @@ fn binary_op(intrinsic: Intrinsic) -> Option<Op> {
     })
 }
 
+/// A binary operation on integers that fill their registers.
+#[inline(always)]
+pub(super) fn whole_binary<T: Target>(
+    b: &mut Builder<T>,
+    (op, ty): (Op, Ty),
+    flags: Flags,
+    [x, y]: [Operand; 2],
+) -> Operand {
+    let y = if matches!(op, Op::Shl | Op::LShr | Op::AShr) { b.dword(y, 0) } else { y };
+    let kept = if op == Op::Add { Flags::NUW } else { Flags::empty() };
+    b.op_with(op, ty, flags & kept, &[x, y])
+}
+
 /// The generic operation for a binary one on integers.
 #[inline(always)]
 pub(super) fn integer_op(op: ir::Op) -> Op {
+    debug_assert!(op.is_int_binary());
     match op {
         ir::Op::Add => Op::Add,
         ir::Op::Sub => Op::Sub,

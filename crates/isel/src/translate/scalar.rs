@@ -5,7 +5,7 @@ use wavelift_ir::{self as ir, Flags, Intrinsic, Type, Value};
 use wavelift_mir::{Op, Operand, Ty};
 
 use super::Translation;
-use super::integer::{address_flags, integer_op};
+use super::integer::{address_flags, integer_op, whole_binary};
 use super::parts::part_type;
 use crate::Target;
 
@@ -17,10 +17,8 @@ impl<T: Target> Translation<'_, T> {
         let operands = self.function.operands(value);
         match op {
             _ if op.is_int_binary() => {
-                let (op, ty, [a, b]) = (integer_op(op), whole_integer(ty)?, self.ready_parts(operands)?);
-                let b = if matches!(op, Op::Shl | Op::LShr | Op::AShr) { self.b.dword(b, 0) } else { b };
-                let kept = if op == Op::Add { Flags::NUW } else { Flags::empty() };
-                Some(self.b.op_with(op, ty, flags & kept, &[a, b]))
+                let (ty, args) = (whole_integer(ty)?, self.ready_parts(operands)?);
+                Some(whole_binary(&mut self.b, (integer_op(op), ty), flags, args))
             }
             ir::Op::PtrAdd => {
                 let (ty, args) = (whole_pointer(ty)?, self.ready_parts::<2>(operands)?);

@@ -93,7 +93,7 @@ impl Clobbers {
     }
 }
 
-/// What `inst` does to the `writable` objects. Only a load is sure to have an answer if that is nothing.
+/// What `inst` does to the `writable` objects. A load always has an answer, and others may have none if it is nothing.
 #[inline(always)]
 fn change(function: &Function, objects: &Objects, writable: u64, inst: Value) -> Option<Change> {
     let write = |objects| Change { objects, acquires: false };

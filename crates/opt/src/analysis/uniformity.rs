@@ -9,7 +9,7 @@ use cranelift_entity::packed_option::PackedOption;
 use wavelift_flow::{Loop, refill};
 use wavelift_ir::{
     AddressSpace, AssemblyOutput, Block, Flags, Function, Op, ParamFlags, Properties, RegisterFile, Type,
-    Value, visit_all,
+    Value, visit_at_least_once,
 };
 
 use super::joins::{Joins, Split};
@@ -76,13 +76,14 @@ impl Uniformity {
             for &inst in function.insts(block) {
                 let op = function.op(inst);
                 let may_be_inherent = op.may_touch_memory() | matches!(op, Op::Hold);
+                debug_assert!(may_be_inherent || inherent_divergence(function, inst).is_none());
                 let is_divergent = may_be_inherent
                     .then(|| inherent_divergence(function, inst))
                     .flatten()
                     .unwrap_or_else(|| {
                         let operands = function.operands(inst);
                         let mut has_divergent = false;
-                        visit_all(operands, |operand| has_divergent |= self.is_divergent(operand));
+                        visit_at_least_once(operands, |operand| has_divergent |= self.is_divergent(operand));
                         has_divergent
                             || self.leaves_divergent_loop(layout, (block, is_in_loop), inst, operands)
                     });
@@ -144,7 +145,8 @@ impl Uniformity {
         layout.around(self.homes[value.index()]).take_while(move |&it| !layout.range(it).contains(block))
     }
 
-    /// Whether any of the uniform `operands` of `inst` does. If not, and that `may_change`, leaves notes.
+    /// Whether any of the uniform `operands` of `inst` leaves a divergent loop on its way there. If none does, and that
+    /// `may_change`, this leaves notes that make `inst` divergent once an operand or a loop turns out to be.
     fn leaves_divergent_loop(
         &mut self,
         layout: &Layout,
@@ -230,6 +232,7 @@ impl Uniformity {
         refill(&mut self.holds, function.value_count(), None.into());
         let mut held_in = Vec::new();
         let loops = (0..layout.loops().len()).map(Loop::new).filter(|it| self.divergent_loops[it.index()]);
+        // A value may be read as it is within its smallest divergent loop. This stands for that loop if it has none.
         let everywhere =
             LoopRange { header: Block::ENTRY, latch: Block::new(function.block_count()), depth: 0 };
         let safe_from = |block| self.divergent_loop(layout, block).map_or(everywhere, |it| layout.range(it));

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_ir::{Function, Value, visit_all};
+use wavelift_ir::{Function, Value, visit_at_least_once};
 
 /// The value that stands for each erased one.
 ///
@@ -42,7 +42,9 @@ impl Replacements {
     #[inline(always)]
     pub fn update(&self, function: &mut Function, inst: Value) {
         let (operands, mut is_stale) = (function.operands_mut(inst), false);
-        visit_all(operands, |it| is_stale |= self.0.get(it.index()).is_some_and(PackedOption::is_some));
+        visit_at_least_once(operands, |it| {
+            is_stale |= self.0.get(it.index()).is_some_and(PackedOption::is_some)
+        });
         if is_stale {
             operands.iter_mut().for_each(|operand| *operand = self.get(*operand));
         }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::{Loop, refill};
-use wavelift_ir::{Block, Flags, Function, MemoryEffect, Module, Op, Value, visit_all};
+use wavelift_ir::{Block, Flags, Function, MemoryEffect, Module, Op, Value, visit_at_least_once};
 
 use super::neighbors;
 use crate::analysis::{Aliases, Flow, Footprint, homes};
@@ -48,7 +48,7 @@ impl Hoister {
                 let inst = self.scratch[position];
                 // Most instructions vary even in the innermost loop.
                 let mut varies = false;
-                visit_all(function.operands(inst), |it| {
+                visit_at_least_once(function.operands(inst), |it| {
                     varies |= flow.loops.contains(inner, self.homes[it.index()])
                 });
                 match (!varies).then(|| self.outermost_invariant(function, flow, block, inst)).flatten() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_flow::refill;
-use wavelift_ir::{Align, Block, Flags, Function, Op, Type, Types, Value, visit_all};
+use wavelift_ir::{Align, Block, Flags, Function, Op, Type, Types, Value, visit_at_least_once};
 
 use crate::edit::Body;
 use crate::expand::Transfer;
@@ -78,7 +78,7 @@ impl Slots {
                     self.slots.push(Slot { size, align, escapes: false, is_opaque: false });
                 }
                 let mut uses_slot = false;
-                visit_all(operands, |operand| uses_slot |= self.places[operand.index()].is_some());
+                visit_at_least_once(operands, |operand| uses_slot |= self.places[operand.index()].is_some());
                 if !uses_slot {
                     continue;
                 }
