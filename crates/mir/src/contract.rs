@@ -208,8 +208,13 @@ impl Function {
         ((self[inst].modifiers.access ^ CONTRACT_KEY) as usize) < self.contracts.entries.len()
     }
 
+    /// At most this many instructions have a contract.
+    pub fn contract_count(&self) -> usize {
+        self.contracts.entries.len()
+    }
+
     /// Whether any instruction may have a contract.
     pub fn has_contracts(&self) -> bool {
-        !self.contracts.entries.is_empty()
+        self.contract_count() > 0
     }
 }

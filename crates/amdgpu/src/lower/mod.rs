@@ -68,8 +68,9 @@ impl Lowering {
     ) -> Result<()> {
         self.find_shortcuts(function);
         code.spare_sgprs = Some(hardware(frame.spares.pair));
-        // The later passes add waits and cures.
-        code.reserve(function.blocks.values().map(|block| block.insts.len()).sum::<usize>() * 5 / 4 + 8);
+        // A call becomes about six instructions, and the later passes add waits and cures.
+        let count: usize = function.blocks.values().map(|block| block.insts.len()).sum();
+        code.reserve((count + 5 * function.contract_count()) * 5 / 4 + 8);
         let mut opcodes = function
             .blocks
             .values()
