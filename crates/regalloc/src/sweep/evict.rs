@@ -4,7 +4,7 @@
 //! next use it asks again. If it cannot then have registers back to its definition, it visits for that use alone.
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{File, Inst, Machine, Operand, Phys, Point, Reg, Segment};
+use wavelift_mir::{Inst, Machine, Operand, Phys, Point, Reg, Segment};
 
 use super::Sweep;
 use super::board::Request;
@@ -26,26 +26,6 @@ impl Visit {
         let index = || self.registers.index + u16::from(reg.offset - self.slice.offset);
         let serves = self.slice == reg || self.is_whole && self.slice.vreg == reg.vreg;
         serves.then(|| Phys { index: index(), size: reg.size, ..self.registers })
-    }
-}
-
-/// How many more dwords the walk may spill. The search is slower, but shares cells and sees holes in lives.
-pub(super) struct Allowance {
-    by_file: [u32; 3],
-    /// Vector dwords that are stored in each turn of a loop.
-    in_loops: u32,
-}
-
-impl Allowance {
-    pub const FULL: Self = Allowance { by_file: [256, 1024, 0], in_loops: 32 };
-
-    fn spend(&mut self, file: File, dwords: u32, is_in_loop: bool) -> Option<()> {
-        let left = self.by_file.get_mut(file as usize)?;
-        *left = left.checked_sub(dwords)?;
-        if is_in_loop && file == File::Vector {
-            self.in_loops = self.in_loops.checked_sub(dwords)?;
-        }
-        Some(())
     }
 }
 
@@ -100,7 +80,8 @@ impl<M: Machine> Sweep<'_, M> {
         let size = self.function.regs[slice.vreg].size;
         if !std::mem::replace(&mut value.is_spilled, true) {
             let is_in_loop = self.loops.first().is_some_and(|(outermost, _)| outermost.start <= value.start);
-            self.allowance.spend(registers.file, size.into(), is_in_loop)?;
+            let life = Segment { start: value.start, end: point };
+            self.allowance.spend(registers.file, size.into(), life, is_in_loop)?;
         }
         let is_whole = slice.size == size;
         (value.start <= point).then(|| self.visits.push(Visit { point, slice, is_whole, registers }))

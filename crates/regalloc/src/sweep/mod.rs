@@ -9,6 +9,7 @@
 //! The walk gives up on whole-wave values, and where it would spill too much or cannot make room. It changes nothing, so
 //! `search` can then start from the same function.
 
+mod allowance;
 mod board;
 mod evict;
 mod fixed;
@@ -24,8 +25,9 @@ use crate::assignment::{Assignment, Home};
 use crate::coalesce::for_each_copy;
 use crate::occupancy::Registers;
 use crate::{Options, Usage};
+use allowance::Allowance;
 use board::{Board, Request, Touched, bits};
-use evict::{Allowance, Present, Visit};
+use evict::{Present, Visit};
 use spills::Spills;
 use survey::{Survey, Value};
 use webs::Webs;
@@ -81,7 +83,7 @@ impl Sweeper {
         assignment.homes.resize(function.regs.len(), None);
         let (vcc, calm) = (options.vcc, survey.fixed.calm_before(Point::MAX));
         let present = Present { point: Point::MAX, inst: Inst::new(0) };
-        let allowance = Allowance::FULL;
+        let allowance = Allowance::default();
         let mut sweep = Sweep {
             function,
             machine,

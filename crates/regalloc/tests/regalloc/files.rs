@@ -1,6 +1,7 @@
 //! Each file in `cases` holds limits and a function, and the snapshot beside it what that becomes.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use wavelift_mir::Function;
@@ -40,18 +41,32 @@ fn cases_match_their_snapshots() {
     }
 }
 
+/// Defines the values, and then reads them.
+fn live_together(values: Range<usize>) -> String {
+    let lines = |line: fn(usize) -> String| values.clone().map(line).collect::<String>();
+    lines(|at| format!("%{at}:vector = op\n")) + &lines(|at| format!("op %{at}\n"))
+}
+
+fn is_swept(middle: &str) -> bool {
+    let input = format!("; vectors=4\nfunction f linear\nbb0: lanes bb1\njump bb1\n{middle}bb2:\nend\n");
+    allocate(&format!("; sweep\n{input}")) != allocate(&input)
+}
+
+fn once(body: &str) -> String {
+    format!("bb1: lanes bb2\n{body}jump bb2\n")
+}
+
 #[test]
 fn many_stores_in_a_loop_are_left_to_the_search() {
-    let is_swept = |count: usize, end: &str| {
-        let lines = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
-        let body = lines(|at| format!("%{at}:vector = op\n")) + &lines(|at| format!("op %{at}\n"));
-        let input = format!(
-            "; vectors=4\nfunction f linear\nbb0: lanes bb1\njump bb1\n{}bb2:\nend\n",
-            end.replace("BODY", &body)
-        );
-        allocate(&format!("; sweep\n{input}")) != allocate(&input)
+    let in_loop =
+        |count| format!("bb1: lanes bb1 bb2\n{}compare\nbranch_flag bb1, bb2\n", live_together(0..count));
+    assert!(is_swept(&in_loop(20)) && is_swept(&once(&live_together(0..60))) && !is_swept(&in_loop(60)));
+}
+
+#[test]
+fn many_spills_are_left_to_the_search_only_if_they_could_share_cells() {
+    let in_turns = |turns: usize, count: usize| {
+        once(&(0..turns).map(|turn| live_together(turn * count..(turn + 1) * count)).collect::<String>())
     };
-    let (once, in_loop) =
-        ("bb1: lanes bb2\nBODYjump bb2\n", "bb1: lanes bb1 bb2\nBODYcompare\nbranch_flag bb1, bb2\n");
-    assert!(is_swept(20, in_loop) && is_swept(60, once) && !is_swept(60, in_loop));
+    assert!(is_swept(&in_turns(1, 1500)) && is_swept(&in_turns(2, 750)) && !is_swept(&in_turns(15, 100)));
 }

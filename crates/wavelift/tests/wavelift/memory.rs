@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use wavelift::OptLevel;
+
 use crate::support::{GENERATIONS, Setup, bytes_of_u32s, parse, random_numbers, setups, suite, u32s};
 
 const ITEMS: u32 = 40;
@@ -91,6 +93,11 @@ fn crowded(count: u32, index: &str, attributes: &str) -> String {
         "%at = getelementptr i32, ptr addrspace(1) %out, i32 %i\nstore i32 %s{}, ptr addrspace(1) %at\nret void\n}}",
         2 * count
     )
+}
+
+/// What a work-item of [`crowded`] makes of its values.
+fn crowded_result(values: &[u32]) -> u32 {
+    values.iter().chain(values).fold(0, |sum, value| sum.wrapping_mul(3) ^ value)
 }
 
 suite! {
@@ -231,8 +238,7 @@ suite! {
     fn values_that_do_not_fit_are_spilled_and_come_back() {
         const COUNT: u32 = 140;
         let input: Vec<u32> = random_numbers(4).map(|number| number as u32).take(COUNT as usize + 3).collect();
-        let fold = |values: &[u32]| values.iter().chain(values).fold(0u32, |sum, value| sum.wrapping_mul(3) ^ value);
-        let expected: Vec<u32> = input.windows(COUNT as usize).map(fold).collect();
+        let expected: Vec<u32> = input.windows(COUNT as usize).map(crowded_result).collect();
         for (index, launch) in [("workitem", (1, 4)), ("workgroup", (4, 1))] {
             let module = parse(&crowded(COUNT, index, r#""amdgpu-num-vgpr"="24""#));
             for setup in setups(GENERATIONS) {
@@ -243,6 +249,18 @@ suite! {
                 let spills = if index == "workitem" { kernel.vgpr_spills() } else { kernel.sgpr_spills() };
                 assert!(spills > 0 && kernel.vgprs() <= 24, "{setup}: {spills} spills, {} VGPRs", kernel.vgprs());
             }
+        }
+    }
+
+    fn spills_beyond_the_reach_of_an_offset_come_back_without_optimisation() {
+        const COUNT: u32 = 2200;
+        let input: Vec<u32> = random_numbers(5).map(|number| number as u32).take(COUNT as usize + 3).collect();
+        let expected: Vec<u32> = input.windows(COUNT as usize).map(crowded_result).collect();
+        let module = parse(&crowded(COUNT, "workitem", ""));
+        for &name in GENERATIONS {
+            let (setup, mut out) = (Setup { level: OptLevel::O0, ..Setup::new(name) }, vec![0; 16]);
+            setup.compile(&module).run((1, 4), &mut [&mut out, &mut bytes_of_u32s(input.clone())], &[]);
+            assert_eq!(u32s(&out), expected, "{setup}");
         }
     }
 
