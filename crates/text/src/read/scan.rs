@@ -175,7 +175,8 @@ pub(super) fn ends_line(byte: u8) -> bool {
 #[inline(always)]
 pub(super) fn distance_to(bytes: &[u8], ends: impl Fn(u8) -> bool + Copy) -> usize {
     const STRIDE: usize = 64;
-    let is_clear = |chunk: &&[u8; STRIDE]| !chunk.iter().fold(false, |any, &byte| any | ends(byte));
+    // A sum is vectorised for any test. With `|`, two comparisons of one byte are not.
+    let is_clear = |chunk: &&[u8; STRIDE]| chunk.iter().map(|&byte| u8::from(ends(byte))).sum::<u8>() == 0;
     let passed = STRIDE * bytes.as_chunks().0.iter().take_while(is_clear).count();
     passed + length_before(&bytes[passed..], ends)
 }
