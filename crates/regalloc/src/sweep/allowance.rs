@@ -3,8 +3,6 @@
 use wavelift_mir::{File, Point, Segment};
 
 const MOST_SCALARS: u32 = 256;
-/// Vector dwords that are stored in each turn of a loop.
-const MOST_IN_LOOPS: u32 = 32;
 /// Vector dwords whose cells the search might have shared with others.
 const MOST_SHAREABLE: u32 = 1024;
 
@@ -13,7 +11,6 @@ const MOST_SHAREABLE: u32 = 1024;
 pub(super) struct Allowance {
     scalars: u32,
     vectors: u32,
-    in_loops: u32,
     /// How many of the latest vector dwords are all live at the point `overlap`.
     together: u32,
     overlap: Point,
@@ -23,24 +20,23 @@ pub(super) struct Allowance {
 
 impl Allowance {
     /// Fails if this is too much. Each `life` must end no later than the one before.
-    pub fn spend(&mut self, file: File, dwords: u32, life: Segment, is_in_loop: bool) -> Option<()> {
+    pub fn spend(&mut self, file: File, dwords: u32, life: Segment) -> Option<()> {
         let lasts = match file {
             File::Scalar => {
                 self.scalars += dwords;
                 self.scalars <= MOST_SCALARS
             }
             File::Vector => {
-                self.count_vectors(dwords, life, is_in_loop);
-                self.in_loops <= MOST_IN_LOOPS && self.vectors - self.most_together <= MOST_SHAREABLE
+                self.count_vectors(dwords, life);
+                self.vectors - self.most_together <= MOST_SHAREABLE
             }
             _ => false,
         };
         lasts.then_some(())
     }
 
-    fn count_vectors(&mut self, dwords: u32, life: Segment, is_in_loop: bool) {
+    fn count_vectors(&mut self, dwords: u32, life: Segment) {
         self.vectors += dwords;
-        self.in_loops += if is_in_loop { dwords } else { 0 };
         (self.together, self.overlap) = if life.end < self.overlap {
             (dwords, life.start)
         } else {

@@ -79,9 +79,8 @@ impl<M: Machine> Sweep<'_, M> {
         let (point, value) = (self.present.point, &mut self.survey.values[slice.vreg.index()]);
         let size = self.function.regs[slice.vreg].size;
         if !std::mem::replace(&mut value.is_spilled, true) {
-            let is_in_loop = self.loops.first().is_some_and(|(outermost, _)| outermost.start <= value.start);
             let life = Segment { start: value.start, end: point };
-            self.allowance.spend(registers.file, size.into(), life, is_in_loop)?;
+            self.allowance.spend(registers.file, size.into(), life)?;
         }
         let is_whole = slice.size == size;
         (value.start <= point).then(|| self.visits.push(Visit { point, slice, is_whole, registers }))

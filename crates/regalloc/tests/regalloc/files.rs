@@ -57,10 +57,10 @@ fn once(body: &str) -> String {
 }
 
 #[test]
-fn many_stores_in_a_loop_are_left_to_the_search() {
+fn stores_in_a_loop_do_not_stop_the_sweep() {
     let in_loop =
         |count| format!("bb1: lanes bb1 bb2\n{}compare\nbranch_flag bb1, bb2\n", live_together(0..count));
-    assert!(is_swept(&in_loop(20)) && is_swept(&once(&live_together(0..60))) && !is_swept(&in_loop(60)));
+    assert!(is_swept(&in_loop(20)) && is_swept(&in_loop(600)));
 }
 
 #[test]
