@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Checks the operands and the result of the instruction `value`. The error does not say where it is.
-#[inline(always)]
+#[inline(never)]
 pub fn check_instruction(module: &Module, function: &Function, value: Value) -> Result<()> {
     let mut operands = function.operands(value);
     if let Some(token) = function.token(value) {

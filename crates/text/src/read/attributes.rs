@@ -39,7 +39,7 @@ const DENORMALS_F32: &str = "denormal-fp-math-f32";
 
 impl<'a> Reader<'a> {
     /// The number after `align`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn alignment(&mut self) -> Result<Align> {
         let start = self.cursor;
         Align::new(self.cursor.number()?)
@@ -99,12 +99,13 @@ impl<'a> Reader<'a> {
         self.cursor.expect(b'#')?;
         let number = self.cursor.number()?;
         self.cursor.expect(b'=')?;
-        self.attribute_groups.entry(number).or_default().push(self.cursor);
+        self.attribute_groups.define(number, self.cursor);
         self.cursor.skip_group()
     }
 
     /// Gives each function its attributes, now that every group is known.
     pub(super) fn apply_attributes(&mut self) -> Result<()> {
+        self.attribute_groups.close();
         for (id, list) in std::mem::take(&mut self.attribute_lists) {
             let mut attributes = Attributes::default();
             self.read_at(list, |reader| reader.function_attributes(&mut attributes, true))
@@ -142,8 +143,8 @@ impl<'a> Reader<'a> {
 
     /// As in LLVM, a group that is never defined is empty, and one that is defined twice has both parts.
     fn group_attributes(&mut self, number: u32, attributes: &mut Attributes) -> Result<()> {
-        for part in self.attribute_groups.get(&number).cloned().unwrap_or_default() {
-            self.read_at(part, |reader| {
+        for entry in self.attribute_groups.entries(number) {
+            self.read_at(self.attribute_groups.place(entry), |reader| {
                 reader.cursor.expect(b'{')?;
                 reader.function_attributes(attributes, false)?;
                 match reader.cursor.peek_word() {
@@ -243,7 +244,7 @@ fn set_denormals_f32(attributes: &mut Attributes, denormals: Denormals) {
 
 /// Applies `"name"="value"`, or returns `None` if the value is malformed.
 fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option<()> {
-    let number = |text: &str| text.trim().parse::<u32>().ok();
+    let number = |text: &str| text.trim_ascii().parse::<u32>().ok();
     let pair = || value.split_once(',').map_or((value, None), |(first, second)| (first, Some(second)));
     let denormals = || {
         let (first, second) = pair();

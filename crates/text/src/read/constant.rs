@@ -49,6 +49,7 @@ fn has_top_bit(words: &[u64], bits: u32) -> bool {
 
 impl<'a> Reader<'a> {
     /// Reads an operand of type `ty`.
+    #[inline(never)]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         let (start, is_of_instruction) =
             (self.cursor.offset(), self.nesting == 0 && self.function_id.is_some());
@@ -73,7 +74,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a type and an operand of that type.
-    #[inline]
+    #[inline(never)]
     pub(super) fn typed_value(&mut self) -> Result<Value> {
         let ty = self.sized_type()?;
         self.value(ty)

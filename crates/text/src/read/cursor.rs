@@ -104,7 +104,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a token of `len` bytes and the blanks and comments after it.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn advance(&mut self, len: usize) {
         let offset = self.offset + len;
         self.offset = match self.bytes_at(offset) {
@@ -157,7 +157,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
         match self.bytes_at(self.offset) {
             Some([found, b' ', next]) if found == byte && starts_token(next) => self.offset += 2,
@@ -172,7 +172,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// After an item of a list, takes the comma and returns true, or takes `close` and returns false.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn more(&mut self, close: u8) -> Result<bool> {
         if self.eat(b',') {
             Ok(true)
@@ -183,7 +183,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn run(&self, start: usize) -> &'a str {
         let from = self.offset + start;
         &self.text[from..from + name_length(self.text_from(from))]
@@ -195,7 +195,7 @@ impl<'a> Cursor<'a> {
         self.run(0)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn word(&mut self) -> &'a str {
         let word = self.peek_word();
         self.advance(word.len());
@@ -231,7 +231,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The value and the count of the decimal digits `start` bytes ahead, unless they overflow.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn digits(&self, start: usize) -> Option<(u64, usize)> {
         unsigned(self.text.as_bytes().get(self.offset + start..)?)
     }
@@ -243,14 +243,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// The number and the length of the name that is next, if it is `sigil` and up to seven digits.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn peek_numbered(&self, sigil: u8) -> Option<(u32, usize)> {
         let (number, digits @ 1..) = self.short_digits(1)? else { return None };
         (self.peek() == sigil && self.ends_name(1 + digits)).then_some((number, 1 + digits))
     }
 
     /// Takes an unsigned number that fits `T`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         match self.digits(0).and_then(|(value, len)| Some((T::try_from(value).ok()?, len))) {
             Some((value, len)) => {
@@ -297,7 +297,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes `sigil` and the name after it.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
         if self.peek() != sigil {
             return Err(self.expected(format_args!("a name that starts with `{}`", char::from(sigil))));
@@ -307,7 +307,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a name that has no sigil, as in a label.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn bare_name(&mut self) -> Result<Name<'a>> {
         if let Some((number, len)) = self.digits(0)
             && self.ends_name(len)
@@ -348,6 +348,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips one token of any kind.
+    #[inline(never)]
     pub(super) fn skip_token(&mut self) -> Result<()> {
         match self.peek_word().len() {
             0 if self.peek() == b'"' => _ = self.raw_string()?,

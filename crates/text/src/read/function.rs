@@ -193,7 +193,9 @@ impl<'a> Reader<'a> {
         let guess = self.cursor.distance_to_brace() / BYTES_PER_VALUE;
         self.function.reserve(guess);
         self.repeats[id].reserve(guess);
-        if !self.function.params.iter().all(|param| param.name.is_empty()) {
+        if self.function.params.iter().all(|param| param.name.is_empty()) {
+            self.locals.expect_numbers(guess);
+        } else {
             self.locals.expect_names(guess);
         }
         loop {

@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `type a, b`.
-    #[inline]
+    #[inline(never)]
     fn operand_pair(&mut self) -> Result<(Type, [Value; 2])> {
         let ty = self.sized_type()?;
         let a = self.value(ty)?;

@@ -111,6 +111,11 @@ impl<'a> Locals<'a> {
         self.named.reserve(names);
     }
 
+    /// The same for numbers.
+    pub(super) fn expect_numbers(&mut self, numbers: usize) {
+        self.numbered.reserve(numbers);
+    }
+
     /// The value of type `ty` whose plain name starts `text`, and the rest of that. A number ends at its last
     /// digit, whatever follows.
     #[inline(always)]
@@ -151,7 +156,7 @@ impl<'a> Locals<'a> {
     }
 
     /// Takes the `%name` at `cursor`, and gives its slot.
-    #[inline(always)]
+    #[inline(never)]
     fn used_slot(&mut self, cursor: &mut Cursor<'a>) -> Result<&mut Slot> {
         if let [b'%', text @ ..] = cursor.rest()
             && let Some((name, len)) = PlainName::whole(text)
@@ -263,7 +268,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `value` its name, or the next number.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn define_value(
         &mut self,
         place: Cursor<'a>,

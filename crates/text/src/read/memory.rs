@@ -104,7 +104,7 @@ impl Reader<'_> {
     }
 
     /// Reads what follows the operands of an access to a value of type `ty`.
-    #[inline]
+    #[inline(never)]
     fn access(&mut self, ty: Type, atomic: bool) -> Result<Access> {
         if !atomic {
             return self.access_alignment(ty, false).map(Access::plain);

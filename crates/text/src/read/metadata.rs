@@ -1,11 +1,11 @@
 //! Metadata. Nodes are skipped where they stand, and the few that matter are read at the end.
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_ir::{AddressSpace, Flags, FuncId, Handle, Result, Value};
 
 use super::Reader;
 use super::cursor::{Cursor, Name};
+use super::numbered::Numbered;
 use super::repeats::Regular;
 use crate::spelling::{HANDLES, MARKERS};
 
@@ -26,7 +26,7 @@ enum Use {
 #[derive(Default)]
 pub(super) struct Metadata<'a> {
     /// The numbered nodes that are plain tuples.
-    tuples: Vec<(u32, Cursor<'a>)>,
+    tuples: Numbered<'a>,
     uses: Vec<(Use, Cursor<'a>)>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         self.cursor.eat_word("distinct");
         match name {
             Name::Number(number) if self.cursor.peek_at(1) == b'{' => {
-                self.metadata.tuples.push((number, self.cursor))
+                self.metadata.tuples.define(number, self.cursor)
             }
             Name::Text(name) if name == "llvm.module.flags" => {
                 self.metadata.uses.push((Use::ModuleFlags, self.cursor))
@@ -134,11 +134,11 @@ impl<'a> Reader<'a> {
 
     /// Obeys the attachments that matter, now that every node is known.
     pub(super) fn apply_metadata(&mut self) -> Result<()> {
-        let Metadata { tuples, uses } = std::mem::take(&mut self.metadata);
+        let Metadata { mut tuples, uses } = std::mem::take(&mut self.metadata);
         if uses.is_empty() {
             return Ok(());
         }
-        let tuples: HashMap<u32, Cursor<'a>> = tuples.into_iter().collect();
+        tuples.close();
         for (role, node) in uses {
             let tuple = tuple(&tuples, node)?;
             match (role, &tuple[..]) {
@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
                 (Use::Handles(function), texts) => {
                     for (param, text) in self.module.functions[function].params.iter_mut().zip(texts) {
                         if let Element::Text(text) = text {
-                            let is_pipe = text.split(' ').any(|qualifier| qualifier == "pipe");
+                            let is_pipe = text.split_ascii_whitespace().any(|qualifier| qualifier == "pipe");
                             param.handle =
                                 if is_pipe { Some(Handle::Pipe) } else { param.handle.or(handle(text)) };
                         }
@@ -230,14 +230,13 @@ fn handle(name: &str) -> Option<Handle> {
 }
 
 /// The elements of the tuple that `node` spells out or refers to.
-fn tuple<'a>(tuples: &HashMap<u32, Cursor<'a>>, node: Cursor<'a>) -> Result<Tuple<'a>> {
+fn tuple<'a>(tuples: &Numbered<'a>, node: Cursor<'a>) -> Result<Tuple<'a>> {
     let mut cursor = node;
     cursor.expect(b'!')?;
     if cursor.peek() != b'{' {
         let number: u32 = cursor.number()?;
-        cursor = *tuples
-            .get(&number)
-            .ok_or_else(|| node.invalid(format_args!("`!{number}` is not defined as a tuple")))?;
+        let undefined = || node.invalid(format_args!("`!{number}` is not defined as a tuple"));
+        cursor = tuples.place(tuples.entries(number).next_back().ok_or_else(undefined)?);
         cursor.expect(b'!')?;
     }
     cursor.expect(b'{')?;

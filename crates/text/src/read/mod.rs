@@ -4,7 +4,8 @@
 //! Attribute groups, metadata and named types may be used before they are defined. For those the reader
 //! keeps only a cursor, and comes back to it if it turns out to matter.
 //!
-//! Most instructions never reach the grammar, because they repeat one of the [`shapes`] that it has read.
+//! Most instructions never reach the grammar, because they repeat one of the [`shapes`] that it has read. So the grammar
+//! runs mostly for the first time, when its size counts for more than its calls, and its parts are not inlined.
 
 mod address;
 mod alias;
@@ -25,6 +26,7 @@ mod lists;
 mod locals;
 mod memory;
 mod metadata;
+mod numbered;
 mod repeats;
 mod rewrite;
 mod scan;
@@ -45,7 +47,9 @@ use function_call::NamedCall;
 use lines::LineCounter;
 use locals::Locals;
 use metadata::Metadata;
+use numbered::Numbered;
 use repeats::Trace;
+use scan::length_before;
 use shapes::Shapes;
 use symbols::Symbols;
 use types::NamedType;
@@ -66,6 +70,8 @@ pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
     Ok(module)
 }
 
+/// Few modules call more.
+const USUAL_INTRINSICS: usize = 28;
 /// How deeply types and constants may nest in the text.
 const MAX_NESTING: u32 = 100;
 /// The stack that nesting may take. Only an unoptimised build, with its large frames, gets there.
@@ -84,7 +90,7 @@ struct Reader<'a> {
     named_types: HashMap<Name<'a>, NamedType<'a>>,
     intrinsics: HashMap<&'a str, Callee>,
     metadata: Metadata<'a>,
-    attribute_groups: HashMap<u32, Vec<Cursor<'a>>>,
+    attribute_groups: Numbered<'a>,
     /// Where the attributes of each function start.
     attribute_lists: Vec<(FuncId, Cursor<'a>)>,
     named_calls: Vec<NamedCall<'a>>,
@@ -117,9 +123,9 @@ impl<'a> Reader<'a> {
             module: Module::default(),
             symbols: Symbols::default(),
             named_types: HashMap::new(),
-            intrinsics: HashMap::new(),
+            intrinsics: HashMap::with_capacity(USUAL_INTRINSICS),
             metadata: Metadata::default(),
-            attribute_groups: HashMap::new(),
+            attribute_groups: Numbered::default(),
             attribute_lists: Vec::new(),
             named_calls: Vec::new(),
             shapes: Shapes::default(),
@@ -180,12 +186,12 @@ impl<'a> Reader<'a> {
         let start = self.cursor;
         self.cursor.expect_word("triple")?;
         let triple = self.assigned_string()?;
-        let (architecture, rest) = triple.split_at(triple.find('-').unwrap_or(triple.len()));
+        let (architecture, rest) = triple.split_at(length_before(triple.as_bytes(), |byte| byte == b'-'));
         // From LLVM 23 on the name may be `amdgpu11.00`. The processor is still the caller's to choose.
         match architecture.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             _ if triple.is_empty() => {}
             name if architecture == "amdgcn" || name == "amdgpu" => {
-                self.module.triple = Some(format!("amdgcn{rest}"));
+                self.module.triple = Some(String::from("amdgcn") + rest);
             }
             _ => {
                 let problem = format!("the module is for the target `{triple}`, not for `amdgcn`");
@@ -240,7 +246,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes a comma, unless the metadata at the end of an instruction follows it.
-    #[inline]
+    #[inline(never)]
     fn eat_operand_comma(&mut self) -> bool {
         let mut ahead = self.cursor;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -251,7 +257,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Appends an instruction to the current block. The verifier checks it later.
-    #[inline]
+    #[inline(never)]
     fn emit(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         self.function.append(self.block, op, ty, flags, operands)
     }

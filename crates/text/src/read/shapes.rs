@@ -137,7 +137,7 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn add_piece(&mut self, link: Link, text: Phrase<'a>, then: Then) -> u32 {
         let number = self.pieces.len() as u32;
         let other = std::mem::replace(self.first_at(link), number);

@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes a common scalar type that has no suffix.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn plain_type(&mut self) -> Option<Type> {
         let (ty, len) = common_scalar(self.cursor.rest())?;
         self.cursor.advance_unless(len, starts_suffix).then_some(ty)
@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `addrspace(N)`, if it is next.
-    #[inline]
+    #[inline(never)]
     pub(super) fn address_space(&mut self) -> Result<Option<AddressSpace>> {
         if !self.cursor.eat_word("addrspace") {
             return Ok(None);

@@ -196,6 +196,24 @@ fn the_general_denormal_mode_covers_f32_unless_it_has_its_own() {
 }
 
 #[test]
+fn groups_and_nodes_may_be_defined_in_any_order() {
+    let module = read(
+        r#"attributes #7 = { "amdgpu-num-vgpr"="24" "amdgpu-num-sgpr"="40" }
+        define amdgpu_kernel void @k() #7 #3 !reqd_work_group_size !5 { ret void }
+        attributes #9 = { "amdgpu-num-sgpr"="64" }
+        attributes #2 = { noinline }
+        attributes #7 = { "amdgpu-num-vgpr"="32" }
+        !8 = !{i32 8, i32 8, i32 8}
+        !5 = !{i32 4, i32 2, i32 1}
+        !1 = !{}"#,
+    );
+    let attributes = &module.functions.values().next().unwrap().attributes;
+    assert_eq!((attributes.max_vgprs, attributes.max_sgprs), (Some(32), Some(40)));
+    assert_eq!(attributes.required_workgroup_size, Some([4, 2, 1]));
+    assert_eq!(attributes.inline, wavelift_ir::InlineHint::None);
+}
+
+#[test]
 fn instructions_know_their_place() {
     let module = read("\n\ndefine void @\"é\"() { fence acquire\n\n\tret void }");
     let function = module.functions.values().next().unwrap();
