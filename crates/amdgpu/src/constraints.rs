@@ -40,7 +40,7 @@ const fn tied_use(info: &Info) -> Option<u8> {
 const fn strictest(opcode: Isa) -> Constraints {
     let (info, tied) = (opcode.info(), tied_use(opcode.info()));
     let apart =
-        if may_replay(info) || info.may_be_early_clobber() { (1 << info.uses().len()) - 1 } else { 0 };
+        if may_replay(info) || info.has(Flags::MAY_CLOBBER_EARLY) { (1 << info.uses().len()) - 1 } else { 0 };
     Constraints {
         tied,
         accumulates: matches!(opcode, Isa::V_FMA_F32 | Isa::V_MAD_F32 | Isa::V_FMA_F64),

@@ -1,6 +1,6 @@
 //! Encodes the functions into `.text`.
 
-use wavelift_isa::{Code, Encoder, Features, Fixup, Opcode, Operand, SymbolKind, Target};
+use wavelift_isa::{Code, Encoder, Features, Fixup, Inst, InstError, Opcode, Operand, SymbolKind, Target};
 
 use crate::image::{Contents, Place, Relocation, RelocationKind, Section};
 use crate::{Error, Problem, Program};
@@ -70,6 +70,11 @@ pub(crate) fn encode(
     Ok(())
 }
 
+#[cold]
+fn refusal(error: &InstError, inst: &Inst) -> Problem {
+    Problem::Encoding(format!("{error}, in {inst:?}"))
+}
+
 struct Writer<'a> {
     program: &'a Program,
     encoder: Encoder<'a>,
@@ -98,17 +103,15 @@ impl Writer<'_> {
         for block in code.blocks() {
             self.blocks.push(self.words.len());
             for (inst, partner) in code.issues(block) {
-                let refuse = |error| Problem::Encoding(format!("{error}, in {inst:?}"));
-                let fixup = match partner {
-                    Some(partner) => {
-                        self.encoder.encode_pair(inst, partner, &mut self.words).map_err(refuse)?
-                    }
-                    None => self.encoder.encode(inst, &mut self.words).map_err(refuse)?,
+                let encoded = match partner {
+                    Some(partner) => self.encoder.encode_pair(inst, partner, &mut self.words),
+                    None => self.encoder.encode(inst, &mut self.words),
                 };
-                match fixup {
-                    Some(fixup) => self.defer(fixup, captured_pc)?,
-                    None if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),
-                    None => {}
+                match encoded {
+                    Ok(None) if inst.opcode == Opcode::S_GETPC_B64 => captured_pc = Some(self.offset()),
+                    Ok(None) => {}
+                    Ok(Some(ref fixup)) => self.defer(fixup, captured_pc)?,
+                    Err(ref error) => return Err(refusal(error, inst)),
                 }
             }
         }
@@ -116,7 +119,8 @@ impl Writer<'_> {
     }
 
     /// Notes a word that waits for an address. `captured_pc` is what the last `s_getpc_b64` returned.
-    fn defer(&mut self, fixup: Fixup, captured_pc: Option<u64>) -> Result<(), Problem> {
+    #[inline(never)]
+    fn defer(&mut self, &fixup: &Fixup, captured_pc: Option<u64>) -> Result<(), Problem> {
         let Operand::Symbol { index, kind, addend } = fixup.operand else {
             self.label_uses.push(fixup);
             return Ok(());

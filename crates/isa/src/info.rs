@@ -188,6 +188,8 @@ bitflags::bitflags! {
         const MULTISAMPLE = 1 << 47;
         /// An image atomic whose data is the new value and then the one to compare with.
         const SWAPS_IF_EQUAL = 1 << 48;
+        /// Its definitions [are early clobbers](Info::is_early_clobber) on some target.
+        const MAY_CLOBBER_EARLY = 1 << 49;
         /// A load whose data go to the LDS at M0 plus the offset, and not to registers.
         const TO_LDS = 1 << 56;
 
@@ -340,8 +342,8 @@ pub struct Info {
     pub(crate) passes: [u8; 3],
     /// What an image operation takes.
     pub sampling: Sampling,
-    /// What a target must have for the definitions to be early clobbers, if they ever are.
-    pub(crate) early_clobber: Option<&'static Features>,
+    /// What a target must have for [`Flags::MAY_CLOBBER_EARLY`] to come true.
+    pub(crate) early_clobber: &'static Features,
     /// The name of the [`Opcode`] variant.
     pub name: &'static str,
     /// The mnemonic before gfx11, where it is not the operation's name.
@@ -389,12 +391,7 @@ impl Info {
     /// the very same registers.
     #[inline]
     pub fn is_early_clobber(&self, target: &Target) -> bool {
-        self.early_clobber.is_some_and(|&features| target.has(features))
-    }
-
-    /// Whether it [is an early clobber](Self::is_early_clobber) on any target.
-    pub const fn may_be_early_clobber(&self) -> bool {
-        self.early_clobber.is_some()
+        self.has(Flags::MAY_CLOBBER_EARLY) && target.has(*self.early_clobber)
     }
 
     /// Whether this is an atomic that returns the old value.

@@ -38,8 +38,11 @@ impl Document for MessagePack<'_> {
         items.for_each(|item| write(self, item));
     }
 
+    #[inline(never)]
     fn key(&mut self, key: &'static str) -> &mut Self {
-        self.named_key(&[key])
+        self.entries += 1;
+        written(encode::write_str(self.bytes, key));
+        self
     }
 
     fn named_key(&mut self, parts: &[&str]) -> &mut Self {

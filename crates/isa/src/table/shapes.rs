@@ -47,7 +47,7 @@ pub(super) const fn nothing() -> Info {
         specs: [spec(Role::Implied, Kind::Imm16, B16); MAX_OPERANDS],
         operand_count: 0,
         def_count: 0,
-        early_clobber: None,
+        early_clobber: const { &Features::empty() },
         passes: [0; 3],
         old_mnemonic: None,
         encodings: &[],
@@ -157,12 +157,12 @@ impl Info {
 
     /// The result must not overlap a source on targets with `features`.
     pub(super) const fn early_clobber_if(self, features: &'static Features) -> Self {
-        Self { early_clobber: Some(features), ..self }
+        Self { early_clobber: features, ..self.early_clobber() }
     }
 
     /// The result must not overlap a source.
     pub(super) const fn early_clobber(self) -> Self {
-        self.early_clobber_if(const { &Features::empty() })
+        self.with(Flags::MAY_CLOBBER_EARLY)
     }
 
     /// `opcode` does the same with the first two sources exchanged.
