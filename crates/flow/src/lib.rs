@@ -13,6 +13,8 @@ mod lists;
 mod loops;
 mod post_dominators;
 
+use cranelift_entity::{EntityRef, SecondaryMap};
+
 pub use cfg::{Cfg, Graph};
 pub use components::Components;
 pub use dominators::DomTree;
@@ -25,9 +27,16 @@ pub use post_dominators::PostDomTree;
 const NONE: u32 = u32::MAX;
 
 /// Makes `table` hold `len` copies of `value`, keeping its memory.
+#[inline(never)]
 pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
     table.clear();
     table.resize(len, value);
+}
+
+/// Makes `map` hold its default for `len` keys, so that it need not grow by one at a time.
+pub fn refill_map<K: EntityRef, V: Clone>(map: &mut SecondaryMap<K, V>, len: usize) {
+    map.clear();
+    map.resize(len);
 }
 
 /// The numbers of the bits of `word` that are set, lowest first.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::refill;
+use wavelift_flow::{refill, refill_map};
 use wavelift_ir::Flags;
 use wavelift_mir::{Block, Function, Inst, LoopRanges, Op, Opcode, Operand, Ty, VReg};
 
@@ -122,8 +122,7 @@ impl Usage {
         self.loop_ends.extend(function.blocks.keys().map(loop_end));
         refill(&mut self.sites, function.regs.len(), Site::default());
         refill(&mut self.is_dead, function.inst_count(), false);
-        self.units.clear();
-        self.units.resize(function.inst_count());
+        refill_map(&mut self.units, function.inst_count());
         self.undecided.clear();
         self.undecided.reserve(function.inst_count() / 2);
         self.survey(function);

@@ -47,6 +47,7 @@ impl Linearizer {
     /// Spreads the blocks out, with a gate before each that needs one, and room for edge blocks after it.
     fn make_room(&mut self, function: &mut Function, routes: &SecondaryMap<Block, Route>) {
         let (count, mut next) = (function.blocks.len(), 0);
+        self.places.resize(count);
         for (source, data) in function.blocks.iter() {
             let gate = Block::new(next);
             let body = Block::new(next + usize::from(routes[source].arrival != Arrival::Direct));
@@ -132,6 +133,7 @@ impl Linearizer {
     }
 }
 
+#[inline(never)]
 fn terminate(function: &mut Function, block: Block, opcode: Opcode, uses: &[Operand]) {
     let inst = function.add_inst(opcode, &[], uses);
     function.blocks[block].insts.push(inst);

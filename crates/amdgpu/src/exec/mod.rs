@@ -11,7 +11,7 @@ mod route;
 mod waiting;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::DomTree;
+use wavelift_flow::{DomTree, refill_map};
 use wavelift_mir::{Bank, Block, Function, Graph, LoopRanges, Opcode, Operand, RegData, Stage};
 
 use self::carry::{Cargo, Carrier, Tail, Update};
@@ -54,7 +54,7 @@ impl ExecLowering {
         for source in sources.clone() {
             self.rename_predecessors(function, self.linearizer.places[source].body);
         }
-        self.saved_lanes.clear();
+        refill_map(&mut self.saved_lanes, function.blocks.len());
         self.linearizer.arrivals.sort_by_key(|&(target, (from, _))| (target, from));
         for source in sources.clone() {
             self.open_gate(function, machine, source);

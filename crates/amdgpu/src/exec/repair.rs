@@ -4,7 +4,7 @@
 //! skip that block in its last iteration. A held mask also has to keep the bits of the lanes that have left.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_flow::DomTree;
+use wavelift_flow::{DomTree, refill_map};
 use wavelift_mir::{Block, Function, Graph, Inst, LoopRanges, Opcode, Operand, Reg, VReg};
 
 use super::carry::{Cargo, Carrier, Update};
@@ -60,8 +60,7 @@ impl Repairer {
 
     fn find_stranded(&mut self, function: &mut Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
         self.stranded.clear();
-        self.definitions.clear();
-        self.definitions.resize(function.regs.len());
+        refill_map(&mut self.definitions, function.regs.len());
         // Only a phi reads what is defined after it.
         let mut phis = std::mem::take(&mut self.phis);
         for block in function.blocks.keys() {

@@ -9,7 +9,7 @@
 //! though perhaps one that waits. A uniform branch to the early exit is taken at once, whoever waits.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_flow::DomTree;
+use wavelift_flow::{DomTree, refill_map};
 use wavelift_mir::{Block, Function, Graph, LoopRanges, Opcode};
 
 use super::waiting::{Waiting, WaitingSets};
@@ -57,10 +57,11 @@ pub(super) struct Router {
 
 impl Router {
     pub fn plan(&mut self, function: &Function, dominators: &DomTree<Block>, loops: &LoopRanges) {
-        self.routes.clear();
-        self.sets.clear();
-        self.waiting.clear();
-        self.parks_at.clear();
+        let count = function.blocks.len();
+        refill_map(&mut self.routes, count);
+        refill_map(&mut self.waiting, count);
+        refill_map(&mut self.parks_at, count);
+        self.sets.clear(count);
         let is_early_exit =
             |&block: &Block| function[function.blocks[block].insts[0]].opcode == Pseudo::EARLY_EXIT.into();
         self.early_exit = function.blocks.keys().next_back().filter(is_early_exit);

@@ -21,9 +21,12 @@ pub(super) struct WaitingSets {
 }
 
 impl WaitingSets {
-    pub fn clear(&mut self) {
+    /// Forgets every set, and makes room for those of a function with so many `blocks`.
+    pub fn clear(&mut self, blocks: usize) {
         self.links.clear();
+        self.links.reserve(blocks);
         self.handles.clear();
+        self.handles.reserve(blocks);
     }
 
     pub fn earliest(&self, set: Waiting) -> Option<Block> {
@@ -43,6 +46,7 @@ impl WaitingSets {
         self.union(set, alone)
     }
 
+    #[inline(never)]
     pub fn union(&mut self, mut a: Waiting, mut b: Waiting) -> Waiting {
         while a != b
             && let (Some((in_a, rest_of_a)), Some((in_b, rest_of_b))) = (self.split(a), self.split(b))
@@ -62,6 +66,7 @@ impl WaitingSets {
         Some(self.links[set.0.checked_sub(1)? as usize])
     }
 
+    #[inline(never)]
     fn join(&mut self, earliest: Block, rest: Waiting) -> Waiting {
         *self.handles.entry((earliest, rest)).or_insert_with(|| {
             self.links.push((earliest, rest));

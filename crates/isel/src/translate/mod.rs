@@ -29,7 +29,7 @@ mod vector;
 mod wide;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_flow::refill;
+use wavelift_flow::{refill, refill_map};
 use wavelift_ir::{self as ir, Error, Remark, RemarkKind, Result, Type, Types, Value};
 use wavelift_mir::{Block, Function, Inst, Op, Operand, Ty, VReg};
 use wavelift_opt::Prepared;
@@ -110,13 +110,11 @@ impl Translator {
         tables.parts.reserve(source.function().value_count());
         refill(&mut tables.spans, source.function().value_count(), Span::default());
         refill(&mut tables.is_ready, source.function().value_count(), false);
-        tables.blocks.clear();
-        tables.blocks.resize(source.function().block_count());
+        refill_map(&mut tables.blocks, source.function().block_count());
         tables.phis.clear();
         tables.tokens.clear();
         tables.loops.clear();
-        tables.is_reached.clear();
-        tables.is_reached.resize(source.function().block_count());
+        refill_map(&mut tables.is_reached, source.function().block_count());
         tables.ends_in_tail_call.clear();
         tables.tails.clear();
         tables.remarks.clear();
