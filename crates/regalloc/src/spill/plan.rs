@@ -169,7 +169,9 @@ impl Plan {
             });
         }
         let is_constant = |operand: &Operand| !matches!(operand, Operand::Reg(_) | Operand::Phys(_));
+        // A tuple is made again as a whole, for which the last resort may have no room.
         if let &[def] = function.defs(inst)
+            && (def.size() == 1 || !self.evicts_always)
             && (constraints.rematerializable || matches!(opcode, Opcode::Copy | Opcode::Collect))
             && function.uses(inst).iter().all(is_constant)
         {

@@ -57,6 +57,13 @@ fn once(body: &str) -> String {
 }
 
 #[test]
+fn a_slice_of_a_constant_needs_only_its_own_registers() {
+    let body = "%0:vector4 = copy 0\n%1:vector4 = early %0[1]\nop %1\nop %0\nend\n";
+    let output = allocate(&format!("; vectors=5\nfunction f linear\nbb0:\n{body}"));
+    assert!(output.ends_with("5 vectors\n"), "{output}");
+}
+
+#[test]
 fn stores_in_a_loop_do_not_stop_the_sweep() {
     let in_loop =
         |count| format!("bb1: lanes bb1 bb2\n{}compare\nbranch_flag bb1, bb2\n", live_together(0..count));
