@@ -359,6 +359,13 @@ impl Bundles {
     }
 }
 
+/// Takes the webs or the copies of one block off the front of a list.
+pub(crate) fn take_block<'a, T>(list: &mut &'a [T], block: Block, block_of: impl Fn(&T) -> Block) -> &'a [T] {
+    let (taken, rest) = list.split_at(list.iter().take_while(|item| block_of(item) == block).count());
+    *list = rest;
+    taken
+}
+
 /// Calls `copy` with each destination and source of a `Copy` or `Collect`.
 #[inline]
 pub(crate) fn for_each_copy(function: &Function, inst: Inst, mut copy: impl FnMut(Operand, Operand)) {

@@ -1,9 +1,9 @@
 //! Leaves SSA: names physical registers, and turns phis, copies and ties into single moves.
 
-use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Phys, Stage, VReg};
+use wavelift_mir::{Bank, File, Function, Inst, Lanes, Machine, Opcode, Operand, Phys, Stage, VReg};
 
-use crate::assignment::{Assignment, WebCopy};
-use crate::coalesce::for_each_copy;
+use crate::assignment::Assignment;
+use crate::coalesce::{for_each_copy, take_block};
 use crate::options::MAX_REGISTERS;
 use crate::parallel::{ParallelMoves, Step};
 
@@ -23,8 +23,8 @@ impl Rewriter {
     ) -> Result<(), VReg> {
         let (mut out_of_webs, mut into_webs) = (&places.out_of_webs[..], &places.into_webs[..]);
         for block in function.blocks.keys() {
-            for copy in take_copies(&mut out_of_webs, block).iter().filter(|copy| !places.is_dead(copy.value))
-            {
+            let entering = take_block(&mut out_of_webs, block, |copy| copy.block);
+            for copy in entering.iter().filter(|copy| !places.is_dead(copy.value)) {
                 self.moves.to(function, copy.value).add(places.physical(copy.value)?, copy.web.into());
             }
             self.moves.flush(function);
@@ -39,7 +39,7 @@ impl Rewriter {
                     _ => self.moves.instruction(function, machine, places, inst)?,
                 }
             }
-            for copy in take_copies(&mut into_webs, block) {
+            for copy in take_block(&mut into_webs, block, |copy| copy.block) {
                 self.moves.to(function, copy.def.into()).add(copy.web.into(), places.physical(copy.value)?);
             }
             self.moves.flush(function);
@@ -50,13 +50,6 @@ impl Rewriter {
         function.stage = Stage::Assigned;
         Ok(())
     }
-}
-
-/// Takes the copies of `block` from the front of a list.
-fn take_copies<'a>(copies: &mut &'a [WebCopy], block: Block) -> &'a [WebCopy] {
-    let own;
-    (own, *copies) = copies.split_at(copies.iter().take_while(|copy| copy.block == block).count());
-    own
 }
 
 /// The block being written, and the parallel move that is to come next in it.

@@ -2,13 +2,13 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use wavelift_mir::{Bank, Block, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
+use wavelift_mir::{Bank, File, Function, Inst, Lanes, Machine, Opcode, Operand, Part, Reg, Slot};
 
 use super::access_size;
 use super::holders::holder_of;
 use super::plan::{Plan, parts};
 use crate::assign::Problem;
-use crate::coalesce::{Incoming, Web};
+use crate::coalesce::{Incoming, Web, take_block};
 use crate::parallel::{ParallelMoves, Step};
 
 /// The register that holds a spilled column's value. It is good only in the epoch that it was noted in.
@@ -88,13 +88,6 @@ impl Inserter {
         }
         writer.stored
     }
-}
-
-/// Takes the items of one block off the front of a list.
-fn take_block<'a, T>(list: &mut &'a [T], block: Block, block_of: impl Fn(&T) -> Block) -> &'a [T] {
-    let (taken, rest) = list.split_at(list.iter().take_while(|item| block_of(item) == block).count());
-    *list = rest;
-    taken
 }
 
 struct Writer<'a> {
