@@ -34,6 +34,8 @@ pub struct Options {
     pub seeks_fewest_spills: bool,
     /// Whether to try a single walk first, which is several times quicker but takes more registers and copies.
     pub sweeps: bool,
+    /// The most bytes that a frame can have. A walk that comes near this gives up.
+    pub largest_frame: Option<u32>,
     /// Whether to run the independent checker on the result.
     pub check: bool,
 }

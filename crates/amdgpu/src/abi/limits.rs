@@ -8,7 +8,7 @@ use wavelift_regalloc::Options;
 
 use super::FunctionAbi;
 use crate::Amdgpu;
-use crate::frame::SPARE_SGPRS;
+use crate::frame::{SPARE_SGPRS, largest_frame};
 
 /// The VGPRs kept back for moving AGPRs, in a function that has any. Without a swap instruction, one is
 /// always kept back.
@@ -107,6 +107,7 @@ impl FunctionAbi<'_> {
             accumulators,
             preferred_vectors: Some(target.vgprs_for_waves(wanted_waves).min(vgprs) as u16),
             vcc: Some(machine.vcc()),
+            largest_frame: Some(largest_frame(machine)),
             seeks_fewest_spills: true,
             joins_spills: vgprs >= FEWEST_FOR_JOINED_SPILLS
                 && !target.has(Features::BUFFER_SCRATCH)

@@ -289,15 +289,20 @@ impl Footprint {
     }
 }
 
-/// Refuses a frame that the hardware cannot give to each lane of a wave.
-pub(super) fn check_size(machine: &Amdgpu, bytes: u32) -> Result<()> {
+/// The most bytes that the hardware can give to each lane of a wave.
+pub(crate) fn largest_frame(machine: &Amdgpu) -> u32 {
     // A wave's scratch is counted in a field of this many bits, in units of this many bytes.
     let (bits, unit) = match () {
         () if machine.has(Features::GFX12_PLUS) => (18, 256),
         () if machine.has(Features::GFX11_PLUS) => (15, 256),
         () => (13, 1024),
     };
-    let limit = ((1u32 << bits) - 1) * unit / machine.target.lanes();
+    ((1u32 << bits) - 1) * unit / machine.target.lanes()
+}
+
+/// Refuses a frame that is larger.
+pub(super) fn check_size(machine: &Amdgpu, bytes: u32) -> Result<()> {
+    let limit = largest_frame(machine);
     if bytes > limit {
         let processor = machine.target.processor().name();
         return Err(Error::unsupported(format!(

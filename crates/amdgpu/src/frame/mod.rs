@@ -20,6 +20,7 @@ use wavelift_regalloc::Options;
 
 pub use self::addresses::{incoming, object, outgoing, reserve_arguments, temporary};
 pub use self::layout::Frame;
+pub(crate) use self::layout::largest_frame;
 pub(crate) use self::saves::{Home, Saves};
 use crate::Amdgpu;
 

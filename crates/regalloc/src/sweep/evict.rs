@@ -7,6 +7,7 @@ use cranelift_entity::EntityRef;
 use wavelift_mir::{Inst, Machine, Operand, Phys, Point, Reg, Segment};
 
 use super::Sweep;
+use super::allowance::Course;
 use super::board::Request;
 use crate::occupancy::Registers;
 
@@ -77,13 +78,23 @@ impl<M: Machine> Sweep<'_, M> {
     /// and the allowance lasts.
     pub(super) fn visit(&mut self, slice: Reg, registers: Phys) -> Option<()> {
         let (point, value) = (self.present.point, &mut self.survey.values[slice.vreg.index()]);
-        let size = self.function.regs[slice.vreg].size;
+        let (start, size) = (value.start, self.function.regs[slice.vreg].size);
         if !std::mem::replace(&mut value.is_spilled, true) {
-            let life = Segment { start: value.start, end: point };
-            self.allowance.spend(registers.file, size.into(), life)?;
+            let life = Segment { start, end: point };
+            let course = self.course_from(start);
+            self.allowance.spend(registers.file, size.into(), life, course)?;
         }
         let is_whole = slice.size == size;
-        (value.start <= point).then(|| self.visits.push(Visit { point, slice, is_whole, registers }))
+        (start <= point).then(|| self.visits.push(Visit { point, slice, is_whole, registers }))
+    }
+
+    fn course_from(&mut self, start: Point) -> Course {
+        let unbroken = self.holes.none_since(self.function, self.block);
+        match self.loops.first() {
+            _ if self.survey.extent(unbroken).start <= start => Course::Unbroken,
+            Some((outermost, _)) if outermost.start <= start => Course::DoubtfulInLoop,
+            _ => Course::Doubtful,
+        }
     }
 
     /// Evicts values that start before `cutoff`, the oldest first, until there are registers that meet a request.

@@ -13,6 +13,7 @@ mod allowance;
 mod board;
 mod evict;
 mod fixed;
+mod holes;
 mod spills;
 mod survey;
 mod webs;
@@ -28,6 +29,7 @@ use crate::{Options, Usage};
 use allowance::Allowance;
 use board::{Board, Request, Touched, bits};
 use evict::{Present, Visit};
+use holes::Holes;
 use spills::Spills;
 use survey::{Survey, Value};
 use webs::Webs;
@@ -44,6 +46,7 @@ pub(crate) struct Sweeper {
     loops: Vec<(Segment, Touched)>,
     visits: Vec<Visit>,
     guests: Vec<Phys>,
+    holes: Holes,
     spills: Spills,
 }
 
@@ -72,18 +75,19 @@ impl Sweeper {
         options: &Options,
         assignment: &mut Assignment,
     ) -> Option<()> {
-        let Sweeper { survey, board, webs, loops, visits, guests, .. } = self;
+        let Sweeper { survey, board, webs, loops, visits, guests, holes, .. } = self;
         survey.take(function)?;
         webs.find(function, survey);
         board.reset(options);
         loops.clear();
         visits.clear();
         guests.clear();
+        holes.clear();
         assignment.clear();
         assignment.homes.resize(function.regs.len(), None);
         let (vcc, calm) = (options.vcc, survey.fixed.calm_before(Point::MAX));
         let present = Present { point: Point::MAX, inst: Inst::new(0) };
-        let allowance = Allowance::default();
+        let allowance = Allowance::new(function, options);
         let mut sweep = Sweep {
             function,
             machine,
@@ -92,9 +96,11 @@ impl Sweeper {
             board,
             loops,
             calm,
+            block: function.entry(),
             present,
             visits,
             guests,
+            holes,
             allowance,
             assignment,
         };
@@ -133,10 +139,12 @@ struct Sweep<'a, M> {
     loops: &'a mut Vec<(Segment, Touched)>,
     /// From this point up to the walk no loop starts and no register is fixed. It may lag behind.
     calm: Point,
+    block: Block,
     present: Present,
     visits: &'a mut Vec<Visit>,
     /// The registers of the visits that are for the present point alone.
     guests: &'a mut Vec<Phys>,
+    holes: &'a mut Holes,
     allowance: Allowance,
     assignment: &'a mut Assignment,
 }
@@ -148,6 +156,7 @@ impl<M: Machine> Sweep<'_, M> {
             self.enter_loop(Segment { start: self.survey.extent(header).start, end: extent.end })?;
         }
         let (phis, others) = function.blocks[block].insts.split_at(function.phis(block).len());
+        self.block = block;
         let mut read = extent.end;
         webs.values_at(read - 2).for_each(|value| self.protect(value, read - 2));
         for &inst in others.iter().rev() {

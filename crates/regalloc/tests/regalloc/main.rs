@@ -2,6 +2,7 @@
 
 mod checker;
 mod files;
+mod handover;
 mod properties;
 #[path = "../../../mir/tests/mir/random.rs"]
 mod random;
