@@ -38,11 +38,8 @@ impl Document for MessagePack<'_> {
         items.for_each(|item| write(self, item));
     }
 
-    #[inline(never)]
     fn key(&mut self, key: &'static str) -> &mut Self {
-        self.entries += 1;
-        written(encode::write_str(self.bytes, key));
-        self
+        self.named_key(&[key])
     }
 
     fn named_key(&mut self, parts: &[&str]) -> &mut Self {

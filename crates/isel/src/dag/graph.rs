@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use wavelift_flow::refill_map;
 use wavelift_ir::Properties;
 use wavelift_mir::{Function, Inst, Machine, Op, Opcode, Operand, VReg};
 
@@ -87,8 +88,7 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn begin_function(&mut self, function: &Function) {
-        self.producers.clear();
-        self.producers.resize(function.regs.len() + function.regs.len() / 4);
+        refill_map(&mut self.producers, function.regs.len() + function.regs.len() / 4);
         self.number = 0;
     }
 

@@ -244,7 +244,7 @@ fn set_denormals_f32(attributes: &mut Attributes, denormals: Denormals) {
 
 /// Applies `"name"="value"`, or returns `None` if the value is malformed.
 fn set_attribute(attributes: &mut Attributes, name: &str, value: &str) -> Option<()> {
-    let number = |text: &str| text.trim_ascii().parse::<u32>().ok();
+    let number = |text: &str| text.trim().parse::<u32>().ok();
     let pair = || value.split_once(',').map_or((value, None), |(first, second)| (first, Some(second)));
     let denormals = || {
         let (first, second) = pair();

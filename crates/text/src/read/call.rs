@@ -12,6 +12,9 @@ use super::repeats::Regular;
 use super::rewrite::Rewrite;
 use super::variadic::ListOp;
 
+/// Few modules call more.
+const USUAL_INTRINSICS: usize = 28;
+
 /// What a call to a function named `llvm.*` turns into.
 #[derive(Clone, Copy)]
 pub(super) enum Callee {
@@ -214,6 +217,9 @@ impl<'a> Reader<'a> {
             None => {
                 let callee = Callee::find(name)
                     .ok_or_else(|| place.unsupported(format_args!("the intrinsic `{name}`")))?;
+                if self.intrinsics.is_empty() {
+                    self.intrinsics.reserve(USUAL_INTRINSICS);
+                }
                 self.intrinsics.insert(name, callee);
                 callee
             }

@@ -159,15 +159,6 @@ impl<'a> Cursor<'a> {
 
     #[inline(never)]
     pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
-        match self.bytes_at(self.offset) {
-            Some([found, b' ', next]) if found == byte && starts_token(next) => self.offset += 2,
-            _ => return self.expect_with_any_spacing(byte),
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn expect_with_any_spacing(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(byte)))) }
     }
 

@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
                 (Use::Handles(function), texts) => {
                     for (param, text) in self.module.functions[function].params.iter_mut().zip(texts) {
                         if let Element::Text(text) = text {
-                            let is_pipe = text.split_ascii_whitespace().any(|qualifier| qualifier == "pipe");
+                            let is_pipe = text.split(' ').any(|qualifier| qualifier == "pipe");
                             param.handle =
                                 if is_pipe { Some(Handle::Pipe) } else { param.handle.or(handle(text)) };
                         }

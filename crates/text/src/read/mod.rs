@@ -70,8 +70,6 @@ pub fn read(source: impl AsRef<[u8]>) -> Result<Module> {
     Ok(module)
 }
 
-/// Few modules call more.
-const USUAL_INTRINSICS: usize = 28;
 /// How deeply types and constants may nest in the text.
 const MAX_NESTING: u32 = 100;
 /// The stack that nesting may take. Only an unoptimised build, with its large frames, gets there.
@@ -123,7 +121,7 @@ impl<'a> Reader<'a> {
             module: Module::default(),
             symbols: Symbols::default(),
             named_types: HashMap::new(),
-            intrinsics: HashMap::with_capacity(USUAL_INTRINSICS),
+            intrinsics: HashMap::new(),
             metadata: Metadata::default(),
             attribute_groups: Numbered::default(),
             attribute_lists: Vec::new(),
