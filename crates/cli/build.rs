@@ -15,11 +15,15 @@ const STAND_INS: [(&str, &str); 3] = [
 ];
 
 /// Parts of the mangled names of functions that a plain compilation does not run. They are linked apart, so
-/// that it has fewer pages of code to map. A name that is wrong or out of date only costs time. Their
+/// that it has less code to map and fetch. A name that is wrong or out of date only costs time. Their
 /// entry points are `#[inline(never)]`, or their code would land in a function that does run.
 #[rustfmt::skip]
-const SELDOM_RUN: [&str; 23] = [
-    "5print", "8assembly",
+const SELDOM_RUN: &[&str] = &[
+    "5print", "8assembly", "8describe", "6decode", "6report", "wavelift5table", "3fmt", "..fmt..", "flt2dec", "demangle",
+    "9quicksort", "8heapsort", "small_sort", "sort4_", "sort8_", "bidirectional_merge", "median3", "5drift", "6stable5merge",
+    "miniz", "console", "rmpv", "btree", "indexmap", "petgraph", "unicode", "backtrace", "panicking", "6thread",
+    "decimal_float", "keep_only_results", "regalloc5spill", "8siblings", "4fold6floats", "8graphics", "10collective",
+    "5image5check", "read5lists", "no_rule", "..Shader", "opt6expand10arithmetic6scalar", "opt6expand7atomics",
     "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
     "annotate_snippets", "indicatif", "usage_argv4help", "usage_argv10diagnostic", "gimli", "addr2line", "apfloat",
     "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
@@ -52,12 +56,13 @@ fn setting(name: &str) -> String {
 /// Puts the code that runs before `start_up` last, since its pages come from the disk in small pieces. The constants
 /// and the code are filled up to whole huge pages, each of which can then be mapped at once.
 fn layout() -> String {
-    let seldom_run = SELDOM_RUN.map(|name| format!(".text.*{name}*")).join(" ");
-    let start_up = "*.a:*(.text .text.* __libc_freeres_fn) */crt*.o(.text .text.*) *(.text.startup .iplt)";
+    let seldom_run = SELDOM_RUN.iter().map(|name| format!(".text.*{name}*")).collect::<Vec<_>>().join(" ");
+    let start_up = "*.a:*(.text .text.* __libc_freeres_fn) */crt*.o(.text .text.*) *(.text.startup .text.unlikely.* .iplt)";
+    let usual = "usual_code_start = ADDR(.text); usual_code_end = .;";
     let fill = format!(". = ALIGN({HUGE_PAGE});");
     format!(
         "SECTIONS {{ .rodata.fill : {{ BYTE(0) {fill} }} }} INSERT AFTER .eh_frame;
-         SECTIONS {{ .text.seldom : {{ *({seldom_run}) {start_up} {fill} }} }} INSERT AFTER .text;"
+         SECTIONS {{ .text.seldom : {{ {usual} *({seldom_run}) {start_up} {fill} }} }} INSERT AFTER .text;"
     )
 }
 

@@ -8,7 +8,12 @@ unsafe extern "C" {
     /// The linker puts these at the start of the program and at the end of its code.
     static __executable_start: u8;
     static etext: u8;
+    /// `build.rs` puts these around the code that a plain compilation runs.
+    static usual_code_start: u8;
+    static usual_code_end: u8;
 }
+
+const CACHE_LINE: usize = 64;
 
 #[used]
 #[unsafe(link_section = ".preinit_array")]
@@ -30,11 +35,22 @@ extern "C" fn __wrap__dl_get_origin() -> *const c_char {
     std::ptr::without_provenance(usize::MAX)
 }
 
+/// Brings the compiler's code into the cache. Memory delivers it in order many times faster than line by line, as
+/// it would be asked for by running. These are real loads, since prefetch instructions were found to have no effect.
+fn fetch_usual_code() {
+    let (start, end) = (&raw const usual_code_start, &raw const usual_code_end);
+    for address in (start.addr()..end.addr()).step_by(CACHE_LINE) {
+        // SAFETY: this is the program's own code, which is mapped for reading and belongs to no Rust object.
+        unsafe { std::ptr::with_exposed_provenance::<u8>(address).read_volatile() };
+    }
+}
+
 /// Stands in for Rust's own entry, which reads `/proc` to be able to name an overflow of the stack.
 #[cfg(not(test))]
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {
     // SAFETY: no other thread runs yet. A closed pipe becomes an error, as in any Rust program.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    fetch_usual_code();
     std::process::exit(crate::execute().into())
 }
