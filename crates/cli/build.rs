@@ -22,12 +22,15 @@ const SELDOM_RUN: &[&str] = &[
     "5print", "8assembly", "8describe", "6decode", "6report", "wavelift5table", "3fmt", "..fmt..", "flt2dec", "demangle",
     "9quicksort", "8heapsort", "small_sort", "sort4_", "sort8_", "bidirectional_merge", "median3", "5drift", "6stable5merge",
     "miniz", "console", "rmpv", "btree", "indexmap", "petgraph", "unicode", "backtrace", "panicking", "6thread",
-    "decimal_float", "keep_only_results", "regalloc5spill", "8siblings", "4fold6floats", "8graphics", "10collective",
+    "decimal_float", "keep_only_results", "regalloc5spill", "8siblings", "4fold6floats", "8graphics", "10collective", "spirv", "dec2flt",
     "5image5check", "read5lists", "no_rule", "..Shader", "opt6expand10arithmetic6scalar", "opt6expand7atomics",
     "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
     "annotate_snippets", "indicatif", "usage_argv4help", "usage_argv10diagnostic", "gimli", "addr2line", "apfloat",
     "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
 ];
+
+/// Jump tables, named statics and vector constants. Other constants are read too sparsely to be worth fetching.
+const TABLES: &str = ".rodata._ZN* .rodata._R* .rodata..Lswitch* .rodata.cst*";
 
 const HUGE_PAGE: usize = 2 << 20;
 /// See `start_up.rs`.
@@ -53,16 +56,25 @@ fn setting(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-/// Puts the code that runs before `start_up` last, since its pages come from the disk in small pieces. The constants
-/// and the code are filled up to whole huge pages, each of which can then be mapped at once.
+/// The sections of one `kind` that belong to functions and tables which are seldom run.
+fn seldom_run(kind: &str) -> String {
+    SELDOM_RUN.iter().map(|name| format!("{kind}.*{name}*")).collect::<Vec<_>>().join(" ")
+}
+
+/// Marks the code and the tables that `start_up` fetches. Puts the code that runs before `start_up` last, since its
+/// pages come from the disk in small pieces. The constants and the code are filled up to whole huge pages, each of
+/// which can then be mapped at once.
 fn layout() -> String {
-    let seldom_run = SELDOM_RUN.iter().map(|name| format!(".text.*{name}*")).collect::<Vec<_>>().join(" ");
-    let start_up = "*.a:*(.text .text.* __libc_freeres_fn) */crt*.o(.text .text.*) *(.text.startup .text.unlikely.* .iplt)";
-    let usual = "usual_code_start = ADDR(.text); usual_code_end = .;";
+    let (seldom_read, seldom_run) = (seldom_run(".rodata"), seldom_run(".text"));
+    let start_up = "*.a:*(.text .text.* __libc_freeres_fn) */crt*.o(.text .text.*) *(.text.startup .iplt)";
     let fill = format!(". = ALIGN({HUGE_PAGE});");
     format!(
-        "SECTIONS {{ .rodata.fill : {{ BYTE(0) {fill} }} }} INSERT AFTER .eh_frame;
-         SECTIONS {{ .text.seldom : {{ {usual} *({seldom_run}) {start_up} {fill} }} }} INSERT AFTER .text;"
+        "SECTIONS {{ .rodata.tables : {{
+             *({seldom_read}) usual_tables_start = .; *.rcgu.o({TABLES}) usual_tables_end = .; {fill}
+         }} }} INSERT AFTER .eh_frame;
+         SECTIONS {{ .text.seldom : {{
+             usual_code_start = ADDR(.text); usual_code_end = .; *({seldom_run} .text.unlikely.*) {start_up} {fill}
+         }} }} INSERT AFTER .text;"
     )
 }
 

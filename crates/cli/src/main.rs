@@ -72,6 +72,8 @@ fn main() -> std::process::ExitCode {
 fn execute() -> u8 {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::prepare();
+    #[cfg(own_start_up)]
+    start_up::fetch_compiler();
     std::panic::set_hook(Box::new(|panic| {
         // With standard error closed there is nobody to tell, and the status still says it.
         _ = writeln!(std::io::stderr(), "error: this is a bug in wavelift: {panic}");

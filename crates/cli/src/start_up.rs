@@ -3,14 +3,17 @@
 #![expect(unsafe_code, reason = "the linker and the C library have no safe interface")]
 
 use std::ffi::{c_char, c_int};
+use std::mem::MaybeUninit;
 
 unsafe extern "C" {
     /// The linker puts these at the start of the program and at the end of its code.
     static __executable_start: u8;
     static etext: u8;
-    /// `build.rs` puts these around the code that a plain compilation runs.
+    /// `build.rs` puts these around the code and the tables that a plain compilation uses.
     static usual_code_start: u8;
     static usual_code_end: u8;
+    static usual_tables_start: u8;
+    static usual_tables_end: u8;
 }
 
 const CACHE_LINE: usize = 64;
@@ -35,13 +38,18 @@ extern "C" fn __wrap__dl_get_origin() -> *const c_char {
     std::ptr::without_provenance(usize::MAX)
 }
 
-/// Brings the compiler's code into the cache. Memory delivers it in order many times faster than line by line, as
-/// it would be asked for by running. These are real loads, since prefetch instructions were found to have no effect.
-fn fetch_usual_code() {
-    let (start, end) = (&raw const usual_code_start, &raw const usual_code_end);
+/// Brings the compiler into the cache. Memory delivers it many times faster in order than line by line, as running
+/// would ask for it. Call this after the heap is made, since clearing a huge page empties the nearer caches.
+pub fn fetch_compiler() {
+    fetch(&raw const usual_tables_start, &raw const usual_tables_end);
+    fetch(&raw const usual_code_start, &raw const usual_code_end);
+}
+
+/// These are real loads, since prefetch instructions gain nothing here.
+fn fetch(start: *const u8, end: *const u8) {
     for address in (start.addr()..end.addr()).step_by(CACHE_LINE) {
-        // SAFETY: this is the program's own code, which is mapped for reading and belongs to no Rust object.
-        unsafe { std::ptr::with_exposed_provenance::<u8>(address).read_volatile() };
+        // SAFETY: the part is mapped for reading and never written, and what is read is not looked at.
+        unsafe { std::ptr::with_exposed_provenance::<MaybeUninit<u8>>(address).read_volatile() };
     }
 }
 
@@ -51,6 +59,5 @@ fn fetch_usual_code() {
 extern "C" fn main() -> c_int {
     // SAFETY: no other thread runs yet. A closed pipe becomes an error, as in any Rust program.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
-    fetch_usual_code();
     std::process::exit(crate::execute().into())
 }
