@@ -31,7 +31,7 @@ const INEXACT_FACTOR: u64 = 8;
 const PARTIAL: u64 = 150;
 /// The most copies of the body in a loop that stays, over all rounds. A later round unrolls such a loop whole
 /// only if that makes at most twice as many, or frees a stack slot.
-const MOST_FACTOR: u64 = 32;
+const MOST_FACTOR: u64 = 16;
 /// The counter's addition, its comparison and the branch, which the copies lose.
 const OVERHEAD: u64 = 3;
 /// No loop is unrolled in a function that has grown this large, which bounds the growth from nests.

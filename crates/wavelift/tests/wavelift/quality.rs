@@ -240,7 +240,7 @@ suite! {
             %at = getelementptr inbounds i32, ptr addrspace(3) @other, i32 %i\n%y = load i32, ptr addrspace(3) %at
             %more = sub i32 %y, %sum\n%next = add i32 %i, 1\n%again = icmp ult i32 %next, 512
             br i1 %again, label %loop, label %done\ndone:\nstore i32 %more, ptr addrspace(1) %out";
-        check("gfx1100", body, &[("ds_load_b128", 8), ("s_cbranch", 1)]);
+        check("gfx1100", body, &[("ds_load_b128", 4), ("s_cbranch", 1)]);
     }
 
     fn arithmetic_on_each_half_is_joined() {
@@ -326,10 +326,10 @@ suite! {
 
     fn loops_with_a_known_count_are_unrolled() {
         check("gfx1100", &sum_loop(12), &[("s_cbranch", 0), ("global_load_b128", 3)]);
-        check("gfx1100", &sum_loop(128), &[("s_cbranch", 1), ("global_load_b128", 8), ("v_lshlrev_b64", 0)]);
-        check("gfx1100", &sum_loop(131), &[("s_cbranch", 1), ("global_load_b96", 1), ("global_load_b128", 8)]);
+        check("gfx1100", &sum_loop(128), &[("s_cbranch", 1), ("global_load_b128", 4), ("v_lshlrev_b64", 0)]);
+        check("gfx1100", &sum_loop(131), &[("s_cbranch", 1), ("global_load_b96", 1), ("global_load_b128", 4)]);
         // A second round must not copy the copies.
-        check("gfx1100", &sum_loop(96), &[("s_cbranch", 1), ("global_load_b128", 8)]);
+        check("gfx1100", &sum_loop(96), &[("s_cbranch", 1), ("global_load_b128", 4)]);
     }
 
     fn loads_start_before_the_first_is_needed_within_the_registers() {
