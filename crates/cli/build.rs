@@ -8,10 +8,15 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// The libraries that rustc asks for as shared ones, each with a linker script that gives archives instead.
-const STAND_INS: [(&str, &str); 3] = [
+const STAND_INS: [(&str, &str); 7] = [
     ("libc.so", "GROUP(-l:libc.a -l:libgcc_eh.a -l:libgcc.a)"),
     ("libm.so", "INPUT(-l:libm.a)"),
     ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
+    // These are libraries of their own before glibc 2.34, and empty since.
+    ("libpthread.so", "INPUT(-l:libpthread.a)"),
+    ("libdl.so", "INPUT(-l:libdl.a)"),
+    ("librt.so", "INPUT(-l:librt.a)"),
+    ("libutil.so", "INPUT(-l:libutil.a)"),
 ];
 
 /// Parts of the mangled names of functions that a plain compilation does not run. They are linked apart, so
@@ -19,14 +24,22 @@ const STAND_INS: [(&str, &str); 3] = [
 /// entry points are `#[inline(never)]`, or their code would land in a function that does run.
 #[rustfmt::skip]
 const SELDOM_RUN: &[&str] = &[
-    "5print", "8assembly", "8describe", "6decode", "6report", "wavelift5table", "3fmt", "..fmt..", "flt2dec", "demangle",
-    "9quicksort", "8heapsort", "small_sort", "sort4_", "sort8_", "bidirectional_merge", "median3", "5drift", "6stable5merge",
-    "miniz", "console", "rmpv", "btree", "indexmap", "petgraph", "unicode", "backtrace", "panicking", "6thread",
-    "decimal_float", "keep_only_results", "regalloc5spill", "8siblings", "4fold6floats", "8graphics", "10collective", "spirv", "dec2flt",
-    "5image5check", "read5lists", "no_rule", "..Shader", "opt6expand10arithmetic6scalar", "opt6expand7atomics",
-    "naga", "pp_rs", "wavelift_sim", "wavelift3run", "wavelift7inspect", "6shader",
-    "annotate_snippets", "indicatif", "usage_argv4help", "usage_argv10diagnostic", "gimli", "addr2line", "apfloat",
-    "3dag", "amdgpu5modes", "translate5image", "ir5build", "mir4text", "mir6verify", "mir6editor", "regalloc5check",
+    // Other commands, inputs and outputs.
+    "wavelift3run", "wavelift_sim", "6decode", "rmpv", "wavelift5table", "wavelift7inspect", "5print", "8assembly",
+    "8describe", "mir4text", "naga", "pp_rs", "spirv", "indexmap", "petgraph", "6shader", "ir5build",
+    // Messages.
+    "6report", "annotate_snippets", "indicatif", "console", "unicode", "usage_argv4help", "usage_argv10diagnostic",
+    "3fmt", "..fmt..", "flt2dec", "no_rule", "panicking", "backtrace", "demangle", "gimli", "addr2line", "miniz",
+    // Options.
+    "3dag", "6thread", "mir6verify", "regalloc5check",
+    // Graphics.
+    "..Shader", "8graphics", "amdgpu5modes", "mir6editor", "translate5image", "5image5check",
+    // What few modules have.
+    "apfloat", "dec2flt", "decimal_float", "4fold6floats", "read5lists", "10collective", "8siblings",
+    "opt6expand10arithmetic6scalar", "opt6expand7atomics",
+    // What only large functions need.
+    "keep_only_results", "regalloc5spill", "btree", "9quicksort", "8heapsort", "small_sort", "sort4_", "sort8_",
+    "median3", "5drift", "6stable5merge", "bidirectional_merge",
 ];
 
 /// Jump tables, named statics and vector constants. Other constants are read too sparsely to be worth fetching.
@@ -38,18 +51,14 @@ const SKIP_ORIGIN: &str = "-Wl,--wrap=_dl_get_origin";
 /// Otherwise the new file stays in the page cache in pieces that are too small to map as huge pages.
 const MAP_OUTPUT: &str = "-Wl,--mmap-output-file";
 
-fn has_archive(name: &str) -> bool {
-    let answer = Command::new("cc").arg(format!("-print-file-name={name}")).output();
-    answer.is_ok_and(|answer| answer.stdout.starts_with(b"/"))
-}
-
-/// Whether the linker that rustc uses takes these arguments.
-fn links_with(folder: &Path, arguments: &[String]) -> io::Result<bool> {
-    fs::write(folder.join("probe.rs"), "fn main() {}")?;
+/// Whether the linker that rustc uses takes these arguments, and makes a program that runs.
+fn works_with(folder: &Path, arguments: &[String]) -> io::Result<bool> {
+    fs::write(folder.join("probe.rs"), "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
     let mut rustc = Command::new(setting("RUSTC"));
     rustc.current_dir(folder).arg("probe.rs");
     rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
-    Ok(rustc.output()?.status.success())
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(folder.join("probe"))))
 }
 
 fn setting(name: &str) -> String {
@@ -86,10 +95,7 @@ fn main() -> io::Result<()> {
         && setting("TARGET") == "x86_64-unknown-linux-gnu"
         && setting("RUSTC_LINKER").is_empty()
         && setting("CARGO_ENCODED_RUSTFLAGS").is_empty();
-    if setting("PROFILE") != "release"
-        || !is_plain
-        || !["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(has_archive)
-    {
+    if setting("PROFILE") != "release" || !is_plain {
         return Ok(());
     }
     let folder = PathBuf::from(setting("OUT_DIR"));
@@ -100,9 +106,12 @@ fn main() -> io::Result<()> {
     fs::write(&script, layout())?;
 
     let mut arguments = vec![format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()];
+    if !works_with(&folder, &arguments)? {
+        return Ok(());
+    }
     let mut try_adding = |argument: String| -> io::Result<bool> {
         arguments.push(argument);
-        let is_taken = links_with(&folder, &arguments)?;
+        let is_taken = works_with(&folder, &arguments)?;
         arguments.pop_if(|_| !is_taken);
         Ok(is_taken)
     };
