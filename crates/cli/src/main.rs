@@ -63,6 +63,11 @@ impl Failure {
     }
 }
 
+/// Writes to standard error. If that fails there is nobody to tell, and the exit status still says how it went.
+fn tell(lines: impl Display) {
+    _ = write!(std::io::stderr(), "{lines}");
+}
+
 #[cfg(any(not(own_start_up), test))]
 fn main() -> std::process::ExitCode {
     execute().into()
@@ -75,8 +80,7 @@ fn execute() -> u8 {
     #[cfg(own_start_up)]
     start_up::fetch_compiler();
     std::panic::set_hook(Box::new(|panic| {
-        // With standard error closed there is nobody to tell, and the status still says it.
-        _ = writeln!(std::io::stderr(), "error: this is a bug in wavelift: {panic}");
+        tell(format_args!("error: this is a bug in wavelift: {panic}\n"));
         std::process::exit(INTERNAL_ERROR.into());
     }));
     let outcome = match &Cli::parse().command {
@@ -86,7 +90,7 @@ fn execute() -> u8 {
     };
     outcome.map_or_else(
         |failure| {
-            eprintln!("{}", failure.report);
+            tell(failure.report + "\n");
             failure.status
         },
         |()| 0,

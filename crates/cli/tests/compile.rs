@@ -104,6 +104,18 @@ fn a_file_that_the_caller_holds_open_is_not_replaced() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_standard_error_that_cannot_be_written_leaves_the_status_alone() {
+    let folder = folder_with(KERNEL);
+    for (arguments, status) in [("missing.ll", 1), ("k.ll --stats", 0), ("k.ll --time-passes", 0)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
+        command.current_dir(&folder).args(["compile", "--mcpu", "gfx1100"]).args(arguments.split(' '));
+        command.stderr(fs::File::options().write(true).open("/dev/full").unwrap());
+        assert_eq!(command.status().unwrap().code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
 fn the_help_says_what_each_subcommand_does() {
     let help = |arguments: String| String::from_utf8(wavelift(Path::new("."), &arguments).stdout).unwrap();
     for (name, purpose, flag) in [("compile", "Compile LLVM IR", "--mcpu"), ("run", "Run a kernel", "--grid")]

@@ -14,7 +14,7 @@ use wavelift::{Compiler, Error, Module};
 pub use self::options::Options;
 use self::options::{Emit, Language};
 use self::report::Source;
-use crate::{Failure, files};
+use crate::{Failure, files, tell};
 
 /// Compiles each input. One that fails does not stop the others.
 pub fn compile(options: &Options) -> Result<(), Failure> {
@@ -29,7 +29,7 @@ pub fn compile(options: &Options) -> Result<(), Failure> {
     let failures: Vec<_> = jobs.filter_map(|(input, output)| batch.file(input, output).err()).collect();
     batch.progress.iter().for_each(ProgressBar::finish_and_clear);
     if options.time_passes && failures.is_empty() {
-        eprint!("{}", report::times(&batch.observer));
+        tell(report::times(&batch.observer));
     }
     // The process is about to end, which frees the compiler's memory faster than dropping it would.
     std::mem::forget(batch);
@@ -109,8 +109,8 @@ impl Batch<'_> {
 
     fn say(&self, lines: &str) {
         match &self.progress {
-            Some(bar) => bar.suspend(|| eprint!("{lines}")),
-            None => eprint!("{lines}"),
+            Some(bar) => bar.suspend(|| tell(lines)),
+            None => tell(lines),
         }
     }
 }
