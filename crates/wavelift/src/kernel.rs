@@ -25,6 +25,8 @@ pub enum ArgumentKind {
     Value,
     /// The address of a buffer.
     Buffer,
+    /// The runtime's handle of an OpenCL image, sampler, queue or pipe.
+    Handle,
     /// The address of LDS that the launch allocates.
     DynamicLds,
     /// Something that ROCm fills in, such as the size of the grid. Its name says what.
@@ -139,7 +141,8 @@ impl<'a> Argument<'a> {
     pub fn kind(&self) -> ArgumentKind {
         match self.0.kind {
             emit::ArgumentKind::Value => ArgumentKind::Value,
-            emit::ArgumentKind::Buffer(_) | emit::ArgumentKind::Handle(_) => ArgumentKind::Buffer,
+            emit::ArgumentKind::Buffer(_) => ArgumentKind::Buffer,
+            emit::ArgumentKind::Handle(_) => ArgumentKind::Handle,
             emit::ArgumentKind::DynamicLds { .. } => ArgumentKind::DynamicLds,
             emit::ArgumentKind::Hidden(_) => ArgumentKind::Hidden,
         }

@@ -44,6 +44,7 @@ pub fn stats(program: &Program) -> String {
         for argument in kernel.arguments() {
             let kind = match argument.kind() {
                 ArgumentKind::Buffer => "buffer",
+                ArgumentKind::Handle => "handle",
                 ArgumentKind::DynamicLds => "LDS",
                 ArgumentKind::Hidden => "hidden",
                 _ => "value",

@@ -1,5 +1,6 @@
 //! What a kernel's metadata asks of the runtime.
 
+use wavelift::ArgumentKind::{Buffer, Handle, Value};
 use wavelift::ErrorKind;
 use wavelift_sim::CodeObject;
 
@@ -43,13 +44,15 @@ fn a_module_with_formats_gets_the_printf_buffer() {
 
 #[test]
 fn the_objects_of_opencl_are_not_buffers() {
-    let assembly = assembly(
-        r#"define amdgpu_kernel void @k(ptr addrspace(4) %a, ptr addrspace(4) %b, ptr addrspace(1) %c,
+    let text = r#"define amdgpu_kernel void @k(ptr addrspace(4) %a, ptr addrspace(4) %b, ptr addrspace(1) %c,
             ptr addrspace(1) %d, ptr addrspace(1) %e, i64 %f) "uniform-work-group-size"="true"
             !kernel_arg_base_type !0 !kernel_arg_type_qual !1 { ret void }
         !0 = !{!"image1d_array_t", !"sampler_t", !"queue_t", !"int", !"image2d_t*", !"image2d_info_t"}
-        !1 = !{!"", !"", !"", !"const pipe", !"const", !""}"#,
-    );
+        !1 = !{!"", !"", !"", !"const pipe", !"const", !""}"#;
+    let program = Setup::new("gfx1100").compile(&parse(text)).program;
+    let kinds: Vec<_> = program.kernel("k").unwrap().arguments().map(|argument| argument.kind()).collect();
+    assert_eq!(kinds, [Handle, Handle, Handle, Handle, Buffer, Value]);
+    let assembly = assembly(text);
     assert_eq!(value_kinds(&assembly), ["image", "sampler", "queue", "pipe", "global_buffer", "by_value"]);
     assert!(assembly.contains(".uniform_work_group_size: 1"));
 }
