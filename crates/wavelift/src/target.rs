@@ -18,8 +18,8 @@ pub enum WaveSize {
 
 /// A processor and the modes that it runs in.
 ///
-/// It is parsed from a processor's name or a target id. A mode that is not set here is taken from the module,
-/// and is otherwise the processor's default.
+/// It is parsed from a processor's name or a target id. The runtime, the wave size and the CU mode are taken from
+/// the module unless they are set here. The other modes never are, since code with their defaults runs either way.
 ///
 /// ```
 /// use wavelift::{Target, WaveSize};

@@ -22,7 +22,7 @@ pub struct Options {
     /// The processor or target id, such as gfx1100 or gfx90a:xnack-. `wavelift processors` lists them
     #[usage(long, value_name = "PROCESSOR")]
     mcpu: Target,
-    /// The wave size (default: the processor's own)
+    /// The wave size (default: the module's, or else the processor's)
     #[usage(long, value_enum)]
     wave: Option<Wave>,
     /// The triple (default: the module's, or else amdgcn-amd-amdhsa)
