@@ -8,9 +8,10 @@ use std::fmt;
 
 use wavelift_ir::{Error, Position, Result};
 
+use super::blanks::skip_blanks;
 use super::lines::LineCounter;
 use super::scan::{continues_name, distance_to, length_before, name_length, short_number};
-use super::scan::{end_of_line, starts_token, unsigned};
+use super::scan::{starts_token, unsigned};
 
 /// What follows `%` or `@`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -338,9 +339,19 @@ impl<'a> Cursor<'a> {
         Some(name)
     }
 
+    fn at_block_comment(&self) -> bool {
+        self.rest().starts_with(b"/*")
+    }
+
+    /// Only a comment with no end is left for a token. Going on would search for that end again at each next one.
+    fn refuse_open_comment(&self) -> Result<()> {
+        if self.at_block_comment() { Err(self.invalid("this comment is never closed")) } else { Ok(()) }
+    }
+
     /// Skips one token of any kind.
     #[inline(never)]
     pub(super) fn skip_token(&mut self) -> Result<()> {
+        self.refuse_open_comment()?;
         match self.peek_word().len() {
             0 if self.peek() == b'"' => _ = self.raw_string()?,
             0 => self.advance(self.text[self.offset..].chars().next().map_or(0, char::len_utf8)),
@@ -368,8 +379,9 @@ impl<'a> Cursor<'a> {
                     self.raw_string()?;
                     continue;
                 }
-                b';' => {
+                byte if byte == b';' || self.at_block_comment() => {
                     self.advance(0);
+                    self.refuse_open_comment()?;
                     continue;
                 }
                 _ => {
@@ -431,43 +443,8 @@ impl<'a> Cursor<'a> {
 #[inline(always)]
 fn may_nest(byte: u8) -> bool {
     let is_square_or_curly = (byte | 0x20 == b'{') | (byte | 0x20 == b'}');
-    is_square_or_curly | (byte | 1 == b')') | (byte | 2 == b'>') | (byte == b'"') | (byte == b';')
-}
-
-/// The first offset from `offset` on that is in no blank or comment.
-#[inline(never)]
-fn skip_blanks(text: &str, offset: usize) -> usize {
-    match text.as_bytes().get(offset..offset + 4) {
-        // This is how LLVM starts an instruction.
-        Some(&[b'\n', b' ', b' ', next]) if starts_token(next) => offset + 3,
-        Some(&[b'\n', next, ..]) if starts_token(next) => offset + 1,
-        _ => skip_any_blanks(text, offset),
-    }
-}
-
-#[inline(always)]
-fn is_blank(byte: u8) -> bool {
-    (byte == b' ') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t')
-}
-
-#[inline(never)]
-fn skip_any_blanks(text: &str, mut offset: usize) -> usize {
-    let bytes = text.as_bytes();
-    loop {
-        // LLVM lines up the comments after labels.
-        offset += length_before(&bytes[offset..], |byte| !is_blank(byte));
-        offset = match bytes.get(offset) {
-            Some(b';') => end_of_line(bytes, offset),
-            Some(b'/') if let Some(len) = block_comment(&text[offset..]) => offset + len,
-            _ => return offset,
-        };
-    }
-}
-
-/// The length of the `/* ... */` that `text` starts with.
-#[cold]
-fn block_comment(text: &str) -> Option<usize> {
-    Some(text.strip_prefix("/*")?.find("*/")? + "/**/".len())
+    let may_start_comment = (byte == b';') | (byte == b'/');
+    is_square_or_curly | (byte | 1 == b')') | (byte | 2 == b'>') | (byte == b'"') | may_start_comment
 }
 
 /// Replaces `\\` and each `\` with two hexadecimal digits by the byte that it stands for.

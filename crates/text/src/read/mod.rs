@@ -11,6 +11,7 @@ mod address;
 mod alias;
 mod assembly;
 mod attributes;
+mod blanks;
 mod call;
 mod constant;
 mod cursor;

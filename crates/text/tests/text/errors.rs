@@ -132,3 +132,13 @@ fn deep_nesting_is_refused() {
         assert!(wavelift_text::read(input).unwrap_err().message().contains("nesting"));
     }
 }
+
+#[test]
+fn the_first_comment_with_no_end_is_the_error() {
+    for start in ["declare ", "attributes #0 = { ", "!0 = !{ i32 1, ", "attributes #0 = { ; note\n"] {
+        let error = wavelift_text::read(format!("{start}/* /* /* }} void @llvm.trap()")).unwrap_err();
+        let column = start.rsplit('\n').next().unwrap().len() as u32 + 1;
+        assert_eq!(error.message(), "this comment is never closed", "{start}");
+        assert_eq!(error.position().unwrap().column(), column, "{start}");
+    }
+}

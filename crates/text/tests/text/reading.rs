@@ -53,6 +53,7 @@ fn the_way_a_file_is_saved_does_not_matter() {
         EVERYTHING.replace('\n', " ; note\r").into_bytes(),
         EVERYTHING.replace("  ", "\t").replace(", ", " ,\t").replace("64 ,\t", "64, ").into_bytes(),
         EVERYTHING.replace('\n', " ; note é\n\n/* more */").into_bytes(),
+        EVERYTHING.replace("{ ", "{ /* :) \" a; b > */ ").replace('(', "(/* ] */").into_bytes(),
         EVERYTHING.replace('\n', " ").into_bytes(),
         format!("\u{feff}{}", EVERYTHING.trim_end()).into_bytes(),
         [b"; Latin-1: \xe9\n", EVERYTHING.as_bytes()].concat(),
