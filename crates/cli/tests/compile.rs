@@ -67,6 +67,16 @@ fn bad_input_is_reported_with_its_place_and_leaves_the_output_alone() {
 }
 
 #[test]
+fn the_line_of_an_error_is_shown_with_any_kind_of_line_end() {
+    for end in ["\n", "\r\n", "\r", "\r\r\n"] {
+        let folder = folder_with(&KERNEL.replace("%twice, i32*", "%m, i32*").replace('\n', end));
+        let report =
+            String::from_utf8(wavelift(folder.path(), "compile k.ll --mcpu gfx1100").stderr).unwrap();
+        assert!(report.contains("store i32 %m, i32* %out") && !report.contains("add"), "{end:?}: {report}");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn an_old_output_is_replaced_through_its_link_and_keeps_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};

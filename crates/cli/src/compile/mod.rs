@@ -56,7 +56,7 @@ impl Batch<'_> {
     fn file(&mut self, input: &Path, output: &Path) -> Result<(), Failure> {
         self.progress.iter().for_each(|bar| bar.set_message(input.display().to_string()));
         let outcome = files::read(input).and_then(|bytes| {
-            let source = Source { path: input, bytes: &bytes };
+            let source = Source { path: input, bytes: &bytes, language: self.options.language(input) };
             let bytes = self.translate(source).map_err(|error| source.diagnose(&error))?;
             match self.options.emit {
                 Emit::Hsaco | Emit::Obj => files::write_product(output, &bytes),
@@ -98,7 +98,7 @@ impl Batch<'_> {
     }
 
     fn read(&self, source: Source) -> Result<Module, Error> {
-        match self.options.language(source.path) {
+        match source.language {
             Language::Llvm => wavelift::parse(source.bytes),
             #[cfg(feature = "shaders")]
             language => shader::read(source.bytes, language, self.options),

@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use wavelift::inspect::Observer;
 use wavelift::{ArgumentKind, Error, ErrorKind, Position, Program, Remark};
 
+use super::options::Language;
 use crate::table::Table;
 use crate::{BAD_INPUT, Failure, INTERNAL_ERROR};
 
@@ -62,6 +63,7 @@ pub fn stats(program: &Program) -> String {
 pub struct Source<'a> {
     pub path: &'a Path,
     pub bytes: &'a [u8],
+    pub language: Language,
 }
 
 impl Source<'_> {
@@ -82,9 +84,10 @@ impl Source<'_> {
     /// The message with its file, line and column, and the line itself.
     fn annotate(self, level: Level, message: &str, position: Option<Position>) -> String {
         let (path, text) = (self.path.display().to_string(), String::from_utf8_lossy(self.bytes));
-        let line = position.and_then(|at| {
-            Some((at, text.trim_start_matches('\u{feff}').lines().nth((at.line() as usize).checked_sub(1)?)?))
-        });
+        // Only the reader of LLVM's text takes a carriage return by itself for the end of a line.
+        let end = if matches!(self.language, Language::Llvm) { '\r' } else { '\n' };
+        let mut lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split(end));
+        let line = position.and_then(|at| Some((at, lines.nth((at.line() as usize).checked_sub(1)?)?)));
         let Some((at, line)) = line else {
             let place = position.map_or(String::new(), |at| format!(":{at}"));
             let title = level.primary_title(format!("{path}{place}: {message}"));
